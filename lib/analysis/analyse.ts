@@ -1,0 +1,51 @@
+import { scoreTrials } from "../trials/scored.ts";
+import type { Table } from "../trials/table.ts";
+import { acceptedTaskCost, type CostOptions, type CostResult } from "./accepted_task_cost.ts";
+import { type CasesResult, pairedCases } from "./case_rows.ts";
+import { compare, type CompareOptions, type CompareResult } from "./compare.ts";
+import { pairedVariance, type VarianceOptions, type VarianceResult } from "./paired_variance.ts";
+import { sizeHoldout, type SizeOptions, type SizeResult } from "./size_holdout.ts";
+import { summarize, type SummaryResult } from "./summarize.ts";
+
+/** Options for `analyse`: those of each analysis that it runs. */
+export interface AnalyseOptions
+  extends
+    CompareOptions,
+    VarianceOptions,
+    CostOptions,
+    Omit<SizeOptions, "variance" | "sd" | "rows"> {
+  /** List each case's input, expected answer and outputs. Default: false. */
+  evidence?: boolean;
+}
+
+/** Any result of the main job. */
+export type AnalysisResult =
+  | CompareResult
+  | VarianceResult
+  | SizeResult
+  | CostResult
+  | SummaryResult
+  | CasesResult;
+
+/** A report lists this many cases, so that it opens at once however large the run. */
+export const REPORTED_CASES = 1000;
+
+/**
+ * The whole main job, as a report shows it: comparison, variance, holdout size, cost, each system's
+ * pooled mean, and the cases. One system alone gets its means, pass^k and cost.
+ */
+export function analyse(trials: Table, options: AnalyseOptions = {}): AnalysisResult[] {
+  const { systems, frame } = scoreTrials(trials, options);
+  if (systems.length === 1) return [summarize(trials, options), acceptedTaskCost(trials, options)];
+
+  // Analyses that score the trials alike come together, so that the scoring is done once.
+  const comparison = compare(trials, options);
+  const cost = acceptedTaskCost(trials, options);
+  const cases = pairedCases(trials, { ...options, limit: REPORTED_CASES });
+  const partition = frame.caseColumns.get("partition");
+  const hasDevelopment = !partition ||
+    frame.cases.codes.some((code) => partition.at(code) === "development");
+  const variance = hasDevelopment ? pairedVariance(trials, options) : undefined;
+  const planning = variance ? [variance, sizeHoldout({ ...options, variance })] : [];
+  return [comparison, ...planning, cost, summarize(trials, { ...options, by: "none" }), cases];
+}

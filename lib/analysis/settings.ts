@@ -1,0 +1,61 @@
+import { requireAlpha } from "../stats/distributions.ts";
+import { type ByArm, requireArms } from "../trials/arms.ts";
+import { pairArms, type Pairs } from "../trials/pairs.ts";
+import type { Scale } from "../trials/scale.ts";
+import { type Scope, type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
+import type { Table } from "../trials/table.ts";
+
+/** Options for every analysis of two systems. */
+export interface PairOptions extends ScoreOptions {
+  /** The system in use. Default: the one named `incumbent`, or that of the first of two files. */
+  incumbent?: string;
+  /** The system that might replace it. Default: the one named `candidate`, or the only other. */
+  candidate?: string;
+  /** The chance of a wrong call that each one-sided bound allows. Default: 0.05. */
+  alpha?: number;
+}
+
+/** How scores were read and grouped. */
+export interface ScoreSettings extends Scale {
+  by: string;
+  acceptAt: number | null;
+  alpha: number;
+}
+
+/** The same, and which systems were compared. */
+export interface PairSettings extends ScoreSettings, ByArm<string> {}
+
+/** What an analysis read, and what it left out. */
+export interface RowCounts {
+  /** Rows of the table, of every system. */
+  rows: number;
+  /** Left out, so that exploring does not spend the holdout. */
+  holdoutRows: number;
+  /** Left out of an analysis that uses development cases only. */
+  otherRows: number;
+}
+
+/** The settings that a result records, defaults filled in. */
+export function scoreSettings(scored: Scored, options: PairOptions): ScoreSettings {
+  const { scale, layout: { by } } = scored;
+  return { ...scale, by, acceptAt: options.acceptAt ?? null, alpha: requireAlpha(options.alpha) };
+}
+
+/** The row counts that a result records. */
+export function rowCounts(scored: Scored): RowCounts {
+  return { rows: scored.frame.length, ...scored.leftOut };
+}
+
+/** The first step of every analysis of two systems. */
+export function pairTrials(
+  trials: Table,
+  options: PairOptions,
+  scope?: Exclude<Scope, "holdout">,
+): { pairs: Pairs; settings: PairSettings } {
+  const scored = scoreTrials(trials, options, scope);
+  const systems = requireArms(scored, options);
+  return {
+    settings: { ...systems, ...scoreSettings(scored, options) },
+    pairs: pairArms(scored, systems),
+  };
+}

@@ -1,0 +1,71 @@
+import { orNull, type Result } from "../core/result.ts";
+import { shareBounds } from "../stats/bounds.ts";
+import { sum } from "../stats/descriptive.ts";
+import { familyMeans, totalIn } from "../trials/groups.ts";
+import { attemptedGroups } from "../trials/pairs.ts";
+import { toScore } from "../trials/scale.ts";
+import { type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
+import type { Table } from "../trials/table.ts";
+import { caseQuality, perCase, tallyOf } from "../trials/tally.ts";
+import { reliabilityOf, type ReliabilityRow } from "./reliability.ts";
+import { type RowCounts, rowCounts, type ScoreSettings, scoreSettings } from "./settings.ts";
+
+/** One system on one bank, on the cases that it was scored on. */
+export interface SummaryRow extends ReliabilityRow {
+  cases: number;
+  families: number;
+  attempted: number;
+  scored: number;
+  outputFailures: number;
+  excluded: number;
+  /** Over cases, in score units; `null` when no trial was scored. */
+  mean: number | null;
+  /** Each one-sided at alpha; `null` with fewer than two families. */
+  lower: number | null;
+  upper: number | null;
+}
+
+/** The result of `summarize`. */
+export type SummaryResult = Result<"summary", ScoreSettings, RowCounts, SummaryRow>;
+
+/** Each system on its own: mean score, pass^k and flips. Nothing here is paired. */
+export function summarize(
+  trials: Table,
+  options: ScoreOptions & { alpha?: number } = {},
+): SummaryResult {
+  const scored = scoreTrials(trials, options);
+  const settings = scoreSettings(scored, options);
+  return {
+    kind: "summary",
+    settings,
+    denominators: rowCounts(scored),
+    rows: scored.systems.flatMap((system) => summaryRows(scored, system, settings.alpha)),
+    warnings: scored.frame.warnings,
+  };
+}
+
+function summaryRows(source: Scored, system: string, alpha: number): SummaryRow[] {
+  const tally = tallyOf(source, system);
+  const [attempted, scored, outputFailures] = [tally.attempted, tally.scored, tally.outputFailures]
+    .map((counts) => perCase(counts, source));
+  const quality = caseQuality(source, system);
+  const groups = attemptedGroups(source, [attempted]);
+  const reliability = reliabilityOf(source, system, groups);
+  return groups.map((group, i) => {
+    const families = familyMeans(quality, group);
+    const bounds = shareBounds(families, alpha);
+    const ends = [toScore(bounds.lower, source.scale), toScore(bounds.upper, source.scale)];
+    return {
+      ...reliability[i],
+      cases: sum(families.weights),
+      families: bounds.families,
+      attempted: totalIn(attempted, group),
+      scored: totalIn(scored, group),
+      outputFailures: totalIn(outputFailures, group),
+      excluded: totalIn(attempted, group) - totalIn(scored, group),
+      mean: orNull(toScore(bounds.mean, source.scale)),
+      lower: orNull(Math.min(...ends)),
+      upper: orNull(Math.max(...ends)),
+    };
+  });
+}

@@ -1,0 +1,2 @@
+// The public API for choosing among candidates.
+export {};

@@ -1,0 +1,13 @@
+/** The most input that the kit takes. Each is far above real use; past it comes a quick refusal. */
+export const LIMITS = {
+  rows: 50_000_000,
+  columns: 2_000,
+  /** Different values in one column of labels, such as case ids. */
+  distinctLabels: 16_000_000,
+  /** Characters in one line or record of a text file. */
+  lineLength: 64 * 2 ** 20,
+  /** Levels of nested objects in a record. */
+  nesting: 64,
+  /** Expansions of YAML aliases in a contract or run file. */
+  yamlAliases: 100,
+} as const;

@@ -1,0 +1,20 @@
+/**
+ * What every analysis returns: plain JSON. An unknown value is `null` with a reason beside it,
+ * never 0 or NaN.
+ */
+export interface Result<Kind extends string, Settings, Denominators, Row> {
+  kind: Kind;
+  /** Everything that produced the result, defaults included. */
+  settings: Settings;
+  /** What the figures were counted over, and what was left out. */
+  denominators: Denominators;
+  /** Ready for `aq.from`. */
+  rows: Row[];
+  /** Things about the input that a reader should know. */
+  warnings: string[];
+}
+
+/** Inside the library an unknown number is NaN; in a result it is `null`. Also turns -0 into 0. */
+export function orNull(value: number): number | null {
+  return Number.isFinite(value) ? value + 0 : null;
+}

@@ -1,0 +1,47 @@
+import { Hono } from "hono";
+import { ParityError } from "../core/error.ts";
+import { contentSecurityPolicy } from "../views/html/page.ts";
+import { type Access, checkHost, checkToken, isLoopback } from "./access.ts";
+import { indexPage } from "./index_page.ts";
+import { ReportFolder } from "./report_folder.ts";
+
+/**
+ * A read-only app over a folder of reports: an index at `/`, and each report at
+ * `/reports/NAME.html` and `/reports/NAME.json`. It serves nothing else from the folder.
+ */
+export function reportServer(
+  folder: string,
+  access: Access = {},
+): { fetch(request: Request): Response | Promise<Response> } {
+  if (!isLoopback(access.host ?? "127.0.0.1") && !access.token) {
+    throw new ParityError(`Sharing reports on ${access.host} needs a token.`);
+  }
+  const reports = new ReportFolder(folder);
+  const policy = (scriptHash?: string): string =>
+    `${contentSecurityPolicy(scriptHash)}; frame-ancestors 'none'`;
+  const app = new Hono();
+
+  app.use(async (context, next) => {
+    context.header("Content-Security-Policy", policy());
+    context.header("X-Content-Type-Options", "nosniff");
+    context.header("Referrer-Policy", "no-referrer");
+    context.header("Cross-Origin-Resource-Policy", "same-origin");
+    context.header("Cache-Control", "no-store");
+    if (["GET", "HEAD"].includes(context.req.method)) return await next();
+    return context.text("This server is read-only.", 405, { Allow: "GET, HEAD" });
+  });
+  app.use(checkHost(access), checkToken(access));
+
+  app.get("/", async (context) => context.html(indexPage(await reports.list())));
+  app.get("/reports/:file{.+}", async (context) => {
+    const [, name, extension] = context.req.param("file").match(/^(.+)\.(html|json)$/s) ?? [];
+    const report = name === undefined ? undefined : await reports.open(name);
+    if (!report) return context.text("There is no such report.", 404);
+    if (extension === "json") {
+      return context.body(report.json, 200, { "Content-Type": "application/json" });
+    }
+    context.header("Content-Security-Policy", policy(report.scriptHash));
+    return context.html(report.page);
+  });
+  return app;
+}

@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import type { ReportData } from "../views/html/report_data.ts";
+
+/** A report in the served folder. */
+export interface SavedReport {
+  /** Within the folder, with forward slashes and without `.html`. */
+  name: string;
+  page: string;
+  /** The embedded JSON, as text and parsed. */
+  json: string;
+  data: ReportData;
+  scriptHash: string | undefined;
+}
+
+const DEEPEST_FOLDER = 4;
+const LARGEST_REPORT = 256 * 2 ** 20;
+const JSON_START = '<script type="application/json" id="parity-report">';
+
+/** The reports under a folder. Hidden files, links and pages that the kit did not write are not seen. */
+export class ReportFolder {
+  #root: string;
+  #read = new Map<string, { stamp: string; data: ReportData | undefined }>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  /** Every report's name and data, newest first. A file is read again only when it has changed. */
+  async list(): Promise<Pick<SavedReport, "name" | "data">[]> {
+    const reports = [];
+    for await (const name of this.#names("", 0)) {
+      const info = await Deno.lstat(join(this.#root, `${name}.html`)).catch(() => undefined);
+      const stamp = `${info?.mtime?.getTime()} ${info?.size}`;
+      if (this.#read.get(name)?.stamp !== stamp) {
+        this.#read.set(name, { stamp, data: (await this.open(name))?.data });
+      }
+      const { data } = this.#read.get(name)!;
+      if (data) reports.push({ name, data });
+    }
+    return reports.sort((a, b) => Date.parse(b.data.created) - Date.parse(a.data.created));
+  }
+
+  /** One report; `undefined` for any name that `list` would not give. */
+  async open(name: string): Promise<SavedReport | undefined> {
+    const steps = name.split("/");
+    if (steps.length > DEEPEST_FOLDER + 1 || !steps.every(isVisible)) return undefined;
+    try {
+      const path = join(await Deno.realPath(this.#root), `${name}.html`);
+      const info = await Deno.stat(path);
+      if (await Deno.realPath(path) !== path || !info.isFile || info.size > LARGEST_REPORT) {
+        return undefined;
+      }
+      return parseReport(name, await Deno.readTextFile(path));
+    } catch {
+      return undefined; // gone, unreadable or damaged: not a report
+    }
+  }
+
+  async *#names(folder: string, depth: number): AsyncGenerator<string> {
+    const entries = await Array.fromAsync(Deno.readDir(join(this.#root, folder))).catch(() => []);
+    for (const { name, isFile, isDirectory } of entries.filter(({ name }) => isVisible(name))) {
+      if (isFile && name.endsWith(".html")) yield folder + name.slice(0, -".html".length);
+      if (isDirectory && depth < DEEPEST_FOLDER) yield* this.#names(`${folder}${name}/`, depth + 1);
+    }
+  }
+}
+
+function isVisible(name: string): boolean {
+  return /^[^.\\\0][^\\\0]*$/.test(name) && name !== "node_modules";
+}
+
+function parseReport(name: string, page: string): SavedReport | undefined {
+  const start = page.indexOf(JSON_START);
+  if (start < 0) return undefined;
+  const json = page.slice(start + JSON_START.length, page.indexOf("</script>", start));
+  const data: ReportData = JSON.parse(json);
+  const isReport = data.format === "parity-report" && typeof data.answer.title === "string" &&
+    !Number.isNaN(Date.parse(data.created)) && Array.isArray(data.results);
+  const scriptHash = page.slice(0, start).match(/script-src 'sha256-([\w+/=]{44})'/)?.[1];
+  return isReport ? { name, page, json, data, scriptHash } : undefined;
+}

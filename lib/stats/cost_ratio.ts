@@ -1,0 +1,61 @@
+import { sum } from "./descriptive.ts";
+import { tQuantile } from "./distributions.ts";
+
+/** One arm's cost and accepted tasks, summed per family. Both arms list the same families. */
+export interface FamilySpend {
+  cost: ArrayLike<number>;
+  accepted: ArrayLike<number>;
+}
+
+/** Cost per accepted task in each arm, and how they compare. What is undefined is NaN. */
+export interface CostRatio {
+  incumbent: number;
+  candidate: number;
+  /** Candidate over incumbent. */
+  ratio: number;
+  /** One-sided at alpha; NaN when the interval is unbounded. */
+  lower: number;
+  upper: number;
+  differenceLower: number;
+  differenceUpper: number;
+}
+
+/**
+ * The ratio of costs per accepted task with Fieller's interval, on values linearised per family.
+ * Claims rest on the ratio: the interval of the difference covers less well.
+ */
+export function costRatio(
+  arms: { incumbent: FamilySpend; candidate: FamilySpend },
+  alpha: number,
+): CostRatio {
+  const { incumbent, candidate } = arms;
+  const families = incumbent.cost.length;
+  const [acceptedA, acceptedB] = [sum(candidate.accepted), sum(incumbent.accepted)];
+  const a = acceptedA > 0 ? sum(candidate.cost) / acceptedA : NaN;
+  const b = acceptedB > 0 ? sum(incumbent.cost) / acceptedB : NaN;
+
+  let [pp, pq, qq] = [0, 0, 0];
+  for (let g = 0; g < families; g++) {
+    const p = (candidate.cost[g] - a * candidate.accepted[g]) / acceptedA;
+    const q = (incumbent.cost[g] - b * incumbent.accepted[g]) / acceptedB;
+    pp += p * p;
+    pq += p * q;
+    qq += q * q;
+  }
+  const k = families < 2
+    ? NaN
+    : tQuantile(1 - alpha, families - 1) ** 2 * families / (families - 1);
+
+  const [P, Q, R] = [b * b - k * qq, a * b - k * pq, a * a - k * pp];
+  const root = P > 0 ? Math.sqrt(Math.max(0, Q * Q - P * R)) : NaN;
+  const reach = Math.sqrt(k * Math.max(0, pp - 2 * pq + qq));
+  return {
+    incumbent: b,
+    candidate: a,
+    ratio: b > 0 ? a / b : NaN,
+    lower: Math.max(0, (Q - root) / P),
+    upper: Math.max(0, (Q + root) / P),
+    differenceLower: a - b - reach,
+    differenceUpper: a - b + reach,
+  };
+}

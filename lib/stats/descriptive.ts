@@ -1,0 +1,37 @@
+import quickselect from "quickselect";
+
+/** The total of the values. */
+export function sum(values: ArrayLike<number>): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return total;
+}
+
+/** The arithmetic mean; NaN for no values. */
+export function mean(values: ArrayLike<number>): number {
+  return sum(values) / values.length;
+}
+
+/** The variance with divisor n - 1; NaN for fewer than two values. */
+export function sampleVariance(values: ArrayLike<number>): number {
+  if (values.length < 2) return NaN;
+  const centre = mean(values);
+  let squares = 0;
+  for (let i = 0; i < values.length; i++) squares += (values[i] - centre) ** 2;
+  return squares / (values.length - 1);
+}
+
+/**
+ * The `p` quantile with linear interpolation (R's type 7); NaN for no values. Takes linear time,
+ * and reorders `values`.
+ */
+export function quantileInPlace(values: Float64Array, p: number): number {
+  if (values.length === 0) return NaN;
+  const position = (values.length - 1) * p;
+  const below = Math.floor(position);
+  quickselect(values as unknown as number[], below);
+  if (position === below) return values[below];
+  let next = Infinity;
+  for (let i = below + 1; i < values.length; i++) if (values[i] < next) next = values[i];
+  return values[below] + (next - values[below]) * (position - below);
+}

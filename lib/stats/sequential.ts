@@ -1,0 +1,77 @@
+import { bisect } from "./search.ts";
+
+/** The shares of its capital that each of ten bettors stakes on every difference. */
+const BETS = Array.from({ length: 10 }, (_, j) => 0.05 + j / 10);
+
+/** A running bet that the true mean of differences on [-1, 1] is above `mu`. */
+export interface Bet {
+  /** Takes the next difference and returns the bettors' mean capital, which starts at 1. */
+  add(difference: number): number;
+}
+
+/**
+ * While the true mean is `mu` or less, the capital reaches 1/alpha with chance at most alpha,
+ * however often anyone looks (Ville's inequality). Differences must come in an order that has
+ * nothing to do with their values: by start time, or in a seeded shuffle.
+ */
+export function betAbove(mu: number): Bet {
+  // Capital is `factor * exp(logScale)`: products are quick, and the scale keeps them in range.
+  const factor = new Float64Array(BETS.length).fill(1);
+  const logScale = new Float64Array(BETS.length);
+  const scale = new Float64Array(BETS.length).fill(1);
+  return {
+    add(difference) {
+      const gain = (difference - mu) / (1 + mu);
+      let capital = 0;
+      for (let j = 0; j < BETS.length; j++) {
+        factor[j] *= 1 + BETS[j] * gain;
+        if (factor[j] > 1e50 || factor[j] < 1e-50) {
+          logScale[j] += Math.log(factor[j]);
+          scale[j] = Math.exp(logScale[j]);
+          factor[j] = 1;
+        }
+        capital += factor[j] * scale[j];
+      }
+      return capital / BETS.length;
+    },
+  };
+}
+
+/** The first verdict of the anytime-valid test, which is final, and after how many units. */
+export function firstVerdict(
+  differences: ArrayLike<number>,
+  { margin, alpha }: { margin: number; alpha: number },
+): { result: "non_inferior" | "inferior" | "inconclusive"; units: number } {
+  const [pass, fail] = [betAbove(-margin), betAbove(margin)];
+  for (let i = 0; i < differences.length; i++) {
+    if (fail.add(-differences[i]) >= 1 / alpha) return { result: "inferior", units: i + 1 };
+    if (pass.add(differences[i]) >= 1 / alpha) return { result: "non_inferior", units: i + 1 };
+  }
+  return { result: "inconclusive", units: differences.length };
+}
+
+/** How often each difference has occurred. The final capital does not depend on their order. */
+export type DifferenceCounts = ReadonlyMap<number, number>;
+
+/** Anytime-valid bounds on the mean, each one-sided at `alpha`. */
+export function sequentialBounds(
+  counts: DifferenceCounts,
+  alpha: number,
+  tolerance = 1e-11,
+): { lower: number; upper: number } {
+  const lowerOf = (side: 1 | -1): number =>
+    bisect((mu) => finalCapital(counts, side, mu) >= 1 / alpha, -1, 1, tolerance);
+  return { lower: lowerOf(1), upper: -lowerOf(-1) };
+}
+
+function finalCapital(counts: DifferenceCounts, side: 1 | -1, mu: number): number {
+  let capital = 0;
+  for (const bet of BETS) {
+    let logCapital = 0;
+    for (const [difference, times] of counts) {
+      logCapital += times * Math.log1p(bet * (side * difference - mu) / (1 + mu));
+    }
+    capital += Math.exp(logCapital);
+  }
+  return capital / BETS.length;
+}

@@ -1,0 +1,99 @@
+/**
+ * The variance that each level adds to a paired difference. `null` is "not estimable": nothing at
+ * that level was repeated, so its noise is counted in the next level up.
+ */
+export interface VarianceComponents {
+  family: number | null;
+  case: number | null;
+  variant: number | null;
+  trial: number | null;
+}
+
+/** One arm's trials of each variant. */
+export interface VariantTrials {
+  count: ArrayLike<number>;
+  mean: ArrayLike<number>;
+  /** The sum of squared deviations from `mean`. */
+  squares: ArrayLike<number>;
+}
+
+/** Variants within cases within families, each numbered from 0 without gaps. */
+export interface NestedTrials {
+  incumbent: VariantTrials;
+  candidate: VariantTrials;
+  caseOfVariant: ArrayLike<number>;
+  familyOfCase: ArrayLike<number>;
+  families: number;
+}
+
+/** Values at one level, each with the variance that it owes to the levels below. */
+interface Level {
+  values: Float64Array;
+  noise: Float64Array;
+}
+
+/**
+ * Splits the variance by the method of unweighted means, which allows any imbalance and equals the
+ * ANOVA estimate when there is none. A component can come out negative; clamp it for display only.
+ */
+export function varianceComponents(nested: NestedTrials): VarianceComponents {
+  const { incumbent, candidate, caseOfVariant, familyOfCase, families } = nested;
+  const [ofIncumbent, ofCandidate] = [pooledVariance(incumbent), pooledVariance(candidate)];
+  const variants = emptyLevel(caseOfVariant.length);
+  for (let v = 0; v < caseOfVariant.length; v++) {
+    variants.values[v] = candidate.mean[v] - incumbent.mean[v];
+    variants.noise[v] = (ofCandidate ?? 0) / candidate.count[v] +
+      (ofIncumbent ?? 0) / incumbent.count[v];
+  }
+  const cases = levelUp(variants, caseOfVariant, familyOfCase.length);
+  const wholeFamilies = levelUp(cases, familyOfCase, families);
+  const top = levelUp(wholeFamilies, new Int32Array(families), 1);
+  const isRepeated = ofIncumbent !== null || ofCandidate !== null;
+  return {
+    family: top.component,
+    case: wholeFamilies.component,
+    variant: cases.component,
+    trial: isRepeated ? (ofIncumbent ?? 0) + (ofCandidate ?? 0) : null,
+  };
+}
+
+function pooledVariance({ count, squares }: VariantTrials): number | null {
+  let [total, df] = [0, 0];
+  for (let v = 0; v < count.length; v++) {
+    total += squares[v];
+    df += count[v] - 1;
+  }
+  return df > 0 ? total / df : null;
+}
+
+/** Averages children into their parents, and measures how much siblings differ beyond noise. */
+function levelUp(
+  children: Level,
+  parentOf: ArrayLike<number>,
+  parentCount: number,
+): Level & { component: number | null } {
+  const { values, noise } = emptyLevel(parentCount);
+  const size = new Int32Array(parentCount);
+  for (let i = 0; i < parentOf.length; i++) {
+    size[parentOf[i]]++;
+    values[parentOf[i]] += children.values[i];
+    noise[parentOf[i]] += children.noise[i];
+  }
+  let [excess, df] = [0, 0];
+  for (let p = 0; p < parentCount; p++) {
+    values[p] /= size[p];
+    noise[p] /= size[p];
+    excess -= (size[p] - 1) * noise[p];
+    df += size[p] - 1;
+  }
+  for (let i = 0; i < parentOf.length; i++) {
+    excess += (children.values[i] - values[parentOf[i]]) ** 2;
+  }
+  const component = df > 0 ? excess / df : null;
+  for (let p = 0; p < parentCount; p++) noise[p] = ((component ?? 0) + noise[p]) / size[p];
+  return { values, noise, component };
+}
+
+function emptyLevel(length: number): Level {
+  return { values: new Float64Array(length), noise: new Float64Array(length) };
+}

@@ -1,0 +1,43 @@
+import { ParityError, quote } from "../core/error.ts";
+import { caseColumnsOf } from "./case_columns.ts";
+import { combine, firstItems } from "./codes.ts";
+import type { Labels } from "./columns.ts";
+import { type Frame, labelsOf } from "./frame.ts";
+import { refuseLookalikes } from "./lookalikes.ts";
+import { frameOf, type Table, tableOf } from "./table.ts";
+import { requireFilled } from "./trial_frame.ts";
+import { CASE_SCHEMA } from "./trial_schema.ts";
+
+/** A case table: one row per case or, with a `variant` column, one per wording. */
+export interface CaseFrame extends Frame {
+  cases: Labels;
+  /** The first row of each case, by the code of its id; -1 for an unused code. */
+  rowOfCase: Int32Array;
+}
+
+/** The checked columns of a case table. */
+export function caseFrameOf(cases: Table): CaseFrame {
+  return checkCases(frameOf(cases, CASE_SCHEMA).frame);
+}
+
+/** Checks a frame of cases, and returns it as a table. */
+export function caseTableOf(frame: Frame, warnings: readonly string[] = []): Table {
+  return tableOf(checkCases(frame), { warnings });
+}
+
+function checkCases(frame: Frame): CaseFrame {
+  if (frame.length === 0) throw new ParityError("There are no cases: the table has no rows.");
+  const cases = requireFilled(frame, "case_id");
+  const keys = combine(cases, labelsOf(frame, "variant"));
+  const first = firstItems(keys);
+  const repeated = keys.codes.findIndex((key, row) => first[key] !== row);
+  if (repeated >= 0) {
+    throw new ParityError(
+      `${frame.where(repeated)} is a duplicate of ${frame.where(first[keys.codes[repeated]])}: ` +
+        `case_id ${quote(cases.at(repeated))}. List each case once, or once per variant.`,
+    );
+  }
+  refuseLookalikes(frame, CASE_SCHEMA);
+  caseColumnsOf(frame);
+  return { ...frame, cases, rowOfCase: firstItems(cases) };
+}

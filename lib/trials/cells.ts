@@ -1,0 +1,99 @@
+import { listOf } from "../core/error.ts";
+
+/** The lowest and the highest possible score. */
+export type Range = readonly [low: number, high: number];
+
+/** Thrown by a cell reader with what was expected; the table builder adds file, row and value. */
+export class BadCell extends Error {}
+
+/** What a cell reader knows beyond the cell. */
+export interface CellContext {
+  /** The file writes 0,5 for a half. */
+  decimalComma: boolean;
+  range: Range | undefined;
+  /** The user's status words, as `fixedWord` spells them, to ours. */
+  status: ReadonlyMap<string, string>;
+  /** Set by the score reader, so that a later range or direction cannot contradict the file. */
+  seen: { relativeScores: boolean; passFailWords: boolean };
+}
+
+const TRUE_WORDS = ["true", "yes", "y", "t"];
+const FALSE_WORDS = ["false", "no", "n", "f"];
+const PASS_WORDS = ["pass", "passed", "correct"];
+const FAIL_WORDS = ["fail", "failed", "incorrect"];
+
+/** A header or fixed word, however it was typed: ` Rate-Limit ` is `rate_limit`. */
+export function fixedWord(text: string): string {
+  return text.trim().toLowerCase().replace(/[\s-]+/g, "_");
+}
+
+/** A plain decimal number; NaN for anything else. `Number` alone takes `0x10`, `Infinity` and `""`. */
+export function plainNumber(text: string): number {
+  const value = Number(text);
+  if (value === 0) return /^\s*[-+]?\.?0[.0]*(e[-+]?\d+)?\s*$/i.test(text) ? 0 : NaN;
+  if (!Number.isFinite(value)) return NaN;
+  return Number.isInteger(value) && text.length > 2 && /[xob]/i.test(text) ? NaN : value;
+}
+
+/** A number as people type it, `$0.02` included. */
+export function readNumber(text: string, context: CellContext): number {
+  const bare = text.trim().replace(/^\$\s*|\s*\$$/, "");
+  const value = plainNumber(context.decimalComma ? bare.replace(",", ".") : bare);
+  if (Number.isNaN(value)) {
+    throw new BadCell("Write a number such as 0.25, or leave the cell blank if it is unknown.");
+  }
+  return value;
+}
+
+/** Yes or no, in any of the usual words. */
+export function readFlag(text: string): boolean {
+  const word = fixedWord(text);
+  const number = plainNumber(word);
+  if (number === 1 || TRUE_WORDS.includes(word) || PASS_WORDS.includes(word)) return true;
+  if (number === 0 || FALSE_WORDS.includes(word) || FAIL_WORDS.includes(word)) return false;
+  throw new BadCell("Write true or false (or 1/0, yes/no, pass/fail).");
+}
+
+/** A number, a percentage, or a word that stands for an end of the range. */
+export function readScore(text: string, context: CellContext): number {
+  const [low, high] = context.range ?? [0, 1];
+  const word = fixedWord(text);
+  const isPassFail = PASS_WORDS.includes(word) || FAIL_WORDS.includes(word);
+  if (isPassFail || TRUE_WORDS.includes(word) || FALSE_WORDS.includes(word)) {
+    context.seen.relativeScores = true;
+    context.seen.passFailWords ||= isPassFail;
+    return readFlag(word) ? high : low;
+  }
+  const isPercentage = word.endsWith("%");
+  if (isPercentage && (low !== 0 || (high !== 1 && high !== 100))) {
+    throw new BadCell("A percentage needs the range 0,1 or 0,100.");
+  }
+  context.seen.relativeScores ||= isPercentage;
+  try {
+    if (!isPercentage) return readNumber(text, context);
+    return Number((readNumber(text.replace("%", ""), context) * high / 100).toPrecision(15));
+  } catch {
+    throw new BadCell(
+      "A score is a number, or one of pass, fail, true, false, yes, no. " +
+        "If the trial has no score, leave it blank and give a failure status.",
+    );
+  }
+}
+
+/** A reader for one of a few fixed words, or another name for one. */
+export function oneOf(
+  words: readonly string[],
+  otherNames: Readonly<Record<string, string>> = {},
+): (text: string) => string {
+  return (text) => {
+    const word = fixedWord(text);
+    if (words.includes(word)) return word;
+    if (Object.hasOwn(otherNames, word)) return otherNames[word];
+    throw new BadCell(`Write one of ${listOf(words)}.`);
+  };
+}
+
+/** A reader for a name of the user's choosing, in which our own words may be typed any way. */
+export function nameOr(words: readonly string[]): (text: string) => string {
+  return (text) => words.find((word) => word === fixedWord(text)) ?? text;
+}

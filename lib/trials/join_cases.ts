@@ -1,0 +1,75 @@
+import { ParityError, quote } from "../core/error.ts";
+import { count } from "../core/format.ts";
+import type { CaseFrame } from "./case_frame.ts";
+import { Labels } from "./columns.ts";
+import { type Frame, labelsOf } from "./frame.ts";
+import { ruleFor } from "./schema.ts";
+import { requireFilled } from "./trial_frame.ts";
+import { CASE_SCHEMA, TRIAL_SCHEMA } from "./trial_schema.ts";
+
+/**
+ * Adds the case table's columns to the trials, and returns any warnings. A trial of an unlisted
+ * case is an error, and so is a value on which the two tables disagree.
+ */
+export function joinCases(trials: Frame, cases: CaseFrame): string[] {
+  const ids = requireFilled(trials, "case_id");
+  const rowOfId = new Map(cases.cases.values.map((id, code) => [id, cases.rowOfCase[code]]));
+  const rowOfCode = Int32Array.from(ids.values, (id) => rowOfId.get(id) ?? -1);
+  const caseRows = ids.codes.map((code) => rowOfCode[code]);
+  const unlisted = caseRows.indexOf(-1);
+  if (unlisted >= 0) {
+    throw new ParityError(
+      `${trials.where(unlisted)}: case ${quote(ids.at(unlisted))} is not in the case table. ` +
+        "Add it there, or remove its trials. Ids are text: 001 is not 1.",
+    );
+  }
+
+  const perWording = cases.columns.has("variant") ? ["variant", "input", "case_hash"] : [];
+  for (const [name, column] of cases.columns) {
+    if (name === "case_id" || perWording.includes(name)) continue;
+    if (ruleFor(TRIAL_SCHEMA, name) && !ruleFor(CASE_SCHEMA, name)) {
+      throw new ParityError(
+        `The case table has a ${name} column, which describes a trial. Rename or remove it.`,
+      );
+    }
+    const joined = column.pick(caseRows) as Labels;
+    const own = labelsOf(trials, name);
+    const refuse = (row: number): ParityError =>
+      new ParityError(
+        `${trials.where(row)}: case ${quote(ids.at(row))} has another ${name} than in ` +
+          `${cases.where(caseRows[row])}` +
+          (CASE_SCHEMA.columns[name]?.type === "label" && name !== "input" && name !== "expected"
+            ? `: ${quote(own!.at(row))} against ${quote(joined.at(row))}`
+            : "") +
+          ". Correct one of them.",
+      );
+    trials.columns.set(name, own ? merged(joined, own, refuse) : joined);
+  }
+  return untriedWarning(cases, rowOfCode);
+}
+
+/** `joined`, with its blanks filled from `own`. */
+function merged(joined: Labels, own: Labels, refuse: (row: number) => Error): Labels {
+  const values = [...joined.values];
+  const codeOf = new Map(values.map((value, code) => [value === null ? null : `${value}`, code]));
+  const recoded = own.values.map((value) =>
+    codeOf.get(value === null ? null : `${value}`) ?? values.push(value) - 1
+  );
+  const codes = joined.codes.map((code, row) => {
+    const ownCode = recoded[own.codes[row]];
+    if (code !== 0 && ownCode !== 0 && code !== ownCode) throw refuse(row);
+    return code || ownCode;
+  });
+  return new Labels(joined.name, codes, values);
+}
+
+function untriedWarning(cases: CaseFrame, triedRows: Int32Array): string[] {
+  const isTried = new Uint8Array(cases.length);
+  for (const row of triedRows) isTried[row] = 1;
+  const partition = labelsOf(cases, "partition");
+  const untried = cases.rowOfCase.filter((row) =>
+    row >= 0 && !isTried[row] && (partition?.at(row) ?? "development") === "development"
+  );
+  if (untried.length === 0) return [];
+  return [`${count(untried.length, "case")} in the case table had no trials in any system.`];
+}

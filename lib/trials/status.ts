@@ -1,0 +1,34 @@
+/** The system answered badly. These score the worst end of the range, in either arm. */
+export const OUTPUT_FAILURES = ["empty", "schema_invalid", "refused", "truncated"] as const;
+
+/** Something around the system broke. These are left out of the pair, and counted per arm. */
+export const INFRASTRUCTURE_FAILURES = [
+  "timeout",
+  "rate_limit",
+  "connection_error",
+  "provider_error",
+  "ungraded",
+] as const;
+
+export const STATUSES = ["ok", ...OUTPUT_FAILURES, ...INFRASTRUCTURE_FAILURES] as const;
+
+export type Status = "ok" | typeof OUTPUT_FAILURES[number] | typeof INFRASTRUCTURE_FAILURES[number];
+
+// A status's code in its column is its place in STATUSES, counted from 1. Blank, 0, means ok.
+const FIRST_OUTPUT_FAILURE = 2;
+const FIRST_INFRASTRUCTURE_FAILURE = FIRST_OUTPUT_FAILURE + OUTPUT_FAILURES.length;
+
+/** Whether the status with this code is `ok`. */
+export function isOk(code: number): boolean {
+  return code < FIRST_OUTPUT_FAILURE;
+}
+
+/** Whether the status with this code is an infrastructure failure. */
+export function isExcluded(code: number): boolean {
+  return code >= FIRST_INFRASTRUCTURE_FAILURE;
+}
+
+/** The status with this code. */
+export function statusOf(code: number): Status {
+  return STATUSES[Math.max(0, code - 1)];
+}

@@ -1,0 +1,84 @@
+import { ParityError } from "../core/error.ts";
+import { lastAttempts } from "./attempts.ts";
+import { caseColumnsOf, refuseDifferentCases } from "./case_columns.ts";
+import { type Codes, combine } from "./codes.ts";
+import type { Labels } from "./columns.ts";
+import { type Frame, labelsOf, numbersOf } from "./frame.ts";
+import { missingColumn } from "./header.ts";
+import { refuseLookalikes } from "./lookalikes.ts";
+import { dropReplayedResponses } from "./responses.ts";
+import { isOk } from "./status.ts";
+import { frameOf, type Table, type TableFacts, tableOf } from "./table.ts";
+import { TRIAL_SCHEMA } from "./trial_schema.ts";
+
+/** A trial table whose rows agree with each other, and the indexes that the checks built. */
+export interface TrialFrame extends Frame {
+  facts: TableFacts;
+  /** From reading and from checking. */
+  warnings: string[];
+  cases: Labels;
+  systems: Labels;
+  scores: Float64Array;
+  /** Status codes: see status.ts. */
+  status: Int32Array;
+  /** Numbers each case × variant. */
+  variants: Codes;
+  /** For each row, the row of its trial's last attempt; -1 for a replay of a cached response. */
+  lastAttempt: Int32Array;
+  /** The case columns that have values, indexed by the code of the case id. */
+  caseColumns: Map<string, Labels>;
+}
+
+const checked = new WeakMap<Table, TrialFrame>();
+
+/** The checked columns of a trial table. Tables never change, so each is checked once. */
+export function trialFrameOf(trials: Table): TrialFrame {
+  if (!checked.has(trials)) {
+    const { frame, facts } = frameOf(trials, TRIAL_SCHEMA);
+    checked.set(trials, checkTrials(frame, facts));
+  }
+  return checked.get(trials)!;
+}
+
+/** Checks a frame of trials, and returns it as a table. */
+export function trialTableOf(frame: Frame, facts: TableFacts): Table {
+  const trialFrame = checkTrials(frame, facts);
+  const table = tableOf(trialFrame, facts);
+  checked.set(table, trialFrame);
+  return table;
+}
+
+/** A column that no row may leave blank. */
+export function requireFilled(frame: Frame, name: string): Labels {
+  const column = labelsOf(frame, name);
+  if (!column) throw missingColumn("The table", name, [...frame.columns.keys()]);
+  const blank = column.codes.indexOf(0);
+  if (blank < 0) return column;
+  throw new ParityError(`${frame.where(blank)}: ${name} is blank. Every row needs one.`);
+}
+
+function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
+  if (frame.length === 0) throw new ParityError("There are no trials: the table has no rows.");
+  const cases = requireFilled(frame, "case_id");
+  const systems = requireFilled(frame, "system");
+  const scores = numbersOf(frame, "score")!;
+  const status = labelsOf(frame, "status")?.codes ?? new Int32Array(frame.length);
+  for (let row = 0; row < frame.length; row++) {
+    if (Number.isNaN(scores[row]) && isOk(status[row])) {
+      throw new ParityError(
+        `${frame.where(row)}: score is blank, but the status is ok. Give a score, or a status ` +
+          "that says why there is none, such as empty (scores the bottom) or ungraded (left out).",
+      );
+    }
+  }
+  refuseLookalikes(frame, TRIAL_SCHEMA);
+  refuseDifferentCases(frame);
+  const caseColumns = caseColumnsOf(frame);
+
+  const variants = combine(cases, labelsOf(frame, "variant"));
+  const cells = combine(variants, systems);
+  const lastAttempt = lastAttempts(frame, cells, status);
+  const warnings = [...facts.warnings, ...dropReplayedResponses(frame, cells, lastAttempt)];
+  const indexes = { cases, systems, scores, status, variants, lastAttempt, caseColumns };
+  return { ...frame, facts, warnings, ...indexes };
+}

@@ -1,0 +1,129 @@
+import { listOf } from "../core/error.ts";
+import {
+  BadCell,
+  type CellContext,
+  fixedWord,
+  nameOr,
+  oneOf,
+  plainNumber,
+  readFlag,
+  readNumber,
+  readScore,
+} from "./cells.ts";
+import type { LabelRule, NumberRule, TableSchema } from "./schema.ts";
+import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES, STATUSES } from "./status.ts";
+
+export const BANKS = ["core", "edge", "frontier"] as const;
+export const CONDITIONS = ["answer", "qualify", "abstain"] as const;
+export const PARTITIONS = ["development", "calibration", "holdout"] as const;
+export const COST_PARTS = ["model", "tool", "retrieval", "grader", "retry", "review"] as const;
+
+/** The columns that say something about a whole case, so that all its rows must agree. */
+export const CASE_COLUMNS = [
+  "family",
+  "bank",
+  "partition",
+  "condition",
+  "request_type",
+  "adverse",
+] as const;
+
+/** The codes of a yes-or-no column. */
+export const [NO, YES] = [1, 2];
+
+export const FLAG: LabelRule = { type: "label", read: readFlag, values: [false, true] };
+export const NAME: LabelRule = { type: "label", refuseLookalikes: true };
+export const AMOUNT: NumberRule = { type: "number", read: readNumber, least: 0 };
+const TEXT: LabelRule = { type: "label", isPrivate: true };
+
+/** What is asked. */
+export const CASE_SCHEMA: TableSchema = {
+  noun: "case",
+  required: ["case_id"],
+  columns: {
+    case_id: { type: "label", aliases: ["example_id", "sample_id", "task_id", "case", "id"] },
+    family: NAME,
+    bank: { ...NAME, read: nameOr(BANKS) },
+    partition: {
+      type: "label",
+      values: PARTITIONS,
+      read: oneOf(PARTITIONS, { dev: "development", promotion_holdout: "holdout" }),
+    },
+    condition: { ...NAME, read: nameOr(CONDITIONS) },
+    request_type: NAME,
+    adverse: FLAG,
+    variant: NAME,
+    input: TEXT,
+    expected: TEXT,
+    case_hash: { type: "label" },
+  },
+};
+
+/** One row per attempt. */
+export const TRIAL_SCHEMA: TableSchema = {
+  noun: "trial",
+  required: ["case_id", "score"],
+  prefixes: { "check.": FLAG },
+  columns: {
+    ...CASE_SCHEMA.columns,
+    system: { ...NAME, read: nameOr(["incumbent", "candidate"]), aliases: ["model"] },
+    trial: { type: "label", read: readTrialName, aliases: ["epoch", "repeat"] },
+    attempt: { type: "label", read: readAttempt },
+    score: { type: "number", read: readScore, aliases: ["pass", "passed", "correct"] },
+    status: { type: "label", values: STATUSES, read: readStatus },
+    accepted: FLAG,
+    recovered: FLAG,
+    adverse_found: FLAG,
+    human_review: {
+      type: "label",
+      values: ["accept", "reject", "abstain"],
+      read: oneOf(["accept", "reject", "abstain"], { accepted: "accept", rejected: "reject" }),
+    },
+    cost_usd: { ...AMOUNT, aliases: ["cost"] },
+    ...Object.fromEntries(COST_PARTS.map((part) => [`cost_${part}`, AMOUNT])),
+    review_minutes: AMOUNT,
+    timestamp: { type: "label" },
+    latency_ms: AMOUNT,
+    model_used: { type: "label" },
+    response_id: { type: "label" },
+    input_tokens: AMOUNT,
+    cached_tokens: AMOUNT,
+    cache_write_tokens: AMOUNT,
+    output_tokens: AMOUNT,
+    output: TEXT,
+  },
+};
+
+/** The columns that scores and pairing need. A command that needs no others reads only these. */
+export const SCORE_COLUMNS: readonly string[] = [
+  ...Object.keys(CASE_SCHEMA.columns).filter((name) => name !== "expected"),
+  ...["system", "trial", "attempt", "score", "status", "accepted", "human_review", "response_id"],
+];
+
+/** The further columns that accepted-task cost needs. */
+export const COST_COLUMNS: readonly string[] = [
+  ...COST_PARTS.map((part) => `cost_${part}`),
+  ...["cost_usd", "review_minutes", "recovered", "latency_ms", "model_used"],
+];
+
+function readStatus(text: string, context: CellContext): string {
+  const word = context.status.get(fixedWord(text)) ?? fixedWord(text);
+  if (STATUSES.some((status) => status === word)) return word;
+  throw new BadCell(
+    `Say what it means with --status ${listOf([text])}=OURS, where OURS is ok, an output failure ` +
+      `that scores the bottom (${listOf(OUTPUT_FAILURES)}) or an infrastructure failure that is ` +
+      `left out (${listOf(INFRASTRUCTURE_FAILURES)}).`,
+  );
+}
+
+/** Trial `1.0` is trial `1`. */
+function readTrialName(text: string): string | number {
+  const number = plainNumber(text);
+  return Number.isSafeInteger(number) ? number : text;
+}
+
+function readAttempt(text: string): number {
+  const attempt = plainNumber(text);
+  if (Number.isInteger(attempt) && attempt >= 1) return attempt;
+  throw new BadCell("Attempts are whole numbers, counted from 1.");
+}

@@ -1,0 +1,76 @@
+import { listOf, ParityError, quote } from "../core/error.ts";
+import { caseFrameOf, caseTableOf } from "./case_frame.ts";
+import type { Frame } from "./frame.ts";
+import { FrameBuilder, type MappingOptions } from "./frame_builder.ts";
+import { columnName } from "./header.ts";
+import { joinCases } from "./join_cases.ts";
+import { requireRange, requireScoresInRange } from "./scale.ts";
+import { frameFromObjects, isTable, type Table, type TableFacts } from "./table.ts";
+import { trialFrameOf, trialTableOf } from "./trial_frame.ts";
+import { CASE_SCHEMA, TRIAL_SCHEMA } from "./trial_schema.ts";
+
+/** Options for `trialsFrom`. */
+export interface TrialsFromOptions extends MappingOptions {
+  /** A case table, or its rows, to join on. */
+  cases?: Table | Iterable<object>;
+}
+
+/**
+ * A trial table from objects, with the same checks as a file.
+ *
+ * ```ts
+ * import { trialsFrom } from "@parity-kit/parity";
+ *
+ * const trials = trialsFrom([
+ *   { case_id: "refund", system: "large", score: "pass", cost_usd: 0.02 },
+ *   { case_id: "refund", system: "small", score: "fail", cost_usd: 0.002 },
+ * ]);
+ * console.log(trials.numRows());
+ * ```
+ */
+export function trialsFrom(objects: Iterable<object>, options: TrialsFromOptions = {}): Table {
+  const builder = trialBuilder(options);
+  const frame = frameFromObjects(objects, builder);
+  const cases = options.cases === undefined || isTable(options.cases)
+    ? options.cases
+    : casesFrom(options.cases, { column: options.column });
+  return finishTrials(frame, builder, { ...options, cases });
+}
+
+/** A case table from objects, with the same checks as a file. */
+export function casesFrom(
+  objects: Iterable<object>,
+  options: Pick<MappingOptions, "column"> = {},
+): Table {
+  return caseTableOf(frameFromObjects(objects, new FrameBuilder(CASE_SCHEMA, options)));
+}
+
+/** An empty builder for trials. */
+export function trialBuilder(options: MappingOptions): FrameBuilder {
+  return new FrameBuilder(TRIAL_SCHEMA, {
+    ...options,
+    range: options.range && requireRange(options.range),
+  });
+}
+
+/** The last steps of reading trials from anywhere: joins the cases on, and checks the whole. */
+export function finishTrials(
+  frame: Frame,
+  builder: FrameBuilder,
+  options: MappingOptions & Pick<TableFacts, "systemsByInput"> & { cases?: Table },
+): Table {
+  const { range, cases, systemsByInput } = options;
+  for (const [ours, theirs] of Object.entries(options.column ?? {})) {
+    const inCases = cases?.columnNames().includes(columnName(ours));
+    if (builder.headers.has(columnName(theirs)) || inCases) continue;
+    throw new ParityError(
+      `--column ${ours}=${theirs} takes OURS=THEIRS, but no column is named ${quote(theirs)}. ` +
+        `The columns are: ${listOf([...builder.headers], 30)}.`,
+    );
+  }
+  const joinWarnings = cases && frame.length > 0 ? joinCases(frame, caseFrameOf(cases)) : [];
+  const warnings = [...builder.warnings, ...joinWarnings];
+  const trials = trialTableOf(frame, { warnings, range, systemsByInput, ...builder.seen });
+  if (range) requireScoresInRange(trialFrameOf(trials), range);
+  return trials;
+}

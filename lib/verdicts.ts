@@ -1,0 +1,2 @@
+// The public API for side-by-side verdicts, graders and run history.
+export {};

@@ -1,0 +1,45 @@
+import { createHash } from "node:crypto";
+import script from "../browser/bundle.txt" with { type: "text" };
+import { type Html, html, raw } from "./markup.ts";
+import colors from "./styles/colors.css" with { type: "text" };
+import pageStyles from "./styles/page.css" with { type: "text" };
+import results from "./styles/results.css" with { type: "text" };
+
+/** The styles of results, which apply only inside an element of class `pk`. */
+export const RESULT_STYLES: Html = raw(
+  "<style>" + (colors + results).replace(/\s+/g, " ") + "</style>",
+);
+
+/** The script behind sliders, pages and the JSON export. */
+export const SCRIPT: Html = raw("<script>" + script + "</script>");
+
+/** A policy that loads nothing, and runs only the script with this hash, if any. */
+export function contentSecurityPolicy(scriptHash?: string): string {
+  const scripts = scriptHash ? `script-src 'sha256-${scriptHash}'; ` : "";
+  return `default-src 'none'; ${scripts}style-src 'unsafe-inline'; img-src data:; ` +
+    "base-uri 'none'; form-action 'none'";
+}
+
+/** A whole page that needs no network. It carries its own policy, so it outlives this script. */
+export function pageHtml(
+  page: { title: string; body: Html; head?: Html; hasScript?: boolean },
+): string {
+  const hash = page.hasScript ? createHash("sha256").update(script).digest("base64") : undefined;
+  return html`
+    <!DOCTYPE html>
+    <html lang="en">
+      <head>
+            <meta charset="utf-8">
+            <meta http-equiv="Content-Security-Policy" content="${raw(
+              contentSecurityPolicy(hash),
+            )}">
+            <meta name="viewport" content="width=device-width, initial-scale=1">
+            <meta name="referrer" content="no-referrer">
+            <title>${page.title} · Parity Kit</title>
+            <link rel="icon" href="data:,">
+            ${page.head} ${RESULT_STYLES} ${raw("<style>" + pageStyles + "</style>")}
+          </head>
+      <body class="pk">${page.body} ${page.hasScript && SCRIPT}</body>
+    </html>
+  `.toString().trim() + "\n";
+}

@@ -1,0 +1,94 @@
+import { analyse, type AnalyseOptions } from "../../analysis/analyse.ts";
+import { toCsv } from "../../formats/to_csv.ts";
+import { isTable, type Table } from "../../trials/table.ts";
+import { type AnyResult, word } from "../text/word.ts";
+import { draw } from "./draw.ts";
+import { dataUrl, type Html, html, raw } from "./markup.ts";
+import { pageHtml } from "./page.ts";
+import { type ReportData, reportData, type ReportLabels } from "./report_data.ts";
+import { answerHtml, listHtml, sectionHtml } from "./section.ts";
+
+/** Options for `renderReport`. Those of the analyses apply when it is given trials. */
+export interface ReportOptions extends AnalyseOptions, ReportLabels {}
+
+/**
+ * One self-contained HTML page. Give it trials for the whole main job, or any results, one section
+ * each. It holds no private text unless `evidence` is set.
+ *
+ * ```ts
+ * import { readTrials, renderReport } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * const page = renderReport(trials, { incumbent: "large", candidate: "small", reviewRate: 40 });
+ * console.log(page.length);
+ * ```
+ */
+export function renderReport(
+  source: Table | AnyResult | readonly AnyResult[],
+  options: ReportOptions = {},
+): string {
+  return reportHtml(
+    reportData(isTable(source) ? analyse(source, options) : [source].flat(), options),
+  );
+}
+
+/** The page of a report. */
+export function reportHtml(data: ReportData): string {
+  const { answer, results } = data;
+  const sections = results.map((result, i) => {
+    const wording = word(result);
+    const id = results.findIndex(({ kind }) => kind === result.kind) === i
+      ? result.kind
+      : `${result.kind}-${i}`;
+    return {
+      id,
+      result,
+      wording: wording.headline === answer.headline ? { ...wording, headline: "" } : wording,
+    };
+  });
+  const method = [...new Set(sections.flatMap(({ wording }) => wording.method))];
+  const links = sections.map(({ id, wording }) => html`<a href="#${id}">${wording.title}</a>`);
+  const body = html`
+    <header>
+      <p class="eyebrow"><b>Parity Kit</b> <span>${answer.label}</span> <time>${data.created.slice(
+        0,
+        10,
+      )}</time></p>
+      <h1>${answer.title}</h1>
+      ${answerHtml(answer)}
+      ${listHtml([...new Set(results.flatMap((result) => result.warnings))], "warnings")}
+    </header>
+    <nav aria-label="Sections">
+      ${links} ${method.length > 0 && html`<a href="#method">Method</a>`}
+      <a class="export" data-json-export download="report.json" hidden>JSON</a>
+    </nav>
+    <main>
+      ${sections.map(({ id, result, wording }) =>
+        html`
+          <section id="${id}">
+            <div class="heading"><h2>${wording.title}</h2>${csvLink(result)}</div>
+            ${sectionHtml(wording, draw(result, "report"))}
+          </section>
+        `
+      )}
+      ${method.length > 0 && html`
+        <section id="method">
+          <div class="heading"><h2>Method</h2></div>
+          ${method.map((paragraph) => html`<p>${paragraph}</p>`)}
+        </section>
+      `}
+    </main>
+  `;
+  // With every < escaped, no text can close the element.
+  const json = JSON.stringify(data).replaceAll("<", "\\u003c");
+  const head = raw('<script type="application/json" id="parity-report">' + json + "</script>");
+  return pageHtml({ title: answer.title, body, head, hasScript: true });
+}
+
+function csvLink({ kind, rows }: AnyResult): Html {
+  const url = raw(dataUrl("text/csv", toCsv(rows)));
+  return html`
+    <a class="export" download="${kind}.csv" href="${url}"
+      aria-label="CSV of ${kind}">CSV</a>
+  `;
+}

@@ -1,0 +1,35 @@
+import { answerOf, type AnyResult } from "../text/word.ts";
+import type { Answer } from "../text/answer.ts";
+
+/** What a report holds as JSON: embedded in its page, exported from it, and served beside it. */
+export interface ReportData {
+  format: "parity-report";
+  version: typeof REPORT_VERSION;
+  /** ISO 8601. */
+  created: string;
+  answer: Answer;
+  results: readonly AnyResult[];
+}
+
+/** The version of the report's JSON. A preregistration freezes it. */
+export const REPORT_VERSION = 1;
+
+/** How a report is labelled. */
+export interface ReportLabels {
+  /** Default: the two systems, or the first result's title. */
+  title?: string;
+  /** Default: now. */
+  created?: Date;
+}
+
+/** The JSON of a report on these results. */
+export function reportData(results: readonly AnyResult[], labels: ReportLabels = {}): ReportData {
+  const answer = answerOf(results);
+  return {
+    format: "parity-report",
+    version: REPORT_VERSION,
+    created: (labels.created ?? new Date()).toISOString(),
+    answer: { ...answer, title: labels.title ?? answer.title },
+    results,
+  };
+}

@@ -1,0 +1,65 @@
+import { isTable, type Table } from "../../trials/table.ts";
+import { wordTable } from "../text/table.ts";
+import { terminalText } from "../text/terminal.ts";
+import { answerOf, type AnyResult, word } from "../text/word.ts";
+import { draw } from "./draw.ts";
+import { html } from "./markup.ts";
+import { RESULT_STYLES, SCRIPT } from "./page.ts";
+import { answerHtml, listHtml, sectionHtml } from "./section.ts";
+
+/** Options for showing a table. */
+export interface ShowOptions {
+  /** The most rows to show. Default: 10. */
+  limit?: number;
+  /** Show private text. Default: false. */
+  evidence?: boolean;
+}
+
+/** Something that Jupyter draws when it is a cell's last value, and that prints as text elsewhere. */
+export interface Shown {
+  html: string;
+  text: string;
+}
+
+/**
+ * Draws any result or Arquero table in a notebook; of a list of results, what they add up to. Make
+ * it the last line of a cell.
+ *
+ * ```ts
+ * import { show, sizeHoldout } from "@parity-kit/parity";
+ *
+ * show(sizeHoldout({ sd: 0.15, margin: 0.05 }));
+ * ```
+ */
+export function show(
+  value: Table | AnyResult | readonly AnyResult[],
+  options: ShowOptions = {},
+): Shown {
+  if (Array.isArray(value)) {
+    const answer = answerOf(value);
+    return shown(`${answerHtml(answer)}`, `${answer.headline} ${answer.summary}`);
+  }
+  const result = isTable(value) ? undefined : value as AnyResult;
+  const wording = result
+    ? word(result)
+    : wordTable(value as Table, { limit: 10, evidence: false, ...options });
+  const body = html`${sectionHtml(wording, result ? draw(result, "notebook") : [])}${
+    listHtml(result?.warnings ?? [], "warnings")
+  }`;
+  return shown(
+    `${body}`,
+    terminalText({ ...wording, notes: [...result?.warnings ?? [], ...wording.notes] }),
+  );
+}
+
+function shown(body: string, text: string): Shown {
+  const script = /<div [^<>]*data-(explorer|pages)/.test(body) ? SCRIPT : "";
+  // MathJax would read the text between two dollar signs as a formula.
+  const root = '<div class="pk in-notebook tex2jax_ignore mathjax_ignore">';
+  const markup = `${root}${RESULT_STYLES}${body.replace(/\n\s+/g, "\n")}${script}</div>`;
+  const bundle = { "text/html": markup, "text/plain": text };
+  return Object.defineProperties({ html: markup, text }, {
+    [Symbol.for("Jupyter.display")]: { value: () => bundle },
+    [Symbol.for("Deno.customInspect")]: { value: () => text },
+  });
+}

@@ -1,0 +1,2 @@
+/** The wording of each kind of result for choosing among candidates. */
+export const CHOOSE_WORDINGS = {};

@@ -1,0 +1,2 @@
+/** The wording of each kind of result about judges. */
+export const JUDGE_WORDINGS = {};

@@ -1,0 +1,51 @@
+import { ParityError, quote } from "../../core/error.ts";
+import { comparisonAnswer } from "./analyse/answer.ts";
+import { wordCases } from "./analyse/cases.ts";
+import { wordCompare } from "./analyse/compare.ts";
+import { wordCost } from "./analyse/cost.ts";
+import { wordMissRate, wordSize } from "./analyse/size.ts";
+import { wordSummary } from "./analyse/summary.ts";
+import { wordVariance } from "./analyse/variance.ts";
+import type { Answer } from "./answer.ts";
+import { CHOOSE_WORDINGS } from "./choose/mod.ts";
+import { JUDGE_WORDINGS } from "./judges/mod.ts";
+import type { Wording } from "./wording.ts";
+
+/** Any result that the kit can show. */
+export interface AnyResult {
+  kind: string;
+  rows: readonly object[];
+  warnings: readonly string[];
+}
+
+const WORDINGS: Record<string, (result: never) => Wording> = {
+  compare: wordCompare,
+  variance: wordVariance,
+  size: wordSize,
+  miss_rate: wordMissRate,
+  cost: wordCost,
+  summary: wordSummary,
+  cases: wordCases,
+  ...CHOOSE_WORDINGS,
+  ...JUDGE_WORDINGS,
+};
+
+/** Any result in words. */
+export function word(result: AnyResult): Wording {
+  if (Object.hasOwn(WORDINGS, result?.kind)) return WORDINGS[result.kind](result as never);
+  throw new ParityError(
+    `Expected a result of the kit or an Arquero table, but got ${quote(result)}. ` +
+      "If it comes from a call that reads files, await that call.",
+  );
+}
+
+/** What several results add up to. The first one leads. */
+export function answerOf(results: readonly AnyResult[]): Answer {
+  const find = (kind: string): never => results.find((result) => result.kind === kind) as never;
+  const [first] = results;
+  if (first?.kind === "compare") {
+    return comparisonAnswer(find("compare"), { cost: find("cost"), size: find("size") });
+  }
+  const { title, headline, tone } = word(first);
+  return { title, label: "Exploratory, not a gate", headline, tone, summary: "", figures: [] };
+}

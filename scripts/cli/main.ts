@@ -1,0 +1,52 @@
+import config from "../../deno.json" with { type: "json" };
+import { ParityError, quote } from "../../lib/core/error.ts";
+import { suggest } from "../../lib/core/suggest.ts";
+import { printable } from "../../lib/views/text/terminal.ts";
+import type { ExitCode } from "./command.ts";
+import { STAGES } from "./stages.ts";
+
+/** Runs `parity` with these arguments. Whatever goes wrong ends as one message and exit code 2. */
+export async function main(args: string[]): Promise<ExitCode> {
+  try {
+    return await dispatch(args);
+  } catch (error) {
+    if (error instanceof Deno.errors.BrokenPipe) return 0; // the reader, such as head, has enough
+    const message = error instanceof ParityError
+      ? error.message
+      : `${error}. This is a fault in Parity Kit; PARITY_DEBUG=1 shows where.`;
+    console.error(`error: ${message.split("\n").map(printable).join("\n")}`);
+    if (!(error instanceof ParityError) && Deno.env.get("PARITY_DEBUG")) console.error(error);
+    return 2;
+  }
+}
+
+async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
+  if (name === "help" && args.length > 0) return await dispatch([args[0], "--help"]);
+  if (name === undefined || ["help", "--help", "-h", "--version"].includes(name)) {
+    console.log(name === "--version" ? `parity ${config.version}` : overview());
+    return 0;
+  }
+  const commands = new Map(Object.values(STAGES).flatMap((stage) => Object.entries(stage)));
+  const load = commands.get(name)?.[1];
+  if (!load) {
+    throw new ParityError(
+      `There is no command ${quote(name)}.${
+        suggest(name, [...commands.keys()])
+      } See parity --help.`,
+    );
+  }
+  return await (await load()).default(args);
+}
+
+function overview(): string {
+  const stages = Object.entries(STAGES).map(([stage, commands]) =>
+    [`${stage}:`, ...Object.entries(commands).map(([name, [summary]]) => name.padEnd(14) + summary)]
+      .join("\n  ")
+  );
+  return [
+    "Parity Kit: can a candidate LLM system replace the one you run, and will it cost less?",
+    "Usage: parity COMMAND [options]\nTry:   parity report old.csv new.csv",
+    ...stages,
+    "Every command takes --help, with an example, and --json.",
+  ].join("\n\n");
+}

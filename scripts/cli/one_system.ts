@@ -1,0 +1,22 @@
+import { acceptedTaskCost, type CostOptions } from "../../lib/analysis/accepted_task_cost.ts";
+import { summarize } from "../../lib/analysis/summarize.ts";
+import type { Table } from "../../lib/trials/table.ts";
+import { wordCost } from "../../lib/views/text/analyse/cost.ts";
+import { wordSummary } from "../../lib/views/text/analyse/summary.ts";
+import type { Wording } from "../../lib/views/text/wording.ts";
+import { print } from "./output.ts";
+
+/** Prints what there is to say of one system alone: its means, pass^k and cost. */
+export function printOneSystem(trials: Table, options: CostOptions & { json?: boolean }): void {
+  const result = { ...summarize(trials, options), cost: acceptedTaskCost(trials, options) };
+  const word = (): Wording => {
+    const [scores, cost] = [wordSummary(result), wordCost(result.cost)];
+    const isPriced = result.cost.rows.some((row) => row.spendAtLeast > 0);
+    return {
+      ...scores,
+      findings: [cost.headline],
+      tables: [...scores.tables, ...isPriced ? cost.tables : []],
+    };
+  };
+  print(result, word, options);
+}

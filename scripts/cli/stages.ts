@@ -1,0 +1,22 @@
+import { CHOOSE_COMMANDS } from "./choose_commands.ts";
+import type { Command } from "./command.ts";
+import { JUDGE_COMMANDS } from "./judge_commands.ts";
+import { RUN_COMMANDS } from "./run_commands.ts";
+
+/** What a command is for, and how to load it: a run loads only the command that it needs. */
+export type Listing = [summary: string, load: () => Promise<{ default: Command }>];
+
+/** Every command, by the stage of the work that it serves. */
+export const STAGES: Record<string, Record<string, Listing>> = {
+  "Analyse and share (start here)": {
+    compare: ["Is the candidate as good as the incumbent?", () => import("../commands/compare.ts")],
+    variance: ["How noisy is their difference?", () => import("../commands/variance.ts")],
+    size: ["How large a holdout is needed?", () => import("../commands/size.ts")],
+    cost: ["What does an accepted task cost?", () => import("../commands/cost.ts")],
+    report: ["All of that as one HTML page", () => import("../commands/report.ts")],
+    serve: ["Share a folder of reports", () => import("../commands/serve.ts")],
+    convert: ["Print any results as the kit's trial table", () => import("../commands/convert.ts")],
+  },
+  Choose: { ...CHOOSE_COMMANDS, ...JUDGE_COMMANDS },
+  Run: RUN_COMMANDS,
+};

@@ -1,0 +1,22 @@
+import { ParityError } from "../../lib/core/error.ts";
+import { readText, statOf, writeWhole } from "../../lib/formats/files.ts";
+import type { ReportData } from "../../lib/views/html/report_data.ts";
+
+/** Refuses to write over a file unless it starts or reads like what is about to be written. */
+export async function requireReplaceable(
+  path: string,
+  isOurs: (text: string) => boolean,
+): Promise<void> {
+  if (!(await statOf(path))?.size || isOurs(await readText(path))) return;
+  throw new ParityError(
+    `${path} exists and is not an earlier report, so it is left as it is. Choose another name.`,
+  );
+}
+
+/** Writes a report as a page or, if the name ends in .json, as its JSON. */
+export async function writeReport(path: string, data: ReportData): Promise<void> {
+  await requireReplaceable(path, (text) => text.includes('"parity-report"'));
+  if (/\.json$/i.test(path)) return await writeWhole(path, `${JSON.stringify(data, null, 2)}\n`);
+  const { reportHtml } = await import("../../lib/views/html/report.ts");
+  await writeWhole(path, reportHtml(data));
+}

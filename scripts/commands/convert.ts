@@ -1,0 +1,33 @@
+import { series } from "../../lib/core/format.ts";
+import { csvPieces } from "../../lib/formats/to_csv.ts";
+import { privateColumns } from "../../lib/trials/privacy.ts";
+import { trialFrameOf } from "../../lib/trials/trial_frame.ts";
+import { defineCommand } from "../cli/command.ts";
+import { toggle } from "../cli/flags.ts";
+import { printJson, stream, warn } from "../cli/output.ts";
+import { READ_FLAGS, readTrialFiles } from "../cli/trial_flags.ts";
+
+export default defineCommand({
+  usage: "convert FILE...",
+  about:
+    "Prints the trial table as CSV, as the kit reads it: one row per attempt, in our column names.",
+  examples: [
+    "parity convert large=old.jsonl small=new.jsonl --column case_id=question > trials.csv",
+  ],
+  arguments: [1, Infinity],
+  flags: {
+    ...READ_FLAGS,
+    evidence: toggle("Include private text: inputs, outputs and free-text columns"),
+  },
+  async run(files, flags) {
+    const trials = await readTrialFiles(files, flags);
+    const hidden = flags.evidence ? [] : privateColumns(trials);
+    const columns = trials.columnNames().filter((name) => !hidden.includes(name));
+    trialFrameOf(trials).warnings.forEach(warn);
+    if (hidden.length > 0) {
+      warn(`Left out as private text: ${series(hidden, 12)}. --evidence keeps it.`);
+    }
+    if (flags.json) printJson(trials.select(columns).objects());
+    else stream(csvPieces(trials, columns));
+  },
+});

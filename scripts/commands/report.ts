@@ -1,0 +1,48 @@
+import { analyse } from "../../lib/analysis/analyse.ts";
+import { pairedCases } from "../../lib/analysis/case_rows.ts";
+import { writeWhole } from "../../lib/formats/files.ts";
+import { toCsv } from "../../lib/formats/to_csv.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
+import { reportData } from "../../lib/views/html/report_data.ts";
+import { COST_FLAGS, PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
+import { defineCommand } from "../cli/command.ts";
+import { text, toggle } from "../cli/flags.ts";
+import { printJson, say, warn } from "../cli/output.ts";
+import { readTrialFiles } from "../cli/trial_flags.ts";
+import { requireReplaceable, writeReport } from "../cli/write_report.ts";
+
+export default defineCommand({
+  usage: "report FILE...",
+  about: "Writes the comparison, noise, holdout size, cost and cases as one HTML page that needs " +
+    "no network. It holds no private text unless you ask for it.",
+  examples: ["parity report old.csv new.csv --out report.html"],
+  arguments: [1, Infinity],
+  flags: {
+    out: text(
+      "FILE",
+      "The page (default parity-report.html); .json for its data, .csv for every case",
+    ),
+    title: text("TEXT", "The report's title"),
+    evidence: toggle("Include the cases' inputs, expected answers and outputs"),
+    ...PAIR_FLAGS,
+    ...COST_FLAGS,
+    ...VARIANCE_FLAGS,
+    ...SIZE_FLAGS,
+  },
+  async run(files, flags) {
+    const { out = "parity-report.html", evidence, json } = flags;
+    const columns = [...SCORE_COLUMNS, ...COST_COLUMNS, ...evidence ? ["expected", "output"] : []];
+    const trials = await readTrialFiles(files, flags, columns);
+    const data = reportData(analyse(trials, flags), flags);
+    new Set(data.results.flatMap((result) => result.warnings)).forEach(warn);
+
+    if (/\.csv$/i.test(out)) {
+      await requireReplaceable(out, (text) => text.startsWith("case_id,name,family,incumbent,"));
+      await writeWhole(out, toCsv(pairedCases(trials, flags).rows));
+    } else await writeReport(out, data);
+
+    if (json) return printJson({ ...data, report: out });
+    say(`${data.answer.headline} ${data.answer.summary}`.trim());
+    console.log(`\nWrote ${out}`);
+  },
+});
