@@ -1,0 +1,59 @@
+import type { Table } from "../../lib/trials/table.ts";
+import type { Prices } from "../../lib/trials/token_prices.ts";
+import type { PriceUse } from "../../lib/trials/token_prices_trials.ts";
+import { type Flag, type FlagValues, number, pairs, text, toggle } from "./flags.ts";
+import { readTrialFiles } from "./trial_flags.ts";
+
+const PER_CALL = pairs("NAME=DOLLARS", "A flat price for each call of a system or model");
+
+/** Which prices to use. */
+export const PRICE_TABLE_FLAGS = {
+  priceFile: text("FILE", "Your own prices, in YAML or JSON, which come before the built-in ones"),
+  perCall: {
+    ...PER_CALL,
+    read: (texts, flag) =>
+      Object.fromEntries(
+        Object.entries(PER_CALL.read(texts, flag))
+          .map(([name, dollars]) => [name, number("", "").read([dollars], flag)]),
+      ),
+  } as Flag<Record<string, number>>,
+  priceDate: text("DAY", "Use the prices in force on this day, as YYYY-MM-DD (default today)"),
+};
+
+/** The flags of a command that can price its trials. Any of them turns pricing on. */
+export const PRICE_FLAGS = {
+  prices: toggle("Cost trials from their tokens; a .yaml file after it holds your own prices"),
+  ...PRICE_TABLE_FLAGS,
+};
+
+type PriceFlags = FlagValues<typeof PRICE_FLAGS> & { provider?: string[] };
+type TrialFlags = Parameters<typeof readTrialFiles>[1];
+
+/** The price table that the flags ask for, and the files other than its own. */
+export async function pricesFor(
+  files: string[],
+  flags: PriceFlags,
+): Promise<{ prices: Prices; files: string[] }> {
+  const { loadPrices } = await import("../../lib/formats/prices.ts");
+  const priceFile = flags.priceFile ?? files.find((file) => /\.ya?ml$/i.test(file));
+  const prices = await loadPrices({ ...flags, priceFile });
+  return { prices, files: files.filter((file) => file !== priceFile) };
+}
+
+/** Like `readTrialFiles`, and prices the trials if a flag asks for that. */
+export async function readPricedTrials(
+  files: string[],
+  flags: TrialFlags & PriceFlags,
+  only?: readonly string[],
+): Promise<{ trials: Table; uses?: PriceUse[] }> {
+  if (!Object.keys(PRICE_FLAGS).some((name) => name in flags)) {
+    return { trials: await readTrialFiles(files, flags, only) };
+  }
+  const [{ TOKEN_COLUMNS }, { pricedTrials }, found] = await Promise.all([
+    import("../../lib/trials/token_prices_usage.ts"),
+    import("../../lib/trials/token_prices_trials.ts"),
+    pricesFor(files, flags),
+  ]);
+  const trials = await readTrialFiles(found.files, flags, only && [...only, ...TOKEN_COLUMNS]);
+  return pricedTrials(trials, found.prices);
+}
