@@ -1,2 +1,6 @@
 // The public API for side-by-side verdicts, graders and run history.
-export {};
+export { readVerdicts, type ReadVerdictsOptions } from "./formats/read_verdicts.ts";
+export { type GraderAgreement, graderAgreement } from "./judges/grader_agreement.ts";
+export { isJudged, judgedTrials, type JudgedTrialsOptions } from "./judges/judged_trials.ts";
+export { needsThirdJudge, panelVerdict, steadyVerdict } from "./judges/panel.ts";
+export { verdictsFrom, type VerdictsFromOptions } from "./judges/verdicts_from.ts";

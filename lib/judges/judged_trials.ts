@@ -1,0 +1,139 @@
+import { listOf, ParityError } from "../core/error.ts";
+import { orNull } from "../core/result.ts";
+import { agreedValues } from "../trials/case_columns.ts";
+import { type Label, Labels } from "../trials/columns.ts";
+import { labelsOf } from "../trials/frame.ts";
+import { rowCostsOf } from "../trials/row_costs.ts";
+import { factsOf, type Table } from "../trials/table.ts";
+import { trialFrameOf, trialTableOf } from "../trials/trial_frame.ts";
+import { CASE_COLUMNS, TRIAL_SCHEMA } from "../trials/trial_schema.ts";
+import { trialsFrom } from "../trials/trials_from.ts";
+import { type Judging, judgingOf } from "./judging.ts";
+import { type PanelOptions, panelVotesOf } from "./panel_votes.ts";
+import { VERDICT_SCHEMA } from "./verdict_schema.ts";
+import { isVote } from "./votes.ts";
+
+/** Options for `judgedTrials`. */
+export interface JudgedTrialsOptions extends PanelOptions {
+  /** The trials whose answers were judged. They give each answer's cost. */
+  trials?: Table;
+  /** Dollars per hour of human review, for those trials' `review_minutes`. */
+  reviewRate?: number;
+}
+
+/** The default margin for verdicts: a net 5 in 100 cases judged worse. */
+export const JUDGED_MARGIN = 0.05;
+
+const AS_JUDGED = "These scores are judges' verdicts, so every result is as judged. A judge's " +
+  "errors hide differences: verdicts alone cannot show that a candidate is non-inferior.";
+
+/** Whether trials are verdicts in disguise, which support no claim of non-inferiority. */
+export function isJudged(trials: Table): boolean {
+  return trials.columnNames().includes("as_judged");
+}
+
+/**
+ * The panel's side-by-side verdicts as a trial table, for `rank` and `route`. Holdout rows are left
+ * out, and every pair must have the same incumbent.
+ *
+ * - **Scores.** The incumbent scores 0 on every case. A candidate scores +1, 0 or -1 for better,
+ *   same or worse, so its paired difference is exactly that. A case that the panel did not settle
+ *   has the status `ungraded`, never a tie. `accepted` is true unless the answer was worse.
+ * - **Range.** The table carries the range -1 to 1. A default margin of 5% of that would be 0.1, so
+ *   pass `JUDGED_MARGIN` where the user gives none.
+ * - **Arms.** `factsOf(table).systemsByInput[0]` is the incumbent.
+ * - **As judged.** Every row has `as_judged` true, which survives filters and CSV and which
+ *   `isJudged` tests, and the table carries a warning into every result. A result on such a table
+ *   must say "as judged" and never `non_inferior`.
+ * - **Cost** is the mean `cost_usd` of the system's `trials` on the case, and unknown without them.
+ */
+export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {}): Table {
+  const judging = judgingOf(verdicts, options);
+  const { frame, pairs, pairOfItem, rowOfItem } = judging;
+  const incumbent = requireOneIncumbent(judging);
+  const { settled } = panelVotesOf(judging, options.panel);
+  const costOf = options.trials && caseCosts(options.trials, options.reviewRate);
+  const carried = carriedColumns(judging);
+  const [variant, trial] = [labelsOf(frame, "variant"), labelsOf(frame, "trial")];
+
+  const incumbentRows = new Map<string, object>();
+  const candidateRows: object[] = [];
+  settled.forEach((vote, item) => {
+    const { candidate, isChosen } = pairs[pairOfItem[item]];
+    if (!isChosen) return;
+    const row = rowOfItem[item];
+    const id = judging.cases.at(row);
+    const trialOf = (system: string, score: number | null): object => ({
+      case_id: id,
+      ...Object.fromEntries(carried.map((of) => [of.name, of.at(judging.cases.codes[row])])),
+      ...variant && { variant: variant.at(row) },
+      ...trial && { trial: trial.at(row) },
+      system,
+      score,
+      status: score === null ? "ungraded" : "ok",
+      accepted: score === null ? null : score >= 0,
+      ...costOf && { cost_usd: costOf(id, system) },
+      as_judged: true,
+    });
+    const key = JSON.stringify([id, variant?.at(row), trial?.at(row)]);
+    if (!incumbentRows.has(key)) incumbentRows.set(key, trialOf(incumbent, 0));
+    candidateRows.push(trialOf(candidate, isVote(vote) ? vote : null));
+  });
+
+  const table = trialsFrom([...incumbentRows.values(), ...candidateRows], { range: [-1, 1] });
+  const checked = trialFrameOf(table);
+  const warnings = [...judging.warnings, AS_JUDGED];
+  const systemsByInput = [incumbent, pairs.find((pair) => pair.isChosen)!.candidate] as const;
+  return trialTableOf(checked, { ...factsOf(table), warnings, systemsByInput });
+}
+
+function requireOneIncumbent({ judged, pairs }: Judging): string {
+  if (judged === "single") {
+    throw new ParityError(
+      "These verdicts grade single answers, so they compare no systems. Give them as trials, " +
+        "with a score of pass or fail.",
+    );
+  }
+  const chosen = pairs.filter((pair) => pair.isChosen);
+  const incumbents = [...new Set(chosen.map((pair) => pair.incumbent))];
+  if (incumbents.length === 1 && chosen.every((pair) => pair.candidate !== pair.incumbent)) {
+    return incumbents[0];
+  }
+  throw new ParityError(
+    "Every verdict must compare a candidate with one other system, the incumbent. Name it with " +
+      `--incumbent: ${listOf([...new Set(chosen.flatMap((pair) => pair.names))])}.`,
+  );
+}
+
+/** What describes a case, by the code of its id: a router may use any of it. */
+function carriedColumns({ frame, cases }: Judging): Labels[] {
+  return [...frame.columns].flatMap(([name, column]) => {
+    const isOwn = !(name in VERDICT_SCHEMA.columns || name in TRIAL_SCHEMA.columns) &&
+      !/^(human|check|judge)[_.]|^as_judged$/.test(name);
+    const isCarried = isOwn || CASE_COLUMNS.some((known) => known === name);
+    const agreed = isCarried && column instanceof Labels && agreedValues(column, cases);
+    return agreed && "perKey" in agreed ? agreed.perKey : [];
+  });
+}
+
+/** A system's mean cost per trial on a case, retries included; `null` if any of it is unknown. */
+function caseCosts(
+  trials: Table,
+  reviewRate?: number,
+): (id: Label, system: string) => number | null {
+  const frame = trialFrameOf(trials);
+  const { known, gap } = rowCostsOf(frame, reviewRate);
+  const totals = new Map<string, { spend: number; trials: number }>();
+  for (let row = 0; row < frame.length; row++) {
+    if (frame.lastAttempt[row] < 0) continue;
+    const key = JSON.stringify([frame.cases.at(row), frame.systems.at(row)]);
+    const total = totals.get(key) ?? { spend: 0, trials: 0 };
+    total.spend += gap[row] ? NaN : known[row];
+    if (frame.lastAttempt[row] === row) total.trials++;
+    totals.set(key, total);
+  }
+  return (id, system) => {
+    const total = totals.get(JSON.stringify([id, system]));
+    return total ? orNull(total.spend / total.trials) : null;
+  };
+}

@@ -1,0 +1,18 @@
+import { listOf, ParityError, quote } from "../core/error.ts";
+import { suggest } from "../core/suggest.ts";
+
+/** The judge or system that a flag means: the one spelled so, or else differing only in case. */
+export function requireName(
+  names: readonly string[],
+  typed: string,
+  flag: string,
+  noun: "judge" | "system",
+): string {
+  const folded = String(typed).trim().toLowerCase();
+  const found = names.includes(typed) ? typed : names.find((name) => name.toLowerCase() === folded);
+  if (found !== undefined) return found;
+  throw new ParityError(
+    `${flag} names ${quote(typed)}, but no verdict has that ${noun}.` +
+      `${suggest(`${typed}`, names)} The ${noun}s are: ${listOf(names)}.`,
+  );
+}
