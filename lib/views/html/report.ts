@@ -1,5 +1,6 @@
 import { analyse, type AnalyseOptions } from "../../analysis/analyse.ts";
 import { toCsv } from "../../formats/to_csv.ts";
+import { runFacts } from "../../selection/history_facts.ts";
 import { isTable, type Table } from "../../trials/table.ts";
 import { type AnyResult, word } from "../text/word.ts";
 import { draw } from "./draw.ts";
@@ -27,9 +28,9 @@ export function renderReport(
   source: Table | AnyResult | readonly AnyResult[],
   options: ReportOptions = {},
 ): string {
-  return reportHtml(
-    reportData(isTable(source) ? analyse(source, options) : [source].flat(), options),
-  );
+  if (!isTable(source)) return reportHtml(reportData([source].flat(), options));
+  const run = runFacts(source, options); // first, so that it shares the comparison's scoring
+  return reportHtml(reportData(analyse(source, options), options, run));
 }
 
 /** The page of a report. */

@@ -1,3 +1,4 @@
+import type { RunFacts } from "../../selection/history_facts.ts";
 import { answerOf, type AnyResult } from "../text/word.ts";
 import type { Answer } from "../text/answer.ts";
 
@@ -9,6 +10,8 @@ export interface ReportData {
   created: string;
   answer: Answer;
   results: readonly AnyResult[];
+  /** For History, in a report on trials: what they were measured with, and their failed checks. */
+  run?: RunFacts;
 }
 
 /** The version of the report's JSON. A preregistration freezes it. */
@@ -23,7 +26,11 @@ export interface ReportLabels {
 }
 
 /** The JSON of a report on these results. */
-export function reportData(results: readonly AnyResult[], labels: ReportLabels = {}): ReportData {
+export function reportData(
+  results: readonly AnyResult[],
+  labels: ReportLabels = {},
+  run?: RunFacts,
+): ReportData {
   const answer = answerOf(results);
   return {
     format: "parity-report",
@@ -31,5 +38,6 @@ export function reportData(results: readonly AnyResult[], labels: ReportLabels =
     created: (labels.created ?? new Date()).toISOString(),
     answer: { ...answer, title: labels.title ?? answer.title },
     results,
+    ...run && { run },
   };
 }
