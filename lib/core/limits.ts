@@ -10,4 +10,12 @@ export const LIMITS = {
   nesting: 64,
   /** Expansions of YAML aliases in a contract or run file. */
   yamlAliases: 100,
+  /** Files of results in one folder and the folders inside it. */
+  files: 20_000,
+  /** Bytes that a gzip file or an Inspect log unpacks to. These are read a piece at a time. */
+  unpackedBytes: 32 * 2 ** 30,
+  /** Bytes of what is unpacked whole: a workbook, an Inspect sample, a Parquet row group. */
+  unpackedPartBytes: 500 * 2 ** 20,
+  /** Times its own size that a gzip file may unpack to, once it is past `lineLength` bytes. */
+  expansion: 500,
 } as const;

@@ -1,54 +1,66 @@
 // @ts-types="@types/papaparse"
 import Papa from "papaparse";
 import { ParityError } from "../core/error.ts";
-import { count } from "../core/format.ts";
-import type { FrameBuilder, RowSink } from "../trials/frame_builder.ts";
+import type { Text } from "./content.ts";
+import { findHeader, GridWriter, HEADER_ROWS, isEmpty, type Records } from "./grid.ts";
+import { isPromptfooTable } from "./logs/recognise.ts";
+import type { LogFacts, Target } from "./target.ts";
 import { unguarded } from "./spreadsheet_guard.ts";
 import { requireShortRecord } from "./text_chunks.ts";
 
-/** Streams delimited text with a header row into a builder. */
-export function readCsv(chunks: Iterable<string>, path: string, builder: FrameBuilder): void {
-  let sink: RowSink | undefined;
-  let width = 0;
-  for (const { records, lines, delimiter } of csvRecords(chunks, path)) {
-    if (!sink) {
-      const header = records.shift();
-      if (!header) continue;
-      lines.shift();
-      width = header.length;
-      sink = builder.open({ name: path, decimalComma: delimiter === ";" }, header);
-    }
-    const ragged = records.findIndex((cells) => cells.length !== width);
-    if (ragged >= 0) {
-      throw new ParityError(
-        `${path}, line ${lines[ragged]}: the row has ${count(records[ragged].length, "cell")}, ` +
-          `but the header has ${width}. Put quotes around text that holds a separator, and keep ` +
-          "the separators of blank cells.",
-      );
-    }
-    sink(records, lines);
+type Dialect = { delimiter: string; newline: "\n" | "\r" };
+
+const DELIMITERS = [",", ";", "\t", "|"];
+
+/** Streams delimited text into a builder. */
+export async function readCsv(text: Text, target: Target): Promise<LogFacts | undefined> {
+  const { builder, path, mayBeWide } = target;
+  const dialect = dialectOf(text.head, target);
+  const grid = new GridWriter(builder, {
+    name: path,
+    hasSemicolons: dialect.delimiter === ";",
+    mayBeWide,
+  });
+  let log: string[][] | undefined;
+  let isFirst = true;
+  for await (const batch of csvRecords(text.chunks, path, dialect)) {
+    if (isFirst && isPromptfooTable(batch.records, builder)) log = [];
+    isFirst = false;
+    if (log) { for (const record of batch.records) log.push(record); }
+    else grid.add(batch);
   }
+  if (log) return (await import("./promptfoo/table.ts")).readPromptfooTable(log, target);
+  grid.end();
 }
 
-/** Batches of non-empty records, with the line on which each starts. */
-function* csvRecords(
-  chunks: Iterable<string>,
-  path: string,
-): Generator<{ records: string[][]; lines: number[]; delimiter: string }> {
-  let parser: Papa.Parser | undefined;
-  let [pending, line, delimiter, retryAt] = ["", 1, ",", 0];
+/** The separator under which a header shows; a title above it would mislead a count of cells. */
+function dialectOf(head: string, { builder }: Target): Dialect {
+  const { delimiter, linebreak } = Papa.parse(head, { preview: 10, skipEmptyLines: "greedy" }).meta;
+  const newline = linebreak === "\r" ? "\r" : "\n";
+  const present = DELIMITERS.filter((other) => other !== delimiter && head.includes(other));
+  if (present.length === 0) return { delimiter, newline };
+  const tried = [delimiter, ...present].map((delimiter) => {
+    const { data } = Papa.parse<string[]>(head, { delimiter, newline, preview: HEADER_ROWS });
+    return { delimiter, known: findHeader(data, builder).known };
+  });
+  return { delimiter: tried.sort((a, b) => b.known - a.known)[0].delimiter, newline };
+}
 
-  const parse = (isLast: boolean): { records: string[][]; lines: number[]; delimiter: string } => {
-    if (!parser) {
-      const { meta } = Papa.parse(pending, { preview: 10, skipEmptyLines: "greedy" });
-      delimiter = meta.delimiter;
-      const newline = meta.linebreak === "\r" ? "\r" : "\n";
-      parser = new Papa.Parser({ delimiter, newline, fastMode: false });
-    }
+/** Batches of records. The first is long enough to hold the header. */
+async function* csvRecords(
+  chunks: AsyncIterable<string>,
+  path: string,
+  dialect: Dialect,
+): AsyncGenerator<Records<string>> {
+  const parser = new Papa.Parser({ ...dialect, fastMode: false });
+  let batch: Records<string> = { records: [], lines: [] };
+  let [pending, line, retryAt, least] = ["", 1, 0, HEADER_ROWS];
+
+  const parse = (isLast: boolean): void => {
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(pending, 0, !isLast);
     const [hasQuotes, hasGuards] = [pending.includes('"'), pending.includes("'")];
-    const broken = errors.find((error) => error.row! < data.length)?.row;
-    const [records, lines]: [string[][], number[]] = [[], []];
+    const broken = errors.find((error) => error.row! < data.length)?.row ?? -1;
+    const { records, lines } = batch;
     for (let i = 0; i < data.length; i++) {
       const cells = data[i];
       if (i === broken) {
@@ -57,21 +69,32 @@ function* csvRecords(
             'write " as "".',
         );
       }
-      if (cells.some((cell) => cell.trim() !== "")) {
+      if (!isEmpty(cells)) {
         records.push(hasGuards ? cells.map(unguarded) : cells);
         lines.push(line);
       }
-      line += hasQuotes ? cells.join("").split("\n").length : 1;
+      line += hasQuotes ? 1 + breaksIn(cells, dialect.newline) : 1;
     }
     pending = pending.slice(meta.cursor);
     retryAt = 2 * pending.length; // keeps one very long record from being parsed over and over
     requireShortRecord(pending, path, line);
-    return { records, lines, delimiter };
   };
 
-  for (const chunk of chunks) {
+  for await (const chunk of chunks) {
     pending += chunk;
-    if (pending.length > retryAt) yield parse(false);
+    if (pending.length > retryAt) parse(false);
+    if (batch.records.length <= least) continue;
+    yield batch;
+    [batch, least] = [{ records: [], lines: [] }, 0];
   }
-  yield parse(true);
+  parse(true);
+  yield batch;
+}
+
+function breaksIn(cells: readonly string[], newline: string): number {
+  let breaks = 0;
+  for (const cell of cells) {
+    for (let at = cell.indexOf(newline); at >= 0; at = cell.indexOf(newline, at + 1)) breaks++;
+  }
+  return breaks;
 }

@@ -1,29 +1,85 @@
+import { dirname, join, resolve } from "node:path";
 import { ParityError } from "../core/error.ts";
+import { integer } from "../core/format.ts";
+import { LIMITS } from "../core/limits.ts";
+import { byText } from "../core/order.ts";
 import { statOf, withFile } from "./files.ts";
+import { runOfResults, samplesName } from "./lm_eval/file_names.ts";
 
-/** A file of trials, and the name that the user gave its system. */
+/** A file or folder of trials, and the name that the user gave its system. */
 export interface Input {
   path: string;
   system?: string;
+  /** The files that it stands for, in the order in which they are read. */
+  files: string[];
 }
 
-/** Reads `FILE` and `NAME=FILE`, and refuses the same results given twice. */
-export async function resolveInputs(paths: string | readonly string[]): Promise<Input[]> {
-  const inputs = await Promise.all([paths].flat().map(resolveInput));
+const RESULT_FILE = /\.((csv|tsv|json|jsonl|ndjson)(\.gz)?|eval|parquet|xlsx)$/i;
+
+/** Hidden files, Excel's lock files, and the indexes that Inspect and Spark keep beside results. */
+const NOT_RESULTS = /^(\.|~\$|_SUCCESS|(logs|listing|eval-set)\.json$|node_modules$)/;
+
+/**
+ * Reads `FILE`, `FOLDER` and `NAME=` either, and refuses the same results given twice. A folder
+ * may also hold the case table, which `except` names.
+ */
+export async function resolveInputs(
+  paths: string | readonly string[],
+  except?: string,
+): Promise<Input[]> {
+  const inputs: Input[] = [];
+  for (const text of [paths].flat()) {
+    const equals = text.indexOf("=");
+    const isNamed = equals > 0 && !await statOf(text);
+    const path = isNamed ? text.slice(equals + 1) : text;
+    const system = isNamed ? text.slice(0, equals).trim() : undefined;
+    inputs.push({ path, system, files: await filesOf(path, except) });
+  }
   if (inputs.length === 0) throw new ParityError("Give at least one file of trials.");
-  if (inputs.length > 1) await refuseCopies(inputs);
+  const files = inputs.flatMap(({ files }) => files);
+  if (files.length > 1) await refuseCopies(files);
   return inputs;
 }
 
-async function resolveInput(text: string): Promise<Input> {
-  const equals = text.indexOf("=");
-  if (equals < 1 || await statOf(text)) return { path: text };
-  return { system: text.slice(0, equals).trim(), path: text.slice(equals + 1) };
+/** A file itself; the results in a folder; or the samples of an lm-evaluation-harness results file. */
+export async function filesOf(path: string, except?: string): Promise<string[]> {
+  if (!(await withFile(path, () => Deno.stat(path))).isDirectory) {
+    const run = runOfResults(path);
+    const beside = run === undefined ? [] : await entriesOf(dirname(path));
+    const samples = beside.filter(({ name }) => samplesName(name)?.run === run);
+    return samples.length > 0 ? samples.map(({ name }) => join(dirname(path), name)) : [path];
+  }
+  const files: string[] = [];
+  const visit = async (folder: string): Promise<void> => {
+    const entries = await entriesOf(folder);
+    const runs = entries.map(({ name }) => samplesName(name)?.run).filter(Boolean);
+    for (const { name, isDirectory } of entries) {
+      const file = join(folder, name);
+      if (NOT_RESULTS.test(name) || (except && resolve(file) === resolve(except))) continue;
+      if (isDirectory) await visit(file);
+      else if (RESULT_FILE.test(name) && !runs.includes(runOfResults(name))) files.push(file);
+      if (files.length > LIMITS.files) {
+        throw new ParityError(
+          `${path} holds over ${integer(LIMITS.files)} files, which is the limit.`,
+        );
+      }
+    }
+  };
+  await visit(path);
+  if (files.length > 0) return files;
+  throw new ParityError(
+    `${path} holds no results: no file in it ends in .csv, .tsv, .json, .jsonl, .eval, .parquet or .xlsx.`,
+  );
 }
 
-async function refuseCopies(inputs: readonly Input[]): Promise<void> {
+async function entriesOf(folder: string): Promise<Deno.DirEntry[]> {
+  const entries = await withFile(folder, () => Array.fromAsync(Deno.readDir(folder)));
+  return entries.sort((a, b) => byText(a.name, b.name));
+}
+
+async function refuseCopies(paths: readonly string[]): Promise<void> {
   const files = await Promise.all(
-    inputs.map(async ({ path }) => ({ path, info: await withFile(path, () => Deno.stat(path)) })),
+    paths.map(async (path) => ({ path, info: await withFile(path, () => Deno.stat(path)) })),
   );
   const bySize = Map.groupBy(files.filter(({ info }) => info.isFile), ({ info }) => info.size);
   for (const sameSize of bySize.values()) {

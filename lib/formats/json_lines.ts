@@ -2,7 +2,16 @@ import { ParityError } from "../core/error.ts";
 import { requireShortRecord } from "./text_chunks.ts";
 
 /** A number that JavaScript may not print back as it was typed, such as a 17-digit id or 1e3. */
-const FRAGILE_NUMBER = /:\s*-?(\d{16}|[\d.]+[eE])/;
+const FRAGILE_NUMBER = /:\s*-?(\d{16}|\d+[eE]\d)/;
+
+/** A string, to be stepped over, or one of the words that Python writes for a number. */
+const NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g;
+
+/** Takes text a piece at a time. */
+export interface TextParser {
+  write(chunk: string): void;
+  end(): void;
+}
 
 /** Calls `take` with the value of each line that is not empty. */
 export function readJsonLines(
@@ -10,33 +19,68 @@ export function readJsonLines(
   path: string,
   take: (value: unknown, line: number) => void,
 ): void {
+  const parser = jsonLinesParser(path, take);
+  for (const chunk of chunks) parser.write(chunk);
+  parser.end();
+}
+
+/** The same, for text that arrives in its own time. Only `\n` ends a line. */
+export function jsonLinesParser(
+  path: string,
+  take: (value: unknown, line: number) => void,
+): TextParser {
   let [pending, line] = ["", 0];
-  const parse = (text: string): void => {
+  const parse = (untrimmed: string): void => {
     line++;
-    if (text.trim() === "") return;
-    let value: unknown;
-    try {
-      value = FRAGILE_NUMBER.test(text) ? JSON.parse(text, keepAsTyped) : JSON.parse(text);
-    } catch {
+    const text = untrimmed.trim();
+    if (text === "") return;
+    const value = parseJson(text);
+    if (value === undefined) {
       throw new ParityError(
         `${path}, line ${line}: this is not valid JSON. Each line holds one whole object; ` +
-          "write an unknown number as null, and remove a last line that was cut off.",
+          "remove a last line that was cut off.",
       );
     }
     take(value, line);
   };
-  for (const chunk of chunks) {
-    const lines = chunk.split("\n");
-    lines[0] = pending + lines[0];
-    pending = lines.pop()!;
-    lines.forEach(parse);
-    requireShortRecord(pending, path, line + 1);
-  }
-  parse(pending);
+  return {
+    write(chunk) {
+      const lines = chunk.split("\n");
+      lines[0] = pending + lines[0];
+      pending = lines.pop()!;
+      lines.forEach(parse);
+      requireShortRecord(pending, path, line + 1);
+    },
+    end: () => parse(pending),
+  };
+}
+
+/**
+ * The value of JSON as Python writes it; `undefined` if the text is none. A bare NaN or Infinity
+ * becomes text, and so does a number that would not survive as an id.
+ */
+export function parseJson(text: string): unknown {
+  const parse = (json: string): unknown => {
+    try {
+      return FRAGILE_NUMBER.test(json) ? JSON.parse(json, keepAsTyped) : JSON.parse(json);
+    } catch {
+      return undefined;
+    }
+  };
+  const value = parse(text);
+  return value === undefined && /NaN|Infinity/.test(text) ? parse(quoteNotFinite(text)) : value;
+}
+
+/** A JSON number's value, or its text where the value would lose how an id was typed. */
+export function numberAsTyped(source: string): number | string {
+  return /^-?(\d{16,}|\d+e\d+)$/i.test(source) ? source : Number(source);
+}
+
+/** Puts quotes around each bare NaN and Infinity. */
+function quoteNotFinite(text: string): string {
+  return text.replace(NOT_FINITE, (match) => match.startsWith('"') ? match : `"${match}"`);
 }
 
 function keepAsTyped(_key: string, value: unknown, context?: { source?: string }): unknown {
-  return typeof value === "number" && /^-?\d{16,}$|e/i.test(context!.source!)
-    ? context!.source
-    : value;
+  return typeof value === "number" ? numberAsTyped(context!.source!) : value;
 }

@@ -1,48 +1,59 @@
 import { ParityError } from "../core/error.ts";
 import type { Frame } from "../trials/frame.ts";
-import { FrameBuilder, type MappingOptions } from "../trials/frame_builder.ts";
-import { ObjectWriter } from "../trials/object_writer.ts";
+import { FrameBuilder } from "../trials/frame_builder.ts";
 import type { TableSchema } from "../trials/schema.ts";
+import { readContent } from "./content.ts";
 import { readCsv } from "./csv.ts";
 import { withFile } from "./files.ts";
-import { readJsonLines } from "./json_lines.ts";
-import { textChunks } from "./text_chunks.ts";
+import { filesOf } from "./inputs.ts";
+import { isJson, readJson } from "./json.ts";
+import type { FileOptions, LogFacts, Target } from "./target.ts";
 
-/** Adds one file's rows to a builder. The format is told from the content. */
-export async function readInto(builder: FrameBuilder, path: string): Promise<void> {
+/**
+ * Adds one file's rows to a builder. The format is told from the content, and its library is loaded
+ * only then. Returns the facts of a harness's log, and nothing for a table.
+ */
+export async function readInto(
+  builder: FrameBuilder,
+  path: string,
+  { options = {}, mayBeWide = false, onProgress = () => {} }: Partial<Target> = {},
+): Promise<LogFacts | undefined> {
+  const target: Target = { path, builder, options, mayBeWide, onProgress };
   const rowsBefore = builder.length;
-  await withFile(path, () => {
-    const rest = textChunks(path);
-    const first: string = rest.next().value;
-    const chunks = (function* (): Generator<string> {
-      try {
-        yield first;
-        yield* rest;
-      } finally {
-        rest.return(undefined);
-      }
-    })();
-    if (first.trimStart().startsWith("{")) {
-      const writer = new ObjectWriter(builder, { name: path });
-      readJsonLines(chunks, path, (value, line) => writer.add(value, line));
-      writer.flush();
-    } else readCsv(chunks, path, builder);
-    return Promise.resolve();
-  });
-  if (builder.length === rowsBefore) {
-    throw new ParityError(
-      `${path} has no rows. It needs a header, then a row per ${builder.schema.noun}.`,
-    );
-  }
+  const log = await withFile(path, () =>
+    readContent(path, {
+      text: (text) => isJson(text.head) ? readJson(text, target) : readCsv(text, target),
+      parquet: async () => (await import("./parquet.ts")).readParquet(target),
+      zip: () => readZip(target),
+    }, onProgress));
+  if (builder.length > rowsBefore) return log;
+  throw new ParityError(
+    `${path} has no rows. It needs a header, then a row per ${builder.schema.noun}.`,
+  );
 }
 
-/** Reads files of any one kind of table, such as cases or verdicts, into checked columns. */
+/** Reads files or folders of any one kind of table, such as cases or verdicts, into checked columns. */
 export async function readFrame(
   paths: readonly string[],
   schema: TableSchema,
-  options: MappingOptions = {},
+  options: FileOptions = {},
 ): Promise<{ frame: Frame; warnings: string[] }> {
   const builder = new FrameBuilder(schema, options);
-  for (const path of paths) await readInto(builder, path);
+  for (const path of paths) {
+    for (const file of await filesOf(path)) await readInto(builder, file, { options });
+  }
   return { frame: builder.finish(), warnings: builder.warnings };
+}
+
+async function readZip(target: Target): Promise<LogFacts | undefined> {
+  using archive = await (await import("./zip.ts")).openArchive(target.path);
+  const has = (name: string): boolean => archive.sizes.has(name);
+  if (has("xl/workbook.xml")) return await (await import("./xlsx.ts")).readXlsx(archive, target);
+  if (has("header.json") || has("_journal/start.json")) {
+    return await (await import("./inspect/archive.ts")).readInspectArchive(archive, target);
+  }
+  throw new ParityError(
+    `${target.path} is a zip archive, but neither an Inspect log nor an xlsx workbook. ` +
+      "Unpack it and give the folder or, if it is a spreadsheet, save it as xlsx or CSV.",
+  );
 }

@@ -1,21 +1,27 @@
+import { basename } from "node:path";
 import { caseTableOf } from "../trials/case_frame.ts";
-import type { MappingOptions } from "../trials/frame_builder.ts";
+import { type Frame, numbersOf } from "../trials/frame.ts";
+import type { FrameBuilder } from "../trials/frame_builder.ts";
 import type { Table } from "../trials/table.ts";
 import { CASE_SCHEMA } from "../trials/trial_schema.ts";
 import { finishTrials, trialBuilder } from "../trials/trials_from.ts";
-import { resolveInputs } from "./inputs.ts";
-import { nameSystems, type ReadInput } from "./name_systems.ts";
+import { type Input, resolveInputs } from "./inputs.ts";
+import { nameSystems, type ReadFile } from "./name_systems.ts";
 import { readFrame, readInto } from "./read_file.ts";
+import type { FileOptions } from "./target.ts";
 
 /** Options for `readTrials`. */
-export interface ReadOptions extends MappingOptions {
+export interface ReadOptions extends FileOptions {
   /** A case table, or its file, to join on. */
   cases?: string | Table;
+  /** Told how much of the input is read, from 0 to 1, and which file is being read. */
+  onProgress?(fraction: number, text: string): void;
 }
 
 /**
- * Reads and checks trials from one file or several. Write `NAME=FILE` to name a file's system. Of
- * two files with one system each, the first is the incumbent.
+ * Reads and checks trials from files or folders: tables in CSV, TSV, JSON, JSON Lines, Parquet or
+ * xlsx, and the logs of Inspect, promptfoo and lm-evaluation-harness. Write `NAME=FILE` to name a
+ * file's system. Of two inputs with one system each, the first is the incumbent.
  *
  * ```ts
  * import { readTrials } from "@parity-kit/parity";
@@ -29,25 +35,70 @@ export async function readTrials(
   options: ReadOptions = {},
 ): Promise<Table> {
   const builder = trialBuilder(options);
-  const inputs: ReadInput[] = [];
-  for (const input of await resolveInputs(paths)) {
-    const start = builder.length;
-    await readInto(builder, input.path);
-    inputs.push({ ...input, start, end: builder.length });
-  }
+  const casesFile = typeof options.cases === "string" ? options.cases : undefined;
+  const files = await readFiles(builder, await resolveInputs(paths, casesFile), options);
   const frame = builder.finish();
-  const systemsByInput = nameSystems(frame, inputs, builder.headers);
+  const systemsByInput = nameSystems(frame, files, builder.headers);
+  if (files.filter(({ log }) => log).length > 1) {
+    builder.warnings.push(...(await import("./logs/merge_logs.ts")).mergeLogs(frame, files));
+  }
+  builder.warnings.push(...optionWarnings(frame, files, options));
+
   const cases = typeof options.cases === "string"
     ? await readCases(options.cases, options)
     : options.cases;
+  if (files.every(({ log }) => log)) {
+    // A harness words a case in its own way, so the case table's text is the one to show.
+    const texts = ["input", "expected", "description"];
+    for (const name of texts) if (cases?.columnNames().includes(name)) frame.columns.delete(name);
+  }
   return finishTrials(frame, builder, { ...options, cases, systemsByInput });
 }
 
-/** Reads and checks a case table. */
+/** Reads and checks a case table, in any of the table formats. */
 export async function readCases(
   path: string,
-  { column, only }: Pick<MappingOptions, "column" | "only"> = {},
+  { column, only }: Pick<FileOptions, "column" | "only"> = {},
 ): Promise<Table> {
   const { frame, warnings } = await readFrame([path], CASE_SCHEMA, { column, only });
   return caseTableOf(frame, warnings);
+}
+
+async function readFiles(
+  builder: FrameBuilder,
+  inputs: readonly Input[],
+  options: ReadOptions,
+): Promise<ReadFile[]> {
+  const all = inputs.flatMap((input) => input.files.map((path) => ({ path, input })));
+  const mayBeWide = all.length === 1 && inputs[0].system === undefined;
+  const files: ReadFile[] = [];
+  for (const { path, input } of all) {
+    const [start, text] = [builder.length, `Reading ${basename(path)}`];
+    const onProgress = (fraction: number): void =>
+      options.onProgress?.((files.length + fraction) / all.length, text);
+    const log = await readInto(builder, path, { options, mayBeWide, onProgress });
+    onProgress(1);
+    files.push({ path, input, start, end: builder.length, log });
+  }
+  return files;
+}
+
+/** Options that do not seem to fit the files. */
+function optionWarnings(frame: Frame, files: readonly ReadFile[], options: ReadOptions): string[] {
+  const warnings = (["scorer", "filter", "metric"] as const)
+    .filter((name) =>
+      options[name] !== undefined && !files.some(({ log }) => log?.takes.includes(name))
+    )
+    .map((name) =>
+      `--${name} was not used, since no file is a log that offers that choice. To choose a ` +
+      "table's score, write --column score=THEIRS."
+    );
+  const scores = options.range?.[1] === 100 ? numbersOf(frame, "score") : undefined;
+  if (scores?.every((score) => !(score > 1)) && scores.some((score) => score > 0)) {
+    warnings.push(
+      "The range ends at 100, but no score is above 1. A spreadsheet stores 85% as 0.85: " +
+        "if these are such shares, drop --range.",
+    );
+  }
+  return warnings;
 }

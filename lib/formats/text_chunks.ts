@@ -3,21 +3,37 @@ import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 
 /** Small enough that a chunk's rows are collected while they are still young. */
-const CHUNK_BYTES = 2 ** 16;
+export const CHUNK_BYTES = 2 ** 16;
+
+/** A file's bytes, in full chunks but for the last. Each chunk overwrites the one before. */
+export function* byteChunks(path: string): Generator<Uint8Array> {
+  using file = Deno.openSync(path);
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  let filled = 0;
+  for (
+    let size = file.readSync(buffer);
+    size !== null;
+    size = file.readSync(buffer.subarray(filled))
+  ) {
+    filled = (filled + size) % CHUNK_BYTES;
+    if (filled === 0) yield buffer;
+  }
+  if (filled > 0) yield buffer.subarray(0, filled);
+}
 
 /** A file's text, a piece at a time. */
 export function* textChunks(path: string): Generator<string> {
-  using file = Deno.openSync(path);
   const decoder = new TextDecoder();
-  const buffer = new Uint8Array(CHUNK_BYTES);
-  for (let size = file.readSync(buffer); size !== null; size = file.readSync(buffer)) {
-    yield decoder.decode(buffer.subarray(0, size), { stream: true });
-  }
+  for (const bytes of byteChunks(path)) yield decoder.decode(bytes, { stream: true });
   yield decoder.decode();
 }
 
 /** Refuses a record that has grown past the limit without ending. */
-export function requireShortRecord(unfinished: string, path: string, line: number): void {
+export function requireShortRecord(
+  unfinished: { length: number },
+  path: string,
+  line: number,
+): void {
   if (unfinished.length <= LIMITS.lineLength) return;
   throw new ParityError(
     `${path}, line ${line}: the record is over ${integer(LIMITS.lineLength)} characters long, ` +

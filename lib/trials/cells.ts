@@ -1,4 +1,5 @@
 import { listOf } from "../core/error.ts";
+import type { DecimalMarks } from "./decimal_marks.ts";
 
 /** The lowest and the highest possible score. */
 export type Range = readonly [low: number, high: number];
@@ -8,8 +9,9 @@ export class BadCell extends Error {}
 
 /** What a cell reader knows beyond the cell. */
 export interface CellContext {
-  /** The file writes 0,5 for a half. */
-  decimalComma: boolean;
+  /** The file's columns, by our names. */
+  names: readonly string[];
+  marks: DecimalMarks;
   range: Range | undefined;
   /** The user's status words, as `fixedWord` spells them, to ours. */
   status: ReadonlyMap<string, string>;
@@ -19,8 +21,11 @@ export interface CellContext {
 
 const TRUE_WORDS = ["true", "yes", "y", "t"];
 const FALSE_WORDS = ["false", "no", "n", "f"];
-const PASS_WORDS = ["pass", "passed", "correct"];
-const FAIL_WORDS = ["fail", "failed", "incorrect"];
+const PASS_WORDS = ["pass", "passed", "correct", "✓", "✔", "✅"];
+const FAIL_WORDS = ["fail", "failed", "incorrect", "✗", "✘", "❌"];
+
+const SCORE_RULE = "A score is a number, or one of pass, fail, true, false, yes, no. " +
+  "If the trial has no score, leave it blank and give a failure status.";
 
 /** A header or fixed word, however it was typed: ` Rate-Limit ` is `rate_limit`. */
 export function fixedWord(text: string): string {
@@ -35,20 +40,31 @@ export function plainNumber(text: string): number {
   return Number.isInteger(value) && text.length > 2 && /[xob]/i.test(text) ? NaN : value;
 }
 
-/** A number as people type it, `$0.02` included. */
+/** Whether the text is how R, pandas, SQL or a spreadsheet write that there is no value. */
+export function isMissing(text: string): boolean {
+  return /^(#?n\/?a|<na>|nan|null|none|\\n|[-–—])$/i.test(text);
+}
+
+/** A number as people type it: `$0.02`, `0,5`, `12 500`. NaN if the text says there is none. */
 export function readNumber(text: string, context: CellContext): number {
-  const bare = text.trim().replace(/^\$\s*|\s*\$$/, "");
-  const value = plainNumber(context.decimalComma ? bare.replace(",", ".") : bare);
-  if (Number.isNaN(value)) {
+  if (isMissing(text)) return NaN;
+  const bare = text.replace(/^(?:US)?\$\s*|^USD\s*|\s*(?:\$|USD)$/i, "").replace("−", "-");
+  const value = context.marks.read(bare);
+  if (!Number.isFinite(value)) {
     throw new BadCell("Write a number such as 0.25, or leave the cell blank if it is unknown.");
   }
   return value;
 }
 
+/** Whether `readScore` takes this text for an end of the range. */
+export function isScoreWord(text: string): boolean {
+  return [PASS_WORDS, FAIL_WORDS, TRUE_WORDS, FALSE_WORDS].flat().includes(fixedWord(text));
+}
+
 /** Yes or no, in any of the usual words. */
 export function readFlag(text: string): boolean {
   const word = fixedWord(text);
-  const number = plainNumber(word);
+  const number = plainNumber(word.replace(/,0$/, ""));
   if (number === 1 || TRUE_WORDS.includes(word) || PASS_WORDS.includes(word)) return true;
   if (number === 0 || FALSE_WORDS.includes(word) || FAIL_WORDS.includes(word)) return false;
   throw new BadCell("Write true or false (or 1/0, yes/no, pass/fail).");
@@ -64,20 +80,20 @@ export function readScore(text: string, context: CellContext): number {
     context.seen.passFailWords ||= isPassFail;
     return readFlag(word) ? high : low;
   }
+  if (isMissing(text)) {
+    if (context.names.includes("status")) return NaN;
+    throw new BadCell(SCORE_RULE);
+  }
   const isPercentage = word.endsWith("%");
   if (isPercentage && (low !== 0 || (high !== 1 && high !== 100))) {
     throw new BadCell("A percentage needs the range 0,1 or 0,100.");
   }
   context.seen.relativeScores ||= isPercentage;
-  try {
-    if (!isPercentage) return readNumber(text, context);
-    return Number((readNumber(text.replace("%", ""), context) * high / 100).toPrecision(15));
-  } catch {
-    throw new BadCell(
-      "A score is a number, or one of pass, fail, true, false, yes, no. " +
-        "If the trial has no score, leave it blank and give a failure status.",
-    );
-  }
+  const value = context.marks.read(text.replace(/\s*%$/, "").replace("−", "-"));
+  if (!Number.isFinite(value)) throw new BadCell(SCORE_RULE);
+  // Read with thousands, it would be outside the range.
+  if (isPercentage || Math.max(-low, high) < 1000) context.marks.doubt = undefined;
+  return isPercentage ? Number((value * high / 100).toPrecision(15)) : value;
 }
 
 /** A reader for one of a few fixed words, or another name for one. */

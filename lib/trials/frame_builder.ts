@@ -1,14 +1,16 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
-import { integer } from "../core/format.ts";
+import { count, integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { type CellContext, fixedWord, type Range } from "./cells.ts";
 import { type Batch, type ColumnWriter, writerFor } from "./column_writers.ts";
-import type { Cell } from "./columns.ts";
+import { type Cell, type Column, Labels } from "./columns.ts";
+import { type DecimalMark, DecimalMarks } from "./decimal_marks.ts";
 import type { Frame } from "./frame.ts";
-import { columnName, missingColumn, resolveHeader } from "./header.ts";
-import { Origins } from "./origins.ts";
+import { columnName, meaningOf, missingColumn, resolveHeader } from "./header.ts";
+import { Origins, type Places } from "./origins.ts";
 import { ruleFor, type TableSchema } from "./schema.ts";
 import { STATUSES } from "./status.ts";
+import { guessSystems, isFilled, wideSystems, type WideTable } from "./wide.ts";
 
 /** How to read a table's columns and words. */
 export interface MappingOptions {
@@ -18,6 +20,10 @@ export interface MappingOptions {
   status?: Readonly<Record<string, string>>;
   /** The lowest and highest possible score. Default: 0 to 1. */
   range?: Range;
+  /** The systems of a table that has a column of scores for each. Default: found by their values. */
+  wide?: readonly string[];
+  /** Settles numbers such as `1,234`. Default: as the file's other numbers show. */
+  decimal?: DecimalMark;
   /** Read only these columns, by our names. Default: all. */
   only?: readonly string[];
 }
@@ -26,11 +32,25 @@ export interface MappingOptions {
 export interface Source {
   /** For messages. */
   name: string;
-  decimalComma?: boolean;
+  /** Its cells are separated by semicolons. */
+  hasSemicolons?: boolean;
+  /** With no score and no system column, its columns may be taken for systems. */
+  mayBeWide?: boolean;
 }
 
+type Rows = readonly (readonly Cell[])[];
+
 /** Takes rows whose cells follow one header, with the line of the file on which each starts. */
-export type RowSink = (rows: readonly (readonly Cell[])[], lines?: ArrayLike<number>) => void;
+export type RowSink = (rows: Rows, lines?: ArrayLike<number>) => void;
+
+/** What is known of a source so far. */
+interface Reading {
+  /** Its headers, and our name for each. */
+  names: Map<string, string>;
+  marks: DecimalMarks;
+  /** If it is wide: its systems, the rows read and the cells that held no trial. */
+  wide?: { systems: readonly string[]; rows: number; blanks: number };
+}
 
 /** Collects rows from any number of sources into one frame, checking each cell on the way in. */
 export class FrameBuilder {
@@ -48,8 +68,7 @@ export class FrameBuilder {
   #status: Map<string, string>;
   #writers = new Map<string, ColumnWriter>();
   #origins = new Origins();
-  /** Each source's headers, and our name for each. */
-  #names = new Map<Source, Map<string, string>>();
+  #readings = new Map<Source, Reading>();
 
   constructor(schema: TableSchema, options: MappingOptions = {}) {
     this.schema = schema;
@@ -62,26 +81,91 @@ export class FrameBuilder {
         `--status takes THEIRS=OURS, and ${quote(ours)} is not one of ours: ${listOf(STATUSES)}.`,
       );
     }
+    if (![undefined, "point", "comma"].includes(options.decimal)) {
+      throw new ParityError(`--decimal takes point or comma, but got ${quote(options.decimal)}.`);
+    }
+    const theirs = [...this.#renames.values()];
+    const twice = theirs.find((name, i) => theirs.indexOf(name) !== i);
+    if (twice) throw new ParityError(`--column gives ${quote(twice)} two names. Keep one.`);
+  }
+
+  /** The column that this header names or may name; `undefined` if it is one of the user's own. */
+  meaningOf(header: string): string | undefined {
+    const name = columnName(header);
+    return [...this.#renames].find(([, theirs]) => theirs === name)?.[0] ??
+      meaningOf(this.schema, name)?.ours;
+  }
+
+  /** Whether a rename asks for a field inside this one, as `output.text` is inside `output`. */
+  renamesInside(name: string): boolean {
+    return [...this.#renames.values()].some((theirs) => theirs.startsWith(`${name}.`));
+  }
+
+  /** Whether the column with this name of ours is to be read. */
+  reads(name: string): boolean {
+    return this.#options.only?.includes(name) ?? true;
   }
 
   /** Starts rows under this header. A source may open again with more columns. */
   open(source: Source, header: readonly string[]): RowSink {
-    const fields = this.#resolve(source, header)
-      .map((name, field) => ({ name, field }))
-      .filter(({ name }) => this.#options.only?.includes(name) ?? true)
-      .map(({ name, field }) => ({ writer: this.#writer(name), field }));
+    const names = this.#resolve(source, header);
+    let sink: RowSink | undefined;
+    return (rows, lines) => {
+      if (rows.length === 0) return;
+      if (!sink) {
+        const table = { header, names, source: source.name };
+        const long = this.#isWide(source, table, rows) ? undefined : this.#sink(source, table);
+        sink = long ? (rows, lines) => long(rows, { lines }) : this.#wideSink(source, table);
+      }
+      sink(rows, lines);
+    };
+  }
+
+  /** Refuses a source that has ended, or can gain no more columns, without one that it needs. */
+  requireColumns(source: Source): void {
+    const { names, wide } = this.#readings.get(source)!;
+    const ours = [...names.values(), ...wide ? ["score"] : []];
+    const absent = this.schema.required.find((name) => !ours.includes(name));
+    if (absent) throw missingColumn(source.name, absent, [...names.keys()].map((t) => t.trim()));
+  }
+
+  /** The frame, once every source has the columns that the schema requires. */
+  finish(): Frame {
+    for (const [source, { wide }] of this.#readings) {
+      this.requireColumns(source);
+      if (!wide?.blanks) continue;
+      this.warnings.push(
+        `${count(wide.blanks, "blank cell")} in the systems' columns: each is a trial not run.`,
+      );
+    }
+    const origins = this.#origins;
+    const columns = [...this.#writers.values()].map((writer) => writer.finish(this.length))
+      .filter((column) => !isPadding(column));
+    return {
+      length: this.length,
+      columns: new Map(columns.map((column) => [column.name, column])),
+      where: (row) => origins.where(row),
+    };
+  }
+
+  #sink(
+    source: Source,
+    { header, names }: { header: readonly string[]; names: readonly (string | undefined)[] },
+  ): (rows: Rows, places: Places) => void {
+    const fields = names.flatMap((name, field) =>
+      name !== undefined && this.reads(name) ? [{ writer: this.#writer(name), field }] : []
+    );
     const context: CellContext = {
-      decimalComma: source.decimalComma ?? false,
+      names: names.filter((name) => name !== undefined),
+      marks: this.#readings.get(source)!.marks,
       range: this.#options.range,
       status: this.#status,
       seen: this.seen,
     };
-    return (rows, lines) => {
+    return (rows, places) => {
       const start = this.length;
-      if ((this.length += rows.length) > LIMITS.rows) {
-        throw new ParityError(`${source.name} passes the limit of ${integer(LIMITS.rows)} rows.`);
-      }
-      this.#origins.add(source, rows.length, lines);
+      if ((this.length += rows.length) > LIMITS.rows) throw tooManyRows(source.name);
+      this.#origins.add(source, rows.length, places);
       const refuse: Batch["refuse"] = (i, field, wayOut) =>
         new ParityError(
           `${this.#origins.where(start + i)}: ${listOf([header[field].trim()])} is ` +
@@ -91,36 +175,60 @@ export class FrameBuilder {
     };
   }
 
-  /** The frame, once every source has the columns that the schema requires. */
-  finish(): Frame {
-    for (const [source, names] of this.#names) {
-      const ours = [...names.values()];
-      const absent = this.schema.required.find((name) => !ours.includes(name));
-      if (absent) throw missingColumn(source.name, absent, [...names.keys()]);
-    }
-    const origins = this.#origins;
-    return {
-      length: this.length,
-      columns: new Map([...this.#writers].map(([name, w]) => [name, w.finish(this.length)])),
-      where: (row) => origins.where(row),
+  #isWide(source: Source, table: WideTable, rows: Rows): boolean {
+    const reading = this.#readings.get(source)!;
+    const { wide, range } = this.#options;
+    if (reading.wide || !this.schema.required.includes("score")) return reading.wide !== undefined;
+    const isLong = table.names.includes("system") || (!wide && table.names.includes("score"));
+    const systems = isLong
+      ? []
+      : wide ?? (source.mayBeWide ? guessSystems(table, rows, range) : []);
+    if (systems.length < (wide ? 1 : 2)) return false;
+    reading.wide = { systems, rows: 0, blanks: 0 };
+    return true;
+  }
+
+  /** Turns each row into one row per system that has a trial in it. */
+  #wideSink(source: Source, table: WideTable): RowSink {
+    const wide = this.#readings.get(source)!.wide!;
+    const width = table.header.length;
+    const parts = wideSystems(table, wide.systems).map(({ system, names, own }) => {
+      const sink = this.#sink(source, { ...table, names: [...names, "system"] });
+      return { system, own, sink };
+    });
+    return (rows, lines) => {
+      for (const { system, own, sink } of parts) {
+        const kept = [...rows.keys()].filter((i) => own.some((field) => isFilled(rows[i][field])));
+        wide.blanks += rows.length - kept.length;
+        if (kept.length === 0) continue;
+        const named = kept.map((i) => {
+          const cells = rows[i].slice();
+          cells[width] = system;
+          return cells;
+        });
+        const numbers = kept.map((i) => wide.rows + i + 1);
+        sink(named, { numbers, lines: lines && kept.map((i) => lines[i]) });
+      }
+      wide.rows += rows.length;
     };
   }
 
   #resolve(source: Source, header: readonly string[]): string[] {
     const { schema } = this;
     const names = resolveHeader(header, { schema, renames: this.#renames, source: source.name });
-    const known = this.#names.get(source) ?? new Map<string, string>();
-    this.#names.set(source, known);
+    const reading = this.#readings.get(source) ??
+      { names: new Map(), marks: new DecimalMarks(this.#options.decimal, source.hasSemicolons) };
+    this.#readings.set(source, reading);
     header.forEach((text, field) => {
-      const before = known.get(text);
-      if (before !== undefined && before !== names[field]) {
+      const before = reading.names.get(text);
+      if (before !== undefined && before !== names[field] && text.trim() !== "") {
         throw new ParityError(
           `${source.name}: some rows have ${before} and others only ${quote(text)}. ` +
             `Use one name throughout, or choose with --column ${before}=THEIRS.`,
         );
       }
-      known.set(text, names[field]);
-      this.headers.add(columnName(text));
+      reading.names.set(text, names[field]);
+      this.headers.add(columnName(text) || names[field]);
     });
     return names;
   }
@@ -130,6 +238,16 @@ export class FrameBuilder {
     this.#writers.set(name, writer);
     return writer;
   }
+}
+
+/** The refusal of a source that takes the table past its limit. */
+export function tooManyRows(source: string): ParityError {
+  return new ParityError(`${source} passes the limit of ${integer(LIMITS.rows)} rows.`);
+}
+
+/** A column with no header and no values, such as a separator at the end of each line makes. */
+function isPadding(column: Column): boolean {
+  return column instanceof Labels && column.count === 1 && /^column_\d+$/.test(column.name);
 }
 
 function spelled(

@@ -1,11 +1,39 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
+import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { fixedWord } from "./cells.ts";
-import type { TableSchema } from "./schema.ts";
+import { ruleFor, type TableSchema } from "./schema.ts";
+
+/** Objects that only hold a row's own fields. `judge.score` is not the score; `result.score` is. */
+const WRAPPERS = /^((meta(data)?|case|results?|metrics|scores|eval|(response\.)?usage)\.)+/;
 
 /** A header as the kit spells it: `Case ID` is `case_id`. */
 export function columnName(header: string): string {
   return fixedWord(header);
+}
+
+/** The schema's column that a header may stand for. A lower rank is a surer match. */
+export function meaningOf(
+  schema: TableSchema,
+  name: string,
+): { ours: string; rank: number } | undefined {
+  if (ruleFor(schema, name)) return { ours: name, rank: 0 };
+  const check = name.replace(/^checks\./, "check.");
+  if (ruleFor(schema, check)) return { ours: check, rank: 1 };
+  const [whole, inner] = [squashed(name), squashed(name.replace(WRAPPERS, ""))];
+  const matches = Object.entries(schema.columns).flatMap(([ours, rule]) => {
+    const has = (names: readonly string[] = [], text: string): boolean =>
+      names.some((other) => squashed(other) === text);
+    const rank = 1 + [
+      has([ours], whole),
+      has([ours], inner),
+      has(rule.aliases, whole),
+      has(rule.aliases, inner),
+      has(rule.weakAliases, whole),
+    ].indexOf(true);
+    return rank > 0 ? [{ ours, rank }] : [];
+  });
+  return matches.sort((a, b) => a.rank - b.rank)[0];
 }
 
 /**
@@ -18,7 +46,9 @@ export function resolveHeader(
 ): string[] {
   const { schema, renames, source } = options;
   if (header.length > LIMITS.columns) {
-    throw new ParityError(`${source} has over ${LIMITS.columns} columns, which is the limit.`);
+    throw new ParityError(
+      `${source} has over ${integer(LIMITS.columns)} columns, which is the limit.`,
+    );
   }
   const typed = header.map((text, i) => columnName(text) || `column_${i + 1}`);
   const repeated = typed.find((name, i) => typed.indexOf(name) !== i);
@@ -32,16 +62,22 @@ export function resolveHeader(
       (applied.some(([ours]) => ours === name) ? `original_${name}` : name)
   );
 
-  for (const [ours, { aliases = [] }] of Object.entries(schema.columns)) {
-    if (names.includes(ours)) continue;
-    const found = names.filter((name, i) => name === typed[i] && aliases.includes(name));
+  const guesses = names.flatMap((name, field) => {
+    const meaning = name === typed[field] ? meaningOf(schema, name) : undefined;
+    return meaning && !names.includes(meaning.ours) ? [{ ...meaning, name, field }] : [];
+  });
+  for (const [ours, candidates] of Map.groupBy(guesses, ({ ours }) => ours)) {
+    const best = Math.min(...candidates.map(({ rank }) => rank));
+    const found = candidates.filter(({ rank }) => rank === best);
     if (found.length > 1) {
       throw new ParityError(
-        `${source} has no ${ours} column, and each of these could be it: ${listOf(found)}. ` +
-          `Choose with --column ${ours}=${found[0]}.`,
+        `${source} has no ${ours} column, and each of these could be it: ` +
+          `${listOf(found.map(({ name }) => name))}. Choose with --column ${ours}=${
+            found[0].name
+          }.`,
       );
     }
-    if (found.length === 1) names[names.indexOf(found[0])] = ours;
+    names[found[0].field] = ours;
   }
   return names;
 }
@@ -50,6 +86,12 @@ export function resolveHeader(
 export function missingColumn(source: string, name: string, found: readonly string[]): ParityError {
   return new ParityError(
     `${source} has no ${name} column. It has: ${listOf(found, 30)}. ` +
-      `If one of them is it, say so with --column ${name}=THEIRS.`,
+      `If one of them is it, say so with --column ${name}=THEIRS.` +
+      (name === "score" ? " If each system has a column of scores, list them: --wide A,B." : ""),
   );
+}
+
+/** `latencyMs`, `Latency (ms)` and `latency_ms` are one name. */
+function squashed(name: string): string {
+  return name.replace(/[_.()[\]$%#?]/g, "");
 }

@@ -20,7 +20,7 @@ export function refuseLookalikesIn(frame: Frame, column: Labels): void {
 
   const codeOf = new Map<string, number>();
   for (let code = 1; code < values.length; code++) {
-    const folded = String(values[code]).normalize().toLowerCase().replace(/\s+/g, " ");
+    const folded = String(values[code]).normalize().toLowerCase().replace(/[\s\p{Cf}]+/gu, "");
     const other = codeOf.get(folded);
     if (other !== undefined && codes.includes(other) && codes.includes(code)) {
       throw new ParityError(

@@ -9,12 +9,14 @@ const BATCH_ROWS = 1024;
 
 /**
  * Feeds objects to a builder. Nested fields become columns named by their path (`usage.tokens`);
- * arrays, and objects under a name that the schema knows, become JSON text.
+ * arrays, and objects under a name that the schema knows, become JSON text unless a rename
+ * asks for a field inside them.
  */
 export class ObjectWriter {
   #builder: FrameBuilder;
   #source: Source;
   #fieldOf = new Map<string, number>();
+  #kindOf = new Map<string, "whole" | "opened" | "other">();
   #sink: RowSink | undefined;
   #rows: Cell[][] = [];
   #lines: number[] = [];
@@ -48,18 +50,42 @@ export class ObjectWriter {
   }
 
   #flatten(object: object, prefix: string, cells: Cell[], depth: number): void {
-    if (depth > LIMITS.nesting) {
-      throw this.#refusal(`fields are nested over ${LIMITS.nesting} deep, which is the limit.`);
-    }
+    if (depth > LIMITS.nesting) throw this.#tooDeep();
     for (const key in object) {
       const value: unknown = (object as Record<string, unknown>)[key];
       const path = prefix === "" ? key : prefix + key;
-      if (typeof value !== "object" || value === null) cells[this.#field(path)] = value as Cell;
-      else if (value instanceof Date) cells[this.#field(path)] = value.toISOString();
-      else if (Array.isArray(value) || ruleFor(this.#builder.schema, columnName(path))) {
-        cells[this.#field(path)] = JSON.stringify(value);
+      if (typeof value !== "object" || value === null || value instanceof Date) {
+        cells[this.#field(path)] = cellOf(value);
+      } else if (this.#isWhole(path, value)) {
+        this.#requireShallow(value, depth + 1);
+        cells[this.#field(path)] = JSON.stringify(
+          value,
+          (_, v) => typeof v === "bigint" ? `${v}` : v,
+        );
       } else this.#flatten(value, `${path}.`, cells, depth + 1);
     }
+  }
+
+  #isWhole(path: string, value: object): boolean {
+    let kind = this.#kindOf.get(path);
+    if (kind === undefined) {
+      const name = columnName(path);
+      const isKnown = ruleFor(this.#builder.schema, name) !== undefined;
+      kind = this.#builder.renamesInside(name) ? "opened" : isKnown ? "whole" : "other";
+      this.#kindOf.set(path, kind);
+    }
+    return kind === "whole" || (kind === "other" && Array.isArray(value));
+  }
+
+  #requireShallow(value: object, depth: number): void {
+    if (depth > LIMITS.nesting) throw this.#tooDeep();
+    for (const inner of Object.values(value)) {
+      if (typeof inner === "object" && inner !== null) this.#requireShallow(inner, depth + 1);
+    }
+  }
+
+  #tooDeep(): ParityError {
+    return this.#refusal(`fields are nested over ${LIMITS.nesting} deep, which is the limit.`);
   }
 
   #field(path: string): number {
@@ -74,4 +100,10 @@ export class ObjectWriter {
   #refusal(reason: string): ParityError {
     return new ParityError(`${this.#source.name}, row ${this.#count}: ${reason}`);
   }
+}
+
+/** A plain value as a cell. A 64-bit whole number keeps every digit, and a date becomes ISO text. */
+export function cellOf(value: unknown): Cell {
+  if (typeof value === "bigint") return String(value);
+  return value instanceof Date ? value.toJSON() : value as Cell;
 }

@@ -1,40 +1,44 @@
-/** Rows of one source that follow each other line by line. */
-interface Stretch {
-  source: { name: string };
-  /** The table's row at which it starts. */
-  start: number;
-  /** That row's number in its source, from 1, and its line, if the source has lines. */
-  row: number;
-  line: number | undefined;
+/** Where some rows stand in their source. Either list may be absent. */
+export interface Places {
+  /** The line on which each row starts. */
+  lines?: ArrayLike<number>;
+  /** Each row's number among the source's rows, from 1. Default: they follow the rows before. */
+  numbers?: ArrayLike<number>;
 }
+
+/** A list that counts up by one is kept as its first number. */
+type Run = number | Int32Array;
 
 /** Remembers where each row of a table came from, in little space. */
 export class Origins {
-  #stretches: Stretch[] = [];
+  #batches: { source: { name: string }; start: number; numbers: Run; lines?: Run }[] = [];
   #rowsOf = new Map<object, number>();
   #length = 0;
 
   /** Notes the next `count` rows. */
-  add(source: { name: string }, count: number, lines?: ArrayLike<number>): void {
+  add(source: { name: string }, count: number, { lines, numbers }: Places = {}): void {
     const before = this.#rowsOf.get(source) ?? 0;
-    let expectedLine = NaN;
-    for (let i = 0; i < (lines ? count : 1); i++) {
-      const line = lines?.[i];
-      if (line !== expectedLine) {
-        this.#stretches.push({ source, start: this.#length + i, row: before + i + 1, line });
-      }
-      expectedLine = (line ?? 0) + 1;
-    }
+    this.#batches.push({
+      source,
+      start: this.#length,
+      numbers: numbers ? runOf(numbers) : before + 1,
+      lines: lines && runOf(lines),
+    });
     this.#rowsOf.set(source, before + count);
     this.#length += count;
   }
 
   /** `trials.csv, row 2 (line 3)`: rows count data only, lines count as an editor does. */
   where(index: number): string {
-    const stretch = this.#stretches.findLast(({ start }) => start <= index)!;
-    const offset = index - stretch.start;
-    const hasOwnLine = stretch.line !== undefined && stretch.line !== stretch.row;
-    const line = hasOwnLine ? ` (line ${stretch.line! + offset})` : "";
-    return `${stretch.source.name}, row ${stretch.row + offset}${line}`;
+    const { source, start, numbers, lines } = this.#batches.findLast((b) => b.start <= index)!;
+    const at = (run: Run): number =>
+      typeof run === "number" ? run + index - start : run[index - start];
+    const [row, line] = [at(numbers), at(lines ?? numbers)];
+    return `${source.name}, row ${row}${line === row ? "" : ` (line ${line})`}`;
   }
+}
+
+/** The list rises, so its ends show whether it has gaps. */
+function runOf(list: ArrayLike<number>): Run {
+  return list[list.length - 1] - list[0] === list.length - 1 ? list[0] : Int32Array.from(list);
 }

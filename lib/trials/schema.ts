@@ -1,10 +1,20 @@
 import type { CellContext } from "./cells.ts";
 import type { Label } from "./columns.ts";
 
+/** Other headers for a column, used when its own is absent. */
+interface OtherNames {
+  aliases?: readonly string[];
+  /** Headers that often mean something else, so that they count only where no alias does. */
+  weakAliases?: readonly string[];
+}
+
 /** How to read a dictionary-coded column. */
-export interface LabelRule {
+export interface LabelRule extends OtherNames {
   type: "label";
-  /** Turns trimmed, non-blank text into its value, once per spelling. Throws `BadCell`. */
+  /**
+   * Turns trimmed, non-blank text into its value, once per spelling. Throws `BadCell`; text that
+   * it refuses but that says there is no value, such as `NA`, is blank.
+   */
   read?(text: string, context: CellContext): Label;
   /** Values whose codes are fixed: 1, 2, and so on. */
   values?: readonly Label[];
@@ -12,17 +22,14 @@ export interface LabelRule {
   refuseLookalikes?: boolean;
   /** Text that no report or export shows unless the user asks for evidence. */
   isPrivate?: boolean;
-  /** Other headers for this column, used when its own is absent. */
-  aliases?: readonly string[];
 }
 
 /** How to read a numeric column. */
-export interface NumberRule {
+export interface NumberRule extends OtherNames {
   type: "number";
-  /** Reads what is not a plain number. Throws `BadCell`. */
+  /** Reads trimmed, non-blank text; a plain number may be taken without it. Throws `BadCell`. */
   read(text: string, context: CellContext): number;
   least?: number;
-  aliases?: readonly string[];
 }
 
 export type ColumnRule = LabelRule | NumberRule;

@@ -41,8 +41,23 @@ export const CASE_SCHEMA: TableSchema = {
   noun: "case",
   required: ["case_id"],
   columns: {
-    case_id: { type: "label", aliases: ["example_id", "sample_id", "task_id", "case", "id"] },
-    family: NAME,
+    case_id: {
+      type: "label",
+      aliases: [
+        "example",
+        "sample",
+        "task",
+        "question",
+        "item",
+        "instance",
+        "problem",
+        "test",
+        "doc",
+      ]
+        .map((noun) => `${noun}_id`),
+      weakAliases: ["case", "id"],
+    },
+    family: { ...NAME, aliases: ["family_id"] },
     bank: { ...NAME, read: nameOr(BANKS) },
     partition: {
       type: "label",
@@ -63,13 +78,23 @@ export const CASE_SCHEMA: TableSchema = {
 export const TRIAL_SCHEMA: TableSchema = {
   noun: "trial",
   required: ["case_id", "score"],
-  prefixes: { "check.": FLAG },
+  prefixes: { "check.": FLAG, "doc.": TEXT, "vars.": TEXT },
   columns: {
     ...CASE_SCHEMA.columns,
-    system: { ...NAME, read: nameOr(["incumbent", "candidate"]), aliases: ["model"] },
-    trial: { type: "label", read: readTrialName, aliases: ["epoch", "repeat"] },
+    system: {
+      ...NAME,
+      read: nameOr(["incumbent", "candidate"]),
+      aliases: ["model", "model_name", "model_id", "system_name"],
+      weakAliases: ["arm"],
+    },
+    trial: { type: "label", read: readTrialName, aliases: ["epoch", "repeat", "repetition"] },
     attempt: { type: "label", read: readAttempt },
-    score: { type: "number", read: readScore, aliases: ["pass", "passed", "correct"] },
+    score: {
+      type: "number",
+      read: readScore,
+      aliases: ["pass", "passed", "correct", "is_correct", "score_value"],
+      weakAliases: ["success", "resolved", "reward", "grade", "accuracy", "result"],
+    },
     status: { type: "label", values: STATUSES, read: readStatus },
     accepted: FLAG,
     recovered: FLAG,
@@ -79,17 +104,20 @@ export const TRIAL_SCHEMA: TableSchema = {
       values: ["accept", "reject", "abstain"],
       read: oneOf(["accept", "reject", "abstain"], { accepted: "accept", rejected: "reject" }),
     },
-    cost_usd: { ...AMOUNT, aliases: ["cost"] },
+    cost_usd: { ...AMOUNT, aliases: ["cost", "total_cost", "total_cost_usd"] },
     ...Object.fromEntries(COST_PARTS.map((part) => [`cost_${part}`, AMOUNT])),
     review_minutes: AMOUNT,
     timestamp: { type: "label" },
-    latency_ms: AMOUNT,
+    latency_ms: { ...AMOUNT, aliases: ["duration_ms"] },
     model_used: { type: "label" },
     response_id: { type: "label" },
-    input_tokens: AMOUNT,
+    input_tokens: { ...AMOUNT, aliases: ["prompt_tokens"] },
     cached_tokens: AMOUNT,
     cache_write_tokens: AMOUNT,
-    output_tokens: AMOUNT,
+    output_tokens: { ...AMOUNT, aliases: ["completion_tokens"] },
+    grader_input_tokens: AMOUNT,
+    grader_output_tokens: AMOUNT,
+    description: TEXT,
     output: TEXT,
   },
 };
@@ -109,6 +137,7 @@ export const COST_COLUMNS: readonly string[] = [
 function readStatus(text: string, context: CellContext): string {
   const word = context.status.get(fixedWord(text)) ?? fixedWord(text);
   if (STATUSES.some((status) => status === word)) return word;
+  if (word === "success" || word === "completed") return "ok";
   throw new BadCell(
     `Say what it means with --status ${listOf([text])}=OURS, where OURS is ok, an output failure ` +
       `that scores the bottom (${listOf(OUTPUT_FAILURES)}) or an infrastructure failure that is ` +

@@ -1,8 +1,10 @@
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import type { Range } from "../../lib/trials/cells.ts";
+import type { DecimalMark } from "../../lib/trials/decimal_marks.ts";
 import { columnName } from "../../lib/trials/header.ts";
 import type { Table } from "../../lib/trials/table.ts";
-import { type Flag, type FlagValues, numbers, pairs, text } from "./flags.ts";
+import { type Flag, type FlagValues, list, numbers, pairs, text } from "./flags.ts";
+import { progressBar } from "./progress.ts";
 
 /** How files of trials are read. */
 export const READ_FLAGS = {
@@ -13,13 +15,25 @@ export const READ_FLAGS = {
   cases: text("FILE", "A case table to join on: family, bank, partition and so on"),
   column: pairs("OURS=THEIRS", "Rename a column, such as case_id=question; may be repeated"),
   status: pairs("THEIRS=OURS", "Say what a status means, such as parse_error=schema_invalid"),
+  scorer: text("NAME", "The scorer to use, in an Inspect log that has several"),
+  filter: text("NAME", "The filter to use, in an lm-eval log that has several"),
+  metric: text("NAME", "The metric of an lm-eval log, or a named score of a promptfoo log"),
+  sheet: text("NAME", "The sheet of a workbook that holds the trials"),
+  wide: list("A,B", "The systems of a table with a column of scores for each"),
+  decimal: text("MARK", "point or comma: settles numbers such as 1,234") as Flag<DecimalMark>,
 };
 
 /** Reads a command's files. With `only`, just those columns and the one that `--by` names. */
-export function readTrialFiles(
+export async function readTrialFiles(
   files: string[],
   flags: FlagValues<typeof READ_FLAGS> & { by?: string },
   only?: readonly string[],
 ): Promise<Table> {
-  return readTrials(files, { ...flags, only: only && [...only, columnName(flags.by ?? "")] });
+  const bar = progressBar();
+  try {
+    const columns = only && [...only, columnName(flags.by ?? "")];
+    return await readTrials(files, { ...flags, only: columns, onProgress: bar.update });
+  } finally {
+    bar.done();
+  }
 }

@@ -1,0 +1,122 @@
+import { listOf, ParityError } from "../core/error.ts";
+import { ObjectWriter } from "../trials/object_writer.ts";
+import type { Text } from "./content.ts";
+import { jsonLinesParser, parseJson, type TextParser } from "./json_lines.ts";
+import { harnessOfRow, isInspectLog, isObject, mentionsHarness } from "./logs/recognise.ts";
+import type { LogFacts, Target } from "./target.ts";
+
+/** Takes the objects of one file. */
+export interface RowReader {
+  add(row: unknown, line?: number): void;
+  /** `document` is what stood around the rows, if anything. */
+  end(document?: unknown): LogFacts | undefined | Promise<LogFacts | undefined>;
+}
+
+/** Starts the reader for a harness's rows. */
+export type Harnesses = typeof import("./logs/harnesses.ts").HARNESSES;
+
+/** Whether the text starts as JSON does. A header such as `[provider] prompt` does not. */
+export function isJson(head: string): boolean {
+  return /^\s*(\{|\[\s*([[\]{]|$))/.test(head);
+}
+
+/** Streams JSON Lines, a JSON array, or a JSON document that holds rows, into a builder. */
+export async function readJson(
+  { head, chunks }: Text,
+  target: Target,
+): Promise<LogFacts | undefined> {
+  const [firstLine, ...after] = head.trimStart().split("\n");
+  const first = parseJson(firstLine);
+  const isLines = isObject(first) && after.some((line) => line.trim() !== "");
+  const harnesses = isLines && !mentionsHarness(head)
+    ? undefined
+    : (await import("./logs/harnesses.ts")).HARNESSES;
+
+  const rows = new Rows(target, harnesses);
+  const parser = isLines
+    ? jsonLinesParser(target.path, (value, line) => rows.add(value, line))
+    : await documentParser(rows, target);
+  for await (const chunk of chunks) parser.write(chunk);
+  parser.end();
+  return await rows.end();
+}
+
+/** Gives a file's objects to the reader that the first of them calls for. */
+class Rows {
+  document: unknown;
+  #reader: RowReader | undefined;
+  #target: Target;
+  #harnesses: Harnesses | undefined;
+
+  constructor(target: Target, harnesses: Harnesses | undefined) {
+    this.#target = target;
+    this.#harnesses = harnesses;
+  }
+
+  get isStarted(): boolean {
+    return this.#reader !== undefined;
+  }
+
+  start(harness: keyof Harnesses | undefined): RowReader {
+    if (this.#reader) return this.#reader;
+    if (harness && this.#harnesses) return this.#reader = this.#harnesses[harness](this.#target);
+    const { builder, path, mayBeWide } = this.#target;
+    const writer = new ObjectWriter(builder, { name: path, mayBeWide });
+    return this.#reader = {
+      add: (row, line) => writer.add(row, line),
+      end: () => void writer.flush(),
+    };
+  }
+
+  add(row: unknown, line?: number): void {
+    (this.#reader ?? this.start(harnessOfRow(row))).add(row, line);
+  }
+
+  end(): ReturnType<RowReader["end"]> {
+    return this.#reader?.end(this.document);
+  }
+}
+
+async function documentParser(rows: Rows, { path, builder }: Target): Promise<TextParser> {
+  const { jsonStreamParser } = await import("./json_stream.ts");
+  let isDocument = false;
+  return jsonStreamParser(path, {
+    item(value, list, root) {
+      if (isInspectLog(root) && list === "samples") rows.start("inspect").add(value);
+      else if (list === "") rows.add(value);
+      else if (/^(results\.)?results$/.test(list) && harnessOfRow(value)) rows.add(value);
+      else return /^(reductions|(results\.)?table\.body)$/.test(list);
+      isDocument = list !== "";
+      return true;
+    },
+    whole(value) {
+      if (Array.isArray(value)) return;
+      if (rows.document !== undefined) {
+        throw new ParityError(`${path} goes on after its JSON ends. Keep one log in a file.`);
+      }
+      if (isInspectLog(value)) rows.start("inspect");
+      const isRow = !isObject(value) || harnessOfRow(value) ||
+        Object.keys(value).some((key) => builder.meaningOf(key) === builder.schema.required[0]);
+      if (isDocument || isInspectLog(value)) rows.document = value;
+      else if (isRow || rows.isStarted) rows.add(value);
+      else for (const row of rowsInside(value as object, path)) rows.add(row);
+    },
+  });
+}
+
+/** The rows of a document such as `{"data": [...]}`, or else the object as one row. */
+function rowsInside(document: object, path: string): unknown[] {
+  if ("n-samples" in document || "lm_eval_version" in document) {
+    throw new ParityError(
+      `${path} holds only lm-evaluation-harness's totals, and no samples file of its run is ` +
+        "beside it. Run the harness with --log_samples, and give the folder that it writes.",
+    );
+  }
+  const lists = Object.entries(document)
+    .filter(([, value]) => Array.isArray(value) && isObject(value[0]));
+  if (lists.length <= 1) return lists[0]?.[1] ?? [document];
+  throw new ParityError(
+    `${path} holds several lists that could be its rows: ${listOf(lists.map(([key]) => key))}. ` +
+      "Save the one that you mean as a file of its own.",
+  );
+}

@@ -1,0 +1,124 @@
+import { basename } from "node:path";
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { suggest } from "../../core/suggest.ts";
+import type { Cell } from "../../trials/columns.ts";
+import { columnName, meaningOf } from "../../trials/header.ts";
+import { ObjectWriter } from "../../trials/object_writer.ts";
+import type { Status } from "../../trials/status.ts";
+import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
+import type { Target } from "../target.ts";
+import { isObject } from "./recognise.ts";
+
+/** A trial in our column names. A field that is `undefined` makes no column. */
+export type LogRow = Record<string, Cell>;
+
+/** The columns that logs get beyond those of the trial table. */
+const LOG_COLUMNS = ["task", "limit", "stop_reason", "working_ms"];
+
+/** Adds a log's trials to the table. */
+export function writeRows(rows: Iterable<LogRow>, { builder, path }: Target): void {
+  if (!builder.schema.required.includes("score")) {
+    throw new ParityError(
+      `${path} is a harness's log of trials, not a table of ${builder.schema.noun}s.`,
+    );
+  }
+  const writer = new ObjectWriter(builder, { name: path });
+  for (const row of rows) {
+    writer.add(Object.fromEntries(Object.entries(row).filter(([, cell]) => cell !== undefined)));
+  }
+  writer.flush();
+}
+
+/** Warns about a log, by its base name. */
+export function warnOf({ builder, path }: Target, text: string): void {
+  builder.warnings.push(`${basename(path)}: ${text}`);
+}
+
+/** Warns if any trials are of some kind: `3 trials were ...`. */
+export function warnOfTrials(target: Target, trials: number, were: string): void {
+  if (trials > 0) warnOf(target, `${count(trials, "trial was", "trials were")} ${were}`);
+}
+
+/**
+ * A sample's metadata as columns. Only the case columns keep our meaning: any other key that we
+ * might mistake, such as `status`, becomes `metadata_status`. `--column` reaches nested fields.
+ */
+export function metadataColumns(metadata: unknown, { builder, options }: Target): LogRow {
+  const asked = Object.values(options.column ?? {}).map(columnName);
+  const row: LogRow = {};
+  const visit = (fields: unknown, prefix: string): void => {
+    for (const [key, value] of Object.entries(isObject(fields) ? fields : {})) {
+      const name = prefix + columnName(key);
+      const inner = [`${name}.`, `metadata.${name}.`];
+      if (asked.some((theirs) => inner.some((start) => theirs.startsWith(start)))) {
+        visit(value, `${name}.`);
+      }
+      const ours = meaningOf(builder.schema, name)?.ours;
+      const isOfCase = ours === "variant" || CASE_COLUMNS.some((column) => column === ours);
+      const isNested = typeof value === "object" && value !== null;
+      if ((isNested && !isOfCase) || name === "" || name.startsWith("_")) continue;
+      const cell = isNested ? JSON.stringify(value) : value as Cell;
+      if (asked.includes(`metadata.${name}`)) row[`metadata.${name}`] = cell;
+      else {row[(ours && !isOfCase) || LOG_COLUMNS.includes(name) ? `metadata_${name}` : name] =
+          cell;}
+    }
+  };
+  visit(metadata, "");
+  return row;
+}
+
+/** The fields of a question as private columns such as `vars.topic`, for `--column` to rename. */
+export function questionColumns(fields: unknown, prefix: "doc" | "vars"): LogRow {
+  return Object.fromEntries(
+    Object.entries(isObject(fields) ? fields : {})
+      .map(([key, value]) => [`${prefix}.${columnName(key)}`, textOf(value)]),
+  );
+}
+
+/** Text as it is, and any other value as JSON. */
+export function textOf(value: unknown): string | undefined {
+  return typeof value === "string" ? value : value === null ? undefined : JSON.stringify(value);
+}
+
+/** The one option that a log offers, or the one that the user names, or a message with them all. */
+export function choose(
+  what: "scorer" | "filter" | "metric",
+  offered: readonly string[],
+  { path, options }: Target,
+): string {
+  const given = options[what];
+  if (given === undefined && offered.length === 1) return offered[0];
+  const wanted = given === undefined ? [] : [given, ...given.split(",").map((name) => name.trim())];
+  const found = wanted.find((name) => offered.includes(name));
+  if (found !== undefined) return found;
+  const example = /^[\w./-]+$/.test(offered[0]) ? offered[0] : "NAME";
+  throw new ParityError(
+    given === undefined
+      ? `${path} has ${count(offered.length, what)}: ${listOf(offered)}. ` +
+        `Choose one, such as --${what} ${example}.`
+      : `${path} has no ${what} ${quote(given)}.${suggest(given, offered)} ` +
+        `It has: ${listOf(offered) || "none"}.`,
+  );
+}
+
+/** The infrastructure failure that an error's message describes. */
+export function failureOf(message: string): Status {
+  if (/\b429\b|rate.?limit|too many requests/i.test(message)) return "rate_limit";
+  if (/timeout|timed.?out/i.test(message)) return "timeout";
+  if (/connect|ECONN|ENOTFOUND|socket|fetch failed/i.test(message)) return "connection_error";
+  return "provider_error";
+}
+
+/**
+ * Names the output failure behind a trial that has no score, or the lowest. One that was cut short
+ * and still earned more keeps its score: a task may well ask for a single token.
+ */
+export function outputStatus(
+  failure: Status | undefined,
+  score: number | undefined,
+  { options }: Target,
+): Status {
+  if (score === undefined) return failure ?? "ungraded";
+  return failure && score === (options.range?.[0] ?? 0) ? failure : "ok";
+}

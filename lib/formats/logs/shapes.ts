@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { listOf, ParityError } from "../../core/error.ts";
+
+/** A field that a log may leave out or set to null. */
+export function maybe<Schema extends z.ZodType>(
+  schema: Schema,
+): z.ZodType<z.output<Schema> | undefined> {
+  return schema.nullish().transform((value) => value ?? undefined);
+}
+
+export const TEXT: z.ZodType<string | undefined> = maybe(z.string());
+
+/** A count, a cost or a time. Anything but a number, such as NaN, is unknown. */
+export const AMOUNT: z.ZodType<number | undefined> = z.number().optional().catch(undefined);
+
+export const ID: z.ZodType<string | number> = z.union([z.string(), z.number()]);
+
+/** The fields of a record that we use, or a message that names the one that is not as expected. */
+export function shaped<Schema extends z.ZodType>(
+  value: unknown,
+  schema: Schema,
+  { where, harness }: { where: string; harness: string },
+): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const field = listOf([result.error.issues[0].path.join(".") || "the record"]);
+  throw new ParityError(
+    `${where}: ${field} is missing, or not as ${harness} writes it. Use the log as the harness ` +
+      "saved it, or export a table with case_id, system and score.",
+  );
+}

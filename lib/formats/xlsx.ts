@@ -1,0 +1,76 @@
+import readWorkbook from "read-excel-file/node";
+import { listOf, ParityError, quote } from "../core/error.ts";
+import { LIMITS } from "../core/limits.ts";
+import type { Cell } from "../trials/columns.ts";
+import { cellOf } from "../trials/object_writer.ts";
+import { findHeader, GridWriter, isEmpty, type Records } from "./grid.ts";
+import { numberAsTyped } from "./json_lines.ts";
+import type { Target } from "./target.ts";
+import { requireUnpackedWithin } from "./unpacked_size.ts";
+import { mergedRanges } from "./xlsx_merges.ts";
+import type { Archive } from "./zip.ts";
+
+type Sheet = Records & { name: string };
+
+/** Reads the sheet of a workbook that holds the table. Formulas give their saved values. */
+export async function readXlsx(archive: Archive, target: Target): Promise<undefined> {
+  const { path, builder, mayBeWide, onProgress } = target;
+  const bytes = archive.sizes.values().reduce((sum, size) => sum + size, 0);
+  requireUnpackedWithin(LIMITS.unpackedPartBytes, bytes, path);
+  const merges = await mergedRanges(archive);
+  onProgress(0.1);
+  const workbook = await readWorkbook(path, { parseNumber: numberAsTyped }).catch((cause) => {
+    throw new ParityError(`${path}: the workbook is damaged. Save it again, or as CSV.`, { cause });
+  });
+  onProgress(0.9);
+
+  const sheets = workbook.map(({ sheet: name, data }, index): Sheet => {
+    const rows = data.map((row): Cell[] => row.map(cellOf));
+    // A cell merged down a column holds for each of its rows, as a family does for its cases.
+    for (const { column, top, bottom } of merges[index] ?? []) {
+      for (const row of rows.slice(top + 1, bottom + 1)) row[column] = rows[top][column];
+    }
+    const lines = [...rows.keys()].filter((i) => !isEmpty(rows[i])).map((i) => i + 1);
+    return { name, records: lines.map((line) => rows[line - 1]), lines };
+  });
+  const sheet = chooseSheet(sheets.filter(({ records }) => records.length > 0), target);
+  if (!sheet) return;
+  const name = sheets.length > 1 ? `${path}, sheet ${listOf([sheet.name])}` : path;
+  const grid = new GridWriter(builder, { name, mayBeWide });
+  grid.add(sheet);
+  grid.end();
+}
+
+/** The one that the user names, or the only one that has the columns, or is named for the table. */
+function chooseSheet(sheets: Sheet[], { path, builder, options }: Target): Sheet | undefined {
+  const isNamed = (name: string) => (sheet: Sheet): boolean =>
+    sheet.name.trim().toLowerCase() === name.trim().toLowerCase();
+  const namesOf = (of: Sheet[]): string => listOf(of.map(({ name }) => name));
+  if (options.sheet !== undefined) {
+    const named = sheets.find(isNamed(options.sheet));
+    if (named) return named;
+    throw new ParityError(
+      `${path} has no sheet ${quote(options.sheet)} with rows. It has: ${namesOf(sheets)}.`,
+    );
+  }
+  const { noun, required } = builder.schema;
+  const tables = sheets.filter(({ records }) => findHeader(records, builder).known > 0);
+  const complete = tables.filter(({ records }) => {
+    const names = records[findHeader(records, builder).index].map((cell) =>
+      builder.meaningOf(`${cell}`)
+    );
+    return required.every((name) => names.includes(name));
+  });
+  const found = complete.length > 0 ? complete : tables;
+  if (found.length <= 1) return found[0] ?? sheets[0];
+  const forCases = noun === "case" ? found.find(isNamed("cases")) : undefined;
+  if (forCases) return forCases;
+  throw new ParityError(
+    `${path} has ${found.length} sheets that could hold the ${noun}s: ${namesOf(found)}. ` +
+      (noun === "trial"
+        ? "Choose one with --sheet NAME."
+        : noun === "case"
+        ? "Name the right one Cases."
+        : "Save the right one as a file of its own."),
+  );
+}
