@@ -5,7 +5,7 @@ import { fixedWord } from "./cells.ts";
 import { ruleFor, type TableSchema } from "./schema.ts";
 
 /** Objects that only hold a row's own fields. `judge.score` is not the score; `result.score` is. */
-const WRAPPERS = /^((meta(data)?|case|results?|metrics|scores|eval|(response\.)?usage)\.)+/;
+const WRAPPERS = /^((meta(data)?|case|results?|metrics|scores|eval)\.)+/;
 
 /** A header as the kit spells it: `Case ID` is `case_id`. */
 export function columnName(header: string): string {
