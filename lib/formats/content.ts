@@ -1,5 +1,5 @@
 import { ParityError } from "../core/error.ts";
-import { byteChunks, CHUNK_BYTES } from "./text_chunks.ts";
+import { byteChunks, CHUNK_BYTES, NEWLINE } from "./text_chunks.ts";
 
 /** Told how much of a file is read, from 0 to 1. */
 export type OnProgress = (fraction: number) => void;
@@ -70,7 +70,7 @@ async function* decoded(
   const decoder = new TextDecoder("utf-8", { fatal: true });
   const decode = (bytes?: Uint8Array): string => {
     try {
-      return decoder.decode(bytes, { stream: bytes !== undefined });
+      return decoder.decode(bytes, { stream: bytes && bytes.at(-1) !== NEWLINE });
     } catch (cause) {
       throw new ParityError(
         `${path} is not UTF-8 text. Save it with that encoding (in Excel: CSV UTF-8), or as ` +

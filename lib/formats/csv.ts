@@ -60,7 +60,7 @@ async function* csvRecords(
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(pending, 0, !isLast);
     const [hasQuotes, hasGuards] = [pending.includes('"'), pending.includes("'")];
     const broken = errors.find((error) => error.row! < data.length)?.row ?? -1;
-    const { records, lines } = batch;
+    const lines: number[] = [];
     for (let i = 0; i < data.length; i++) {
       const cells = data[i];
       if (i === broken) {
@@ -70,11 +70,17 @@ async function* csvRecords(
         );
       }
       if (!isEmpty(cells)) {
-        records.push(hasGuards ? cells.map(unguarded) : cells);
+        if (hasGuards || lines.length < i) {
+          data[lines.length] = hasGuards ? cells.map(unguarded) : cells;
+        }
         lines.push(line);
       }
       line += hasQuotes ? 1 + breaksIn(cells, dialect.newline) : 1;
     }
+    data.length = lines.length;
+    batch = batch.lines.length === 0
+      ? { records: data, lines }
+      : { records: batch.records.concat(data), lines: batch.lines.concat(lines) };
     pending = pending.slice(meta.cursor);
     retryAt = 2 * pending.length; // keeps one very long record from being parsed over and over
     requireShortRecord(pending, path, line);

@@ -58,8 +58,8 @@ export class GridWriter {
       if (cells.length !== width) this.#requireFit(cells, lines[i]);
       // Files that were joined end to end repeat their header.
       if (isLike(cells[0], first) && header.every((name, f) => textOf(cells[f]) === name)) continue;
-      records[kept] = cells;
-      lines[kept++] = lines[i];
+      if (kept < i) [records[kept], lines[kept]] = [cells, lines[i]];
+      kept++;
     }
     records.length = lines.length = kept;
     if (kept > 0) this.#last = { cells: records[kept - 1], line: lines[kept - 1] };
@@ -117,7 +117,8 @@ export function isEmpty(cells: readonly Cell[]): boolean {
 
 /** A quick look at whether a cell is the header's first, perhaps after a byte-order mark. */
 function isLike(cell: Cell, name: string): boolean {
-  return cell === name || (typeof cell === "string" && cell.charCodeAt(0) === 0xfeff);
+  if (typeof cell !== "string") return false;
+  return cell.length === name.length ? cell === name : cell.charCodeAt(0) === 0xfeff;
 }
 
 function textOf(cell: Cell): string {

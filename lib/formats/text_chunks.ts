@@ -5,7 +5,12 @@ import { LIMITS } from "../core/limits.ts";
 /** Small enough that a chunk's rows are collected while they are still young. */
 export const CHUNK_BYTES = 2 ** 16;
 
-/** A file's bytes, in full chunks but for the last. Each chunk overwrites the one before. */
+export const NEWLINE = 10;
+
+/**
+ * A file's bytes. A chunk ends with a line where it can, which spares its reader from joining
+ * pieces. Each chunk overwrites the one before.
+ */
 export function* byteChunks(path: string): Generator<Uint8Array> {
   using file = Deno.openSync(path);
   const buffer = new Uint8Array(CHUNK_BYTES);
@@ -15,8 +20,12 @@ export function* byteChunks(path: string): Generator<Uint8Array> {
     size !== null;
     size = file.readSync(buffer.subarray(filled))
   ) {
-    filled = (filled + size) % CHUNK_BYTES;
-    if (filled === 0) yield buffer;
+    if ((filled += size) < CHUNK_BYTES) continue;
+    const end = buffer.lastIndexOf(NEWLINE) + 1;
+    const length = end > CHUNK_BYTES / 2 ? end : CHUNK_BYTES;
+    yield buffer.subarray(0, length);
+    buffer.copyWithin(0, length);
+    filled -= length;
   }
   if (filled > 0) yield buffer.subarray(0, filled);
 }

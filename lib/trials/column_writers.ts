@@ -92,7 +92,7 @@ class LabelWriter implements ColumnWriter {
 
   #reserve(length: number): Int32Array {
     if (length > this.#codes.length) {
-      const codes = new Int32Array(Math.max(length, 2 * this.#codes.length));
+      const codes = new Int32Array(roomFor(length));
       codes.set(this.#codes);
       this.#codes = codes;
     }
@@ -177,7 +177,7 @@ class NumberWriter implements ColumnWriter {
   /** Makes room up to `end`, and marks the rows that were skipped before `start` as blank. */
   #reserve(start: number, end: number): Float64Array {
     if (end > this.#values.length) {
-      const values = new Float64Array(Math.max(end, 2 * this.#values.length));
+      const values = new Float64Array(roomFor(end));
       values.set(this.#values);
       this.#values = values;
     }
@@ -185,6 +185,11 @@ class NumberWriter implements ColumnWriter {
     this.#written = end;
     return this.#values;
   }
+}
+
+/** Room that is never written takes no memory, whereas each move to a larger array does. */
+function roomFor(rows: number): number {
+  return rows * (rows > 20_000 && rows < 2_000_000 ? 8 : 2);
 }
 
 const POWERS_OF_TEN = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));

@@ -13,6 +13,7 @@ export default defineCommand({
     "Prints the trial table as CSV, as the kit reads it: one row per attempt, in our column names.",
   examples: [
     "parity convert large=old.jsonl small=new.jsonl --column case_id=question > trials.csv",
+    "parity convert logs/ --scorer match > trials.csv",
   ],
   arguments: [1, Infinity],
   flags: {
@@ -24,6 +25,10 @@ export default defineCommand({
     const hidden = flags.evidence ? [] : privateColumns(trials);
     const columns = trials.columnNames().filter((name) => !hidden.includes(name));
     trialFrameOf(trials).warnings.forEach(warn);
+    const partition = trialFrameOf(trials).caseColumns.get("partition");
+    if (partition && [...partition].includes("holdout")) {
+      warn("The table includes holdout rows. Reading their scores would spend the holdout.");
+    }
     if (hidden.length > 0) {
       warn(`Left out as private text: ${series(hidden, 12)}. --evidence keeps it.`);
     }
