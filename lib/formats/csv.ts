@@ -1,6 +1,7 @@
 // @ts-types="@types/papaparse"
 import Papa from "papaparse";
 import { ParityError } from "../core/error.ts";
+import { LIMITS } from "../core/limits.ts";
 import type { Text } from "./content.ts";
 import { findHeader, GridWriter, HEADER_ROWS, isEmpty, type Records } from "./grid.ts";
 import { isPromptfooTable } from "./logs/recognise.ts";
@@ -11,10 +12,16 @@ import { requireShortRecord } from "./text_chunks.ts";
 type Dialect = { delimiter: string; newline: "\n" | "\r" };
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const WRAPPED = /^\s*(```|(\/\/|\/\*|#).*\s+(\[\s*)?\{\s*")/;
 
 /** Streams delimited text into a builder. */
 export async function readCsv(text: Text, target: Target): Promise<LogFacts | undefined> {
   const { builder, path, mayBeWide } = target;
+  if (WRAPPED.test(text.head)) {
+    throw new ParityError(
+      `${path}, line 1: the data starts with a code fence or, if it is JSON, a comment. Remove it.`,
+    );
+  }
   const dialect = dialectOf(text.head, target);
   const grid = new GridWriter(builder, {
     name: path,
@@ -82,7 +89,8 @@ async function* csvRecords(
       ? { records: data, lines }
       : { records: batch.records.concat(data), lines: batch.lines.concat(lines) };
     pending = pending.slice(meta.cursor);
-    retryAt = 2 * pending.length; // keeps one very long record from being parsed over and over
+    // Keeps one very long record from being parsed over and over.
+    retryAt = Math.min(2 * pending.length, LIMITS.lineLength);
     requireShortRecord(pending, path, line);
   };
 

@@ -25,8 +25,11 @@ export async function openArchive(path: string): Promise<Archive> {
     );
   let entries: Map<string, FileEntry>;
   try {
-    const reader = new ZipReader(new FileReader(file), { useWebWorkers: false });
-    const all = await reader.getEntries({ filenameValidation: "tolerant" });
+    const reader = new ZipReader(new FileReader(file), {
+      useWebWorkers: false,
+      strictness: "tolerant",
+    });
+    const all = await reader.getEntries();
     entries = new Map(all.flatMap((entry) => entry.directory ? [] : [[entry.filename, entry]]));
   } catch (cause) {
     file.close();

@@ -26,6 +26,8 @@ export function writerFor(name: string, rule: ColumnRule | undefined): ColumnWri
   return rule?.type === "number" ? new NumberWriter(name, rule) : new LabelWriter(name, rule);
 }
 
+const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
+
 class LabelWriter implements ColumnWriter {
   #name: string;
   #rule: LabelRule | undefined;
@@ -72,7 +74,10 @@ class LabelWriter implements ColumnWriter {
     if (this.#values.length > LIMITS.distinctLabels) {
       throw new BadCell(`A column may hold ${integer(LIMITS.distinctLabels)} different values.`);
     }
-    const [rule, text] = [this.#rule, spelling.trim()];
+    const rule = this.#rule;
+    // macOS and Windows store an accent in different ways, and an id must match across them.
+    const isComposable = !rule?.isPrivate && BEYOND_LATIN_1.test(spelling);
+    const text = (isComposable ? spelling.normalize() : spelling).trim();
     if (text === "") return 0;
     let value: Label;
     try {

@@ -2,10 +2,17 @@ import { series } from "../../lib/core/format.ts";
 import { csvPieces } from "../../lib/formats/to_csv.ts";
 import { privateColumns } from "../../lib/trials/privacy.ts";
 import { trialFrameOf } from "../../lib/trials/trial_frame.ts";
+import { TRIAL_SCHEMA } from "../../lib/trials/trial_schema.ts";
 import { defineCommand } from "../cli/command.ts";
 import { toggle } from "../cli/flags.ts";
 import { printJson, stream, warn } from "../cli/output.ts";
 import { READ_FLAGS, readTrialFiles } from "../cli/trial_flags.ts";
+
+/** The same for every file, whatever its own order. The user's own columns follow. */
+const COLUMN_ORDER = [
+  ...["case_id", "system", "variant", "trial", "attempt", "score", "status"],
+  ...Object.keys(TRIAL_SCHEMA.columns),
+];
 
 export default defineCommand({
   usage: "convert FILE...",
@@ -23,7 +30,8 @@ export default defineCommand({
   async run(files, flags) {
     const trials = await readTrialFiles(files, flags);
     const hidden = flags.evidence ? [] : privateColumns(trials);
-    const columns = trials.columnNames().filter((name) => !hidden.includes(name));
+    const columns = [...new Set([...COLUMN_ORDER, ...trials.columnNames()])]
+      .filter((name) => trials.columnNames().includes(name) && !hidden.includes(name));
     trialFrameOf(trials).warnings.forEach(warn);
     const partition = trialFrameOf(trials).caseColumns.get("partition");
     if (partition && [...partition].includes("holdout")) {

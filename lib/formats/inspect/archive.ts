@@ -7,9 +7,9 @@ import { requireUnpackedWithin } from "../unpacked_size.ts";
 import type { Archive } from "../zip.ts";
 import { inspectReader } from "./log.ts";
 
-/** A sample is one member, or a folder with `sample.json` and its events in pieces. */
+/** A sample is one member, or a folder with `sample.json` and its long lists in pieces. */
 const SAMPLE = /^samples\/.*_epoch_\d+(\.json|\/sample\.json)$/s;
-const EVENTS = /^(samples\/.*_epoch_\d+\/)events\/(\d+)\.json$/s;
+const PIECE = /^(samples\/.*_epoch_\d+\/\w+)\/(\d+)\.json$/s;
 
 /** Reads an `.eval` file, one sample at a time. */
 export async function readInspectArchive(
@@ -25,19 +25,25 @@ export async function readInspectArchive(
   const names = [...sizes.keys()];
   requireUnpackedWithin(LIMITS.unpackedBytes, sizes.values().reduce((a, b) => a + b, 0), path);
   const pieces = Map.groupBy(
-    names.map((name) => name.match(EVENTS)).filter((match) => match !== null)
+    names.map((name) => name.match(PIECE)).filter((match) => match !== null)
       .sort((a, b) => Number(a[2]) - Number(b[2])),
-    ([, folder]) => `${folder}sample.json`,
+    ([, list]) => list,
   );
+  const joined = async (list: string): Promise<unknown[]> =>
+    (await Array.fromAsync(pieces.get(list) ?? [], ([name]) => json(name))).flat();
 
   const reader = inspectReader(target);
   const samples = names.filter((name) => SAMPLE.test(name));
   for (const [i, name] of samples.entries()) {
     const sample = await json(name);
-    if (pieces.has(name) && isObject(sample)) {
-      const events: unknown[] = [];
-      for (const [piece] of pieces.get(name)!) events.push(await json(piece));
-      sample.events = events.flat();
+    if (name.endsWith("/sample.json") && isObject(sample)) {
+      const folder = name.slice(0, -"sample.json".length);
+      if (sizes.has(`${folder}metadata.json`)) {
+        sample.metadata = await json(`${folder}metadata.json`);
+      }
+      sample.events = await joined(`${folder}events`);
+      const hasAttachments = JSON.stringify(sample.input ?? "").includes("attachment://");
+      if (hasAttachments) sample.attachments = { ...await joined(`${folder}attachments`) };
     }
     reader.add(sample);
     onProgress((i + 1) / samples.length);

@@ -58,7 +58,8 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
   );
   warnOf(
     target,
-    "promptfoo's CSV has no cost, time or metadata, and rounds scores. Its JSON has them.",
+    "promptfoo's CSV has no cost, time or metadata, rounds scores, and shows a missing answer " +
+      "as an error, which is left out. Its JSON has none of these faults.",
   );
   return writeAnswers(answers, target);
 }
@@ -101,7 +102,7 @@ function outcomeOf(
 ): Omit<Answer, "column" | "test" | "vars"> {
   const success = verdict === "PASS";
   const value = plainNumber(score?.replace(",", ".") ?? "");
-  // The CSV calls a missing output an error, but it is the system's own failure.
+  // A missing output is the system's own failure, but only some cells tell it from an error.
   const isEmpty = verdict === "ERROR" &&
     [output, reason].some((text) => text.trim() === "No output");
   return {
