@@ -1,7 +1,8 @@
-import { quote } from "../core/error.ts";
+import { ParityError, quote } from "../core/error.ts";
+import { suggest } from "../core/suggest.ts";
 import { bucket, combine, itemsOf } from "./codes.ts";
 import { labelsOf } from "./frame.ts";
-import type { PriceMatch, Prices } from "./token_prices.ts";
+import type { ModelPrice, PriceMatch, Prices } from "./token_prices.ts";
 import { type Counts, usageReader } from "./token_prices_usage.ts";
 import type { TrialFrame } from "./trial_frame.ts";
 
@@ -33,8 +34,20 @@ export function modelCalls(frame: TrialFrame, prices: Prices): ModelCalls[] {
   });
 }
 
-/** Says which price a name was taken to mean. */
-export function looseWarning(name: string, { price }: PriceMatch): string {
+/** The price of a model that must have one. A loose match adds to `warnings`. */
+export function requirePrice(prices: Prices, name: string, warnings: string[]): ModelPrice {
+  const found = prices.find(name);
+  if (found?.match === "loose") warnings.push(looseWarning(name, found));
+  if (found) return found.price;
+  throw new ParityError(
+    `${quote(name)} has no price.${
+      suggest(name, prices.models.map(({ id }) => id))
+    } Name a model ` +
+      "that `parity prices` lists with --model, or give its price with --price-file.",
+  );
+}
+
+function looseWarning(name: string, { price }: PriceMatch): string {
   return `${quote(name)} is priced as ${price.provider}/${price.id}, a loose match. If that is ` +
     "wrong, give its price with --price-file.";
 }

@@ -29,6 +29,11 @@ export const PRICE_FLAGS = {
 type PriceFlags = FlagValues<typeof PRICE_FLAGS> & { provider?: string[] };
 type TrialFlags = Parameters<typeof readTrialFiles>[1];
 
+/** Whether any flag asks for trials to be priced. */
+export function wantsPrices(flags: PriceFlags): boolean {
+  return Object.keys(PRICE_FLAGS).some((name) => name in flags);
+}
+
 /** The price table that the flags ask for, and the files other than its own. */
 export async function pricesFor(
   files: string[],
@@ -46,7 +51,7 @@ export async function readPricedTrials(
   flags: TrialFlags & PriceFlags,
   only?: readonly string[],
 ): Promise<{ trials: Table; uses?: PriceUse[] }> {
-  if (!Object.keys(PRICE_FLAGS).some((name) => name in flags)) {
+  if (!wantsPrices(flags)) {
     return { trials: await readTrialFiles(files, flags, only) };
   }
   const [{ TOKEN_COLUMNS }, { pricedTrials }, found] = await Promise.all([

@@ -4,7 +4,9 @@ import type { PriceUse } from "../../../trials/token_prices_trials.ts";
 import { type CellView, type TableView, tableView } from "../wording.ts";
 
 /** A price in a few characters: `$1.25 / $10.00`, or `$0.01 a call`. */
-export function priceText({ input, output, perCall }: ModelPrice): string {
+export function priceText(
+  { input, output, perCall }: Pick<ModelPrice, "input" | "output" | "perCall">,
+): string {
   const rate = (value: Rate): string => dollars(rateAt(value, 0));
   if (input === 0 && output === 0) return `${dollars(perCall)} a call`;
   return `${rate(input)} / ${rate(output)}${perCall > 0 ? ` + ${dollars(perCall)} a call` : ""}`;

@@ -1,0 +1,24 @@
+import {
+  REQUEST_SCHEMA,
+  type RequestLog,
+  requestLogOf,
+  type RequestOptions,
+} from "../selection/request_log.ts";
+import { readFrame } from "./read_file.ts";
+
+/**
+ * Reads a request log from one file or several: a `timestamp` for each request, and its `prompt`,
+ * `messages` or `hash_ids`. Only hashes of the text are kept.
+ */
+export async function readRequests(
+  paths: string | readonly string[],
+  options: RequestOptions = {},
+): Promise<RequestLog> {
+  const only = Object.keys(REQUEST_SCHEMA.columns);
+  const { frame, warnings } = await readFrame([paths].flat(), REQUEST_SCHEMA, {
+    column: options.column,
+    only,
+  });
+  const log = requestLogOf(frame, options);
+  return { ...log, warnings: [...warnings, ...log.warnings] };
+}

@@ -1,0 +1,55 @@
+import { listOf, ParityError, quote } from "../core/error.ts";
+import { count, integer, plain } from "../core/format.ts";
+import { byText } from "../core/order.ts";
+import { requireSystem } from "../trials/arms.ts";
+import type { Scored } from "../trials/scored.ts";
+
+/** Which systems to choose among. */
+export interface CandidateOptions {
+  /** The system in use. Default: the one named `incumbent`, or that of the first of two files. */
+  incumbent?: string;
+  /** Default: every other system. */
+  candidates?: readonly string[];
+}
+
+/** The t quantile is good to 1e-7 this far into the tail. */
+const SMALLEST_SHARED_ALPHA = 0.0001;
+
+/** The system in use: as named, or as its own name or the order of two files says. */
+export function findIncumbent({ systems, frame }: Scored, name?: string): string {
+  name ??= systems.includes("incumbent") ? "incumbent" : frame.facts.systemsByInput?.[0];
+  if (name !== undefined || systems.length === 1) {
+    return requireSystem(systems, name ?? systems[0], "--incumbent");
+  }
+  throw new ParityError(
+    "Say which system is in use with --incumbent NAME. " +
+      `The trials have ${count(systems.length, "system")}: ${listOf(systems)}.`,
+  );
+}
+
+/** The incumbent, and the candidates in order of name. */
+export function findCandidates(
+  scored: Scored,
+  options: CandidateOptions,
+): { incumbent: string; candidates: string[] } {
+  const { systems } = scored;
+  const incumbent = findIncumbent(scored, options.incumbent);
+  const named = options.candidates?.map((name) => requireSystem(systems, name, "--candidate"));
+  const candidates = [...new Set(named ?? systems)].filter((system) => system !== incumbent);
+  if (candidates.length > 0) return { incumbent, candidates: candidates.sort(byText) };
+  throw new ParityError(
+    `There is no candidate beside ${
+      quote(incumbent)
+    }. Add the results of at least one other system.`,
+  );
+}
+
+/** The alpha of each of several claims, any one of which would be acted on (Bonferroni). */
+export function shareAlpha(alpha: number, claims: number, noun: string): number {
+  const most = Math.floor(alpha / SMALLEST_SHARED_ALPHA + 1e-9);
+  if (claims <= most) return alpha / claims;
+  throw new ParityError(
+    `An alpha of ${plain(alpha)} can be shared among at most ${count(most, noun)}, but there are ` +
+      `${integer(claims)}. Name fewer, or raise --alpha.`,
+  );
+}

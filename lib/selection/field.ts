@@ -1,0 +1,117 @@
+import { isJudged, JUDGED_MARGIN } from "../judges/judged_trials.ts";
+import {
+  type Differences,
+  type ParityResult,
+  type ParityTest,
+  testParity,
+} from "../analysis/non_inferiority.ts";
+import { type ScoreSettings, scoreSettings } from "../analysis/settings.ts";
+import type { Group } from "../trials/groups.ts";
+import { type RowCosts, rowCostsOf } from "../trials/row_costs.ts";
+import { requireMargin } from "../trials/scale.ts";
+import { type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
+import type { Table } from "../trials/table.ts";
+import { type CandidateOptions, findCandidates } from "./candidates.ts";
+
+/** Options for every choice among candidates. */
+export interface FieldOptions extends ScoreOptions, CandidateOptions {
+  /** The chance of any wrong call, which the candidates or objectives share. Default: 0.05. */
+  alpha?: number;
+  /** Dollars per hour of human review. Without it, `review_minutes` leaves the cost unknown. */
+  reviewRate?: number;
+}
+
+/** What such a choice records. */
+export interface FieldSettings extends ScoreSettings {
+  incumbent: string;
+  candidates: string[];
+  reviewRate: number | null;
+  /** The scores are side-by-side verdicts, which cannot show non-inferiority. */
+  asJudged: boolean;
+}
+
+/** The incumbent and its candidates, scored and priced. */
+export interface Field {
+  scored: Scored;
+  perRow: RowCosts;
+  settings: FieldSettings;
+}
+
+/** What verdicts show where scores would show `non_inferior`. */
+export type ChoiceResult = ParityResult | "within_margin_as_judged";
+
+/** A test against the margin, from scores or from verdicts. */
+export interface ChoiceTest extends Omit<ParityTest, "result"> {
+  result: ChoiceResult;
+}
+
+/** The first step of `rank` and `route`. Holdout rows are left out. */
+export function fieldOf(trials: Table, options: FieldOptions): Field {
+  const scored = scoreTrials(trials, options);
+  const settings = {
+    ...findCandidates(scored, options),
+    ...scoreSettings(scored, options),
+    reviewRate: options.reviewRate ?? null,
+    asJudged: isJudged(trials),
+  };
+  return { scored, perRow: rowCostsOf(scored.frame, options.reviewRate), settings };
+}
+
+/** The margin in score units, or its default. */
+export function marginOf(margin: number | undefined, settings: FieldSettings): number {
+  return settings.asJudged
+    ? requireMargin(margin ?? JUDGED_MARGIN, VERDICT_SCALE)
+    : requireMargin(margin, settings);
+}
+
+/** The incumbent's verdict is always 0, so a difference reaches only half of the scores' range. */
+const VERDICT_SCALE = { range: [0, 1], lowerIsBetter: false } as const;
+
+/** `testParity`, except that verdicts are never non-inferior. */
+export function testChoice(
+  differences: Differences,
+  group: Group,
+  settings: FieldSettings & { margin: number },
+): ChoiceTest {
+  if (!settings.asJudged) return testParity(differences, group, settings).test;
+  const inVerdicts = (values: ArrayLike<number>): Float64Array =>
+    Float64Array.from(values).map((value) => 2 * value);
+  const { test } = testParity(
+    {
+      difference: inVerdicts(differences.difference),
+      worstDifference: inVerdicts(differences.worstDifference),
+    },
+    group,
+    { ...settings, ...VERDICT_SCALE },
+  );
+  return test.result === "non_inferior" ? { ...test, result: "within_margin_as_judged" } : test;
+}
+
+/** The rows that must be non-inferior. As at the gate that is the core bank; without one, all. */
+export function decidingRows(names: readonly string[], by: string): string[] {
+  return by === "bank" && names.includes("core") ? ["core"] : [...names];
+}
+
+/** Whether the bounds clear the margin, on scores or as judged. */
+export function isWithinMargin(result: ChoiceResult | undefined): boolean {
+  return result === "non_inferior" || result === "within_margin_as_judged";
+}
+
+/**
+ * What one system's rows add up to, and the row that holds it back. Any row but the frontier bank
+ * can show it inferior, and a deciding row that it lacks leaves it inconclusive.
+ */
+export function overallResult(
+  rows: readonly { bank: string; result: ChoiceResult }[],
+  deciding: readonly string[],
+): { result: ChoiceResult; bank: string | null } {
+  const inferior = rows.find(({ bank, result }) =>
+    result === "inferior" && (bank !== "frontier" || deciding.includes(bank))
+  );
+  if (inferior) return { result: "inferior", bank: inferior.bank };
+  const results = new Map(rows.map(({ bank, result }) => [bank, result]));
+  const open = deciding.find((name) => !isWithinMargin(results.get(name)));
+  return open === undefined
+    ? { result: results.get(deciding[0])!, bank: null }
+    : { result: "inconclusive", bank: open };
+}

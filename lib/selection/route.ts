@@ -1,0 +1,214 @@
+import { type RowCounts, rowCounts } from "../analysis/settings.ts";
+import { ParityError } from "../core/error.ts";
+import { count } from "../core/format.ts";
+import { requireNumber } from "../core/require_number.ts";
+import type { Result } from "../core/result.ts";
+import { mean, sum } from "../stats/descriptive.ts";
+import { byGroupName, groupsOf, valuesIn } from "../trials/groups.ts";
+import { toScore } from "../trials/scale.ts";
+import type { Table } from "../trials/table.ts";
+import { bestMix, type Mix } from "./best_mix.ts";
+import type { CheckRow } from "./broken_checks.ts";
+import { shareAlpha } from "./candidates.ts";
+import { fieldOf, type FieldOptions, type FieldSettings, marginOf } from "./field.ts";
+import { mixedAnswers, routeEvidence } from "./route_evidence.ts";
+import { budgetsOf, checksAgainst, fitGroups, sharesOf } from "./route_fit.ts";
+import { type RouteGroups, routeGroups, splitFamilies } from "./route_groups.ts";
+import {
+  costPerCall,
+  type Gain,
+  gainOver,
+  measure,
+  type Measured,
+  randomMix,
+  type TestBed,
+} from "./route_measure.ts";
+import {
+  type Objective,
+  type ObjectiveOptions,
+  objectivesOf,
+  planFor,
+} from "./route_objectives.ts";
+import type { RoutePolicy } from "./route_policy.ts";
+
+/** Options for `route`. */
+export interface RouteOptions extends FieldOptions, ObjectiveOptions {
+  /** The case columns that the router sees. Default: `request_type`, or else `bank`. */
+  on?: readonly string[];
+  /** The share of families that the fit never sees. Default: 0.5. */
+  testShare?: number;
+  /** Decides that split. Default: 0. */
+  seed?: number;
+}
+
+/** The router for one objective, measured on the test families. */
+export interface RouteRow extends Objective, Measured {
+  /** The margin behind `result`: the objective's own, or the default. */
+  margin: number;
+  /** False if no mix was expected to meet it: this is then the cheapest, or the incumbent alone. */
+  feasible: boolean;
+  /** The best system alone for the objective, chosen on the fitting families. */
+  bestSingle: Measured | null;
+  /** The best mix that ignores what the request is, at the router's cost. */
+  randomMix: Measured;
+  gainOverRandom: Gain;
+  gainOverSingle: Gain | null;
+  /** The checks that it breaks on the test cases that it sends elsewhere. */
+  checks: CheckRow[];
+  policy: RoutePolicy;
+}
+
+/** A mean score and a cost per call, on the test families. */
+export interface RoutePoint {
+  mean: number;
+  costPerCall: number;
+}
+
+/** How the router was fitted and tested. */
+export interface RouteSettings extends FieldSettings {
+  on: string[];
+  testShare: number;
+  seed: number;
+  /** The alpha of each objective's bounds. */
+  sharedAlpha: number;
+}
+
+/** `unseenCases` are test cases of a group that the fit never saw. They go to the incumbent. */
+export type RouteCounts =
+  & RowCounts
+  & Record<
+    "groups" | "fitCases" | "fitFamilies" | "testCases" | "testFamilies" | "unseenCases",
+    number
+  >;
+
+/** The result of `route`. */
+export interface RouteResult extends Result<"route", RouteSettings, RouteCounts, RouteRow> {
+  exploratory: true;
+  /** Systems that are kept from some groups, where they broke a check in the fit. */
+  barred: { system: string; groups: number }[];
+  /** Each system alone. */
+  systems: (RoutePoint & { system: string })[];
+  /** The router and a random mix over a range of budgets. They decide nothing. */
+  curves: { routed: RoutePoint[]; random: RoutePoint[] };
+}
+
+/**
+ * The best mix of systems for each objective, from what is known before a call is answered. It is
+ * fitted on some families and measured on the others. Each row holds its policy.
+ *
+ * ```ts
+ * import { loadPrices, priceTrials, readTrials, route } from "@parity-kit/parity";
+ *
+ * const prices = await loadPrices({ priceFile: "data/candidates/prices.yaml" });
+ * const trials = priceTrials(await readTrials("data/candidates/trials.csv"), prices);
+ * const { rows } = route(trials, { incumbent: "large", saving: [0.5, 0.8] });
+ * console.log(rows[1].gainOverRandom, rows[1].policy);
+ * ```
+ */
+export function route(trials: Table, options: RouteOptions = {}): RouteResult {
+  const field = fieldOf(trials, options);
+  const { scored, settings } = field;
+  const objectives = objectivesOf(options, field);
+  const alpha = shareAlpha(settings.alpha, objectives.length, "objective");
+  const testShare = requireNumber("--test-share", options.testShare ?? 0.5, {
+    least: 0.1,
+    most: 0.9,
+  });
+  const seed = requireNumber("--seed", options.seed ?? 0);
+  const groups = routeGroups(scored, options.on);
+  const evidence = routeEvidence(field);
+
+  const usable = (c: number): boolean => !Number.isNaN(evidence.quality[c]);
+  const side = splitFamilies(scored, groups, { usable, testShare, seed });
+  const { layout } = scored;
+  const [fitting, all] = groupsOf(side, ["fit", "test"], layout.families);
+  if (!all || fitting.families < 2 || all.families < 2) {
+    throw new ParityError(
+      `The incumbent has scores on ${
+        count((fitting?.families ?? 0) + (all?.families ?? 0), "family", "families")
+      }` +
+        ", too few to fit on two and test on two others. Add cases.",
+    );
+  }
+  const fit = fitGroups(field, { evidence, groups, side });
+  const tested = layout.groups.map((code, c) => side[c] === 1 ? code : -1);
+  const bed = {
+    field,
+    fit,
+    all,
+    alpha,
+    banks: groupsOf(tested, layout.groupNames, layout.families),
+  };
+  const pointOf = (shares: (system: number, c: number) => number): RoutePoint => {
+    const answers = mixedAnswers(evidence, all.cases, shares);
+    const quality = mean(valuesIn(evidence.quality, all)) +
+      mean(valuesIn(answers.worstDifference, all));
+    return { mean: toScore(quality, settings), costPerCall: costPerCall(answers, all) };
+  };
+  const routed = budgetsOf(fit, 24).map((budget) =>
+    pointOf(sharesOf(fit, bestMix(fit.menu, budget)))
+  );
+  return {
+    kind: "route",
+    exploratory: true,
+    settings: { ...settings, on: groups.on, testShare, seed, sharedAlpha: alpha },
+    denominators: {
+      ...rowCounts(scored),
+      groups: fit.groups.length,
+      fitCases: fitting.cases.length,
+      fitFamilies: fitting.families,
+      testCases: all.cases.length,
+      testFamilies: all.families,
+      unseenCases: all.cases.filter((c) => fit.placeOf[c] < 0).length,
+    },
+    rows: objectives.map((goal) => routeRow(bed, goal, { groups, side, testShare })),
+    barred: evidence.systems.map((system, s) => ({ system, groups: sum(fit.menu.barred![s]) }))
+      .filter(({ groups }) => groups > 0),
+    systems: evidence.systems.map((system, s) => ({ system, ...pointOf((i) => Number(i === s)) })),
+    curves: { routed, random: routed.map((point) => pointOf(randomMix(bed, point.costPerCall))) },
+    warnings: [...scored.frame.warnings, ...evidence.warnings],
+  };
+}
+
+function routeRow(
+  bed: TestBed,
+  goal: Objective,
+  { groups, side, testShare }: { groups: RouteGroups; side: Int32Array; testShare: number },
+): RouteRow {
+  const { field, fit, alpha } = bed;
+  const margin = goal.objective === "margin" ? goal.target : marginOf(undefined, field.settings);
+  const { mix, isFeasible, single } = planFor(field, fit, goal, { margin, alpha, testShare });
+  const shareOf = sharesOf(fit, mix);
+  const { answers, ...routed } = measure(bed, shareOf, margin);
+  const rival = (shares: (system: number, c: number) => number): [Measured, Gain] => {
+    const { answers: theirs, ...measured } = measure(bed, shares, margin);
+    return [measured, gainOver(bed, answers, theirs)];
+  };
+  const [random, gainOverRandom] = rival(randomMix(bed, routed.costPerCall));
+  const [bestSingle, gainOverSingle] = single < 0
+    ? [null, null]
+    : rival((s) => Number(s === single));
+  return {
+    ...goal,
+    margin,
+    feasible: isFeasible,
+    ...routed,
+    bestSingle,
+    randomMix: random,
+    gainOverRandom,
+    gainOverSingle,
+    checks: fit.evidence.systems.flatMap((system, s) =>
+      checksAgainst(field, system, (c) => side[c] === 1 && shareOf(s, c) > 0).map(({ row }) => row)
+    ),
+    policy: policyOf(bed, groups, mix),
+  };
+}
+
+function policyOf({ fit }: TestBed, { on, values }: RouteGroups, mix: Mix): RoutePolicy {
+  const { systems } = fit.evidence;
+  const routes = fit.groups.map(({ code }, g) => {
+    const shares = systems.map((system, s) => [system, Number(mix[s][g].toFixed(4))] as const);
+    return { when: values[code], use: Object.fromEntries(shares.filter(([, share]) => share > 0)) };
+  }).sort((a, b) => byGroupName(a.when.join(), b.when.join()));
+  return { format: "parity-route", version: 1, on, otherwise: systems[0], routes };
+}

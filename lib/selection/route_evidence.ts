@@ -1,0 +1,95 @@
+import { ParityError, quote } from "../core/error.ts";
+import { mean, sum } from "../stats/descriptive.ts";
+import { caseCostsOf } from "../trials/case_costs.ts";
+import { pairArms } from "../trials/pairs.ts";
+import { caseQuality, perCase, tallyOf } from "../trials/tally.ts";
+import type { Field } from "./field.ts";
+
+/** What answering gives, per case. Quality is a difference from the incumbent's. */
+export interface Answers {
+  /** NaN where no trial was scored. */
+  difference: Float64Array;
+  /** With excluded and missing trials at the bottom. */
+  worstDifference: Float64Array;
+  /** Dollars per trial. */
+  cost: Float64Array;
+  /** The share accepted; NaN if acceptance is unknown. */
+  accepted: Float64Array;
+}
+
+/** The systems that a router can use, the incumbent first. */
+export interface RouteEvidence {
+  systems: string[];
+  answers: Answers[];
+  /** The incumbent's; NaN for a case that it has no score on, which routing leaves out. */
+  quality: Float64Array;
+  warnings: string[];
+}
+
+/** Each priced system's answers. One with an unknown cost is left out: it is never the cheaper. */
+export function routeEvidence({ scored, perRow, settings }: Field): RouteEvidence {
+  const { incumbent, candidates } = settings;
+  const quality = caseQuality(scored, incumbent);
+  const evidence: RouteEvidence = { systems: [], answers: [], quality, warnings: [] };
+  for (const system of [incumbent, ...candidates]) {
+    const arm = system === incumbent ? "incumbent" : "candidate";
+    const { cost, accepted, unpriced, reason } = caseCostsOf(scored, perRow, {
+      system,
+      arm,
+      pairedWith: incumbent,
+    });
+    if (sum(unpriced) > 0) {
+      const unknown = `The cost of ${quote(system)} is unknown (${reason})`;
+      if (arm === "incumbent") {
+        throw new ParityError(`${unknown}, and routing needs it. ${WAY_OUT}`);
+      }
+      evidence.warnings.push(`${unknown}, so no request is routed to it.`);
+      continue;
+    }
+    const tally = tallyOf(scored, system);
+    const base = tallyOf(scored, incumbent).attempted;
+    const attempted = perCase(tally.attempted.map((n, v) => n && base[v]), scored);
+    const usual = mean(cost.filter((_, c) => attempted[c] > 0));
+    const same = quality.map((value) => value - value);
+    const { difference, worstDifference } = arm === "incumbent"
+      ? { difference: same, worstDifference: same }
+      : pairArms(scored, { incumbent, candidate: system });
+    evidence.systems.push(system);
+    evidence.answers.push({
+      difference,
+      worstDifference: worstDifference.map((value, c) => Number.isNaN(value) ? -quality[c] : value),
+      cost: cost.map((dollars, c) => attempted[c] > 0 ? dollars : usual),
+      accepted: tally.isAcceptanceKnown ? accepted : accepted.fill(NaN),
+    });
+  }
+  if (evidence.systems.length > 1) return evidence;
+  throw new ParityError(`No candidate has a known cost, so there is nothing to mix. ${WAY_OUT}`);
+}
+
+/** What a mix gives on these cases, in expectation over its draws. Other cases hold 0. */
+export function mixedAnswers(
+  { answers, quality }: RouteEvidence,
+  cases: Int32Array,
+  shareOf: (system: number, c: number) => number,
+): Answers {
+  const [difference, worstDifference, cost, accepted] = Array.from(
+    { length: 4 },
+    () => new Float64Array(quality.length),
+  );
+  answers.forEach((own, s) => {
+    for (let i = 0; i < cases.length; i++) {
+      const c = cases[i];
+      const share = shareOf(s, c);
+      if (share === 0) continue;
+      difference[c] += share * own.difference[c];
+      worstDifference[c] += share * own.worstDifference[c];
+      cost[c] += share * own.cost[c];
+      accepted[c] += share * own.accepted[c];
+    }
+  });
+  const hasGaps = cases.some((c) => difference[c] !== worstDifference[c]);
+  return { difference, worstDifference: hasGaps ? worstDifference : difference, cost, accepted };
+}
+
+const WAY_OUT = "Give the trials a cost_usd column, or price them with --prices or " +
+  "--per-call SYSTEM=DOLLARS.";

@@ -1,0 +1,104 @@
+import { listOf, ParityError, quote } from "../core/error.ts";
+import { byText } from "../core/order.ts";
+import { hashText } from "../core/random.ts";
+import { agreedValues } from "../trials/case_columns.ts";
+import { type Codes, combine, firstItems, pickCodes } from "../trials/codes.ts";
+import { Labels } from "../trials/columns.ts";
+import { columnName } from "../trials/header.ts";
+import { refuseLookalikesIn } from "../trials/lookalikes.ts";
+import { ruleFor } from "../trials/schema.ts";
+import { caseId, type Scored } from "../trials/scored.ts";
+import type { TrialFrame } from "../trials/trial_frame.ts";
+import { TRIAL_SCHEMA } from "../trials/trial_schema.ts";
+
+/** The cases of the layout, sorted by what a router can see of them. */
+export interface RouteGroups extends Codes {
+  on: string[];
+  /** Each group's value in each of those columns; blank is `""`. */
+  values: string[][];
+}
+
+/** Of the kit's own columns, those that can be known before a call is answered. */
+const KNOWN_BEFORE = ["request_type", "bank", "condition"];
+
+const TOPICS = "If the families are topics, say --column request_type=family.";
+
+/** Groups the cases by these columns. Default: `request_type`, or else `bank`. */
+export function routeGroups({ frame, layout }: Scored, names?: readonly string[]): RouteGroups {
+  const usual = ["request_type", "bank"].find((name) => frame.caseColumns.has(name));
+  const on = [...new Set(names?.map(columnName) ?? (usual ? [usual] : []))];
+  if (on.length === 0) {
+    throw new ParityError(
+      "A router needs something to tell requests apart, but the cases have no request_type or " +
+        `bank. Name a column with --on COLUMN.${
+          frame.caseColumns.has("family") ? ` ${TOPICS}` : ""
+        }`,
+    );
+  }
+  const columns = on.map((name) => routingColumn(frame, name));
+  const perCase = columns.map((column) => pickCodes(column, layout.ids));
+  const { codes, count } = perCase.reduce(combine, {
+    codes: new Int32Array(layout.ids.length),
+    count: 1,
+  });
+  const values = Array.from(
+    firstItems({ codes, count }),
+    (c) => columns.map((column) => `${column.at(layout.ids[c]) ?? ""}`),
+  );
+  return { on, codes, count, values };
+}
+
+/** A column that a router may use, by the code of the case id. */
+export function routingColumn(frame: TrialFrame, name: string): Labels {
+  const column = frame.columns.get(name);
+  if (ruleFor(TRIAL_SCHEMA, name) && !KNOWN_BEFORE.includes(name)) {
+    throw new ParityError(
+      `A router cannot use ${name}: it needs a label that new requests share and that is known ` +
+        `before they are answered, such as request_type.${name === "family" ? ` ${TOPICS}` : ""}`,
+    );
+  }
+  if (!(column instanceof Labels)) {
+    throw new ParityError(
+      `There is no column ${quote(name)} to route on. Those read are: ` +
+        `${listOf([...frame.columns.keys()], 30)}.`,
+    );
+  }
+  refuseLookalikesIn(frame, column);
+  const agreed = agreedValues(column, frame.cases);
+  if ("perKey" in agreed) return agreed.perKey;
+  const [first, second] = agreed.conflict;
+  throw new ParityError(
+    `${frame.where(first)} and ${frame.where(second)} give case ${quote(frame.cases.at(first))} ` +
+      `two values of ${name}, so it is not known before the call. Route on a column of the case.`,
+  );
+}
+
+/**
+ * Which cases to test on (1) and which to fit on (0); -1 for those not `usable`. A family stays
+ * whole, each group is split as evenly as its families allow, and the order of rows plays no part.
+ */
+export function splitFamilies(
+  scored: Scored,
+  groups: RouteGroups,
+  options: { usable(c: number): boolean; testShare: number; seed: number | string },
+): Int32Array {
+  const { families, ids } = scored.layout;
+  const named = scored.frame.caseColumns.get("family");
+  const salt = hashText(`${options.seed}`);
+  const places = groups.values.map((values) => hashText(JSON.stringify(values), salt));
+  const found = new Map<number, { code: number; name: string; place: number; draw: number }>();
+  families.codes.forEach((code, c) => {
+    if (!options.usable(c)) return;
+    const [known, place] = [found.get(code), places[groups.codes[c]]];
+    const name = `${named?.at(ids[c]) ?? caseId(scored, c)}`;
+    if (known) known.place = Math.min(known.place, place);
+    else found.set(code, { code, name, place, draw: hashText(name, salt) });
+  });
+  const ordered = [...found.values()]
+    .sort((a, b) => a.place - b.place || a.draw - b.draw || byText(a.name, b.name));
+  const isTest = new Int32Array(families.count);
+  ordered.forEach(({ code }, i) => {
+    isTest[code] = Math.floor((i + 1) * options.testShare) - Math.floor(i * options.testShare);
+  });
+  return families.codes.map((code, c) => options.usable(c) ? isTest[code] : -1);
+}

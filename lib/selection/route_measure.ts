@@ -1,0 +1,138 @@
+import { spendRatio } from "../analysis/cost_comparison.ts";
+import { orNull } from "../core/result.ts";
+import { mean } from "../stats/descriptive.ts";
+import { type Group, totalIn, valuesIn } from "../trials/groups.ts";
+import { toScore } from "../trials/scale.ts";
+import { bestMix, expected, singleMix } from "./best_mix.ts";
+import {
+  type ChoiceTest,
+  decidingRows,
+  type Field,
+  isWithinMargin,
+  overallResult,
+  testChoice,
+} from "./field.ts";
+import { type Answers, mixedAnswers } from "./route_evidence.ts";
+import type { Fit } from "./route_fit.ts";
+
+/** The families that the fit never saw, and how to test on them. */
+export interface TestBed {
+  field: Field;
+  fit: Fit;
+  all: Group;
+  banks: Group[];
+  alpha: number;
+}
+
+/** A way of answering requests, measured on the test families against the incumbent. */
+export interface Measured extends ChoiceTest {
+  /** The share of calls that each system answers. */
+  shares: { system: string; share: number }[];
+  mean: number | null;
+  costPerCall: number;
+  /** Cost per call over the incumbent's. */
+  costRatio: number | null;
+  costRatioLower: number | null;
+  costRatioUpper: number | null;
+  costPerAccepted: number | null;
+  acceptedCostRatio: number | null;
+  acceptedCostRatioLower: number | null;
+  acceptedCostRatioUpper: number | null;
+  /** The figures above are over all requests. `result` is what these rows add up to. */
+  banks: (ChoiceTest & { bank: string })[];
+}
+
+type Shares = (system: number, c: number) => number;
+
+/** Measures a mix. */
+export function measure(
+  bed: TestBed,
+  shareOf: Shares,
+  margin: number,
+): Measured & { answers: Answers } {
+  const { field, fit: { evidence }, all, alpha } = bed;
+  const settings = { ...field.settings, margin, alpha };
+  const answers = mixedAnswers(evidence, all.cases, shareOf);
+  const test = testChoice(answers, all, settings);
+  const banks = bed.banks.map((bank) => (
+    { bank: bank.name, ...bed.banks.length > 1 ? testChoice(answers, bank, settings) : test }
+  ));
+  const deciding = decidingRows(
+    [...bed.fit.deciding, ...bed.banks].map(({ name }) => name),
+    settings.by,
+  );
+
+  const [incumbent] = evidence.answers;
+  const ratio = (theirs: Float64Array, ours: Float64Array): ReturnType<typeof spendRatio> =>
+    spendRatio(
+      {
+        incumbent: { spend: incumbent.cost, accepted: theirs },
+        candidate: { spend: answers.cost, accepted: ours },
+      },
+      all,
+      { alpha },
+    );
+  const calls = new Float64Array(answers.cost.length).fill(1);
+  const [perCall, perAccepted] = [ratio(calls, calls), ratio(incumbent.accepted, answers.accepted)];
+  const shares = evidence.systems
+    .map((system, s) => ({
+      system,
+      share: mean(Float64Array.from(all.cases, (c) => shareOf(s, c))),
+    }))
+    .filter(({ share }) => share > 1e-9).sort((a, b) => b.share - a.share);
+  return {
+    shares,
+    mean: orNull(
+      toScore(mean(valuesIn(evidence.quality, all)), settings) + (test.difference ?? NaN),
+    ),
+    ...test,
+    result: overallResult(banks, deciding).result,
+    costPerCall: costPerCall(answers, all),
+    costRatio: perCall.ratio,
+    costRatioLower: perCall.lower,
+    costRatioUpper: perCall.upper,
+    costPerAccepted: perAccepted.candidate,
+    acceptedCostRatio: perAccepted.ratio,
+    acceptedCostRatioLower: perAccepted.lower,
+    acceptedCostRatioUpper: perAccepted.upper,
+    banks,
+    answers,
+  };
+}
+
+/** The mean dollars per call on these cases. */
+export function costPerCall({ cost }: Answers, group: Group): number {
+  return totalIn(cost, group) / group.cases.length;
+}
+
+/**
+ * The best mix that ignores what the request is, at a cost. Its systems are chosen on the fitting
+ * families, and their shares set so that it spends just that on the test families.
+ */
+export function randomMix({ fit: { menu, evidence }, all }: TestBed, budget: number): Shares {
+  const mix = bestMix({
+    traffic: [1],
+    quality: menu.quality.map((_, s) => [expected(menu, singleMix(menu, s), "quality")]),
+    cost: evidence.answers.map((answers) => [costPerCall(answers, all)]),
+  }, budget);
+  return (s) => mix[s][0];
+}
+
+/** A paired difference in score with its bounds. */
+export type Gain = Pick<ChoiceTest, "difference" | "lower" | "upper"> & {
+  /** Its bound on the harmful side is clear of zero. */
+  isShown: boolean;
+};
+
+/** How much better one mix's answers are than another's. */
+export function gainOver(bed: TestBed, ours: Answers, theirs: Answers): Gain {
+  const gain = ours.difference.map((value, c) => value - theirs.difference[c]);
+  const settings = { ...bed.field.settings, margin: 0, alpha: bed.alpha };
+  const hasGaps = ours.worstDifference !== ours.difference;
+  const worst = hasGaps
+    ? ours.worstDifference.map((value, c) => value - theirs.difference[c])
+    : gain;
+  const test = testChoice({ difference: gain, worstDifference: worst }, bed.all, settings);
+  const { difference, lower, upper } = test;
+  return { difference, lower, upper, isShown: isWithinMargin(test.result) };
+}

@@ -1,0 +1,32 @@
+import type { AnyResult } from "../../lib/views/text/word.ts";
+import type { Wording } from "../../lib/views/text/wording.ts";
+import { text, toggle } from "./flags.ts";
+import { print } from "./output.ts";
+
+/** The flags of a command that prints its result and can write it as a report. */
+export const CHOICE_OUTPUT_FLAGS = {
+  details: toggle("Print the tables of detail too"),
+  out: text("FILE", "Also write a report: an HTML page, or .json for its data"),
+};
+
+/** Writes the report, if one was asked for, and prints the result. */
+export async function deliver<Result extends AnyResult>(
+  result: Result,
+  word: (result: Result) => Wording,
+  flags: { out?: string; details?: boolean; json?: boolean },
+): Promise<void> {
+  if (flags.out !== undefined) {
+    const { reportData } = await import("../../lib/views/html/report_data.ts");
+    const { writeReport } = await import("./write_report.ts");
+    await writeReport(flags.out, reportData([result]));
+  }
+  const brief = (): Wording => {
+    const wording = word(result);
+    return {
+      ...wording,
+      tables: wording.tables.filter((table) => flags.details || !table.isDetail),
+    };
+  };
+  print(result, brief, flags);
+  if (flags.out !== undefined) console.error(`Wrote ${flags.out}`);
+}

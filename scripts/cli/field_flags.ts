@@ -1,0 +1,50 @@
+import { ParityError } from "../../lib/core/error.ts";
+import { factsOf, type Table } from "../../lib/trials/table.ts";
+import { trialFrameOf, trialTableOf } from "../../lib/trials/trial_frame.ts";
+import { COST_FLAGS, PAIR_FLAGS } from "./analysis_flags.ts";
+import { type FlagValues, list, number } from "./flags.ts";
+import { PRICE_FLAGS, pricesFor, readPricedTrials, wantsPrices } from "./price_flags.ts";
+
+/** The flags of a command that chooses among candidates. */
+export const FIELD_FLAGS = {
+  ...PAIR_FLAGS,
+  candidate: list("NAME", "Consider only these systems (default all); may be repeated"),
+  alpha: number("P", "The chance of any wrong call, shared among the choices (default 0.05)"),
+  verdicts: list("FILE", "Take quality from side-by-side verdicts; the trials then give the costs"),
+  panel: list("JUDGE", "With --verdicts: the judges that decide, two and then a third"),
+  ...PRICE_FLAGS,
+  ...COST_FLAGS,
+};
+
+type FieldFlags = Omit<FlagValues<typeof FIELD_FLAGS>, "margin">;
+
+/** The priced trials to choose from or, with `--verdicts`, the verdicts as trials. */
+export async function readField(files: string[], flags: FieldFlags): Promise<Table> {
+  const { verdicts, incumbent, panel, reviewRate } = flags;
+  if (verdicts === undefined) {
+    return (await readPricedTrials(files, flags).catch(orVerdicts)).trials;
+  }
+
+  const { readVerdicts } = await import("../../lib/formats/read_verdicts.ts");
+  const { judgedTrials } = await import("../../lib/judges/judged_trials.ts");
+  const table = await readVerdicts(verdicts, flags);
+  const pricing = wantsPrices(flags) ? await pricesFor(files, flags) : undefined;
+  if ((pricing?.files ?? files).length === 0) {
+    const judged = judgedTrials(table, { incumbent, panel });
+    const { priceTrials } = await import("../../lib/trials/token_prices_trials.ts");
+    return pricing ? priceTrials(judged, pricing.prices) : judged;
+  }
+  const { trials } = await readPricedTrials(files, flags);
+  const judged = judgedTrials(table, { incumbent, panel, trials, reviewRate });
+  const facts = factsOf(judged);
+  const warnings = [...factsOf(trials).warnings, ...facts.warnings];
+  return trialTableOf(trialFrameOf(judged), { ...facts, warnings });
+}
+
+function orVerdicts(error: unknown): never {
+  const isVerdicts = error instanceof ParityError &&
+    /no score column.* verdict\b/.test(error.message);
+  throw isVerdicts
+    ? new ParityError(`${error.message} For verdicts, write --verdicts FILE.`)
+    : error;
+}

@@ -1,0 +1,39 @@
+import { scanPrices } from "../../lib/selection/price_scan.ts";
+import { TOKEN_COLUMNS } from "../../lib/trials/token_prices_usage.ts";
+import { SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
+import { wordPriceScan } from "../../lib/views/text/choose/prices.ts";
+import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
+import { defineCommand } from "../cli/command.ts";
+import { list, number, text } from "../cli/flags.ts";
+import { PRICE_TABLE_FLAGS, pricesFor } from "../cli/price_flags.ts";
+import { READ_FLAGS, readTrialFiles } from "../cli/trial_flags.ts";
+
+export default defineCommand({
+  usage: "prices [FILE...]",
+  about: "The quick scan: lists the models that would cost less at the same volume, with quality " +
+    "unverified. The volume is the incumbent's trials, or the token counts that you give. It calls " +
+    "no model and uses no network.",
+  examples: [
+    "parity prices --model gpt-5 --input-tokens 2000 --output-tokens 300 --calls 100000",
+    "parity prices trials.csv --incumbent large --provider openai,anthropic",
+  ],
+  arguments: [0, Infinity],
+  flags: {
+    model: text("NAME", "The model in use (default: the trials' model_used, or their system)"),
+    incumbent: text("NAME", "The system in use, where the trials have several"),
+    inputTokens: number("N", "For each call, cached ones included (default 1000)"),
+    cachedTokens: number("N", "Those of them read from the prompt cache (default 0)"),
+    outputTokens: number("N", "For each call, reasoning included (default 300)"),
+    calls: number("N", "Scale the volume to this many calls (default 1000, or the trials')"),
+    provider: list("NAME", "List these providers' models (default: the makers, without resellers)"),
+    ...PRICE_TABLE_FLAGS,
+    ...READ_FLAGS,
+    out: CHOICE_OUTPUT_FLAGS.out,
+  },
+  async run(args, flags) {
+    const { prices, files } = await pricesFor(args, flags);
+    const columns = [...SCORE_COLUMNS, "model_used", ...TOKEN_COLUMNS];
+    const trials = files.length > 0 ? await readTrialFiles(files, flags, columns) : undefined;
+    await deliver(scanPrices({ ...flags, prices, trials }), wordPriceScan, flags);
+  },
+});

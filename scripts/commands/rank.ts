@@ -1,0 +1,23 @@
+import { rank } from "../../lib/selection/rank.ts";
+import { wordRank } from "../../lib/views/text/choose/rank.ts";
+import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
+import { defineCommand } from "../cli/command.ts";
+import { FIELD_FLAGS, readField } from "../cli/field_flags.ts";
+
+export default defineCommand({
+  usage: "rank FILE...",
+  about:
+    "Compares every candidate with the incumbent, with alpha shared among them. Recommends the " +
+    "cheapest that is shown non-inferior and cheaper and that breaks no check, or else says to keep " +
+    "the incumbent.",
+  examples: [
+    "parity rank trials.csv --incumbent large --out rank.html",
+    "parity rank --verdicts verdicts.csv --incumbent large --per-call large=0.01,small=0.001",
+  ],
+  arguments: [0, Infinity],
+  flags: { ...FIELD_FLAGS, ...CHOICE_OUTPUT_FLAGS },
+  async run(files, flags) {
+    const trials = await readField(files, flags);
+    await deliver(rank(trials, { ...flags, candidates: flags.candidate }), wordRank, flags);
+  },
+});
