@@ -1,11 +1,9 @@
 import { ParityError } from "../core/error.ts";
+import { notFiniteQuoter } from "./json_not_finite.ts";
 import { requireShortRecord } from "./text_chunks.ts";
 
 /** A number that JavaScript may not print back as it was typed, such as a 17-digit id or 1e3. */
 const FRAGILE_NUMBER = /:\s*-?(\d{16}|\d+[eE]\d)/;
-
-/** A string, to be stepped over, or one of the words that Python writes for a number. */
-const NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity/g;
 
 /** Takes text a piece at a time. */
 export interface TextParser {
@@ -68,17 +66,14 @@ export function parseJson(text: string): unknown {
     }
   };
   const value = parse(text);
-  return value === undefined && /NaN|Infinity/.test(text) ? parse(quoteNotFinite(text)) : value;
+  return value === undefined && /NaN|Infinity/.test(text)
+    ? parse(notFiniteQuoter()(`${text}\n`))
+    : value;
 }
 
 /** A JSON number's value, or its text where the value would lose how an id was typed. */
 export function numberAsTyped(source: string): number | string {
   return /^-?(\d{16,}|\d+e\d+)$/i.test(source) ? source : Number(source);
-}
-
-/** Puts quotes around each bare NaN and Infinity. */
-function quoteNotFinite(text: string): string {
-  return text.replace(NOT_FINITE, (match) => match.startsWith('"') ? match : `"${match}"`);
 }
 
 function keepAsTyped(_key: string, value: unknown, context?: { source?: string }): unknown {

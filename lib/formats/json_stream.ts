@@ -2,6 +2,7 @@ import { Tokenizer, TokenParser } from "@streamparser/json";
 import { ParityError } from "../core/error.ts";
 import { LIMITS } from "../core/limits.ts";
 import { numberAsTyped, type TextParser } from "./json_lines.ts";
+import { notFiniteQuoter } from "./json_not_finite.ts";
 import { requireShortRecord } from "./text_chunks.ts";
 
 /** What to do with the parts of JSON text as they are completed. */
@@ -90,24 +91,4 @@ class TypedTokenizer extends Tokenizer {
   protected override parseNumber(source: string): number {
     return numberAsTyped(source) as number;
   }
-}
-
-/** Puts quotes around each bare NaN and Infinity, in text that may be cut anywhere. */
-function notFiniteQuoter(): (chunk: string) => string {
-  let [held, isInString] = ["", false];
-  return (chunk) => {
-    const text = held + chunk;
-    // An escape or a word may go on in the next piece.
-    let cut = text.length;
-    while (cut > text.length - 9 && /[-A-Za-z]/.test(text.charAt(cut - 1))) cut--;
-    let end = 0;
-    const done = text.replace(/\\[^]?|"|NaN|-?Infinity/g, (match, at: number) => {
-      if (match === "\\") cut = at;
-      else end = at + match.length;
-      if (match === '"') isInString = !isInString;
-      return isInString || /^["\\]/.test(match) ? match : `"${match}"`;
-    });
-    held = text.slice(Math.max(cut, end));
-    return done.slice(0, done.length - held.length);
-  };
 }

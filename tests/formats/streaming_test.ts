@@ -41,12 +41,12 @@ Deno.test("JSON with bare NaN may be cut anywhere", () => {
   }
 });
 
-Deno.test("texts are numbered as a Map would number them, rising or not", () => {
+Deno.test("texts are numbered as a Map would number them, rising or not", async () => {
   const cells = fc.array(
     fc.oneof(fc.nat(300), fc.stringMatching(/^[ab]{0,4}$/), fc.constant(null)),
   );
   const rising = cells.map((all) => all.map((_, i) => `c${i >> 1}`));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.oneof(rising, cells)), (batches) => {
       const [codes, map] = [new TextCodes(), new Map([["", 0]])];
       for (const batch of batches) {
@@ -61,9 +61,9 @@ Deno.test("texts are numbered as a Map would number them, rising or not", () => 
   );
 });
 
-Deno.test("decimal text gives exactly the number that JavaScript reads", () => {
+Deno.test("decimal text gives exactly the number that JavaScript reads", async () => {
   const decimals = fc.stringMatching(/^\d{1,9}(\.\d{1,9})?$/);
-  const texts = [...fc.sample(decimals, { ...SEEDED, numRuns: 5000 })];
+  const texts = await fc.sample(decimals, { ...SEEDED, numRuns: 5000 });
   const trials = trialsFrom(texts.map((cost_usd) => ({ id: 1, system: "s", score: 1, cost_usd })));
   deepEqual([...trials.array("cost_usd")], texts.map(Number));
 });
