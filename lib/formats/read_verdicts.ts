@@ -1,6 +1,8 @@
 import { ParityError } from "../core/error.ts";
 import { VERDICT_SCHEMA } from "../judges/verdict_schema.ts";
 import { finishVerdicts, type VerdictsFromOptions } from "../judges/verdicts_from.ts";
+import { joinReviews, REVIEW_SCHEMA } from "../judges/with_reviews.ts";
+import type { Frame } from "../trials/frame.ts";
 import type { Table } from "../trials/table.ts";
 import { readFrame } from "./read_file.ts";
 import { readCases } from "./read_trials.ts";
@@ -9,19 +11,36 @@ import { readCases } from "./read_trials.ts";
 export interface ReadVerdictsOptions extends Pick<VerdictsFromOptions, "column"> {
   /** A case table, or its file, to join on. */
   cases?: string | Table;
+  /** Review queues that people have filled in. */
+  reviews?: string | readonly string[];
 }
 
-/** Reads and checks verdicts from one file or several, in CSV or JSON Lines. */
+/**
+ * Reads and checks verdicts from one file or several.
+ *
+ * ```ts
+ * import { readVerdicts } from "@parity-kit/parity";
+ *
+ * const verdicts = await readVerdicts("data/judges/verdicts.csv");
+ * console.log(verdicts.numRows());
+ * ```
+ */
 export async function readVerdicts(
   paths: string | readonly string[],
   options: ReadVerdictsOptions = {},
 ): Promise<Table> {
   const { column } = options;
-  const files = [paths].flat();
+  const [files, reviews] = [[paths].flat(), [options.reviews ?? []].flat()];
   if (files.length === 0) throw new ParityError("Give at least one file of verdicts.");
   const { frame, warnings } = await readFrame(files, VERDICT_SCHEMA, { column });
   const cases = typeof options.cases === "string"
     ? await readCases(options.cases, { column })
     : options.cases;
-  return finishVerdicts(frame, warnings, { column, cases });
+  const verdicts = finishVerdicts(frame, warnings, { column, cases });
+  return reviews.length === 0 ? verdicts : joinReviews(verdicts, await readReviews(reviews));
+}
+
+/** The ids and labels of review queues. */
+export async function readReviews(paths: readonly string[]): Promise<Frame> {
+  return (await readFrame(paths, REVIEW_SCHEMA, { only: REVIEW_SCHEMA.required })).frame;
 }

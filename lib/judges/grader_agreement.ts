@@ -42,7 +42,7 @@ export function graderAgreement(
     ? judges
     : [requireName(judges, options.judge, "--judge", "judge")];
   return chosen.map((judge) => {
-    const votes = judgeVotes(judging, judges.indexOf(judge));
+    const votes = judgeVotes(judging, judges.indexOf(judge)).vote;
     const { cases, agreed, ungraded, kappa } = agreementOf(judging, votes, votes.keys());
     return { judge, cases, agreed, ungraded, kappa };
   });

@@ -3,6 +3,7 @@ import { itemsOf } from "../trials/codes.ts";
 import type { Judging } from "./judging.ts";
 import { panelVerdict } from "./panel.ts";
 import { requireName } from "./require_name.ts";
+import { RANDOM } from "./verdict_schema.ts";
 import { isVote, NOT_ASKED, UNGRADED, UNSTABLE } from "./votes.ts";
 
 /** Which systems and judges to use. */
@@ -15,48 +16,68 @@ export interface PanelOptions {
   panel?: readonly string[];
 }
 
-/** The panel's say on every item. */
-export interface PanelVotes {
+/** What one judge, or the panel, said of every item: over all orders, and in each. */
+export type Votes = Record<"vote" | "incumbentFirst" | "candidateFirst", Int8Array>;
+
+/** The panel's say. A vote is `UNSTABLE` with no majority, and `UNGRADED` if no member had a say. */
+export interface PanelVotes extends Votes {
   /** The members for each pair of systems, as places in the list of judges. */
   members: number[][];
-  /** Per item: a vote, `UNSTABLE` with no majority, or `UNGRADED` if no member had a say. */
-  votes: Int8Array;
-  /** The same, with the label of a person who was sent the item in place of a missing vote. */
+  /** Like `vote`, with the label of a person who was sent the item to settle it. */
   settled: Int8Array;
 }
 
 /** Applies the panel rule to every item. */
 export function panelVotesOf(judging: Judging, panel?: readonly string[]): PanelVotes {
-  const { ballots, ballotsByItem: { items, starts }, pairOfItem, human, labelSource } = judging;
+  const { human, labelSource } = judging;
   const named = panel && namedMembers(judging, panel);
   const members = named ? judging.pairs.map(() => named) : judgesOfPairs(judging);
+  const votes = byOrder((which) => majorities(judging, members, judging.ballots[which]));
+  const settled = votes.vote.map((vote, item) => {
+    const wasOnlySampled = labelSource[item] === RANDOM && isVote(vote);
+    return isReviewed(judging, item) && !wasOnlySampled ? human[item] : vote;
+  });
+  return { ...votes, members, settled };
+}
+
+/** Whether the item has come back from the review queue with a label. */
+export function isReviewed({ labelSource, human }: Judging, item: number): boolean {
+  return labelSource[item] !== 0 && isVote(human[item]);
+}
+
+/** One judge's votes on every item. */
+export function judgeVotes({ ballots, ballotsByJudge, items }: Judging, judge: number): Votes {
+  const own = itemsOf(ballotsByJudge, judge);
+  return byOrder((which) => {
+    const votes = new Int8Array(items.count).fill(NOT_ASKED);
+    for (let i = 0; i < own.length; i++) votes[ballots.item[own[i]]] = ballots[which][own[i]];
+    return votes;
+  });
+}
+
+function byOrder(make: (which: keyof Votes) => Int8Array): Votes {
+  return {
+    vote: make("vote"),
+    incumbentFirst: make("incumbentFirst"),
+    candidateFirst: make("candidateFirst"),
+  };
+}
+
+function majorities(judging: Judging, members: number[][], cast: Int8Array): Int8Array {
+  const { ballots, ballotsByItem: { items, starts }, pairOfItem } = judging;
   const votes = new Int8Array(pairOfItem.length);
   for (let item = 0; item < votes.length; item++) {
     const seats = members[pairOfItem[item]];
     const given: (number | null)[] = seats.map(() => null);
     let hasSay = false;
     for (let at = starts[item]; at < starts[item + 1]; at++) {
-      const [seat, vote] = [seats.indexOf(ballots.judge[items[at]]), ballots.vote[items[at]]];
-      if (seat < 0) continue;
-      hasSay ||= vote !== UNGRADED;
+      const [seat, vote] = [seats.indexOf(ballots.judge[items[at]]), cast[items[at]]];
+      if (seat < 0 || vote === UNGRADED || vote === NOT_ASKED) continue;
+      hasSay = true;
       if (isVote(vote)) given[seat] = vote;
     }
     votes[item] = panelVerdict(given) ?? (hasSay ? UNSTABLE : UNGRADED);
   }
-  const settled = votes.map((vote, item) =>
-    !isVote(vote) && labelSource[item] && isVote(human[item]) ? human[item] : vote
-  );
-  return { members, votes, settled };
-}
-
-/** One judge's vote on every item, or the vote in one order. */
-export function judgeVotes(
-  { ballots, ballotsByJudge, items }: Judging,
-  judge: number,
-  which: "vote" | "incumbentFirst" | "candidateFirst" = "vote",
-): Int8Array {
-  const votes = new Int8Array(items.count).fill(NOT_ASKED);
-  for (const b of itemsOf(ballotsByJudge, judge)) votes[ballots.item[b]] = ballots[which][b];
   return votes;
 }
 

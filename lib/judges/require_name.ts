@@ -6,7 +6,7 @@ export function requireName(
   names: readonly string[],
   typed: string,
   flag: string,
-  noun: "judge" | "system",
+  noun: "judge" | "system" | "name",
 ): string {
   const folded = String(typed).trim().toLowerCase();
   const found = names.includes(typed) ? typed : names.find((name) => name.toLowerCase() === folded);

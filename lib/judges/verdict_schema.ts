@@ -53,8 +53,14 @@ const TEXT: LabelRule = { type: "label", isPrivate: true };
 /** The codes of the `order` column. */
 export const [A_FIRST, B_FIRST] = [1, 2];
 
+/**
+ * Why a person was asked: the item was in the `random` sample, or was sent for `review`, or for a
+ * `second_review` because the table had a label for it already.
+ */
+export const LABEL_SOURCES = ["random", "review", "second_review"] as const;
+
 /** The codes of the `label_source` column. */
-export const [RANDOM, REVIEW] = [1, 2];
+export const [RANDOM, REVIEW, SECOND_REVIEW] = [1, 2, 3];
 
 const readOrder = oneOf(["AB", "BA"], {
   ab: "AB",
@@ -77,11 +83,7 @@ export const VERDICT_SCHEMA: TableSchema = {
     verdict: { ...VERDICT, aliases: ["winner"] },
     order: { type: "label", values: ["AB", "BA"], read: readOrder },
     human: { ...VERDICT, aliases: ["human_review", "human_label"] },
-    label_source: {
-      type: "label",
-      values: ["random", "review"],
-      read: oneOf(["random", "review"]),
-    },
+    label_source: { type: "label", values: LABEL_SOURCES, read: oneOf(LABEL_SOURCES) },
     incumbent: { ...SYSTEM, aliases: ["baseline"] },
     candidate: { ...SYSTEM, aliases: ["system"] },
     system_a: { ...SYSTEM, aliases: ["model_a"] },

@@ -1,13 +1,15 @@
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { ParityError } from "../core/error.ts";
+import { type HistoryResult, runHistory } from "../selection/history.ts";
 import { contentSecurityPolicy } from "../views/html/page.ts";
 import { type Access, checkHost, checkToken, isLoopback } from "./access.ts";
 import { indexPage } from "./index_page.ts";
 import { ReportFolder } from "./report_folder.ts";
 
 /**
- * A read-only app over a folder of reports: an index at `/`, and each report at
- * `/reports/NAME.html` and `/reports/NAME.json`. It serves nothing else from the folder.
+ * A read-only app over a folder of reports: an index at `/`, the runs at `/history` and
+ * `/history.json`, and each report at `/reports/NAME.html` and `/reports/NAME.json`. It serves
+ * nothing else from the folder.
  */
 export function reportServer(
   folder: string,
@@ -32,7 +34,21 @@ export function reportServer(
   });
   app.use(checkHost(access), checkToken(access));
 
-  app.get("/", async (context) => context.html(indexPage(await reports.list())));
+  const pageOf = (context: Context): number => Number(context.req.query("page") ?? 1);
+  const history = async (context: Context): Promise<HistoryResult> =>
+    runHistory(await reports.list(), { page: pageOf(context) });
+  app.onError((error, context) => {
+    if (error instanceof ParityError) return context.text("There is no such page.", 404);
+    console.error(error);
+    return context.text("This page could not be made.", 500);
+  });
+
+  app.get("/", async (context) => context.html(indexPage(await reports.list(), pageOf(context))));
+  app.get("/history.json", async (context) => context.json(await history(context)));
+  app.get("/history", async (context) => {
+    const { historyPage } = await import("./history_page.ts"); // loads Plot
+    return context.html(historyPage(await history(context)));
+  });
   app.get("/reports/:file{.+}", async (context) => {
     const [, name, extension] = context.req.param("file").match(/^(.+)\.(html|json)$/s) ?? [];
     const report = name === undefined ? undefined : await reports.open(name);

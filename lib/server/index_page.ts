@@ -1,35 +1,43 @@
 import { count } from "../core/format.ts";
-import { html } from "../views/html/markup.ts";
-import { pageHtml } from "../views/html/page.ts";
-import type { SavedReport } from "./report_folder.ts";
+import { requireNumber } from "../core/require_number.ts";
+import { type Html, html } from "../views/html/markup.ts";
+import { minuteOf } from "../views/text/judges/history.ts";
+import type { ListedReport } from "./report_folder.ts";
+import { NO_REPORTS, pageLinks, reportUrl, sitePage } from "./site.ts";
 
-/** The address of a report's page or JSON. */
-export function reportUrl(name: string, extension: "html" | "json"): string {
-  return `/reports/${name.split("/").map(encodeURIComponent).join("/")}.${extension}`;
+const PER_PAGE = 20;
+
+/** One page of the list of reports, each with its answer. */
+export function indexPage(reports: readonly ListedReport[], page = 1): string {
+  if (reports.length === 0) return sitePage("Reports", "There are no reports yet.", NO_REPORTS);
+  const pages = Math.ceil(reports.length / PER_PAGE);
+  requireNumber("page", page, { least: 1, most: pages, whole: true });
+  const cards = reports.slice((page - 1) * PER_PAGE, page * PER_PAGE).map(card);
+  const lead = `${count(reports.length, "report")}, newest first.`;
+  return sitePage("Reports", lead, html`${cards} ${pageLinks(page, pages)}`);
 }
 
-/** The list of reports. */
-export function indexPage(reports: readonly Pick<SavedReport, "name" | "data">[]): string {
-  const items = reports.map(({ name, data: { answer, created } }) =>
+function card({ name, data: { answer, created } }: ListedReport): Html {
+  const figures = answer.figures.map(({ label, value }) =>
     html`
-      <section>
-        <div class="heading">
-          <h2><a href="${reportUrl(name, "html")}">${answer.title}</a></h2>
-          <a class="export" href="${reportUrl(name, "json")}">JSON</a>
-        </div>
-        <p class="eyebrow"><span>${name}.html</span> <time>${created.slice(0, 10)}</time></p>
-        <p>${answer.headline} ${answer.summary}</p>
-      </section>
+      <div>
+        <dt>${label}</dt>
+        <dd>${value}</dd>
+      </div>
     `
   );
-  const body = html`
-    <header>
-      <p class="eyebrow"><b>Parity Kit</b></p>
-      <h1>${count(reports.length, "report")}</h1>
-    </header>
-    <main>${items.length > 0
-      ? items
-      : html`<p>Write one into this folder with <code>parity report</code>.</p>`}</main>
+  return html`
+    <article class="card ${answer.tone}">
+      <div class="heading">
+        <h2><a href="${reportUrl(name, "html")}">${answer.title || name}</a></h2>
+        <a class="export" href="${reportUrl(name, "json")}" aria-label="JSON of ${name}">JSON</a>
+      </div>
+      <p class="eyebrow">
+        <time datetime="${created}" style="margin: 0">${minuteOf(created)} UTC</time>
+        <span>${answer.label}</span> <span>${name}.html</span>
+      </p>
+      <p>${answer.headline}</p>
+      ${figures.length > 0 && html`<dl>${figures}</dl>`}
+    </article>
   `;
-  return pageHtml({ title: "Reports", body });
 }

@@ -1,4 +1,8 @@
 import { join } from "node:path";
+import * as z from "zod";
+import { ParityError } from "../core/error.ts";
+import { byText } from "../core/order.ts";
+import { statOf } from "../formats/files.ts";
 import type { ReportData } from "../views/html/report_data.ts";
 
 /** A report in the served folder. */
@@ -12,9 +16,35 @@ export interface SavedReport {
   scriptHash: string | undefined;
 }
 
+/** A report's name and JSON. */
+export type ListedReport = Pick<SavedReport, "name" | "data">;
+
 const DEEPEST_FOLDER = 4;
 const LARGEST_REPORT = 256 * 2 ** 20;
 const JSON_START = '<script type="application/json" id="parity-report">';
+
+/** What the index reads of a report. A page that lacks any of it is not listed or served. */
+const LISTED = z.object({
+  format: z.literal("parity-report"),
+  created: z.string().refine((date) => !Number.isNaN(Date.parse(date))),
+  answer: z.object({
+    ...{ title: z.string(), label: z.string(), headline: z.string(), tone: z.string() },
+    figures: z.array(z.object({ label: z.string(), value: z.string() })),
+  }),
+  results: z.array(z.unknown()),
+});
+
+/** Refuses a path that is not a folder. */
+export async function requireFolder(path: string): Promise<void> {
+  if ((await statOf(path))?.isDirectory) return;
+  throw new ParityError(`${path} is not a folder. Give the folder that holds the reports.`);
+}
+
+/** The name and JSON of every report page in a folder and its subfolders, newest first. */
+export async function readReports(folder: string): Promise<ListedReport[]> {
+  await requireFolder(folder);
+  return await new ReportFolder(folder).list();
+}
 
 /** The reports under a folder. Hidden files, links and pages that the kit did not write are not seen. */
 export class ReportFolder {
@@ -26,7 +56,7 @@ export class ReportFolder {
   }
 
   /** Every report's name and data, newest first. A file is read again only when it has changed. */
-  async list(): Promise<Pick<SavedReport, "name" | "data">[]> {
+  async list(): Promise<ListedReport[]> {
     const reports = [];
     for await (const name of this.#names("", 0)) {
       const info = await Deno.lstat(join(this.#root, `${name}.html`)).catch(() => undefined);
@@ -37,7 +67,13 @@ export class ReportFolder {
       const { data } = this.#read.get(name)!;
       if (data) reports.push({ name, data });
     }
-    return reports.sort((a, b) => Date.parse(b.data.created) - Date.parse(a.data.created));
+    const listed = new Set(reports.map(({ name }) => name));
+    for (const [name, { data }] of this.#read) {
+      if (data && !listed.has(name)) this.#read.delete(name);
+    }
+    return reports.sort((a, b) =>
+      Date.parse(b.data.created) - Date.parse(a.data.created) || byText(b.name, a.name)
+    );
   }
 
   /** One report; `undefined` for any name that `list` would not give. */
@@ -74,8 +110,7 @@ function parseReport(name: string, page: string): SavedReport | undefined {
   if (start < 0) return undefined;
   const json = page.slice(start + JSON_START.length, page.indexOf("</script>", start));
   const data: ReportData = JSON.parse(json);
-  const isReport = data.format === "parity-report" && typeof data.answer.title === "string" &&
-    !Number.isNaN(Date.parse(data.created)) && Array.isArray(data.results);
+  const isReport = LISTED.safeParse(data).success;
   const scriptHash = page.slice(0, start).match(/script-src 'sha256-([\w+/=]{44})'/)?.[1];
   return isReport ? { name, page, json, data, scriptHash } : undefined;
 }

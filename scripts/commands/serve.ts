@@ -1,8 +1,9 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { requireNumber } from "../../lib/core/require_number.ts";
-import { statOf } from "../../lib/formats/files.ts";
+
 import { isLoopback } from "../../lib/server/access.ts";
 import { reportServer } from "../../lib/server/app.ts";
+import { requireFolder } from "../../lib/server/report_folder.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, text } from "../cli/flags.ts";
 import { warn } from "../cli/output.ts";
@@ -10,8 +11,8 @@ import { warn } from "../cli/output.ts";
 export default defineCommand({
   usage: "serve DIR",
   about:
-    "Shares the reports in a folder, read-only, and nothing else from it. On any address but " +
-    "loopback, the link carries a token.",
+    "Shares the reports in a folder and their history, read-only, and nothing else from it. On " +
+    "any address but loopback, the link carries a token.",
   examples: ["parity serve reports", "parity serve reports --host 0.0.0.0"],
   arguments: [1, 1],
   flags: {
@@ -20,9 +21,7 @@ export default defineCommand({
   },
   async run([folder], { port = 8000, host = "127.0.0.1", json }) {
     requireNumber("--port", port, { least: 0, most: 65535, whole: true });
-    if (!(await statOf(folder))?.isDirectory) {
-      throw new ParityError(`${folder} is not a folder. Give the folder that holds the reports.`);
-    }
+    await requireFolder(folder);
     const token = isLoopback(host) ? undefined : crypto.getRandomValues(new Uint8Array(20)).toHex();
     const onListen = (address: Deno.NetAddr): void => {
       const url = `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/${

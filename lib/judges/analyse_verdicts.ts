@@ -1,0 +1,213 @@
+import { ParityError } from "../core/error.ts";
+import type { Result } from "../core/result.ts";
+import { requireAlpha, SMALLEST_ALPHA } from "../stats/distributions.ts";
+import type { ByArm } from "../trials/arms.ts";
+import type { Table } from "../trials/table.ts";
+import { leaning, longerSide, ownProviderGain } from "./biases.ts";
+import { type Corrected, correctedOf } from "./corrected_rows.ts";
+import { type Cycles, type CycleScope, cycleScopeOf, cyclesOf } from "./cycles.ts";
+import { type JudgeRow, judgeRows } from "./judge_rows.ts";
+import { JUDGED_MARGIN } from "./judged_trials.ts";
+import { type Judging, judgingOf } from "./judging.ts";
+import { type PanelCounts, panelCountsOf } from "./panel_counts.ts";
+import {
+  judgeVotes,
+  type PanelOptions,
+  type PanelVotes,
+  panelVotesOf,
+  type Votes,
+} from "./panel_votes.ts";
+import { type ProviderRow, providersOf } from "./providers.ts";
+import { type Shares, sharesOf } from "./shares.ts";
+import { type PairGroup, type VerdictLayout, verdictLayoutOf } from "./verdict_layout.ts";
+import { REVIEW } from "./verdict_schema.ts";
+import { isVote, type Judged } from "./votes.ts";
+
+/** Options for `analyseVerdicts`. */
+export interface VerdictOptions extends PanelOptions {
+  /** The net share of cases on which the candidate may be worse. Default: 0.05. */
+  margin?: number;
+  /** The chance of a wrong call that each one-sided bound allows. Default: 0.05. */
+  alpha?: number;
+  /** One row per value of this column; `none` pools. Default: `bank`. */
+  by?: string;
+  /** The table's own human labels are on cases that were picked at random. Default: false. */
+  randomLabels?: boolean;
+  /** The provider of a judge or a system, where its name does not say. */
+  provider?: Readonly<Record<string, string>>;
+}
+
+/** How verdicts were analysed. */
+export interface VerdictSettings {
+  judged: Judged;
+  by: string;
+  margin: number;
+  alpha: number;
+  /** Alpha for each corrected bound: it is shared among the pairs of systems. */
+  correctedAlpha: number;
+  randomLabels: boolean;
+  /** Every judge that sat on the panel of a chosen pair. */
+  panel: string[];
+}
+
+/** One pair of systems in one bank. */
+export interface PairRow extends ByArm<string> {
+  name: string;
+}
+
+/** What one judge, or the panel, made of a pair in a bank. */
+export interface VerdictRow extends PairRow, Shares {
+  judge: string;
+  /** This row is the panel's. A judge that sits alone is the panel. */
+  isPanel: boolean;
+}
+
+/** One judge's intransitive verdicts. */
+export interface CycleRow extends Omit<Cycles, "items"> {
+  judge: string;
+  within: CycleScope;
+}
+
+/** What was read. `items` are the pairs of answers, or single answers, that were judged. */
+export type VerdictCounts = Record<
+  "rows" | "holdoutRows" | "cases" | "items" | "humanLabels" | "reviewLabels",
+  number
+>;
+
+/** The result of `analyseVerdicts`. */
+export interface VerdictsResult
+  extends Result<"verdicts", VerdictSettings, VerdictCounts, VerdictRow> {
+  exploratory: true;
+  panel: PanelCounts;
+  /** Each judge and the panel over all pairs: on all cases, and bank by bank if there are several. */
+  judges: JudgeRow[];
+  judgesByGroup: JudgeRow[];
+  cycles: CycleRow[];
+  /** Empty without human labels. Only these rows can be `non_inferior`. */
+  corrected: (PairRow & Corrected)[];
+  providers: ProviderRow[];
+}
+
+/** The name of the panel among the judges. */
+export const PANEL = "(panel)";
+
+/**
+ * What judges make of a candidate, and how far to trust them: shares with bounds, the panel, order
+ * swaps, biases, cycles, agreement with people and, given human labels on a random sample, the
+ * corrected difference. Holdout rows are left out.
+ *
+ * ```ts
+ * import { analyseVerdicts, readVerdicts } from "@parity-kit/parity";
+ *
+ * const verdicts = await readVerdicts("data/judges/verdicts.csv");
+ * const { rows, corrected } = analyseVerdicts(verdicts, { margin: 0.1, randomLabels: true });
+ * console.log(rows[0].difference, corrected[0].estimate, corrected[0].result);
+ * ```
+ */
+export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): VerdictsResult {
+  const judging = judgingOf(verdicts, options);
+  const { judges, pairs, human, labelSource } = judging;
+  const layout = verdictLayoutOf(judging, options.by);
+  const panel = panelVotesOf(judging, options.panel);
+  const settings = settingsOf(judging, panel, { ...options, by: layout.by });
+  const byJudge = judges.map((_, judge) => judgeVotes(judging, judge));
+  const providers = providersOf(judging, options.provider);
+
+  const leanings = byJudge.map(leaning);
+  const voters = [
+    ...settings.panel.length > 1 ? [{ judge: PANEL, votes: panel, ownGain: () => NaN }] : [],
+    ...judges.map((judge, j) => ({
+      judge,
+      votes: byJudge[j],
+      ownGain: ownProviderGain(judging, j, { providers, leanings }),
+    })),
+  ];
+  const context = { judging, layout, alpha: settings.alpha, longerSide: longerSide(judging) };
+  const groups = [layout.all, ...layout.banks.length > 1 ? layout.banks : []];
+  const rowsByVoter = voters.map((voter) => judgeRows(context, voter, groups));
+  const scope = cycleScopeOf(judging);
+  const correct = correctedOf({ judging, layout, votes: panel.vote }, {
+    ...settings,
+    alpha: settings.correctedAlpha,
+  });
+  const pairRow = ({ pair, name }: PairGroup): PairRow => (
+    { incumbent: pairs[pair].incumbent, candidate: pairs[pair].candidate, name }
+  );
+
+  return {
+    kind: "verdicts",
+    exploratory: true,
+    settings,
+    denominators: {
+      rows: judging.frame.length + judging.holdoutRows,
+      holdoutRows: judging.holdoutRows,
+      cases: new Set(judging.cases.pick(judging.rowOfItem).codes).size,
+      items: human.length,
+      humanLabels: human.filter(isVote).length,
+      reviewLabels: human.filter((label, i) => isVote(label) && labelSource[i] === REVIEW).length,
+    },
+    rows: shareRows({ judging, layout, panel, byJudge }, settings)
+      .map(({ group, ...row }) => ({ ...pairRow(group), ...row })),
+    panel: panelCountsOf(judging, panel, {
+      byJudge,
+      inCycles: cyclesOf(judging, panel.vote, "case").items,
+    }),
+    judges: rowsByVoter.map(([overall]) => overall),
+    judgesByGroup: rowsByVoter.flatMap((rows) => rows.slice(1)),
+    cycles: [...scope ? [scope] : [], "overall" as const].flatMap((within) =>
+      voters.map(({ judge, votes }) => {
+        const { triples, cycles, examples } = cyclesOf(judging, votes.vote, within);
+        return { judge, within, triples, cycles, examples };
+      })
+    ).filter(({ triples }) => triples > 0),
+    corrected: layout.rows.flatMap((group) => {
+      const corrected = correct(group);
+      return corrected ? { ...pairRow(group), ...corrected } : [];
+    }),
+    providers: [...providers.values()],
+    warnings: [...judging.warnings],
+  };
+}
+
+function settingsOf(
+  { judged, judges, pairs }: Judging,
+  { members }: PanelVotes,
+  options: VerdictOptions & { by: string },
+): VerdictSettings {
+  const { by, margin = JUDGED_MARGIN, randomLabels = false } = options;
+  if (typeof margin !== "number" || !(margin > 0 && margin < 1)) {
+    throw new ParityError(
+      `The margin is ${margin}, but it is a share of cases, above 0 and below 1. For 5 in 100, ` +
+        "write 0.05.",
+    );
+  }
+  const alpha = requireAlpha(options.alpha);
+  const panels = members.filter((_, pair) => pairs[pair].isChosen);
+  const correctedAlpha = Math.max(
+    SMALLEST_ALPHA,
+    alpha / (judged === "single" ? 1 : panels.length),
+  );
+  const panel = [...new Set(panels.flat())].map((judge) => judges[judge]);
+  return { judged, by, margin, alpha, correctedAlpha, randomLabels, panel };
+}
+
+function shareRows(
+  source: { judging: Judging; layout: VerdictLayout; panel: PanelVotes; byJudge: Votes[] },
+  settings: VerdictSettings,
+): (Omit<VerdictRow, keyof PairRow> & { group: PairGroup })[] {
+  const { judging, layout, panel, byJudge } = source;
+  const ofPanel = sharesOf(panel.settled, layout, settings);
+  const ofJudges = byJudge.map(({ vote }) => sharesOf(vote, layout, settings));
+  return layout.rows.flatMap((group) => {
+    const members = panel.members[group.pair];
+    const whole = ofPanel(group)!;
+    const rows = ofJudges.flatMap((sharesIn, j) => {
+      const shares = sharesIn(group);
+      const isPanel = members.length === 1 && members[0] === j &&
+        JSON.stringify(shares) === JSON.stringify(whole);
+      return shares ? [{ group, judge: judging.judges[j], isPanel, ...shares }] : [];
+    });
+    const hasPanel = rows.some((row) => row.isPanel);
+    return hasPanel ? rows : [{ group, judge: PANEL, isPanel: true, ...whole }, ...rows];
+  });
+}

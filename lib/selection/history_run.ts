@@ -1,0 +1,164 @@
+import * as z from "zod";
+import { orNull } from "../core/result.ts";
+import { sum } from "../stats/descriptive.ts";
+import { type ByArm, byArm } from "../trials/arms.ts";
+import type { Fingerprints } from "./history_facts.ts";
+
+/** One saved report as a run. Whatever the report does not say is `null`. */
+export interface Run {
+  /** The report's name in its folder. */
+  report: string;
+  title: string;
+  created: string;
+  /** Of the result that leads the report. */
+  kind: string;
+  /** A gate's outcome, a comparison's result over all its rows, or `as_judged`. */
+  outcome: string | null;
+  /** A gate's verdict. */
+  verdict: string | null;
+  /** The rows that decided the outcome, when some other row is the one shown. */
+  decidedOn: string[];
+  /** The row that the figures describe: core, or else the first. */
+  name: string | null;
+  /** Candidate minus incumbent, in score units. */
+  difference: number | null;
+  lower: number | null;
+  upper: number | null;
+  range: [number, number];
+  lowerIsBetter: boolean;
+  /** The candidate's cost per accepted task over the incumbent's, minus 1. */
+  costChange: number | null;
+  costLower: number | null;
+  costUpper: number | null;
+  /** The candidate's failed check results, of those run, and the checks that they belong to. */
+  checksFailed: number | null;
+  checksRun: number | null;
+  failingChecks: string[];
+  /** What the charts draw: the mean score as a share of the best, the share of checks failed, dollars. */
+  measures: Record<Measure, ByArm<number | null>>;
+  fingerprints: Fingerprints;
+}
+
+/** What History charts. */
+export type Measure = "quality" | "checks" | "cost";
+
+// A report may be damaged or from another version, so what does not fit is unknown.
+const number = z.number().nullable().catch(null);
+const text = z.string().nullable().catch(null);
+const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> => z.array(item).catch([]);
+const fingerprints = z.object({ cases: text, scorer: text, criteria: text }).nullable().catch(null);
+const bounds = { lower: number, upper: number };
+const spend = z.object({
+  ...bounds,
+  bank: text,
+  ratio: number,
+  incumbent: number,
+  candidate: number,
+});
+const row = z.object({
+  ...{ ...bounds, name: text, result: text, difference: number },
+  ...{ incumbentMean: number, candidateMean: number, isPanel: z.boolean().catch(true) },
+});
+const settings = z.object({
+  range: z.tuple([z.number(), z.number()]).catch([0, 1]),
+  lowerIsBetter: z.boolean().catch(false),
+  ...{ by: text, acceptAt: number, reviewRate: number, fingerprints },
+});
+const result = z.object({
+  ...{ kind: z.string(), outcome: text, verdict: text, rows: listOf(row), parity: listOf(row) },
+  settings: settings.catch(() => settings.parse({})),
+  cost: spend.nullable().catch(null),
+  ratios: listOf(spend),
+});
+const checkCount = z.object({ checked: z.number(), failed: z.number() });
+const check = z.object({ name: z.string(), incumbent: checkCount, candidate: checkCount });
+const report = z.object({
+  created: z.string().refine((date) => !Number.isNaN(Date.parse(date))),
+  answer: z.object({ title: z.string() }),
+  results: z.array(z.looseObject({ kind: z.string() })).min(1),
+  run: z.object({ fingerprints, checks: listOf(check) }).nullable().catch(null),
+});
+
+type Row = z.infer<typeof row>;
+
+/**
+ * Reads a report's JSON as a run, with a key that is the same only for comparable runs and `null`
+ * for one whose cases are unknown. `undefined` if it is no report of a run.
+ */
+export function runOf(name: string, data: unknown): { run: Run; key: string | null } | undefined {
+  const parsed = report.safeParse(data).data;
+  if (!parsed || parsed.results[0].kind === "history") return undefined;
+  const lead = result.parse(parsed.results[0]);
+  const isGate = lead.kind === "gate";
+  const costs = isGate
+    ? undefined
+    : result.safeParse(parsed.results.find((r) => r.kind === "cost")).data;
+  const rows = comparedRows(lead);
+  const shown = rows.find((row) => row.name === "core") ?? rows.at(0);
+  const cost = !shown
+    ? null
+    : isGate
+    ? lead.cost
+    : costs?.ratios.find((r) => r.bank === shown.name);
+  const checks = shown ? parsed.run?.checks ?? [] : [];
+  const totals = byArm((arm) => ({
+    failed: sum(checks.map((check) => check[arm].failed)),
+    checked: sum(checks.map((check) => check[arm].checked)),
+  }));
+  const { range, lowerIsBetter, by, acceptAt } = lead.settings;
+  const quality = (mean: number | null = null): number | null =>
+    mean === null || mean < range[0] - 1e-9 || mean > range[1] + 1e-9
+      ? null
+      : (lowerIsBetter ? range[1] - mean : mean - range[0]) / (range[1] - range[0]);
+  const change = (ratio: number | null = null): number | null => ratio === null ? null : ratio - 1;
+  const outcome = isGate ? lead.outcome : overallResult(rows);
+
+  const run: Run = {
+    report: name,
+    title: parsed.answer.title,
+    created: new Date(parsed.created).toISOString(),
+    kind: lead.kind,
+    outcome,
+    verdict: lead.verdict,
+    decidedOn: isGate || shown?.result === outcome
+      ? []
+      : rows.filter((row) => row.result === outcome).map((row) => `${row.name}`),
+    name: shown?.name ?? null,
+    difference: shown?.difference ?? null,
+    lower: shown?.lower ?? null,
+    upper: shown?.upper ?? null,
+    range,
+    lowerIsBetter,
+    costChange: change(cost?.ratio),
+    costLower: change(cost?.lower),
+    costUpper: change(cost?.upper),
+    checksFailed: totals.candidate.checked > 0 ? totals.candidate.failed : null,
+    checksRun: totals.candidate.checked || null,
+    failingChecks: checks.filter((check) => check.candidate.failed > 0).map(({ name }) => name),
+    measures: {
+      quality: byArm((arm) => quality(shown?.[`${arm}Mean`])),
+      checks: byArm((arm) => orNull(totals[arm].failed / totals[arm].checked)),
+      cost: byArm((arm) => cost?.[arm] ?? null),
+    },
+    fingerprints: (isGate ? lead.settings.fingerprints : parsed.run?.fingerprints) ??
+      { cases: null, scorer: null, criteria: null },
+  };
+  // Settings that change what a score, a check or a dollar means are part of how a run is scored.
+  const scoring = [range, lowerIsBetter, by, acceptAt, (costs ?? lead).settings.reviewRate];
+  const key = JSON.stringify([run.fingerprints, run.name, scoring, checks.map(({ name }) => name)]);
+  return { run, key: run.fingerprints.cases === null || !shown ? null : key };
+}
+
+/** The rows that compare one candidate with one incumbent. */
+function comparedRows({ kind, verdict, parity, rows }: z.infer<typeof result>): Row[] {
+  if (kind === "gate") return verdict === "invalid" ? [] : parity;
+  if (kind === "compare") return rows;
+  const ofPanel = kind === "verdicts" ? rows.filter((row) => row.isPanel) : [];
+  return new Set(ofPanel.map((row) => row.name)).size === ofPanel.length ? ofPanel : [];
+}
+
+function overallResult(rows: readonly Row[]): string | null {
+  const results = rows.map((row) => row.result);
+  return ["as_judged", "inferior", "inconclusive"].find((result) => results.includes(result)) ??
+    (results.every((result) => result === results[0]) ? results[0] ?? null : null);
+}

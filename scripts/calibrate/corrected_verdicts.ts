@@ -1,0 +1,103 @@
+import { type Random, seededRandom, shuffled } from "../../lib/core/random.ts";
+import { correctedMean } from "../../lib/judges/corrected_mean.ts";
+import { differenceBounds } from "../../lib/stats/bounds.ts";
+import { familyMeans, groupsOf } from "../../lib/trials/groups.ts";
+
+/** How the corrected bounds did for one kind of judge, one design and one number of labels. */
+export interface CoverageRow {
+  judge: string;
+  cases: number;
+  casesPerFamily: number;
+  ties: number;
+  labels: number;
+  /** How often the 90% interval held the truth. */
+  coverage: number;
+  /** How often a candidate that is a full margin worse passed: corrected, and as judged. */
+  falsePass: number;
+  falsePassAsJudged: number;
+  /** The interval's mean width, and that of the labels alone. */
+  width: number;
+  widthOfLabelsAlone: number;
+}
+
+const [MARGIN, ALPHA] = [0.1, 0.05];
+
+const anyVote = (random: Random): number => Math.floor(random() * 3) - 1;
+
+/** Each turns the true verdict into the judge's. */
+const JUDGES: Record<string, (truth: number, random: Random) => number> = {
+  "accurate": (truth, random) => random() < 0.05 ? anyVote(random) : truth,
+  "noisy": (truth, random) => random() < 0.4 ? anyVote(random) : truth,
+  "misses losses": (truth, random) => truth < 0 && random() < 0.3 ? 0 : truth,
+  "rarely reverses a loss": (truth, random) => truth < 0 && random() < 0.1 ? 1 : truth,
+  "guesses": (_, random) => anyVote(random),
+};
+
+const DESIGNS = [
+  { cases: 400, casesPerFamily: 1, ties: 0.4, labels: 30 },
+  { cases: 400, casesPerFamily: 1, ties: 0.4, labels: 100 },
+  { cases: 400, casesPerFamily: 1, ties: 0.4, labels: 300 },
+  { cases: 400, casesPerFamily: 1, ties: 0.86, labels: 100 },
+  { cases: 400, casesPerFamily: 4, ties: 0.4, labels: 100 },
+  { cases: 2000, casesPerFamily: 1, ties: 0.4, labels: 200 },
+];
+
+/**
+ * Simulates a candidate that is a full margin of 0.1 worse, judged by imperfect judges, with human
+ * labels on a random sample. Cases of one family share their true verdict.
+ */
+export function correctedVerdictCoverage(runs: number, seed: number | string = 1): CoverageRow[] {
+  return DESIGNS.flatMap((design) =>
+    Object.keys(JUDGES).map((judge) =>
+      simulate(
+        { judge, ...design },
+        runs,
+        seededRandom(`${seed} ${judge} ${Object.values(design)}`),
+      )
+    )
+  );
+}
+
+function simulate(
+  setting: Pick<CoverageRow, "judge" | keyof typeof DESIGNS[number]>,
+  runs: number,
+  random: Random,
+): CoverageRow {
+  const { cases, casesPerFamily, ties, labels } = setting;
+  const codes = Int32Array.from({ length: cases }, (_, c) => Math.floor(c / casesPerFamily));
+  const [group] = groupsOf(new Int32Array(cases), ["all"], { codes, count: cases });
+  const worse = (1 - ties + MARGIN) / 2;
+  const [truth, predicted] = [new Float64Array(cases), new Float64Array(cases)];
+  let [covered, passed, passedAsJudged, width, widthAlone] = [0, 0, 0, 0, 0];
+
+  for (let run = 0; run < runs; run++) {
+    for (let c = 0; c < cases; c++) {
+      const draw = random();
+      const fresh = draw < worse ? -1 : draw < worse + ties ? 0 : 1;
+      truth[c] = c % casesPerFamily === 0 ? fresh : truth[c - 1];
+      predicted[c] = JUDGES[setting.judge](truth[c], random);
+    }
+    const [label, predictedOfLabel] = [0, 1].map(() => new Float64Array(cases).fill(NaN));
+    for (const c of shuffled(truth.keys(), random).slice(0, labels)) {
+      [label[c], predictedOfLabel[c]] = [truth[c], predicted[c]];
+    }
+    const { lower, upper, humans } = correctedMean(
+      { predicted, label, predictedOfLabel },
+      group,
+      ALPHA,
+    );
+    if (lower <= -MARGIN && -MARGIN <= upper) covered++;
+    if (lower > -MARGIN) passed++;
+    if (differenceBounds(familyMeans(predicted, group), ALPHA).lower > -MARGIN) passedAsJudged++;
+    width += upper - lower;
+    widthAlone += humans.upper - humans.lower;
+  }
+  return {
+    ...setting,
+    coverage: covered / runs,
+    falsePass: passed / runs,
+    falsePassAsJudged: passedAsJudged / runs,
+    width: width / runs,
+    widthOfLabelsAlone: widthAlone / runs,
+  };
+}
