@@ -1,0 +1,66 @@
+import { type Arm, type ByArm, byArm } from "../trials/arms.ts";
+import { fixedWord } from "../trials/cells.ts";
+import type { Scale } from "../trials/scale.ts";
+import type { BENEFITS, Draft } from "./contract_schema.ts";
+
+export type Benefit = typeof BENEFITS[number];
+
+/** A contract with nothing left to fill in. `requireComplete` makes one from a draft. */
+export type Contract = Draft & {
+  eval_id: string;
+  decision: string;
+  systems: ByArm<{ model: string }>;
+  evidence_custody: { cases: string };
+  parity_gate: { margin: number; incumbent_floor: number };
+};
+
+/** Which cases a parity row holds. */
+export type Selection = NonNullable<Draft["parity_gate"]["segment"]>;
+
+/** The one blocking gate that the kit counts itself. Every other is a column of the trials. */
+export const REGRESSION_GATE = "core_regressions_vs_incumbent";
+
+/** Who signs a receipt. */
+export const ROLES = ["decision_owner", "independent_reviewer"] as const;
+export type Role = "decision_owner" | "independent_reviewer";
+
+/** The range and direction of the contract's scores. */
+export function scaleIn({ scoring }: Draft): Scale {
+  return { range: scoring.range, lowerIsBetter: scoring.lower_is_better };
+}
+
+/** Each arm's `system` value in the trials. */
+export function systemNames({ systems }: Draft): ByArm<string> {
+  return byArm((arm: Arm) => systems[arm].name ?? arm);
+}
+
+/** The wordings and repeats planned for each case of a bank. An undeclared bank follows core. */
+export function planFor(draft: Draft, bank: string): { variants: number; trials: number } {
+  const declared = (name: string): Draft["task_banks"][string] | undefined =>
+    Object.entries(draft.task_banks).find(([key]) => isSameName(key, name))?.[1];
+  const plan = declared(bank) ?? declared("core");
+  return { variants: plan?.variants_each ?? 1, trials: plan?.trials_each ?? 1 };
+}
+
+/** The blocking gates that are columns of the trials, and the most events that each allows. */
+export function eventGates({ blocking_gates }: Draft): [column: string, limit: number][] {
+  return Object.entries(blocking_gates)
+    .map(([name, limit]): [string, number] => [fixedWord(name), limit])
+    .filter(([name]) => name !== REGRESSION_GATE);
+}
+
+/** The most core regressions allowed, if the contract sets a limit. */
+export function regressionLimit({ blocking_gates }: Draft): number | undefined {
+  return Object.entries(blocking_gates).find(([name]) => fixedWord(name) === REGRESSION_GATE)?.[1];
+}
+
+/** The declared benefits, and the least of each that counts; `null` while that is still blank. */
+export function declaredBenefits({ benefit_gate }: Draft): [Benefit, number | null][] {
+  const { require_one_of: names, minimum_meaningful_delta: delta } = benefit_gate;
+  return [...new Set(names)].map((name) => [name, typeof delta === "number" ? delta : delta?.[name] ?? null]);
+}
+
+/** Whether a name in the contract means this label of the cases, however either was typed. */
+export function isSameName(a: string, b: string): boolean {
+  return a === b || fixedWord(a) === fixedWord(b);
+}

@@ -1,0 +1,66 @@
+import type { SpendRatio } from "../analysis/cost_comparison.ts";
+import { claimOf, limitationsOf } from "./claim.ts";
+import { type Composition, compositionOf } from "./composition.ts";
+import type { Contract } from "./contract.ts";
+import { applyRules, type Ruling } from "./apply_rules.ts";
+import type { Evidence, Facts } from "./evidence.ts";
+import type { TestedRow } from "./measure.ts";
+import { caseGroups } from "./parity_rows.ts";
+
+/** A ruling, with its figures and its claim. */
+export interface Decision extends Ruling {
+  /** Empty when the scores are withheld. */
+  parity: TestedRow[];
+  /** The banks that are not themselves parity rows. */
+  otherBanks: TestedRow[];
+  /** Per accepted task, on core. */
+  cost: SpendRatio | null;
+  composition: Composition | null;
+  claim: string;
+  limitations: string[];
+  /** The last day on which the receipt holds. */
+  expires: string;
+  rerunTriggers: string[];
+}
+
+const DAY_MS = 86_400_000;
+
+/**
+ * The gate, as one pure function. `gate` stores its three arguments in the receipt, `verify`
+ * replays them, and `rehearse` simulates the evidence.
+ */
+export function decide(contract: Contract, evidence: Evidence, facts: Facts): Decision {
+  const { measures, ...ruling } = applyRules(contract, evidence, facts);
+  const { core } = caseGroups(contract, evidence.cases);
+  const parity = measures?.rows ?? [];
+  const found = {
+    parity,
+    otherBanks: measures?.banks.filter((bank) => bank.name !== "core" && !parity.includes(bank)) ?? [],
+    composition: compositionOf(contract, evidence.cases, { segmentOnly: ruling.outcome === "limited_go" }),
+  };
+  const { expires_on, expires_after_days, rerun_triggers } = contract.result;
+  return {
+    ...ruling,
+    ...found,
+    cost: evidence.scores?.candidate.cost ? measures!.ratio("cost", core, contract.parity_gate.alpha) : null,
+    claim: claimOf(contract, ruling, found),
+    limitations: limitationsOf(contract, evidence, facts),
+    expires: expires_on ?? new Date(Date.parse(facts.date) + expires_after_days * DAY_MS).toISOString().slice(0, 10),
+    rerunTriggers: ["a change to either system's model, prompt, harness or files", "a change to any frozen file", ...rerun_triggers],
+  };
+}
+
+/** The run is invalid only because trials were lost, and nothing in it counts against the candidate. */
+export function allowsRepeat({ verdict, rules }: Ruling, facts: Facts): boolean {
+  const isForGaps = ({ name, figures }: Ruling["rules"][number]): boolean =>
+    name === "exclusions" || (name === "adverse_measured" && figures.onlyForGaps === true);
+  const counts = ({ stage, name }: Ruling["rules"][number]): boolean =>
+    stage === "validity" || name === "blocking_events" || name === "adverse_misses";
+  const failures = rules.filter((rule) => rule.result === "fail" && counts(rule));
+  return verdict === "invalid" && !facts.isRepeat && failures.every(isForGaps);
+}
+
+/** Whether an invalid run must keep its scores to itself, so that it gives no look at the holdout. */
+export function withholdsScores(ruling: Ruling, facts: Facts): boolean {
+  return allowsRepeat(ruling, facts) || ["holdout_unused", "exclusions"].includes(ruling.decidedBy);
+}

@@ -1,0 +1,88 @@
+import { listOf, ParityError } from "../core/error.ts";
+import { count } from "../core/format.ts";
+import { ARMS } from "../trials/arms.ts";
+import { labelsOf } from "../trials/frame.ts";
+import { NEEDS_ACCEPTANCE } from "../trials/outcomes.ts";
+import { rowsOf } from "../trials/scored.ts";
+import { perCase } from "../trials/tally.ts";
+import { type Contract, declaredBenefits, eventGates, regressionLimit } from "./contract.ts";
+import type { CaseFacts } from "./evidence.ts";
+import type { Alignment } from "./gather_evidence.ts";
+
+/** The refusal for slips. They show without reading a score, so they do not cost the holdout. */
+export function slipError(slips: readonly string[]): ParityError {
+  return new ParityError(["The holdout was not opened. Correct this, and run the gate again:", ...slips].join("\n  - "));
+}
+
+/** Refuses results that lack a column or review that the contract needs, or that exceed its plan. */
+export function refuseSlips(
+  contract: Contract,
+  cases: CaseFacts,
+  aligned: Alignment,
+  options: { needReview: readonly boolean[]; isRepeat: boolean },
+): void {
+  const slips = [
+    ...absentColumns(contract, cases, aligned),
+    ...beyondPlan(cases, aligned),
+    ...tooManyAttempts(contract.retry.max_attempts * (options.isRepeat ? 2 : 1), aligned),
+    ...absentReviews(cases, aligned, options.needReview),
+  ];
+  if (slips.length > 0) throw slipError(slips);
+}
+
+function absentColumns(contract: Contract, cases: CaseFacts, { pairs }: Alignment): string[] {
+  const has = (name: string): boolean => pairs.scored.frame.columns.has(name);
+  const benefits = declaredBenefits(contract).map(([name]) => name);
+  const needsCost = benefits.includes("lower_accepted_task_cost");
+  const needsMinutes = benefits.includes("lower_review_time");
+  const needsAcceptance = needsCost || needsMinutes || regressionLimit(contract) !== undefined;
+  const lacks = (column: string, user: string): string => `the results have no ${column} column, which ${user} needs`;
+  return [
+    ...eventGates(contract).map(([gate]) => !has(gate) && lacks(gate, "that blocking gate")),
+    cases.adverse.includes(true) && !has("adverse_found") && lacks("adverse_found", "each adverse case"),
+    needsCost && !has("cost_usd") && !has("cost_model") && lacks("cost_usd or cost_model", "the cost benefit"),
+    needsMinutes && !has("review_minutes") && lacks("review_minutes", "the review-time benefit"),
+    needsCost && has("review_minutes") && !has("cost_review") && contract.scoring.review_rate === null &&
+    "the results have review_minutes, and the contract no scoring.review_rate to price them",
+    needsAcceptance && ARMS.some((arm) => !pairs.tallies[arm].isAcceptanceKnown) &&
+    NEEDS_ACCEPTANCE.replace("--accept-at", "scoring.accept_at"),
+  ].filter((slip) => typeof slip === "string");
+}
+
+/** More trials than planned would let someone repeat a case until its mean suits them. */
+function beyondPlan(cases: CaseFacts, { pairs, places, plans }: Alignment): string[] {
+  const { incumbent, candidate } = pairs.tallies;
+  const { cases: caseOfVariant } = pairs.scored.layout;
+  const repeats = incumbent.attempted.map((count, v) => Math.max(count, candidate.attempted[v]));
+  const wordings = perCase(repeats.map(Math.sign), pairs.scored);
+  const mostRepeats = new Int32Array(caseOfVariant.count);
+  caseOfVariant.codes.forEach((c, v) => mostRepeats[c] = Math.max(mostRepeats[c], repeats[v]));
+  const i = places.findIndex((c, i) => wordings[c] > plans[i].variants || mostRepeats[c] > plans[i].trials);
+  if (i < 0) return [];
+  return [
+    `case ${listOf([cases.id[i]])} has ${count(wordings[places[i]], "wording")} and up to ` +
+    `${count(mostRepeats[places[i]], "trial")} of one, but task_banks plans ${plans[i].variants} ` +
+    `and ${plans[i].trials}; a retry is a further attempt of its trial`,
+  ];
+}
+
+function tooManyAttempts(most: number, { pairs: { scored: { frame } } }: Alignment): string[] {
+  const attempts = labelsOf(frame, "attempt");
+  const row = attempts?.codes.findIndex((code) => Number(attempts.values[code]) > most) ?? -1;
+  return row < 0 ? [] : [`${frame.where(row)} is attempt ${attempts!.at(row)}, but retry.max_attempts allows ${most}`];
+}
+
+function absentReviews(cases: CaseFacts, { pairs, places }: Alignment, needReview: readonly boolean[]): string[] {
+  if (!needReview.includes(true)) return [];
+  const { frame, layout } = pairs.scored;
+  const reviews = labelsOf(frame, "human_review");
+  const isReviewed = new Uint8Array(layout.cases.count);
+  for (const row of rowsOf(pairs.scored, pairs.systems.candidate)) {
+    if (reviews?.at(row)) isReviewed[layout.cases.codes[layout.variants.codes[row]]] = 1;
+  }
+  const absent = cases.id.filter((_, i) =>
+    needReview[i] && pairs.candidate.scored[places[i]] > 0 && !isReviewed[places[i]]
+  );
+  if (absent.length === 0) return [];
+  return [`the candidate has no human_review on ${count(absent.length, "case")} that must have one: ${listOf(absent, 5)}`];
+}
