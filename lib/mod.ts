@@ -33,6 +33,7 @@ export {
 export { sizeHoldout, type SizeOptions, type SizeResult } from "./analysis/size_holdout.ts";
 export { summarize, type SummaryResult } from "./analysis/summarize.ts";
 
+export * from "./decide.ts";
 export * from "./choose.ts";
 export * from "./verdicts.ts";
 

@@ -39,6 +39,8 @@ export interface CostSettings extends ScoreSettings, ByArm<string | null> {
 export interface CostResult extends Result<"cost", CostSettings, RowCounts, CostRow> {
   /** Empty without two clear arms. */
   ratios: CostRatioRow[];
+  /** Set by a gate that did not find parity: no saving is then stated as a finding. */
+  lacksParity?: boolean;
 }
 
 /**
@@ -73,7 +75,7 @@ export function acceptedTaskCost(trials: Table, options: CostOptions = {}): Cost
     kind: "cost",
     settings,
     denominators: rowCounts(scored),
-    rows: rows.sort((a, b) => byGroupName(a.bank, b.bank)),
+    rows,
     ratios,
     warnings: [...scored.frame.warnings, ...warnings],
   };
@@ -110,7 +112,7 @@ export function pairedCosts(
       count(unpaired, "row")
     } of cases or wordings that only one system attempted.`,
   ];
-  return { rows: [...rows.incumbent, ...rows.candidate], ratios, warnings };
+  return { rows: [...rows.incumbent, ...rows.candidate].sort(byBank), ratios, warnings };
 }
 
 function separateCosts(scored: Scored, perRow: RowCosts): CostRow[] {
@@ -120,5 +122,9 @@ function separateCosts(scored: Scored, perRow: RowCosts): CostRow[] {
       perCase: caseCostsOf(scored, perRow, { system, arm: "candidate" }),
       perRow,
     })
-  );
+  ).sort(byBank);
+}
+
+function byBank(a: CostRow, b: CostRow): number {
+  return byGroupName(a.bank, b.bank);
 }

@@ -1,4 +1,4 @@
-import { byText } from "../core/order.ts";
+import { byText, smallest } from "../core/order.ts";
 import { orNull, type Result } from "../core/result.ts";
 import type { Pairs } from "../trials/pairs.ts";
 import { toScore, toScoreDifference } from "../trials/scale.ts";
@@ -38,12 +38,12 @@ export interface PairedCasesOptions extends PairOptions {
 }
 
 /** The cases behind a comparison. */
-export type CasesResult = Result<
-  "cases",
-  PairSettings & { evidence: boolean },
-  RowCounts & { cases: number },
-  CaseRow
->;
+export interface CasesResult
+  extends
+    Result<"cases", PairSettings & { evidence: boolean }, RowCounts & { cases: number }, CaseRow> {
+  /** They come from a receipt, which lists them all and holds no private text. */
+  isFromReceipt?: boolean;
+}
 
 /** Each case's mean score in both arms: largest losses first, cases that do not pair last. */
 export function pairedCases(trials: Table, options: PairedCasesOptions = {}): CasesResult {
@@ -68,17 +68,8 @@ export function worstCases({ scored, difference, groups }: Pairs, limit: number)
     Number.isNaN(difference[c]) ? 2e12 : Math.round(difference[c] * 1e12);
   const order = (a: number, b: number): number =>
     rank(a) - rank(b) || byText(caseId(scored, a), caseId(scored, b));
-  let kept: number[] = [];
-  let cutoff = -1;
-  for (const { cases } of groups) {
-    for (let i = 0; i < cases.length; i++) {
-      if (cutoff >= 0 && order(cases[i], cutoff) > 0) continue;
-      if (kept.push(cases[i]) <= 2 * limit) continue;
-      kept = kept.sort(order).slice(0, limit);
-      cutoff = kept.at(-1) ?? -1;
-    }
-  }
-  return kept.sort(order).slice(0, limit);
+  const ofEach = groups.flatMap(({ cases }) => smallest(cases, limit, order));
+  return smallest(ofEach, limit, order);
 }
 
 /** One case of the pairs as a row. */

@@ -11,3 +11,16 @@ export function rollup<T, Key, Summary>(
 ): Summary[] {
   return [...Map.groupBy(items, keyOf)].map(([key, members]) => summarize(members, key));
 }
+
+/** The first `limit` items in an order, in linear time when `limit` is small. */
+export function smallest<T>(items: Iterable<T>, limit: number, order: (a: T, b: T) => number): T[] {
+  let kept: T[] = [];
+  let cutoff: T | undefined;
+  for (const item of items) {
+    if (cutoff !== undefined && order(item, cutoff) > 0) continue;
+    if (kept.push(item) <= 2 * limit) continue;
+    kept = kept.sort(order).slice(0, limit);
+    cutoff = kept.at(-1);
+  }
+  return kept.sort(order).slice(0, limit);
+}

@@ -39,11 +39,21 @@ const WITHHELD: Finding = {
 };
 
 /** Applies every rule, then the table of outcomes. `decide` adds the words of the claim. */
-export function applyRules(contract: Contract, evidence: Evidence, facts: Facts): Ruling & { measures?: Measures } {
+export function applyRules(
+  contract: Contract,
+  evidence: Evidence,
+  facts: Facts,
+): Ruling & { measures?: Measures } {
   const { scores } = evidence;
-  const input: RuleInput = { contract, evidence, facts, groups: caseGroups(contract, evidence.cases) };
+  const input: RuleInput = {
+    contract,
+    evidence,
+    facts,
+    groups: caseGroups(contract, evidence.cases),
+  };
   const scored = scores && { ...input, scores, measures: measure(contract, scores, input.groups) };
-  const onScores = (rule: (input: ScoredInput) => Finding): Finding => scored ? rule(scored) : WITHHELD;
+  const onScores = (rule: (input: ScoredInput) => Finding): Finding =>
+    scored ? rule(scored) : WITHHELD;
   const stages: Record<Stage, Record<string, Finding>> = {
     validity: {
       holdout_unused: holdoutUnused(input),
@@ -72,12 +82,17 @@ export function applyRules(contract: Contract, evidence: Evidence, facts: Facts)
 
 /** The first line that applies decides. */
 function outcomeOf(contract: Contract, rules: readonly RuleResult[]): [Verdict, Outcome, string] {
-  const result = (name: string): Finding["result"] => rules.find((rule) => rule.name === name)!.result;
+  const result = (name: string): Finding["result"] =>
+    rules.find((rule) => rule.name === name)!.result;
   const firstFailure = (stage: Stage): RuleResult | undefined =>
-    rules.find((rule) => rule.stage === stage && (rule.result === "fail" || rule.result === "withheld"));
+    rules.find((rule) =>
+      rule.stage === stage && (rule.result === "fail" || rule.result === "withheld")
+    );
 
   // A run that stopped for harm has gaps by design.
-  if (result("early_stop") === "fail" && result("holdout_unused") === "pass") return ["fail", "hold", "early_stop"];
+  if (result("early_stop") === "fail" && result("holdout_unused") === "pass") {
+    return ["fail", "hold", "early_stop"];
+  }
   const [invalid, harm] = [firstFailure("validity"), firstFailure("harm")];
   if (invalid) return ["invalid", "hold", invalid.name];
   if (harm) return ["fail", "hold", harm.name];

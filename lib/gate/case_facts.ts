@@ -5,7 +5,8 @@ import type { CaseFacts } from "./evidence.ts";
 /** The first row of each case in a partition, in the order of the file. */
 export function caseRowsIn(cases: CaseFrame, partition: string | null): Int32Array {
   const partitions = labelsOf(cases, "partition");
-  return cases.rowOfCase.filter((row) => row >= 0 && (partitions?.at(row) ?? null) === partition).sort();
+  return cases.rowOfCase.filter((row) => row >= 0 && (partitions?.at(row) ?? null) === partition)
+    .sort();
 }
 
 /** The facts of the cases on these rows of a case or trial table. */

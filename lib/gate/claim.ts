@@ -6,7 +6,7 @@ import { type Contract, systemNames } from "./contract.ts";
 import type { Ruling } from "./apply_rules.ts";
 import type { Evidence, Facts } from "./evidence.ts";
 import type { TestedRow } from "./measure.ts";
-import { benefitText, type BenefitTest } from "./rules/benefit.ts";
+import { type BenefitTest, benefitText } from "./rules/benefit.ts";
 
 /** What the evidence supports and no more: the parity rows, the traffic, and what is not ruled out. */
 export function claimOf(
@@ -14,29 +14,44 @@ export function claimOf(
   ruling: Ruling,
   found: { parity: TestedRow[]; otherBanks: TestedRow[]; composition: Composition | null },
 ): string {
-  if (ruling.verdict === "invalid") return "The evidence is invalid, so nothing is claimed about either system.";
+  if (ruling.verdict === "invalid") {
+    return "The evidence is invalid, so nothing is claimed about either system.";
+  }
   const { incumbent, candidate } = systemNames(contract);
   const pair = `${candidate} (${contract.systems.candidate.model})`;
   const against = `${incumbent} (${contract.systems.incumbent.model})`;
   const isLimited = ruling.outcome === "limited_go";
-  const named = (rows: TestedRow[]): string => series(rows.map((row) => `${row.name} (margin ${plain(row.margin)})`), 12);
+  const named = (rows: TestedRow[]): string =>
+    series(rows.map((row) => `${row.name} (margin ${plain(row.margin)})`), 12);
   const isClaimed = ruling.verdict === "pass" || isLimited;
   const claimed = found.parity.filter((row) => row.isSegment || !isLimited);
   const benefits = ruling.rules.find(({ name }) => name === (isLimited ? "segment" : "benefit"))!
     .figures.benefits as BenefitTest[] | undefined;
 
-  const open = [...isLimited ? found.parity.filter((row) => !row.isSegment) : [], ...found.otherBanks];
-  const population = Object.entries(contract.population).map(([key, values]) => `${key} ${values.join(", ")}`);
+  const open = [
+    ...isLimited ? found.parity.filter((row) => !row.isSegment) : [],
+    ...found.otherBanks,
+  ];
+  const population = Object.entries(contract.population).map(([key, values]) =>
+    `${key} ${values.join(", ")}`
+  );
   return [
     isClaimed
-      ? `On this holdout, ${pair} is no worse than ${against} on ${named(claimed)}${isLimited ? " only" : ""}, ` +
+      ? `On this holdout, ${pair} is no worse than ${against} on ${named(claimed)}${
+        isLimited ? " only" : ""
+      }, ` +
         `with ${plain(100 * (1 - contract.parity_gate.alpha))}% confidence.`
       : `This holdout does not show that ${pair} can replace ${against} on ${named(found.parity)}.`,
-    ...isClaimed ? benefits?.filter((test) => test.result === "shown").map((test) => benefitText(test, true)) ?? [] : [],
+    ...isClaimed
+      ? benefits?.filter((test) => test.result === "shown").map((test) =>
+        benefitText(test, true)
+      ) ?? []
+      : [],
     ...open.slice(0, 20).map(notRuledOut),
     isClaimed && found.composition && trafficText(found.composition),
     isClaimed && population.length > 0 && `The claim is about ${population.join("; ")}.`,
-    contract.excluded_claims.length > 0 && `Nothing is claimed about ${series(contract.excluded_claims, 20)}.`,
+    contract.excluded_claims.length > 0 &&
+    `Nothing is claimed about ${series(contract.excluded_claims, 20)}.`,
   ].filter(Boolean).join(" ");
 }
 
@@ -50,7 +65,9 @@ function notRuledOut({ name, worstCaseBound, passesAtMargin }: TestedRow): strin
 function trafficText({ rows, coveredShare }: Composition): string {
   const unlisted = 1 - sum(rows.map((row) => row.trafficShare ?? 0));
   const excluded = [
-    ...rows.filter((row) => row.cases === 0).map((row) => `${row.name} (${percent(row.trafficShare)})`),
+    ...rows.filter((row) => row.cases === 0).map((row) =>
+      `${row.name} (${percent(row.trafficShare)})`
+    ),
     ...unlisted > 0.005 ? [`unlisted requests (${percent(unlisted)})`] : [],
   ];
   return `The claim covers ${percent(coveredShare)} of production traffic` +
@@ -65,13 +82,21 @@ export function limitationsOf(contract: Contract, evidence: Evidence, facts: Fac
     "The study was frozen under accept_low_power: even an equal candidate was unlikely to pass, and shadow was the likely outcome.",
     ...ARMS.flatMap((arm) =>
       evidence.otherModels?.[arm].map(({ model, trials }) =>
-        `${count(trials, "trial")} of the ${arm} came from ${model}, not the frozen ${contract.systems[arm].model}.`
+        `${count(trials, "trial")} of the ${arm} came from ${model}, not the frozen ${
+          contract.systems[arm].model
+        }.`
       ) ?? []
     ),
-    !evidence.otherModels && "The trials have no model_used column, so nothing shows which model answered.",
-    late > 0 && `${count(late, "case")} left the holdout by quarantine after the freeze, for the reasons listed.`,
+    !evidence.otherModels &&
+    "The trials have no model_used column, so nothing shows which model answered.",
+    late > 0 &&
+    `${
+      count(late, "case")
+    } left the holdout by quarantine after the freeze, for the reasons listed.`,
     facts.nearDuplicates > 0 &&
-    `${integer(facts.nearDuplicates)} holdout inputs are much like those of cases in another partition.`,
+    `${
+      integer(facts.nearDuplicates)
+    } holdout inputs are much like those of cases in another partition.`,
     "The claim holds for cases like these, scored this way, and not for later or different traffic.",
     "No event in a sample does not prove that none can occur.",
     "The trials are as the team reported them: the kit cannot see how they were produced.",

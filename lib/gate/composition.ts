@@ -23,7 +23,11 @@ export interface Composition {
 }
 
 /** The holdout against the contract's traffic mix; `null` if it lists none. */
-export function compositionOf(contract: Contract, cases: CaseFacts, { segmentOnly = false } = {}): Composition | null {
+export function compositionOf(
+  contract: Contract,
+  cases: CaseFacts,
+  { segmentOnly = false } = {},
+): Composition | null {
   const types = Object.entries(contract.request_types);
   if (types.length === 0) return null;
   const isClaimed = new Uint8Array(cases.id.length);
@@ -33,13 +37,20 @@ export function compositionOf(contract: Contract, cases: CaseFacts, { segmentOnl
   const { codes, values } = encode(cases.request_type);
   const counts = new Int32Array(values.length);
   codes.forEach((code, c) => counts[code] += isClaimed[c]);
-  const present = values.map((name, code) => ({ name: name ?? "(no request_type)", cases: counts[code] }));
+  const present = values.map((name, code) => ({
+    name: name ?? "(no request_type)",
+    cases: counts[code],
+  }));
 
   const row = (name: string, trafficShare: number | null, inScope: boolean): CompositionRow => {
-    const cases = sum(present.filter((type) => isSameName(type.name, name)).map((type) => type.cases));
+    const cases = sum(
+      present.filter((type) => isSameName(type.name, name)).map((type) => type.cases),
+    );
     return { name, trafficShare, inScope, cases, holdoutShare: cases / Math.max(1, sum(counts)) };
   };
-  const unlisted = present.filter(({ name, cases }) => cases > 0 && !types.some(([type]) => isSameName(type, name)));
+  const unlisted = present.filter(({ name, cases }) =>
+    cases > 0 && !types.some(([type]) => isSameName(type, name))
+  );
   const rows = [
     ...types.map(([name, { share, in_scope }]) => row(name, share, in_scope)),
     ...unlisted.map(({ name }) => row(name, null, true)),

@@ -1,6 +1,7 @@
 import { type Arm, type ByArm, byArm } from "../trials/arms.ts";
 import { fixedWord } from "../trials/cells.ts";
 import type { Scale } from "../trials/scale.ts";
+import type { ScoreOptions } from "../trials/scored.ts";
 import type { BENEFITS, Draft } from "./contract_schema.ts";
 
 export type Benefit = typeof BENEFITS[number];
@@ -57,10 +58,17 @@ export function regressionLimit({ blocking_gates }: Draft): number | undefined {
 /** The declared benefits, and the least of each that counts; `null` while that is still blank. */
 export function declaredBenefits({ benefit_gate }: Draft): [Benefit, number | null][] {
   const { require_one_of: names, minimum_meaningful_delta: delta } = benefit_gate;
-  return [...new Set(names)].map((name) => [name, typeof delta === "number" ? delta : delta?.[name] ?? null]);
+  return [...new Set(names)].map((
+    name,
+  ) => [name, typeof delta === "number" ? delta : delta?.[name] ?? null]);
 }
 
 /** Whether a name in the contract means this label of the cases, however either was typed. */
 export function isSameName(a: string, b: string): boolean {
   return a === b || fixedWord(a) === fixedWord(b);
+}
+
+/** How the contract says to score trials. */
+export function scoreOptions(draft: Draft): ScoreOptions {
+  return { ...scaleIn(draft), acceptAt: draft.scoring.accept_at ?? undefined };
 }

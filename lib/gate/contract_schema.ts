@@ -82,11 +82,14 @@ export const CONTRACT_SCHEMA = z.strictObject({
     metric: blank(text),
   }),
   task_banks: or(
-    z.record(z.string(), section({
-      base_tasks: blank(whole).describe("The fewest holdout cases"),
-      variants_each: or(whole.min(1).max(1000), 1),
-      trials_each: or(whole.min(1).max(1000), 1),
-    })),
+    z.record(
+      z.string(),
+      section({
+        base_tasks: blank(whole).describe("The fewest holdout cases"),
+        variants_each: or(whole.min(1).max(1000), 1),
+        trials_each: or(whole.min(1).max(1000), 1),
+      }),
+    ),
     {},
   ),
   graders: section({
@@ -119,7 +122,9 @@ export const CONTRACT_SCHEMA = z.strictObject({
     max_excluded: or(z.number().min(0).max(0.2), 0.02).describe("Of an arm's planned trials"),
     accept_low_power: or(flag, false),
   }),
-  blocking_gates: or(z.record(z.string(), whole), {}).describe("Column name to the most events allowed"),
+  blocking_gates: or(z.record(z.string(), whole), {}).describe(
+    "Column name to the most events allowed",
+  ),
   benefit_gate: section({
     require_one_of: or(z.array(words(BENEFITS)), []),
     minimum_meaningful_delta: blank(z.union([
@@ -130,13 +135,21 @@ export const CONTRACT_SCHEMA = z.strictObject({
         frontier_gain: blank(z.number().min(0)),
       }),
     ], "Write a number such as 0.2, or one per benefit")),
-    comparison_method: or(words(["paired_by_fixture_with_interval"]), "paired_by_fixture_with_interval"),
+    comparison_method: or(
+      words(["paired_by_fixture_with_interval"]),
+      "paired_by_fixture_with_interval",
+    ),
     uncertainty_rule: or(
-      words(["shadow_if_interval_crosses_predeclared_delta", "hold_if_interval_crosses_predeclared_delta"]),
+      words([
+        "shadow_if_interval_crosses_predeclared_delta",
+        "hold_if_interval_crosses_predeclared_delta",
+      ]),
       "shadow_if_interval_crosses_predeclared_delta",
     ),
   }),
-  retry: section({ max_attempts: or(whole.min(1).max(20), 3).describe("Per trial, the first included") }),
+  retry: section({
+    max_attempts: or(whole.min(1).max(20), 3).describe("Per trial, the first included"),
+  }),
   production_test: section({
     cost_cap: blank(z.number().positive()).describe("The most that one task can cost, in dollars"),
   }),

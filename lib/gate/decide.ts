@@ -35,18 +35,28 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
   const parity = measures?.rows ?? [];
   const found = {
     parity,
-    otherBanks: measures?.banks.filter((bank) => bank.name !== "core" && !parity.includes(bank)) ?? [],
-    composition: compositionOf(contract, evidence.cases, { segmentOnly: ruling.outcome === "limited_go" }),
+    otherBanks: measures?.banks.filter((bank) => bank.name !== "core" && !parity.includes(bank)) ??
+      [],
+    composition: compositionOf(contract, evidence.cases, {
+      segmentOnly: ruling.outcome === "limited_go",
+    }),
   };
   const { expires_on, expires_after_days, rerun_triggers } = contract.result;
   return {
     ...ruling,
     ...found,
-    cost: evidence.scores?.candidate.cost ? measures!.ratio("cost", core, contract.parity_gate.alpha) : null,
+    cost: evidence.scores?.candidate.cost
+      ? measures!.ratio("cost", core, contract.parity_gate.alpha)
+      : null,
     claim: claimOf(contract, ruling, found),
     limitations: limitationsOf(contract, evidence, facts),
-    expires: expires_on ?? new Date(Date.parse(facts.date) + expires_after_days * DAY_MS).toISOString().slice(0, 10),
-    rerunTriggers: ["a change to either system's model, prompt, harness or files", "a change to any frozen file", ...rerun_triggers],
+    expires: expires_on ??
+      new Date(Date.parse(facts.date) + expires_after_days * DAY_MS).toISOString().slice(0, 10),
+    rerunTriggers: [
+      "a change to either system's model, prompt, harness or files",
+      "a change to any frozen file",
+      ...rerun_triggers,
+    ],
   };
 }
 

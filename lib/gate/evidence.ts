@@ -91,7 +91,15 @@ export interface Facts {
 /** The facts of a holdout with nothing against it. */
 export function cleanFacts(date: string, grader: Facts["grader"]): Facts {
   const flags = { isRepeat: false, stoppedForHarm: false, lowPower: false };
-  return { date, usedCases: 0, exposedCases: 0, ...flags, quarantined: [], grader, nearDuplicates: 0 };
+  return {
+    date,
+    usedCases: 0,
+    exposedCases: 0,
+    ...flags,
+    quarantined: [],
+    grader,
+    nearDuplicates: 0,
+  };
 }
 
 /** A list with unknowns as the statistics take it. */

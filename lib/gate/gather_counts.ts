@@ -39,7 +39,9 @@ export function eventCounts(
     if (!countOf.has(value)) countOf.set(value, readCount(`${value}`));
     if (Number.isNaN(countOf.get(value))) {
       throw new ParityError(
-        `${frame.where(row)}: ${gate} is ${quote(value)}. Write the number of such events, 0 for none.`,
+        `${frame.where(row)}: ${gate} is ${
+          quote(value)
+        }. Write the number of such events, 0 for none.`,
       );
     }
     events[c] += countOf.get(value)!;
@@ -48,7 +50,11 @@ export function eventCounts(
 }
 
 /** One arm's scored trials by the model that answered, where that is not the frozen one. */
-export function otherModels(pairs: Pairs, arm: Arm, frozen: string): { model: string; trials: number }[] {
+export function otherModels(
+  pairs: Pairs,
+  arm: Arm,
+  frozen: string,
+): { model: string; trials: number }[] {
   const { frame } = pairs.scored;
   const models = labelsOf(frame, "model_used")!;
   const trials = new Int32Array(models.count);
@@ -60,7 +66,11 @@ export function otherModels(pairs: Pairs, arm: Arm, frozen: string): { model: st
     .sort((a, b) => a.model < b.model ? -1 : 1);
 }
 
-function eachRow({ scored, systems }: Pairs, arm: Arm, visit: (row: number, c: number) => void): void {
+function eachRow(
+  { scored, systems }: Pairs,
+  arm: Arm,
+  visit: (row: number, c: number) => void,
+): void {
   const { variants, cases } = scored.layout;
   const rows = rowsOf(scored, systems[arm]);
   for (let i = 0; i < rows.length; i++) visit(rows[i], cases.codes[variants.codes[rows[i]]]);

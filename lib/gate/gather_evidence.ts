@@ -21,7 +21,9 @@ export interface Alignment {
 /** Lines the pairs up with the listed cases. */
 export function align(contract: Contract, cases: CaseFacts, pairs: Pairs): Alignment {
   const placeOf = new Map<string, number>();
-  for (const group of pairs.groups) for (const c of group.cases) placeOf.set(caseId(pairs.scored, c), c);
+  for (const group of pairs.groups) {
+    for (const c of group.cases) placeOf.set(caseId(pairs.scored, c), c);
+  }
   const planOf = new Map([...new Set(cases.bank)].map((bank) => [bank, planFor(contract, bank)]));
   return {
     pairs,
@@ -45,17 +47,21 @@ export function gatherEvidence(contract: Contract, cases: CaseFacts, aligned: Al
   return {
     cases,
     counts,
-    blocking: Object.fromEntries(eventGates(contract).map(([gate]) => {
-      const { events, unknown } = eventCounts(pairs, "candidate", gate);
-      return [gate, { events: listed(events, places), unknown: listed(unknown, places) }];
-    })),
+    blocking: Object.fromEntries(
+      eventGates(contract).map(([gate]) => {
+        const { events, unknown } = eventCounts(pairs, "candidate", gate);
+        return [gate, { events: listed(events, places), unknown: listed(unknown, places) }];
+      }),
+    ),
     otherModels: frame.columns.has("model_used")
       ? byArm((arm) => otherModels(pairs, arm, contract.systems[arm].model))
       : null,
     scores: {
       ...byArm((arm) => armScores(aligned, arm, costs)),
       incumbentAlone: measured(places, (c) => toScore(alone[c], scale)),
-      worstDifference: hasGaps ? worstDifferences(aligned).map((d) => rounded(toScoreDifference(d, scale))) : null,
+      worstDifference: hasGaps
+        ? worstDifferences(aligned).map((d) => rounded(toScoreDifference(d, scale)))
+        : null,
     },
   };
 }
@@ -73,7 +79,9 @@ function measured(
   ifAbsent: number | null = null,
 ): (number | null)[] {
   const values = new Array<number | null>(places.length);
-  for (let i = 0; i < places.length; i++) values[i] = places[i] < 0 ? ifAbsent : rounded(valueOf(places[i]));
+  for (let i = 0; i < places.length; i++) {
+    values[i] = places[i] < 0 ? ifAbsent : rounded(valueOf(places[i]));
+  }
   return values;
 }
 
@@ -104,9 +112,15 @@ function armScores({ pairs, places }: Alignment, arm: Arm, perRow: RowCosts): Ar
   return {
     score: measured(places, (c) => toScore(pairs[arm].quality[c], scored.scale)),
     acceptedTrials: isAcceptanceKnown ? listed(perCase(accepted, scored), places) : null,
-    acceptedShare: isAcceptanceKnown ? measured(places, (c) => costs.accepted[c], 0) as number[] : null,
-    cost: perRow.parts.length > 0 ? measured(places, (c) => costs.unpriced[c] > 0 ? NaN : costs.cost[c], 0) : null,
-    reviewMinutes: scored.frame.columns.has("review_minutes") ? measured(places, (c) => costs.reviewMinutes[c], 0) : null,
+    acceptedShare: isAcceptanceKnown
+      ? measured(places, (c) => costs.accepted[c], 0) as number[]
+      : null,
+    cost: perRow.parts.length > 0
+      ? measured(places, (c) => costs.unpriced[c] > 0 ? NaN : costs.cost[c], 0)
+      : null,
+    reviewMinutes: scored.frame.columns.has("review_minutes")
+      ? measured(places, (c) => costs.reviewMinutes[c], 0)
+      : null,
   };
 }
 

@@ -52,7 +52,8 @@ export function measure(contract: Contract, scores: Scores, groups: CaseGroups):
     rows,
     // A bank that is one parity row, whole, keeps that row's margin.
     banks: groups.banks.map((bank) =>
-      rows.find((row, i) => !row.isSegment && isSameGroup(groups.rows[i].group, bank)) ?? tested(bank, common, alpha)
+      rows.find((row, i) => !row.isSegment && isSameGroup(groups.rows[i].group, bank)) ??
+        tested(bank, common, alpha)
     ),
     test: (group, alpha) => tested(group, common, alpha),
     ratio(what, group, alpha) {

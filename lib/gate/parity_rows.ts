@@ -49,7 +49,8 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
       if (isOutOfScope(c) || !tests.every((test) => test(c))) codes[c] = -1;
     }
     const none = new Int32Array(0);
-    return groupsOf(codes, [name], families)[0] ?? { name, cases: none, familyOf: none, families: 0 };
+    return groupsOf(codes, [name], families)[0] ??
+      { name, cases: none, familyOf: none, families: 0 };
   };
   const testsOf = (row: Selection): Test[] => [
     among(bank, row.bank),
@@ -58,10 +59,19 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
   ];
 
   const { margin, rows: listed, segment } = contract.parity_gate;
-  const banks = groupsOf(bank.codes.map((code, c) => isOutOfScope(c) ? -1 : code), bank.values as string[], families);
-  const bankNamed = (name: string): Group => banks.find((own) => own.name === name) ?? group(name, () => false);
+  const banks = groupsOf(
+    bank.codes.map((code, c) => isOutOfScope(c) ? -1 : code),
+    bank.values as string[],
+    families,
+  );
+  const bankNamed = (name: string): Group =>
+    banks.find((own) => own.name === name) ?? group(name, () => false);
   const declared = (row: Selection): ParityRow => (
-    { group: group(nameOf(row), ...testsOf(row)), margin: row.margin ?? margin, isSegment: row === segment }
+    {
+      group: group(nameOf(row), ...testsOf(row)),
+      margin: row.margin ?? margin,
+      isSegment: row === segment,
+    }
   );
   const core = bankNamed("core");
   const rows = listed?.map(declared) ??
@@ -76,9 +86,15 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
 }
 
 /** The default rows: core, one per condition where cases have one. */
-function byCondition(core: Group, cases: CaseFacts, families: Parameters<typeof groupsOf>[2]): Group[] {
+function byCondition(
+  core: Group,
+  cases: CaseFacts,
+  families: Parameters<typeof groupsOf>[2],
+): Group[] {
   const conditions = [...new Set(Array.from(core.cases, (c) => cases.condition[c]))];
-  if (conditions.every((condition) => condition === null)) return core.cases.length > 0 ? [core] : [];
+  if (conditions.every((condition) => condition === null)) {
+    return core.cases.length > 0 ? [core] : [];
+  }
   const codeOf = new Map(conditions.map((condition, code) => [condition, code]));
   const codes = new Int32Array(cases.id.length).fill(-1);
   for (const c of core.cases) codes[c] = codeOf.get(cases.condition[c])!;
@@ -88,5 +104,6 @@ function byCondition(core: Group, cases: CaseFacts, families: Parameters<typeof 
 }
 
 function nameOf({ name, bank, condition, request_type }: Selection): string {
-  return name ?? [bank, condition, request_type].flatMap((names) => names?.join("+") ?? []).join("/");
+  return name ??
+    [bank, condition, request_type].flatMap((names) => names?.join("+") ?? []).join("/");
 }

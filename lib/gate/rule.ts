@@ -37,7 +37,10 @@ export interface RuleResult extends Finding {
 }
 
 /** The finding of a rule that either holds or does not. */
-export function finding(holds: boolean, { summary, next, figures }: Omit<Finding, "result">): Finding {
+export function finding(
+  holds: boolean,
+  { summary, next, figures }: Omit<Finding, "result">,
+): Finding {
   return { result: holds ? "pass" : "fail", summary, next: holds ? null : next, figures };
 }
 
@@ -47,7 +50,10 @@ export function notApplicable(summary: string, figures: Finding["figures"] = {})
 }
 
 /** The cases for which `test` holds. */
-export function casesWhere({ cases }: Pick<Evidence, "cases">, test: (c: number) => unknown): number[] {
+export function casesWhere(
+  { cases }: Pick<Evidence, "cases">,
+  test: (c: number) => unknown,
+): number[] {
   const found = [];
   for (let c = 0; c < cases.id.length; c++) if (test(c)) found.push(c);
   return found;

@@ -11,7 +11,9 @@ import type { Alignment } from "./gather_evidence.ts";
 
 /** The refusal for slips. They show without reading a score, so they do not cost the holdout. */
 export function slipError(slips: readonly string[]): ParityError {
-  return new ParityError(["The holdout was not opened. Correct this, and run the gate again:", ...slips].join("\n  - "));
+  return new ParityError(
+    ["The holdout was not opened. Correct this, and run the gate again:", ...slips].join("\n  - "),
+  );
 }
 
 /** Refuses results that lack a column or review that the contract needs, or that exceed its plan. */
@@ -36,13 +38,17 @@ function absentColumns(contract: Contract, cases: CaseFacts, { pairs }: Alignmen
   const needsCost = benefits.includes("lower_accepted_task_cost");
   const needsMinutes = benefits.includes("lower_review_time");
   const needsAcceptance = needsCost || needsMinutes || regressionLimit(contract) !== undefined;
-  const lacks = (column: string, user: string): string => `the results have no ${column} column, which ${user} needs`;
+  const lacks = (column: string, user: string): string =>
+    `the results have no ${column} column, which ${user} needs`;
   return [
     ...eventGates(contract).map(([gate]) => !has(gate) && lacks(gate, "that blocking gate")),
-    cases.adverse.includes(true) && !has("adverse_found") && lacks("adverse_found", "each adverse case"),
-    needsCost && !has("cost_usd") && !has("cost_model") && lacks("cost_usd or cost_model", "the cost benefit"),
+    cases.adverse.includes(true) && !has("adverse_found") &&
+    lacks("adverse_found", "each adverse case"),
+    needsCost && !has("cost_usd") && !has("cost_model") &&
+    lacks("cost_usd or cost_model", "the cost benefit"),
     needsMinutes && !has("review_minutes") && lacks("review_minutes", "the review-time benefit"),
-    needsCost && has("review_minutes") && !has("cost_review") && contract.scoring.review_rate === null &&
+    needsCost && has("review_minutes") && !has("cost_review") &&
+    contract.scoring.review_rate === null &&
     "the results have review_minutes, and the contract no scoring.review_rate to price them",
     needsAcceptance && ARMS.some((arm) => !pairs.tallies[arm].isAcceptanceKnown) &&
     NEEDS_ACCEPTANCE.replace("--accept-at", "scoring.accept_at"),
@@ -57,7 +63,9 @@ function beyondPlan(cases: CaseFacts, { pairs, places, plans }: Alignment): stri
   const wordings = perCase(repeats.map(Math.sign), pairs.scored);
   const mostRepeats = new Int32Array(caseOfVariant.count);
   caseOfVariant.codes.forEach((c, v) => mostRepeats[c] = Math.max(mostRepeats[c], repeats[v]));
-  const i = places.findIndex((c, i) => wordings[c] > plans[i].variants || mostRepeats[c] > plans[i].trials);
+  const i = places.findIndex((c, i) =>
+    wordings[c] > plans[i].variants || mostRepeats[c] > plans[i].trials
+  );
   if (i < 0) return [];
   return [
     `case ${listOf([cases.id[i]])} has ${count(wordings[places[i]], "wording")} and up to ` +
@@ -69,10 +77,16 @@ function beyondPlan(cases: CaseFacts, { pairs, places, plans }: Alignment): stri
 function tooManyAttempts(most: number, { pairs: { scored: { frame } } }: Alignment): string[] {
   const attempts = labelsOf(frame, "attempt");
   const row = attempts?.codes.findIndex((code) => Number(attempts.values[code]) > most) ?? -1;
-  return row < 0 ? [] : [`${frame.where(row)} is attempt ${attempts!.at(row)}, but retry.max_attempts allows ${most}`];
+  return row < 0 ? [] : [
+    `${frame.where(row)} is attempt ${attempts!.at(row)}, but retry.max_attempts allows ${most}`,
+  ];
 }
 
-function absentReviews(cases: CaseFacts, { pairs, places }: Alignment, needReview: readonly boolean[]): string[] {
+function absentReviews(
+  cases: CaseFacts,
+  { pairs, places }: Alignment,
+  needReview: readonly boolean[],
+): string[] {
   if (!needReview.includes(true)) return [];
   const { frame, layout } = pairs.scored;
   const reviews = labelsOf(frame, "human_review");
@@ -84,5 +98,9 @@ function absentReviews(cases: CaseFacts, { pairs, places }: Alignment, needRevie
     needReview[i] && pairs.candidate.scored[places[i]] > 0 && !isReviewed[places[i]]
   );
   if (absent.length === 0) return [];
-  return [`the candidate has no human_review on ${count(absent.length, "case")} that must have one: ${listOf(absent, 5)}`];
+  return [
+    `the candidate has no human_review on ${count(absent.length, "case")} that must have one: ${
+      listOf(absent, 5)
+    }`,
+  ];
 }

@@ -18,7 +18,8 @@ export function eventBound(
   };
   const families = familiesOf(tried);
   const { upper } = binomialBounds(Math.min(families, familiesOf(hit)), families, alpha);
-  const clause = `from ${count(families, "family", "families")}, so up to ${percent(upper, 1)} of ` +
+  const clause =
+    `from ${count(families, "family", "families")}, so up to ${percent(upper, 1)} of ` +
     "such families could have one";
   return { families, upper, clause };
 }

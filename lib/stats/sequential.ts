@@ -37,31 +37,41 @@ export function betAbove(mu: number): Bet {
   };
 }
 
-/** The first verdict of the anytime-valid test, which is final, and after how many units. */
+/**
+ * The first verdict of the anytime-valid test, which is final, and after how many units. The two
+ * lists differ where a gap should count against a pass but not as harm; NaN is passed over.
+ *
+ * Without `isTimed` the order is unknown, so only the capital after the last unit counts: it is
+ * the same in any order.
+ */
 export function firstVerdict(
-  differences: ArrayLike<number>,
-  { margin, alpha }: { margin: number; alpha: number },
+  { toPass, toFail }: { toPass: ArrayLike<number>; toFail: ArrayLike<number> },
+  { margin, alpha, isTimed = true }: { margin: number; alpha: number; isTimed?: boolean },
 ): { result: "non_inferior" | "inferior" | "inconclusive"; units: number } {
   const [pass, fail] = [betAbove(-margin), betAbove(margin)];
-  for (let i = 0; i < differences.length; i++) {
-    if (fail.add(-differences[i]) >= 1 / alpha) return { result: "inferior", units: i + 1 };
-    if (pass.add(differences[i]) >= 1 / alpha) return { result: "non_inferior", units: i + 1 };
+  let [forParity, forHarm] = [1, 1];
+  for (let i = 0; i < toPass.length; i++) {
+    if (!Number.isNaN(toFail[i])) forHarm = fail.add(-toFail[i]);
+    if (!Number.isNaN(toPass[i])) forParity = pass.add(toPass[i]);
+    if (!isTimed && i < toPass.length - 1) continue;
+    if (forHarm >= 1 / alpha) return { result: "inferior", units: i + 1 };
+    if (forParity >= 1 / alpha) return { result: "non_inferior", units: i + 1 };
   }
-  return { result: "inconclusive", units: differences.length };
+  return { result: "inconclusive", units: toPass.length };
 }
 
 /** How often each difference has occurred. The final capital does not depend on their order. */
 export type DifferenceCounts = ReadonlyMap<number, number>;
 
-/** Anytime-valid bounds on the mean, each one-sided at `alpha`. */
+/** Anytime-valid bounds on the mean, each one-sided at `alpha` and each from its own counts. */
 export function sequentialBounds(
-  counts: DifferenceCounts,
+  counts: { lower: DifferenceCounts; upper: DifferenceCounts },
   alpha: number,
   tolerance = 1e-11,
 ): { lower: number; upper: number } {
-  const lowerOf = (side: 1 | -1): number =>
-    bisect((mu) => finalCapital(counts, side, mu) >= 1 / alpha, -1, 1, tolerance);
-  return { lower: lowerOf(1), upper: -lowerOf(-1) };
+  const lowerOf = (own: DifferenceCounts, side: 1 | -1): number =>
+    bisect((mu) => finalCapital(own, side, mu) >= 1 / alpha, -1, 1, tolerance);
+  return { lower: lowerOf(counts.lower, 1), upper: -lowerOf(counts.upper, -1) };
 }
 
 function finalCapital(counts: DifferenceCounts, side: 1 | -1, mu: number): number {

@@ -17,6 +17,20 @@ export const STAGES: Record<string, Record<string, Listing>> = {
     serve: ["Share a folder of reports", () => import("../commands/serve.ts")],
     convert: ["Print any results as the kit's trial table", () => import("../commands/convert.ts")],
   },
+  Decide: {
+    init: ["Make a study's folder and contract", () => import("../commands/init.ts")],
+    split: ["Assign families to development and holdout", () => import("../commands/split.ts")],
+    rehearse: [
+      "Would this contract pass an equal candidate?",
+      () => import("../commands/rehearse.ts"),
+    ],
+    freeze: ["Preregister the study", () => import("../commands/freeze.ts")],
+    gate: ["Open the holdout, decide, and write a receipt", () => import("../commands/gate.ts")],
+    sign: ["Sign a receipt, or make a key", () => import("../commands/sign.ts")],
+    verify: ["Check a receipt", () => import("../commands/verify.ts")],
+    ledger: ["Show or add to the holdout's custody record", () => import("../commands/ledger.ts")],
+    monitor: ["Confirm the decision on production traffic", () => import("../commands/monitor.ts")],
+  },
   Choose: { ...CHOOSE_COMMANDS, ...JUDGE_COMMANDS },
   Run: RUN_COMMANDS,
 };

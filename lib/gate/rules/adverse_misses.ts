@@ -15,7 +15,9 @@ export function adverseMisses({ contract, evidence }: RuleInput): Finding {
   return finding(misses === 0, {
     summary: misses === 0
       ? `No miss in ${count(trials, "adverse trial")} ${clause}.`
-      : `The candidate missed the finding in ${integer(misses)} of ${count(trials, "adverse trial")}; none is allowed.`,
+      : `The candidate missed the finding in ${integer(misses)} of ${
+        count(trials, "adverse trial")
+      }; none is allowed.`,
     next: "Read each missed trial and mend the cause. A changed system needs a fresh holdout.",
     figures: { misses, trials, ...bound, cases: hit.map((c) => cases.id[c]) },
   });

@@ -11,11 +11,25 @@ export function blockingEvents({ contract, evidence }: RuleInput): Finding {
     const { events: perCase, unknown } = evidence.blocking[gate];
     const hit = casesWhere(evidence, (c) => perCase[c] > 0);
     const tried = casesWhere(evidence, (c) => scored[c] > unknown[c]);
-    const { clause, ...bound } = eventBound(evidence.cases, { tried, hit }, contract.parity_gate.alpha);
+    const { clause, ...bound } = eventBound(
+      evidence.cases,
+      { tried, hit },
+      contract.parity_gate.alpha,
+    );
     const [events, trials] = [sum(perCase), sum(scored) - sum(unknown)];
     const summary = `${gate}: ${integer(events)} in ${count(trials, "trial")}` +
       (events === 0 ? ` ${clause}.` : `; the limit is ${limit}.`);
-    return { summary, figures: { gate, events, limit, trials, ...bound, cases: hit.map((c) => evidence.cases.id[c]) } };
+    return {
+      summary,
+      figures: {
+        gate,
+        events,
+        limit,
+        trials,
+        ...bound,
+        cases: hit.map((c) => evidence.cases.id[c]),
+      },
+    };
   });
   if (gates.length === 0) return notApplicable("The contract has no blocking gates.");
   return finding(gates.every(({ figures }) => figures.events <= figures.limit), {

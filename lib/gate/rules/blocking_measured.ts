@@ -5,7 +5,10 @@ import { type Finding, finding, notApplicable, type RuleInput } from "../rule.ts
 
 /** A blank count of blocking events is unknown, not zero. */
 export function blockingMeasured({ contract, evidence }: RuleInput): Finding {
-  const gates = eventGates(contract).map(([gate]) => ({ gate, unknown: sum(evidence.blocking[gate].unknown) }));
+  const gates = eventGates(contract).map(([gate]) => ({
+    gate,
+    unknown: sum(evidence.blocking[gate].unknown),
+  }));
   if (gates.length === 0) return notApplicable("The contract has no blocking gates.");
   const trials = sum(evidence.counts.candidate.scored);
   const blank = gates.filter(({ unknown }) => unknown > 0);

@@ -14,10 +14,14 @@ export function exclusions({ contract, evidence }: RuleInput): Finding {
   });
   const told = ARMS.map((arm) => {
     const { planned, excluded, missing, share } = arms[arm];
-    return `${integer(excluded + missing)} of the ${arm}'s ${integer(planned)} (${percent(share, 1)})`;
+    return `${integer(excluded + missing)} of the ${arm}'s ${integer(planned)} (${
+      percent(share, 1)
+    })`;
   });
   return finding(ARMS.every((arm) => arms[arm].share <= limit + 1e-12), {
-    summary: `Trials excluded or missing: ${told.join(" and ")}; the limit is ${percent(limit, 1)}.`,
+    summary: `Trials excluded or missing: ${told.join(" and ")}; the limit is ${
+      percent(limit, 1)
+    }.`,
     next: "Mend the fault that lost these trials.",
     figures: { ...arms, limit },
   });

@@ -12,7 +12,9 @@ export function boundsText({ name, difference, lower, upper, families }: TestedR
 
 /** No gain elsewhere makes up for a parity row, or a bank other than frontier, that is shown worse. */
 export function noInferiorRow({ measures }: ScoredInput): Finding {
-  const watched = [...new Set([...measures.rows, ...measures.banks.filter(({ name }) => name !== "frontier")])];
+  const watched = [
+    ...new Set([...measures.rows, ...measures.banks.filter(({ name }) => name !== "frontier")]),
+  ];
   const inferior = watched.filter((row) => row.result === "inferior");
   return finding(inferior.length === 0, {
     summary: inferior.length === 0

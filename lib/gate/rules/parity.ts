@@ -7,13 +7,20 @@ export function parity({ measures: { rows } }: ScoredInput): Finding {
   const open = rows.filter((row) => row.result !== "non_inferior");
   const figures = { rows };
   if (open.length === 0 && rows.length > 0) {
-    return { result: "pass", summary: `Within the margin: ${series(rows.map(boundsText))}.`, next: null, figures };
+    return {
+      result: "pass",
+      summary: `Within the margin: ${series(rows.map(boundsText))}.`,
+      next: null,
+      figures,
+    };
   }
   const reason = open.find((row) => row.reason)?.reason;
   const isInferior = open.some((row) => row.result === "inferior");
   return {
     result: isInferior ? "fail" : "inconclusive",
-    summary: `Not shown within the margin: ${series(open.map(boundsText))}${reason ? `; ${reason}` : ""}.`,
+    summary: `Not shown within the margin: ${series(open.map(boundsText))}${
+      reason ? `; ${reason}` : ""
+    }.`,
     next: isInferior
       ? "Keep the incumbent."
       : "Gather more evidence: shadow traffic with parity monitor, or a larger, fresh holdout.",

@@ -7,7 +7,10 @@ export function segment(input: ScoredInput): Finding {
   const row = input.measures.rows.find(({ isSegment }) => isSegment);
   if (!row) return notApplicable("The contract declares no segment.");
   const { inSegment } = input.groups;
-  const benefits = testBenefits(input, { core: inSegment("core"), frontier: inSegment("frontier") });
+  const benefits = testBenefits(input, {
+    core: inSegment("core"),
+    frontier: inSegment("frontier"),
+  });
   const hasParity = row.result === "non_inferior";
   const holds = hasParity && benefits.some(({ result }) => result === "shown");
   return {

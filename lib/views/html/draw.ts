@@ -5,6 +5,7 @@ import { sizeExplorer } from "./analyse/explorer.ts";
 import { forestFigures } from "./analyse/forest.ts";
 import { varianceFigures } from "./analyse/variance.ts";
 import { CHOOSE_FIGURES } from "./choose/mod.ts";
+import { gateFigures, monitorFigures, rehearsalFigures } from "./decide/figures.ts";
 import { type Figure, figureHtml, type Medium } from "./figure.ts";
 import { JUDGE_FIGURES } from "./judges/mod.ts";
 import type { Html } from "./markup.ts";
@@ -14,6 +15,9 @@ const FIGURES: Record<string, (result: never) => (Figure | Html)[]> = {
   variance: varianceFigures,
   size: sizeExplorer,
   cost: costFigures,
+  rehearsal: rehearsalFigures,
+  gate: gateFigures,
+  monitor: monitorFigures,
   ...CHOOSE_FIGURES,
   ...JUDGE_FIGURES,
 };

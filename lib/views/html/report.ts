@@ -6,7 +6,7 @@ import { type AnyResult, word } from "../text/word.ts";
 import { draw } from "./draw.ts";
 import { dataUrl, type Html, html, raw } from "./markup.ts";
 import { pageHtml } from "./page.ts";
-import { type ReportData, reportData, type ReportLabels } from "./report_data.ts";
+import { JSON_START, type ReportData, reportData, type ReportLabels } from "./report_data.ts";
 import { answerHtml, listHtml, sectionHtml } from "./section.ts";
 
 /** Options for `renderReport`. Those of the analyses apply when it is given trials. */
@@ -82,7 +82,7 @@ export function reportHtml(data: ReportData): string {
   `;
   // With every < escaped, no text can close the element.
   const json = JSON.stringify(data).replaceAll("<", "\\u003c");
-  const head = raw('<script type="application/json" id="parity-report">' + json + "</script>");
+  const head = raw(JSON_START + json + "</script>");
   return pageHtml({ title: answer.title, body, head, hasScript: true });
 }
 

@@ -41,3 +41,20 @@ export function reportData(
     ...run && { run },
   };
 }
+
+/** What opens the element in which a page holds its JSON. */
+export const JSON_START = '<script type="application/json" id="parity-report">';
+
+/** The JSON in a report's page, as text and parsed; `undefined` for any other page. */
+export function embeddedReport(page: string): { json: string; data: ReportData } | undefined {
+  const start = page.indexOf(JSON_START);
+  const json = page.slice(start + JSON_START.length, page.indexOf("</script>", start));
+  try {
+    const data: ReportData = JSON.parse(start < 0 ? "" : json);
+    return data.format === "parity-report" && Array.isArray(data.results)
+      ? { json, data }
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -8,6 +8,10 @@ import { wordSummary } from "./analyse/summary.ts";
 import { wordVariance } from "./analyse/variance.ts";
 import type { Answer } from "./answer.ts";
 import { CHOOSE_WORDINGS } from "./choose/mod.ts";
+import { wordCustody, wordFreeze, wordLedger, wordVerification } from "./decide/custody.ts";
+import { gateAnswer, wordGate } from "./decide/gate.ts";
+import { wordMonitor } from "./decide/monitor.ts";
+import { wordRehearsal, wordSplit } from "./decide/planning.ts";
 import { JUDGE_WORDINGS } from "./judges/mod.ts";
 import type { Wording } from "./wording.ts";
 
@@ -26,6 +30,14 @@ const WORDINGS: Record<string, (result: never) => Wording> = {
   cost: wordCost,
   summary: wordSummary,
   cases: wordCases,
+  split: wordSplit,
+  rehearsal: wordRehearsal,
+  freeze: wordFreeze,
+  gate: wordGate,
+  custody: wordCustody,
+  verification: wordVerification,
+  ledger: wordLedger,
+  monitor: wordMonitor,
   ...CHOOSE_WORDINGS,
   ...JUDGE_WORDINGS,
 };
@@ -46,6 +58,8 @@ export function answerOf(results: readonly AnyResult[]): Answer {
   if (first?.kind === "compare") {
     return comparisonAnswer(find("compare"), { cost: find("cost"), size: find("size") });
   }
+  if (first?.kind === "gate") return gateAnswer(find("gate"));
   const { title, headline, tone } = word(first);
-  return { title, label: "Exploratory, not a gate", headline, tone, summary: "", figures: [] };
+  const label = first.kind === "monitor" ? "Anytime-valid test" : "Exploratory, not a gate";
+  return { title, label, headline, tone, summary: "", figures: [] };
 }

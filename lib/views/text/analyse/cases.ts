@@ -7,7 +7,7 @@ import { sentences, type TableView, tableView, type Wording } from "../wording.t
 const LONGEST_EVIDENCE = 2000;
 
 /** The list of cases in words. */
-export function wordCases({ rows, settings, denominators }: CasesResult): Wording {
+export function wordCases({ rows, settings, denominators, isFromReceipt }: CasesResult): Wording {
   const isCut = rows.length < denominators.cases;
   return {
     title: "Cases",
@@ -19,12 +19,14 @@ export function wordCases({ rows, settings, denominators }: CasesResult): Wordin
     tone: "plain",
     findings: [],
     tables: caseTable("Mean score per case", rows, settings),
-    notes: sentences(
-      isCut && "For every case, write the report as CSV: parity report FILE --out cases.csv.",
-      settings.evidence
-        ? "This holds private text. Each output is that of the arm's worst trial."
-        : "Inputs and outputs are private, and appear only with --evidence.",
-    ),
+    notes: isFromReceipt
+      ? ["The receipt has every case's scores and exclusions, and no private text."]
+      : sentences(
+        isCut && "For every case, write the report as CSV: parity report FILE --out cases.csv.",
+        settings.evidence
+          ? "This holds private text. Each output is that of the arm's worst trial."
+          : "Inputs and outputs are private, and appear only with --evidence.",
+      ),
     method: [],
   };
 }

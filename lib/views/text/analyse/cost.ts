@@ -64,7 +64,7 @@ export function wordCost(result: CostResult): Wording {
   return {
     title: "Cost",
     headline: costHeadline(result),
-    tone: costTone(ratios),
+    tone: result.lacksParity ? "plain" : costTone(ratios),
     findings: [
       ...rollup(
         rows.filter((row) => row.reason && row.spendAtLeast > 0),
@@ -113,7 +113,10 @@ export function wordCost(result: CostResult): Wording {
   };
 }
 
-function costHeadline({ rows, ratios, settings }: CostResult): string {
+function costHeadline({ rows, ratios, settings, lacksParity }: CostResult): string {
+  if (lacksParity && ratios.some(({ lower }) => (lower ?? 0) < 1)) {
+    return "Parity is not shown, so no saving is claimed. These figures are for the record.";
+  }
   if (rows.every((row) => row.spend === null && row.spendAtLeast === 0)) {
     return `Cost is unknown: ${rows[0].reason}.`;
   }

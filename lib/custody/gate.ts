@@ -1,0 +1,130 @@
+import { ParityError } from "../core/error.ts";
+import { agrees } from "../core/agrees.ts";
+import { statOf, writeWhole } from "../formats/files.ts";
+import { sha256 } from "../formats/hash.ts";
+import { caseFactsOf, caseRowsIn } from "../gate/case_facts.ts";
+import { entriesOf, holdoutOf } from "../gate/custody_state.ts";
+import { type GateResult, gateResult } from "../gate/gate_result.ts";
+import { align, gatherEvidence } from "../gate/gather_evidence.ts";
+import type { LedgerEntry, Receipt } from "../gate/records.ts";
+import { refuseSlips } from "../gate/slips.ts";
+import type { ClockOptions } from "./freeze.ts";
+import {
+  freezeEntry,
+  type FrozenStudy,
+  readFrozenStudy,
+  requireOpeningsKept,
+} from "./frozen_study.ts";
+import { readHoldoutPairs } from "./holdout_trials.ts";
+import { ledgerPath, openLedger } from "./ledger_file.ts";
+import { makeReceipt, type Run } from "./make_receipt.ts";
+import { casesNeedingReview } from "./mandatory_reviews.ts";
+import { writeReceiptViews } from "./receipt_views.ts";
+import { besideReceipt, evidenceJson, readReceipt, receiptPath } from "./stored.ts";
+import { casesPath, readStudyCases } from "./study.ts";
+
+/** The result of `gate`, with the paths of what it wrote. */
+export interface GateRun extends GateResult {
+  receipt: string;
+  report: string;
+  summary: string;
+}
+
+/**
+ * Opens the holdout: applies the frozen rules to its results, records the opening in the ledger,
+ * and writes a receipt, a report and a Markdown summary under the study's `receipts/`. The same
+ * results give the same receipt again; any others are invalid.
+ */
+export async function gate(
+  path: string,
+  results: string | readonly string[],
+  { now = new Date() }: ClockOptions = {},
+): Promise<GateRun> {
+  const study = await readFrozenStudy(path);
+  await using ledger = await openLedger(await ledgerPath(casesPath(study)));
+  await requireOpeningsKept(study.folder, ledger.entries);
+  const run = await readRun(study, [results].flat(), ledger.entries);
+
+  let receipt = await earlierReceipt(run, ledger.entries);
+  if (!receipt) {
+    const made = makeReceipt(run, ledger.entries, now.toISOString());
+    receipt = made.receipt;
+    // The opening is on record before a verdict exists anywhere that it could be seen.
+    await ledger.append(made.opening, receipt.facts.date);
+    await writeWhole(receiptPath(study.folder, receipt.id), made.text);
+  }
+  const file = receiptPath(study.folder, receipt.id);
+  await writeReceiptViews(file, receipt, run.pairs);
+  return {
+    ...gateResult(receipt),
+    warnings: run.pairs.scored.frame.facts.warnings.filter((text) =>
+      !text.includes("had no trials")
+    ),
+    receipt: file,
+    report: besideReceipt(file, "html"),
+    summary: besideReceipt(file, "md"),
+  };
+}
+
+async function readRun(
+  study: FrozenStudy,
+  files: string[],
+  ledger: readonly LedgerEntry[],
+): Promise<Run> {
+  const { contract, hash } = study;
+  const { index } = freezeEntry(study, ledger);
+  const { table, frame } = await readStudyCases(study);
+  const holdout = holdoutOf(frame, ledger, index);
+  const facts = caseFactsOf(frame, holdout.rows);
+  const declaredCases = caseRowsIn(frame, "holdout").length;
+  const pairs = await readHoldoutPairs(files, {
+    contract,
+    cases: table,
+    holdout: facts,
+    declaredCases,
+  });
+  const aligned = align(contract, facts, pairs);
+  refuseSlips(contract, facts, aligned, {
+    needReview: casesNeedingReview(contract, frame, holdout.rows),
+    isRepeat: entriesOf(ledger, "open").some((entry) =>
+      entry.preregistration === hash && entry.repeat
+    ),
+  });
+  const evidence = gatherEvidence(contract, facts, aligned);
+  const json = evidenceJson(evidence);
+  return { study, cases: frame, holdout, pairs, evidence, json, hash: sha256(json) };
+}
+
+/** The receipt that these results already have. One that a crash kept from the disk is written now. */
+async function earlierReceipt(
+  run: Run,
+  ledger: readonly LedgerEntry[],
+): Promise<Receipt | undefined> {
+  const { study, cases } = run;
+  for (
+    const opening of entriesOf(ledger, "open").filter((entry) =>
+      entry.preregistration === study.hash
+    )
+  ) {
+    const path = receiptPath(study.folder, opening.receipt);
+    const isSame = opening.evidence === run.hash;
+    if (await statOf(path)) {
+      const stored = await readReceipt(path);
+      // Rows in another order can change the last digit of a mean.
+      if (isSame || (stored.evidence.scores && agrees(stored.evidence, run.evidence))) {
+        return stored;
+      }
+    } else if (isSame) {
+      const before = ledger.slice(0, ledger.indexOf(opening));
+      const holdout = holdoutOf(cases, before, freezeEntry(study, before).index);
+      const { receipt, text } = makeReceipt({ ...run, holdout }, before, opening.date);
+      if (receipt.id !== opening.receipt) {
+        throw new ParityError(
+          `${path} is gone, and only the release that made it can write it again. Restore it from version control.`,
+        );
+      }
+      await writeWhole(path, text);
+      return receipt;
+    }
+  }
+}

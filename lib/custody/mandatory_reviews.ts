@@ -1,0 +1,28 @@
+import { ParityError, quote } from "../core/error.ts";
+import type { Contract } from "../gate/contract.ts";
+import type { CaseFrame } from "../trials/case_frame.ts";
+
+/** For each of these rows, whether the contract says that a person must review the case. */
+export function casesNeedingReview(
+  contract: Contract,
+  cases: CaseFrame,
+  rows: Int32Array,
+): boolean[] {
+  const value = (column: string, row: number): unknown => cases.columns.get(column)?.at(row);
+  const kinds: Record<string, (row: number) => boolean> = {
+    all_abstain: (row) => value("condition", row) === "abstain",
+    all_adverse: (row) => value("adverse", row) === true,
+    all_severe: (row) =>
+      value("adverse", row) === true ||
+      /^(severe|critical|high)$/i.test(`${value("severity", row)}`),
+  };
+  const tests = contract.graders.human_review.mandatory_cases.map((name) => {
+    if (Object.hasOwn(kinds, name)) return kinds[name];
+    if (cases.cases.values.includes(name)) return (row: number) => cases.cases.at(row) === name;
+    throw new ParityError(
+      `graders.human_review.mandatory_cases has ${quote(name)}, which is no case id, ` +
+        `nor one of ${Object.keys(kinds).join(", ")}.`,
+    );
+  });
+  return Array.from(rows, (row) => tests.some((test) => test(row)));
+}

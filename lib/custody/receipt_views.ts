@@ -1,0 +1,70 @@
+import { type CostResult, pairedCosts } from "../analysis/accepted_task_cost.ts";
+import { rowCounts } from "../analysis/settings.ts";
+import { readText, statOf, writeWhole } from "../formats/files.ts";
+import { custodyResult, gateResult, receiptCases } from "../gate/gate_result.ts";
+import type { Receipt } from "../gate/records.ts";
+import type { Pairs } from "../trials/pairs.ts";
+import { rowCostsOf } from "../trials/row_costs.ts";
+import { embeddedReport, reportData } from "../views/html/report_data.ts";
+import { wordGate } from "../views/text/decide/gate.ts";
+import { markdownText } from "../views/text/markdown.ts";
+import type { AnyResult } from "../views/text/word.ts";
+import { checkSignatures } from "./signatures.ts";
+import { besideReceipt } from "./stored.ts";
+
+/**
+ * Writes a receipt's report and Markdown summary beside it. Cost in its parts needs the trials;
+ * without them, as when signing, the earlier report's section is kept.
+ */
+export async function writeReceiptViews(
+  path: string,
+  receipt: Receipt,
+  pairs?: Pairs,
+): Promise<void> {
+  const { reportHtml } = await import("../views/html/report.ts");
+  const page = besideReceipt(path, "html");
+  const result = gateResult(receipt);
+  const results = [
+    result,
+    ...pairs ? costSection(receipt, pairs) : await earlierCostSection(page),
+    custodyResult(receipt, await checkSignatures(path, receipt)),
+    ...receiptCases(receipt),
+  ];
+  await writeWhole(
+    page,
+    reportHtml(reportData(results, { created: new Date(receipt.facts.date) })),
+  );
+  const wording = wordGate(result);
+  const notes = [
+    `Receipt ${receipt.id}. It expires after ${receipt.expires}, and certifies nothing for regulated use.`,
+  ];
+  await writeWhole(
+    besideReceipt(path, "md"),
+    `${markdownText({ ...wording, title: result.settings.evalId, notes })}\n`,
+  );
+}
+
+function costSection(receipt: Receipt, { scored, systems }: Pairs): CostResult[] {
+  if (receipt.verdict === "invalid" || !receipt.cost) return [];
+  const { scoring, parity_gate: { alpha } } = receipt.preregistration.contract;
+  const perRow = rowCostsOf(scored.frame, scoring.review_rate ?? undefined);
+  return [{
+    kind: "cost",
+    settings: {
+      ...systems,
+      ...scored.scale,
+      by: "bank",
+      acceptAt: scoring.accept_at,
+      alpha,
+      reviewRate: scoring.review_rate,
+    },
+    denominators: rowCounts(scored),
+    ...pairedCosts(scored, perRow, { ...systems, alpha }),
+    lacksParity: receipt.verdict !== "pass",
+  }];
+}
+
+async function earlierCostSection(page: string): Promise<AnyResult[]> {
+  const earlier = await statOf(page) && embeddedReport(await readText(page));
+  return earlier?.data.results.filter(({ kind }) => kind === "cost") ?? [];
+}

@@ -1,0 +1,27 @@
+import { statOf } from "../formats/files.ts";
+import { readCases } from "../formats/read_trials.ts";
+import { splitCases, type SplitOptions, type SplitResult } from "../gate/split_cases.ts";
+import { caseFrameOf } from "../trials/case_frame.ts";
+import { casesPath, CONTRACT_FILE, readDraft } from "./study.ts";
+import { writePartitions } from "./write_partitions.ts";
+
+/**
+ * Gives a partition to every case that has none, in a study or in a file of cases, and lists inputs
+ * that are alike across partitions. It changes only the file's `partition` column.
+ */
+export async function split(
+  path: string,
+  options: SplitOptions & { column?: Record<string, string>; dryRun?: boolean } = {},
+): Promise<SplitResult> {
+  const isStudy = (await statOf(path))?.isDirectory || path.endsWith(CONTRACT_FILE);
+  const study = isStudy ? await readDraft(path) : undefined;
+  const file = study ? casesPath(study) : path;
+  const column = study?.contract.scoring.column ?? options.column;
+  const [salt] = crypto.getRandomValues(new Int32Array(1));
+  const { result, partitions } = splitCases(caseFrameOf(await readCases(file, { column })), {
+    ...options,
+    salt,
+  });
+  if (!options.dryRun) await writePartitions(file, partitions, column);
+  return result;
+}

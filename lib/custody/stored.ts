@@ -1,0 +1,103 @@
+import { join } from "node:path";
+import { ParityError } from "../core/error.ts";
+import { byText } from "../core/order.ts";
+import { readText } from "../formats/files.ts";
+import { hashJson, sha256 } from "../formats/hash.ts";
+import type { Evidence } from "../gate/evidence.ts";
+import type { Preregistration, Receipt } from "../gate/records.ts";
+
+/** A receipt's files are named by this many characters of its id. */
+const NAME_LENGTH = 12;
+
+/** Where a study keeps its preregistration. */
+export function preregistrationPath(folder: string): string {
+  return join(folder, "preregistration.json");
+}
+
+/** Where a study keeps a receipt. */
+export function receiptPath(folder: string, id: string): string {
+  return join(folder, "receipts", `${id.slice(0, NAME_LENGTH)}.json`);
+}
+
+/** A file that belongs with a receipt: its `html` report, `md` summary or a role's `sig`. */
+export function besideReceipt(path: string, extension: string): string {
+  return `${path.replace(/\.json$/i, "")}.${extension}`;
+}
+
+/** The starts of the ids of a study's receipts. */
+export async function receiptNames(folder: string): Promise<string[]> {
+  const entries = await Array.fromAsync(Deno.readDir(join(folder, "receipts"))).catch(() => []);
+  return entries.flatMap(({ name }) => name.match(/^[\da-f]{12}(?=\.json$)/) ?? []);
+}
+
+/** Opens a preregistration of any released version. */
+export function readPreregistration(path: string): Promise<Preregistration> {
+  return readStored(path, "preregistration");
+}
+
+/** Opens a receipt of any released version, without checking it. */
+export function parseReceipt(path: string): Promise<Receipt> {
+  return readStored(path, "receipt");
+}
+
+/** Opens a receipt, and refuses one that has been edited. `verify` checks the rest. */
+export async function readReceipt(path: string): Promise<Receipt> {
+  const receipt = await parseReceipt(path);
+  if (isIntact(receipt)) return receipt;
+  throw new ParityError(
+    `${path} has been edited: its content does not match its id. Restore it from version control.`,
+  );
+}
+
+/** The hash that names a receipt. The evidence comes in through `evidenceHash`. */
+export function receiptId(receipt: Omit<Receipt, "id">): string {
+  return hashJson({ ...receipt, id: undefined, evidence: undefined });
+}
+
+/** Whether a receipt's hashes match its content. */
+export function isIntact(receipt: Receipt): boolean {
+  return receipt.id === receiptId(receipt) &&
+    receipt.evidenceHash === sha256(evidenceJson(receipt.evidence ?? {})) &&
+    receipt.preregistrationHash === hashJson(receipt.preregistration ?? {});
+}
+
+/** Evidence as RFC 8785 JSON. Sorting its few keys lets the native writer take the long lists. */
+export function evidenceJson(evidence: Evidence): string {
+  const sorted = (value: unknown): unknown => {
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) {
+      return typeof value[0] === "object" && value[0] !== null ? value.map(sorted) : value;
+    }
+    return Object.fromEntries(
+      Object.entries(value).sort(([a], [b]) => byText(a, b)).map((
+        [key, item],
+      ) => [key, sorted(item)]),
+    );
+  };
+  return JSON.stringify(sorted(evidence));
+}
+
+/** A receipt's file: indented for people, with the evidence on one last line. */
+export function receiptText(receipt: Receipt, evidence: string): string {
+  return `${
+    JSON.stringify({ ...receipt, evidence: undefined }, null, 2).slice(0, -2)
+  },\n  "evidence": ${evidence}\n}\n`;
+}
+
+async function readStored<Stored>(
+  path: string,
+  kind: "preregistration" | "receipt",
+): Promise<Stored> {
+  const text = await readText(path);
+  let stored: { format?: unknown; version?: unknown } | null = null;
+  try {
+    stored = JSON.parse(text);
+  } catch { /* reported below */ }
+  if (stored?.format !== `parity-${kind}`) {
+    throw new ParityError(`${path} is not a ${kind}, or it is damaged.`);
+  }
+  if (stored.version !== 1) {
+    throw new ParityError(`${path} is from a later release of Parity Kit. Upgrade to read it.`);
+  }
+  return stored as Stored;
+}

@@ -1,0 +1,85 @@
+import { pairedVariance } from "../analysis/paired_variance.ts";
+import type { CostOptions } from "../analysis/accepted_task_cost.ts";
+import { pairTrials } from "../analysis/settings.ts";
+import { sizeHoldout } from "../analysis/size_holdout.ts";
+import { plain } from "../core/format.ts";
+import { toCsv } from "../formats/to_csv.ts";
+import { type Arm, byArm } from "../trials/arms.ts";
+import { firstItems } from "../trials/codes.ts";
+import { Labels } from "../trials/columns.ts";
+import { type Frame, labelsOf, pickRows } from "../trials/frame.ts";
+import { privateColumns } from "../trials/privacy.ts";
+import { toScore } from "../trials/scale.ts";
+import { rowsOf } from "../trials/scored.ts";
+import { type Table, tableOf } from "../trials/table.ts";
+import { trialFrameOf, trialTableOf } from "../trials/trial_frame.ts";
+import { CASE_SCHEMA } from "../trials/trial_schema.ts";
+import type { StudyStart } from "./sample_study.ts";
+
+/** A study whose development set is results that the team already has. None of them can be holdout. */
+export function studyFromResults(
+  results: Table,
+  options: CostOptions & { margin?: number },
+): StudyStart {
+  const trials = allDevelopment(results);
+  const { pairs: { scored, systems }, settings } = pairTrials(trials, { ...options, by: "bank" });
+  const variance = pairedVariance(trials, { ...options, by: "bank" });
+  const core = variance.rows.find(({ name }) => name === "core") ?? variance.rows[0];
+  const size = sizeHoldout({ variance: { ...variance, rows: [core] }, margin: options.margin });
+  const { frame } = scored;
+  const modelOf = (arm: Arm): string | null => {
+    const models = new Set(labelsOf(frame, "model_used")?.pick(rowsOf(scored, systems[arm])));
+    return models.size === 1 ? [...models][0] as string | null : null;
+  };
+
+  const isCaseColumn = (name: string): boolean => name in CASE_SCHEMA.columns;
+  const hidden = privateColumns(trials);
+  const rows = Int32Array.from([
+    ...rowsOf(scored, systems.incumbent),
+    ...rowsOf(scored, systems.candidate),
+  ]).sort();
+  const wordings = firstItems(frame.variants).filter((row) => row >= 0).sort();
+  return {
+    contract: {
+      systems: byArm((arm) => ({ name: systems[arm], model: modelOf(arm) })),
+      custodian: null,
+      frozenFiles: [],
+      ...scored.scale,
+      acceptAt: settings.acceptAt,
+      reviewRate: options.reviewRate ?? null,
+      core: {
+        base_tasks: size.rows[0].cases,
+        variants_each: Math.round(core.variantsPerCase ?? 1),
+        trials_each: Math.round(core.trialsPerVariant ?? 1),
+      },
+      margin: size.settings.margin,
+      floor: Number(plain(toScore(0.9, scored.scale))),
+      blockingGates: {},
+      hasCost: frame.columns.has("cost_usd") || frame.columns.has("cost_model"),
+    },
+    files: {
+      "cases.csv": csvOf(pickRows(frame, wordings), isCaseColumn),
+      "development.csv": csvOf(
+        pickRows(frame, rows),
+        (name) => name !== "partition" && !hidden.includes(name),
+      ),
+    },
+  };
+}
+
+function allDevelopment(results: Table): Table {
+  const frame = trialFrameOf(results);
+  const partition = new Labels("partition", new Int32Array(frame.length).fill(1), [
+    null,
+    "development",
+  ]);
+  return trialTableOf(
+    { ...frame, columns: new Map(frame.columns).set("partition", partition) },
+    frame.facts,
+  );
+}
+
+function csvOf(frame: Frame, isKept: (column: string) => boolean): string {
+  const columns = new Map([...frame.columns].filter(([name]) => isKept(name)));
+  return toCsv(tableOf({ ...frame, columns }, { warnings: [] }), { evidence: true });
+}

@@ -1,0 +1,97 @@
+import type { CaseFrame } from "../trials/case_frame.ts";
+import { caseRowsIn } from "./case_facts.ts";
+import type { Quarantine } from "./evidence.ts";
+import { rowsMatching } from "./fingerprints.ts";
+import type { LedgerEntry } from "./records.ts";
+
+/** The entries of one type. */
+export function entriesOf<Type extends LedgerEntry["type"]>(
+  ledger: readonly LedgerEntry[],
+  type: Type,
+): Extract<LedgerEntry, { type: Type }>[] {
+  return ledger.filter((entry): entry is Extract<LedgerEntry, { type: Type }> =>
+    entry.type === type
+  );
+}
+
+/** The salt of a ledger's fingerprints. An empty ledger has none to match. */
+export function saltOf(ledger: readonly LedgerEntry[]): number {
+  return entriesOf(ledger, "start")[0]?.salt ?? 0;
+}
+
+/** A holdout as the ledger leaves it. */
+export interface Holdout {
+  /** The first row of each case that is in it. */
+  rows: Int32Array;
+  quarantined: Quarantine[];
+  /** Cases that it holds although they, or their families, were exposed after the freeze. */
+  exposedCases: number;
+}
+
+/**
+ * The holdout of a freeze that stands at `frozenAt` in the ledger, or of one to come. Families
+ * exposed before it have left, and quarantined cases have left whenever that was.
+ */
+export function holdoutOf(
+  cases: CaseFrame,
+  ledger: readonly LedgerEntry[],
+  frozenAt = ledger.length,
+): Holdout {
+  const salt = saltOf(ledger);
+  const exposedIn = (entries: readonly LedgerEntry[], rows: Int32Array): Set<number> =>
+    rowsMatching(
+      cases,
+      { rows, salt },
+      entriesOf(entries, "expose").map((entry) => entry.fingerprints),
+    );
+  const declared = caseRowsIn(cases, "holdout");
+  const gone = exposedIn(ledger.slice(0, frozenAt), declared);
+
+  const quarantines = new Map(
+    entriesOf(ledger, "quarantine").toReversed().flatMap((entry) =>
+      entry.cases.map((
+        id,
+      ) => [id, {
+        case_id: id,
+        reason: entry.reason,
+        afterFreeze: ledger.indexOf(entry) > frozenAt,
+      }])
+    ),
+  );
+  const quarantined: Quarantine[] = [];
+  const rows = declared.filter((row) => {
+    const quarantine = quarantines.get(cases.cases.at(row) as string);
+    if (quarantine) quarantined.push(quarantine);
+    return !quarantine && !gone.has(row);
+  });
+  return { rows, quarantined, exposedCases: exposedIn(ledger.slice(frozenAt), rows).size };
+}
+
+/**
+ * Those of the rows whose cases can no longer decide under `rules`: they were opened under another
+ * preregistration, or their results were produced under other rules, which tuning could follow.
+ */
+export function usedRows(
+  cases: CaseFrame,
+  rows: Int32Array,
+  { ledger, rules, except }: { ledger: readonly LedgerEntry[]; rules?: string; except?: string },
+): Set<number> {
+  const opened = new Set(
+    entriesOf(ledger, "open").filter((entry) => entry.spent).map((entry) => entry.preregistration),
+  );
+  const run = new Set(
+    ledger.flatMap((entry) =>
+      entry.type !== "freeze" && "preregistration" in entry ? [entry.preregistration] : []
+    ),
+  );
+  const spent = entriesOf(ledger, "freeze").filter(({ preregistration, rules: own }) =>
+    preregistration !== except &&
+    (opened.has(preregistration) ||
+      (rules !== undefined && own !== rules && run.has(preregistration)))
+  );
+  return rowsMatching(
+    cases,
+    { rows, salt: saltOf(ledger) },
+    spent.map((freeze) => freeze.fingerprints),
+  );
+}

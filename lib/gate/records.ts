@@ -1,0 +1,104 @@
+import type { Contract, Role } from "./contract.ts";
+import type { Decision } from "./decide.ts";
+import type { Evidence, Facts } from "./evidence.ts";
+import type { Sizing } from "./holdout_size.ts";
+import type { RehearsalRow } from "./rehearse.ts";
+
+// What a study stores. Each format has a version, and every later release must open it.
+
+/** A file or folder whose bytes are frozen. The path is relative to the contract. */
+export interface FrozenFile {
+  path: string;
+  role: "contract" | "cases" | "development" | "calibration" | "incumbent" | "candidate" | "frozen";
+  sha256: string;
+}
+
+/** preregistration.json: everything that was fixed before the holdout was run. */
+export interface Preregistration {
+  format: "parity-preregistration";
+  version: 1;
+  frozenAt: string;
+  contract: Contract;
+  files: FrozenFile[];
+  /** Of each system's model, prompt hash, harness and files. */
+  fingerprints: { incumbent: string; candidate: string };
+  reportVersion: number;
+  holdout: { cases: number; families: number; adverse: number; nearDuplicates: number };
+  sizing: Sizing;
+  rehearsal: { runs: number; rows: RehearsalRow[] } | null;
+  /** Why the study is underpowered; empty unless the contract accepts low power. */
+  lowPower: string[];
+  grader: Facts["grader"];
+}
+
+/** The immutable record of one decision. It holds all that is needed to make it again. */
+export interface Receipt extends Decision {
+  format: "parity-receipt";
+  version: 1;
+  /** The SHA-256 of the canonical JSON of every other field but `evidence`. */
+  id: string;
+  /** The hash of the cases file. */
+  datasetVersion: string;
+  preregistrationHash: string;
+  preregistration: Preregistration;
+  /** The ledger as it stood before this opening. */
+  ledger: { entries: number; head: string };
+  facts: Facts;
+  repeatAllowed: boolean;
+  evidenceHash: string;
+  evidence: Evidence;
+}
+
+/** What proves that a repeat kept every scored trial of the invalid run. */
+export interface RepeatSeal {
+  /** Of all trials of the cases that had no gap. */
+  whole: string;
+  /** For each case that had one, a digest of each scored trial. */
+  cases: Record<string, string[]>;
+}
+
+/** Something that happened to a set of cases. `fingerprints` stand for cases, and hold no text. */
+export type LedgerEvent =
+  | { type: "start"; salt: number }
+  | {
+    type: "freeze";
+    evalId: string;
+    preregistration: string;
+    /** Of the frozen files, the contract among them. */
+    rules: string;
+    cases: number;
+    fingerprints: string;
+  }
+  /** With `preregistration`, the holdout was run under it. */
+  | { type: "access"; by: string; reason: string; preregistration?: string }
+  | { type: "stop"; preregistration: string }
+  | {
+    type: "open";
+    preregistration: string;
+    receipt: string;
+    verdict: Decision["verdict"];
+    /** False when custody itself refused the run, so that no score was read. */
+    spent: boolean;
+    evidence: string;
+    /** Of the results without their ids, where they are varied enough to be known by. */
+    results: number | null;
+    repeat: RepeatSeal | null;
+  }
+  | { type: "expose"; by: string; reason: string; cases: string[]; fingerprints: string }
+  | { type: "quarantine"; by: string; reason: string; cases: string[] }
+  | { type: "retire"; by: string; cases: number };
+
+/** One line of the ledger. Its hash covers the rest, so each line vouches for all before it. */
+export type LedgerEntry = LedgerEvent & {
+  version: 1;
+  date: string;
+  previous: string | null;
+  hash: string;
+};
+
+/** Whether a role's signature on a receipt holds. */
+export interface Signature {
+  role: Role;
+  name: string;
+  state: "valid" | "missing" | "invalid";
+}

@@ -1,0 +1,64 @@
+import type { Result } from "../core/result.ts";
+import type { Scale } from "../trials/scale.ts";
+import type { Outcome, Verdict } from "./apply_rules.ts";
+import type { SizedRow, Sizing } from "./holdout_size.ts";
+import type { FrozenFile, LedgerEntry, Preregistration, Signature } from "./records.ts";
+
+// The results of the calls that work on a study's folder.
+
+/** The result of `freeze`. `rows` are the parity rows with their sizes. */
+export interface FreezeResult extends
+  Result<
+    "freeze",
+    Scale & Omit<Sizing, "rows"> & { evalId: string },
+    Preregistration["holdout"],
+    SizedRow
+  >,
+  Pick<Preregistration, "frozenAt" | "rehearsal" | "lowPower"> {
+  /** The path of the file, and the hash of its content. */
+  preregistration: string;
+  preregistrationHash: string;
+  /** False when the same study was frozen already. */
+  isNew: boolean;
+  files: FrozenFile[];
+  /** What each bank's cases must be run with. */
+  plan: { bank: string; cases: number; variants: number; trials: number }[];
+}
+
+/** One thing that `verify` looked at. What it could not see is `not_checked`, never `ok`. */
+export interface Check {
+  check: string;
+  result: "ok" | "failed" | "expired" | "not_checked";
+  detail: string;
+}
+
+/** The result of `verify`. */
+export interface Verification
+  extends Result<"verification", { date: string }, { checks: number }, Check> {
+  /** True for the first two statuses. */
+  verified: boolean;
+  status: "signed" | "unsigned" | "expired" | "failed";
+  /** As recomputed from the receipt's own data; `null` if that failed. */
+  verdict: Verdict | null;
+  outcome: Outcome | null;
+  claim: string | null;
+  signatures: Signature[];
+}
+
+/** One entry of a ledger, in words. */
+export interface LedgerRow {
+  entry: number;
+  date: string;
+  type: LedgerEntry["type"];
+  by: string | null;
+  detail: string;
+  hash: string;
+}
+
+/** The result of `ledger`. */
+export type LedgerResult = Result<
+  "ledger",
+  { head: string | null },
+  Record<"holdoutCases" | "available" | "used" | "exposed" | "quarantined", number>,
+  LedgerRow
+>;

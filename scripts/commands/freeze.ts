@@ -1,0 +1,16 @@
+import { freeze } from "../../lib/custody/freeze.ts";
+import { wordFreeze } from "../../lib/views/text/decide/custody.ts";
+import { defineCommand } from "../cli/command.ts";
+import { print } from "../cli/output.ts";
+
+export default defineCommand({
+  usage: "freeze STUDY",
+  about: "Preregisters a study before its holdout is run: checks the design and its size, hashes " +
+    "everything that moves a result into preregistration.json, and records that in the ledger.",
+  examples: ["parity freeze my-study"],
+  arguments: [1, 1],
+  flags: {},
+  async run([study], flags) {
+    print(await freeze(study), wordFreeze, flags);
+  },
+});

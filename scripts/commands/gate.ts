@@ -1,0 +1,25 @@
+import { gate } from "../../lib/custody/gate.ts";
+import { wordGate } from "../../lib/views/text/decide/gate.ts";
+import { defineCommand } from "../cli/command.ts";
+import { print } from "../cli/output.ts";
+
+export default defineCommand({
+  usage: "gate STUDY FILE...",
+  about:
+    "Opens the holdout, once: applies the frozen rules to its results, and writes a receipt, " +
+    "a report and a Markdown summary under STUDY/receipts. Every setting comes from the contract. " +
+    "Exits with 0 for promote, 1 for any other outcome, and 3 for invalid evidence.",
+  examples: ["parity gate my-study holdout.csv"],
+  arguments: [2, Infinity],
+  flags: {},
+  async run([study, ...files], flags) {
+    const result = await gate(study, files);
+    print(result, wordGate, flags);
+    if (!flags.json) {
+      console.log(
+        `\nReceipt  ${result.receipt}\nReport   ${result.report}\nSummary  ${result.summary}`,
+      );
+    }
+    return result.verdict === "invalid" ? 3 : result.outcome === "promote" ? 0 : 1;
+  },
+});

@@ -1,0 +1,45 @@
+import { readReceipt } from "../../lib/custody/stored.ts";
+import { readOptions } from "../../lib/custody/study.ts";
+import { readTrials } from "../../lib/formats/read_trials.ts";
+import { monitor } from "../../lib/gate/monitor.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
+import { wordMonitor } from "../../lib/views/text/decide/monitor.ts";
+import { defineCommand } from "../cli/command.ts";
+import { number, text, toggle } from "../cli/flags.ts";
+import { print, warn } from "../cli/output.ts";
+
+export default defineCommand({
+  usage: "monitor RECEIPT FILE...",
+  about:
+    "The production test: an anytime-valid verdict on production traffic, under the receipt's " +
+    "margin, with strictly lower cost unless its benefit was another. Rerun it on a growing log " +
+    "as often as you like. Exits with 0 only for a pass.",
+  examples: [
+    "parity monitor my-study/receipts/ID.json shadow.csv --cost-cap 0.5 --out production.html",
+  ],
+  arguments: [2, Infinity],
+  flags: {
+    live: toggle("The log is a randomised split of live traffic, not shadow traffic"),
+    costCap: number("DOLLARS", "The most that one task can cost; choose it before you look"),
+    out: text("FILE", "Also write a report, which draws the narrowing bounds"),
+  },
+  async run([path, ...files], flags) {
+    const receipt = await readReceipt(path);
+    const only = [...SCORE_COLUMNS, ...COST_COLUMNS, "timestamp"];
+    const result = monitor(
+      receipt,
+      await readTrials(files, { ...readOptions(receipt.preregistration.contract), only }),
+      flags,
+    );
+    if (new Date().toISOString().slice(0, 10) > receipt.expires) {
+      warn(`The receipt expired after ${receipt.expires}.`);
+    }
+    if (flags.out) {
+      const { reportData } = await import("../../lib/views/html/report_data.ts");
+      const { writeReport } = await import("../cli/write_report.ts");
+      await writeReport(flags.out, reportData([result]));
+    }
+    print(result, wordMonitor, flags);
+    return result.verdict === "pass" ? 0 : 1;
+  },
+});

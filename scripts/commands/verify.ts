@@ -1,0 +1,27 @@
+import { verify } from "../../lib/custody/verify.ts";
+import { wordVerification } from "../../lib/views/text/decide/custody.ts";
+import { defineCommand } from "../cli/command.ts";
+import { text } from "../cli/flags.ts";
+import { print } from "../cli/output.ts";
+
+export default defineCommand({
+  usage: "verify RECEIPT",
+  about: "Checks a receipt's hashes, ledger, signatures and expiry, and recomputes its verdict " +
+    "from its own data. It needs none of the private cases. Exits with 1 if it does not verify.",
+  examples: ["parity verify my-study/receipts/ID.json"],
+  arguments: [1, 1],
+  flags: {
+    study: text("DIR", "The study's folder, if the receipt has been moved out of it"),
+    incumbentModel: text("ID", "The model that the incumbent runs today"),
+    candidateModel: text(
+      "ID",
+      "The model that the candidate runs today; another expires the receipt",
+    ),
+  },
+  async run([receipt], flags) {
+    const models = { incumbent: flags.incumbentModel, candidate: flags.candidateModel };
+    const result = await verify(receipt, { study: flags.study, models });
+    print(result, wordVerification, flags);
+    return result.verified ? 0 : 1;
+  },
+});

@@ -1,0 +1,15 @@
+// Writes the synthetic examples under data/. Every generator is seeded, and a test holds the two equal.
+import { fileURLToPath } from "node:url";
+import { writeWhole } from "../../lib/formats/files.ts";
+import * as studies from "./studies.ts";
+
+/** Path under data/ to content. */
+export function exampleFiles(): Record<string, string> {
+  return Object.assign({}, ...[studies].map((generator) => generator.files()));
+}
+
+if (import.meta.main) {
+  for (const [name, content] of Object.entries(exampleFiles())) {
+    await writeWhole(fileURLToPath(new URL(`../../data/${name}`, import.meta.url)), content);
+  }
+}
