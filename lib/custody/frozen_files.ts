@@ -3,7 +3,7 @@ import { ParityError } from "../core/error.ts";
 import { byText } from "../core/order.ts";
 import { statOf, withFile } from "../formats/files.ts";
 import { hashFile, hashJson } from "../formats/hash.ts";
-import type { Draft } from "../gate/contract_schema.ts";
+import type { Draft } from "../gate/draft.ts";
 import type { FrozenFile } from "../gate/records.ts";
 import { ARMS, type ByArm, byArm } from "../trials/arms.ts";
 import { CONTRACT_FILE, pathIn, type Study } from "./study.ts";

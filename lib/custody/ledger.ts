@@ -1,7 +1,7 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
 import { caseRowsIn } from "../gate/case_facts.ts";
-import type { Draft } from "../gate/contract_schema.ts";
+import type { Draft } from "../gate/draft.ts";
 import { entriesOf, holdoutOf, saltOf, usedRows } from "../gate/custody_state.ts";
 import { packFingerprints, rowsMatching } from "../gate/fingerprints.ts";
 import type { LedgerEntry, LedgerEvent } from "../gate/records.ts";

@@ -8,7 +8,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { ParityError } from "../core/error.ts";
 import { readText, statOf, withFile, writeWhole } from "../formats/files.ts";
-import type { Role } from "../gate/contract.ts";
+import type { Role } from "../gate/draft.ts";
 import type { ClockOptions } from "./freeze.ts";
 import { writeReceiptViews } from "./receipt_views.ts";
 import { publicKeyText, signaturePath, signersOf } from "./signatures.ts";

@@ -2,7 +2,8 @@ import { Buffer } from "node:buffer";
 import { createPublicKey, type KeyObject, verify } from "node:crypto";
 import { ParityError } from "../core/error.ts";
 import { statOf } from "../formats/files.ts";
-import { type Contract, type Role, ROLES } from "../gate/contract.ts";
+import { type Contract, ROLES } from "../gate/contract.ts";
+import type { Role } from "../gate/draft.ts";
 import type { Receipt, Signature } from "../gate/records.ts";
 import { besideReceipt } from "./stored.ts";
 

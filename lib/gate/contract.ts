@@ -2,9 +2,7 @@ import { type Arm, type ByArm, byArm } from "../trials/arms.ts";
 import { fixedWord } from "../trials/cells.ts";
 import type { Scale } from "../trials/scale.ts";
 import type { ScoreOptions } from "../trials/scored.ts";
-import type { BENEFITS, Draft } from "./contract_schema.ts";
-
-export type Benefit = typeof BENEFITS[number];
+import type { Benefit, Draft } from "./draft.ts";
 
 /** A contract with nothing left to fill in. `requireComplete` makes one from a draft. */
 export type Contract = Draft & {
@@ -15,15 +13,11 @@ export type Contract = Draft & {
   parity_gate: { margin: number; incumbent_floor: number };
 };
 
-/** Which cases a parity row holds. */
-export type Selection = NonNullable<Draft["parity_gate"]["segment"]>;
-
 /** The one blocking gate that the kit counts itself. Every other is a column of the trials. */
 export const REGRESSION_GATE = "core_regressions_vs_incumbent";
 
 /** Who signs a receipt. */
 export const ROLES = ["decision_owner", "independent_reviewer"] as const;
-export type Role = "decision_owner" | "independent_reviewer";
 
 /** The range and direction of the contract's scores. */
 export function scaleIn({ scoring }: Draft): Scale {

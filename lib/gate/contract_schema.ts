@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { SMALLEST_ALPHA } from "../stats/distributions.ts";
 import { fixedWord } from "../trials/cells.ts";
+import type { Draft } from "./draft.ts";
 
-/** What a candidate may gain. The first two are shares saved; the last is in score units. */
-export const BENEFITS = ["lower_accepted_task_cost", "lower_review_time", "frontier_gain"] as const;
+const BENEFITS = ["lower_accepted_task_cost", "lower_review_time", "frontier_gain"] as const;
 
 // A key with nothing after it reads as null, and means the same as leaving the key out.
 const blank = <T extends z.ZodType>(schema: T) => schema.nullable().default(null);
@@ -51,7 +51,7 @@ const notesByPartition = section({
 });
 
 /** contract.yaml. A blank that the gate needs is no error here: `freeze` lists those. */
-export const CONTRACT_SCHEMA = z.strictObject({
+export const CONTRACT_SCHEMA: z.ZodType<Draft> = z.strictObject({
   version: or(z.literal(1), 1).describe("The version of this format"),
   eval_id: blank(text),
   decision: blank(text).describe("The one decision that this study makes"),
@@ -162,9 +162,6 @@ export const CONTRACT_SCHEMA = z.strictObject({
     rerun_triggers: or(texts, []),
   }),
 });
-
-/** A contract as it was written, with defaults filled in. */
-export type Draft = z.output<typeof CONTRACT_SCHEMA>;
 
 /** The contract's JSON Schema, for editors. */
 export function contractJsonSchema(): string {

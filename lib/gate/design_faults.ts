@@ -76,7 +76,7 @@ export function powerFaults(sizing: Sizing, rehearsal: Rehearsal | null): string
   if (!equal || equal.passed >= 0.5) return faults;
   return [
     ...faults,
-    `in rehearsal an equal candidate passes only ${percent(equal.passed)} of the time. ${
+    `in rehearsal an equal candidate passes ${percent(equal.passed)} of the time. ${
       rehearsal.advice[0]?.text ?? ""
     }`.trim(),
   ];

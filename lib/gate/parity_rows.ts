@@ -1,6 +1,7 @@
 import { encode } from "../trials/codes.ts";
 import { byGroupName, type Group, groupsOf } from "../trials/groups.ts";
-import { type Contract, isSameName, type Selection } from "./contract.ts";
+import { type Contract, isSameName } from "./contract.ts";
+import type { Selection } from "./draft.ts";
 import type { CaseFacts } from "./evidence.ts";
 
 /** Cases that must hold parity together, and their margin in score units. */

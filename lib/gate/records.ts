@@ -1,4 +1,5 @@
-import type { Contract, Role } from "./contract.ts";
+import type { Contract } from "./contract.ts";
+import type { Role } from "./draft.ts";
 import type { Decision } from "./decide.ts";
 import type { Evidence, Facts } from "./evidence.ts";
 import type { Sizing } from "./holdout_size.ts";

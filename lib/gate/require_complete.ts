@@ -3,7 +3,7 @@ import { sum } from "../stats/descriptive.ts";
 import { ARMS } from "../trials/arms.ts";
 import { requireMargin, requireRange } from "../trials/scale.ts";
 import { type Contract, declaredBenefits, ROLES, scaleIn, systemNames } from "./contract.ts";
-import type { Draft } from "./contract_schema.ts";
+import type { Draft } from "./draft.ts";
 
 /** A rehearsal needs only the terms that move a result, not who or what is named. */
 export type Purpose = "freeze" | "rehearse";

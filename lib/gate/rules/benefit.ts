@@ -1,6 +1,7 @@
 import { count, percent, plain } from "../../core/format.ts";
 import type { Group } from "../../trials/groups.ts";
-import { type Benefit, declaredBenefits } from "../contract.ts";
+import { declaredBenefits } from "../contract.ts";
+import type { Benefit } from "../draft.ts";
 import { type Finding, notApplicable, type ScoredInput } from "../rule.ts";
 
 /** One benefit: a share saved, or a gain in score. More is better, whatever the direction of scores. */

@@ -65,7 +65,11 @@ export function explore(
   return {
     families: integer(families),
     sentence: `families give this row ${percent(powerOf(families))} power` +
-      (goal.rows > 1 ? `, so that all ${goal.rows} pass ${percent(goal.power)} of the time` : "") +
+      (goal.rows > 1
+        ? `, so that ${goal.rows === 2 ? "both" : `all ${goal.rows}`} pass ${
+          percent(goal.power)
+        } of the time`
+        : "") +
       `. The textbook formula says ${integer(textbookPairs)}.`,
     curve: powerCurve({ families, textbookPairs, powerOf, width }),
   };

@@ -22,7 +22,7 @@ export function stackedBars(
   const { parts, axis, format, caption } = options;
   const bars = all.slice(0, MOST_DRAWN_ROWS);
   const pieces = bars.flatMap((bar, y) =>
-    bar.amounts.flatMap((amount, part) => amount ? [{ y, part, amount }] : [])
+    bar.amounts.flatMap((amount = 0, part) => amount > 1e-12 ? [{ y, part, amount }] : [])
   );
   if (pieces.length === 0) return [];
   const used = parts.map((label, part) => ({ label, color: CATEGORY_COLORS[part] }))

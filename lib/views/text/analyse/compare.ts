@@ -10,6 +10,7 @@ import {
   series,
 } from "../../../core/format.ts";
 import { ARMS } from "../../../trials/arms.ts";
+import { spanOf } from "../../../trials/scale.ts";
 import {
   difference,
   interval,
@@ -84,7 +85,10 @@ export function overallResult(rows: readonly { result: ParityResult }[]): Parity
 
 function compareHeadline({ rows, settings }: CompareResult): string {
   const { candidate, incumbent } = settings;
-  const margin = `the margin of ${plain(settings.margin)}`;
+  const inPoints = points(settings, settings.margin);
+  const margin = `the margin of ${
+    spanOf(settings) === 1 ? `${plain(settings.margin)} (${inPoints})` : plain(settings.margin)
+  }`;
   const overall = overallResult(rows);
   const deciding = rows.filter((row) => row.result === overall).map((row) => row.name);
   const where = rows.length === 1 ? "" : ` on ${series(deciding, 4)}`;
@@ -115,13 +119,9 @@ function settling(row: CompareRow, settings: Settings): string {
     return "The difference is so close to the margin that no practical number of families would settle it.";
   }
   const isWithin = row.difference! * (settings.lowerIsBetter ? -1 : 1) > -settings.margin;
-  return `At this difference, about ${
-    integer(
-      Number(plain(row.familiesToSettle, 2)) < row.families + 1
-        ? row.familiesToSettle
-        : Number(plain(row.familiesToSettle, 2)),
-    )
-  } families would show it ` +
+  const rounded = Number(plain(row.familiesToSettle, 2));
+  const about = integer(rounded > row.families ? rounded : row.familiesToSettle);
+  return `At this difference, about ${about} families would show it ` +
     `${isWithin ? "non-inferior" : "inferior"}; there are ${integer(row.families)}.`;
 }
 

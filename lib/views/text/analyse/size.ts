@@ -53,6 +53,8 @@ export function wordSize(result: SizeResult): Wording {
           "Wordings or repeats that development never varied stay as they were.",
         designs.length === 0 && settings.source === "development" &&
           "For the cheapest mix of cases, wordings and repeats, give --trial-cost and --case-cost.",
+        rows.length > 1 && rows.some((row) => row.name === "core") &&
+          "A gate asks for parity on core alone unless its contract lists more rows; parity rehearse sizes exactly those.",
         settings.proxy && "The noise is a proxy, from systems that stand in for those to be gated.",
         "A family is one independent case, with any near-duplicates of it.",
       ),
