@@ -1,4 +1,5 @@
 import { listOf, ParityError } from "../core/error.ts";
+import { count } from "../core/format.ts";
 import { orNull } from "../core/result.ts";
 import { agreedValues } from "../trials/case_columns.ts";
 import { type Label, Labels } from "../trials/columns.ts";
@@ -15,7 +16,7 @@ import { isVote } from "./votes.ts";
 
 /** Options for `judgedTrials`. */
 export interface JudgedTrialsOptions extends PanelOptions {
-  /** The trials whose answers were judged. They give each answer's cost. */
+  /** The trials whose answers were judged. They give costs, and case columns that verdicts lack. */
   trials?: Table;
   /** Dollars per hour of human review, for those trials' `review_minutes`. */
   reviewRate?: number;
@@ -54,6 +55,7 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
   const { settled } = panelVotesOf(judging, options.panel);
   const costOf = options.trials && caseCosts(options.trials, options.reviewRate);
   const carried = carriedColumns(judging);
+  const describe = options.trials && caseDescriptions(options.trials);
   const [variant, trial] = [labelsOf(frame, "variant"), labelsOf(frame, "trial")];
 
   const incumbentRows = new Map<string, object>();
@@ -65,6 +67,7 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
     const id = judging.cases.at(row);
     const trialOf = (system: string, score: number | null): object => ({
       case_id: id,
+      ...describe?.(id),
       ...Object.fromEntries(carried.map((of) => [of.name, of.at(judging.cases.codes[row])])),
       ...variant && { variant: variant.at(row) },
       ...trial && { trial: trial.at(row) },
@@ -82,7 +85,11 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
 
   const table = trialsFrom([...incumbentRows.values(), ...candidateRows], { range: [-1, 1] });
   const checked = trialFrameOf(table);
-  const warnings = [...judging.warnings, AS_JUDGED];
+  const { holdoutRows } = judging;
+  const leftOut = holdoutRows > 0
+    ? [`Left out: ${count(holdoutRows, "verdict")} on holdout cases.`]
+    : [];
+  const warnings = [...judging.warnings, ...leftOut, AS_JUDGED];
   const systemsByInput = [incumbent, pairs.find((pair) => pair.isChosen)!.candidate] as const;
   return trialTableOf(checked, { ...factsOf(table), warnings, systemsByInput });
 }
@@ -112,8 +119,16 @@ function carriedColumns({ frame, cases }: Judging): Labels[] {
       !/^(human|check|judge)[_.]|^as_judged$/.test(name);
     const isCarried = isOwn || CASE_COLUMNS.some((known) => known === name);
     const agreed = isCarried && column instanceof Labels && agreedValues(column, cases);
-    return agreed && "perKey" in agreed ? agreed.perKey : [];
+    return agreed && "perKey" in agreed && agreed.perKey.codes.some(Boolean) ? agreed.perKey : [];
   });
+}
+
+/** The family, partition and other case columns that the trials give a case. */
+function caseDescriptions(trials: Table): (id: Label) => Record<string, Label> {
+  const { cases, caseColumns } = trialFrameOf(trials);
+  const codeOf = new Map(cases.values.map((id, code) => [id, code]));
+  return (id) =>
+    Object.fromEntries([...caseColumns].map(([name, of]) => [name, of.at(codeOf.get(id) ?? 0)]));
 }
 
 /** A system's mean cost per trial on a case, retries included; `null` if any of it is unknown. */

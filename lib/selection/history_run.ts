@@ -69,6 +69,7 @@ const result = z.object({
   settings: settings.catch(() => settings.parse({})),
   cost: spend.nullable().catch(null),
   ratios: listOf(spend),
+  corrected: listOf(row.extend({ estimate: number, reason: text })),
 });
 const checkCount = z.object({ checked: z.number(), failed: z.number() });
 const check = z.object({ name: z.string(), incumbent: checkCount, candidate: checkCount });
@@ -149,16 +150,20 @@ export function runOf(name: string, data: unknown): { run: Run; key: string | nu
   return { run, key: run.fingerprints.cases === null || !shown ? null : key };
 }
 
-/** The rows that compare one candidate with one incumbent. */
-function comparedRows({ kind, verdict, parity, rows }: z.infer<typeof result>): Row[] {
+/** The rows that compare one candidate with one incumbent. Of verdicts, corrected ones if sound. */
+function comparedRows({ kind, verdict, parity, rows, corrected }: z.infer<typeof result>): Row[] {
   if (kind === "gate") return verdict === "invalid" ? [] : parity;
   if (kind === "compare") return rows;
   const ofPanel = kind === "verdicts" ? rows.filter((row) => row.isPanel) : [];
-  return new Set(ofPanel.map((row) => row.name)).size === ofPanel.length ? ofPanel : [];
+  if (new Set(ofPanel.map((row) => row.name)).size < ofPanel.length) return [];
+  return ofPanel.map((row) => {
+    const checked = corrected.find(({ name, reason }) => name === row.name && reason === null);
+    return checked?.result ? { ...checked, difference: checked.estimate } : row;
+  });
 }
 
 function overallResult(rows: readonly Row[]): string | null {
   const results = rows.map((row) => row.result);
-  return ["as_judged", "inferior", "inconclusive"].find((result) => results.includes(result)) ??
+  return ["inferior", "inconclusive", "as_judged"].find((result) => results.includes(result)) ??
     (results.every((result) => result === results[0]) ? results[0] ?? null : null);
 }

@@ -1,6 +1,7 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { readVerdicts } from "../../lib/formats/read_verdicts.ts";
 import { analyseVerdicts } from "../../lib/judges/analyse_verdicts.ts";
+import { verdictsAnswer } from "../../lib/views/text/judges/answer.ts";
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
 import { PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
@@ -49,7 +50,11 @@ export default defineCommand({
       : await (await import("../cli/write_queue.ts")).writeQueue(flags.queue, verdicts, flags);
     if (flags.out !== undefined) {
       const { reportData } = await import("../../lib/views/html/report_data.ts");
-      await writeReport(flags.out, reportData([result], flags));
+      const answer = verdictsAnswer(result);
+      await writeReport(flags.out, {
+        ...reportData([result]),
+        answer: { ...answer, title: flags.title ?? answer.title },
+      });
     }
     print({ ...result, queue, report: flags.out }, wordVerdicts, flags);
     if (flags.json) return;

@@ -106,6 +106,21 @@ Deno.test("judged trials differ by +1, 0 and -1, and say that they are judged", 
   equal(unpriced, null);
 });
 
+Deno.test("judged trials take families and the holdout from the trials that were judged", () => {
+  const trials = trialsFrom([0, 1, 2].map((i) => (
+    {
+      case_id: `c${i}`,
+      system: "candidate",
+      score: 1,
+      family: "f",
+      partition: i ? "development" : "holdout",
+    }
+  )));
+  const [row] =
+    compare(judgedTrials(verdictsFrom(rowsOf(["worse", "same", "same"])), { trials })).rows;
+  deepEqual([row.cases, row.families, row.difference], [2, 1, 0]);
+});
+
 Deno.test("judged trials need one incumbent", async () => {
   const verdicts = verdictsFrom(rowsOf(["A", "A"], (i) => ({ system_a: "xy"[i], system_b: "z" })));
   await refuses(() => judgedTrials(verdicts), "--incumbent");

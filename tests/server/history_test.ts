@@ -1,6 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { parseHTML } from "linkedom";
-import { reportServer, runHistory, show, toCsv } from "../../lib/mod.ts";
+import { renderReport, reportServer, runHistory, show, toCsv } from "../../lib/mod.ts";
+import { analyse, rowsOf } from "../judges/support.ts";
 import { folder, has, near, pairedRows, parity, refuses, repeat } from "../support.ts";
 import { dataOf, reportPage, withData } from "./support.ts";
 
@@ -89,6 +90,17 @@ Deno.test("a gate shows its outcome, and invalid evidence shows no figures", () 
     null,
   ]);
   deepEqual(sets.map((set) => set.runs.length), [2]);
+});
+
+Deno.test("a report on verdicts is as judged, unless human labels correct it", () => {
+  const pages = ["", "worse"].map((human) =>
+    renderReport(analyse(rowsOf(repeat(40, "better"), () => ({ human }))))
+  );
+  const rows = pages.map((page) => historyOf([dataOf(page)]).rows[0]);
+  deepEqual(rows.map((row) => [row.outcome, Math.round(row.difference)]), [["as_judged", 1], [
+    "inferior",
+    -1,
+  ]]);
 });
 
 Deno.test("a bank that fails decides the outcome, though core is shown", () => {

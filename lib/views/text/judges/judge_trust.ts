@@ -4,13 +4,22 @@ import type { JudgeRow } from "../../../judges/judge_rows.ts";
 import type { Estimate } from "../../../judges/verdict_layout.ts";
 import { level, points, rowHeader } from "../scores.ts";
 import { type ColumnViews, sentences, type TableView, tableView } from "../wording.ts";
-import { excludes, gainCell, shareCell, VERDICT_SCALE } from "./labels.ts";
+import { excludes, gainCell, leadJudge, shareCell, VERDICT_SCALE } from "./labels.ts";
 
 type Measure = {
   [Key in keyof JudgeRow]: JudgeRow[Key] extends Estimate ? Key : never;
 }[keyof JudgeRow];
 
 const SCOPES = { case: "one case", family: "one family", overall: "all cases" };
+
+/** Each bias, the side on which it shows, and how to say so. */
+const PULLS: [Measure, 1 | -1, string][] = [
+  ["firstWins", 1, "The answer shown first wins too often"],
+  ["firstWins", -1, "The answer shown first wins too seldom"],
+  ["longerGain", 1, "The longer answer wins more often than it does with people"],
+  ["longerGain", -1, "The shorter answer wins more often than it does with people"],
+  ["ownProviderGain", 1, "A judge's own provider wins more often than it does with others"],
+];
 
 /** What the judges got wrong, where the bounds show it. */
 export function trustFindings(result: VerdictsResult): string[] {
@@ -26,9 +35,7 @@ export function trustFindings(result: VerdictsResult): string[] {
 
   const flippers = judges.filter((row) => row.flips > 0)
     .sort((a, b) => b.flipRate.value! - a.flipRate.value!);
-  const [lead] = result.judges.filter(({ judge }) =>
-    judge === PANEL || judge === result.settings.panel[0]
-  );
+  const lead = leadJudge(result);
   const cycles = result.cycles.find(({ judge, cycles }) => judge === lead.judge && cycles > 0);
   const subject = lead.judge === PANEL ? "The panel" : lead.judge;
   return sentences(
@@ -37,25 +44,10 @@ export function trustFindings(result: VerdictsResult): string[] {
         (lead.kappa === null ? "" : ` (kappa ${decimal(lead.kappa, 2)})`) +
         (lead.ungraded > 0 ? `, and left ${integer(lead.ungraded)} more ungraded.` : "."),
     say("Verdicts flip when the answers change places", listed(flippers, share("flipRate"))),
-    say(
-      "The answer shown first wins too often",
-      listed(shown("firstWins", 0.5, 1), share("firstWins")),
-    ),
-    say(
-      "The answer shown first wins too seldom",
-      listed(shown("firstWins", 0.5, -1), share("firstWins")),
-    ),
-    say(
-      "The longer answer wins more often than it does with people",
-      listed(shown("longerGain", 0, 1), gain("longerGain")),
-    ),
-    say(
-      "The shorter answer wins more often than it does with people",
-      listed(shown("longerGain", 0, -1), gain("longerGain")),
-    ),
-    say(
-      "An answer of the judge's own provider wins more often than it does with others",
-      listed(shown("ownProviderGain", 0, 1), gain("ownProviderGain")),
+    ...PULLS.map(([key, side, start]) =>
+      key === "firstWins"
+        ? say(start, listed(shown(key, 0.5, side), share(key)))
+        : say(start, listed(shown(key, 0, side), gain(key)))
     ),
     cycles &&
       `${subject} goes round in a circle on ${integer(cycles.cycles)} of ` +

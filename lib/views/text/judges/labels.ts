@@ -1,5 +1,6 @@
 import { percent, signed, UNKNOWN } from "../../../core/format.ts";
-import type { PairRow, VerdictsResult } from "../../../judges/analyse_verdicts.ts";
+import { type PairRow, PANEL, type VerdictsResult } from "../../../judges/analyse_verdicts.ts";
+import type { JudgeRow } from "../../../judges/judge_rows.ts";
 import type { AsJudged } from "../../../judges/shares.ts";
 import type { Estimate } from "../../../judges/verdict_layout.ts";
 import { interval, rowHeader } from "../scores.ts";
@@ -20,6 +21,11 @@ export function verdictNames({ settings }: VerdictsResult): string[] {
   return settings.judged === "single"
     ? ["Accept", "Abstain", "Reject"]
     : ["Better", "Same", "Worse"];
+}
+
+/** Whoever decides: the panel, or the judge that sits alone. */
+export function leadJudge({ judges, settings }: VerdictsResult): JudgeRow {
+  return judges.find(({ judge }) => judge === PANEL || judge === settings.panel[0])!;
 }
 
 /** Which of a row's names differ from row to row, and so need saying. */

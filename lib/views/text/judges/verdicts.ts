@@ -38,6 +38,8 @@ export function wordVerdicts(result: VerdictsResult): Wording {
       ...trustNotes(result),
       ...leftOutNotes(result.denominators),
       ...sentences(
+        result.corrected.some((row) => row.moreLabels) &&
+          "Buy labels in one batch: looking again after every few raises the chance of a wrong call.",
         result.panel.settledByThird > 0 &&
           "A judge that is asked only to break ties sees the hardest cases, so its own figures " +
             "do not compare with the others'.",
@@ -46,7 +48,7 @@ export function wordVerdicts(result: VerdictsResult): Wording {
             (incumbent || candidate
               ? ", for the candidate"
               : `, for ${rows[0].candidate} (candidate) against ${rows[0].incumbent} (incumbent)`) +
-            "; a point is 0.01. A judge's errors pull it towards 0, so only human labels can show " +
+            "; a point is 0.01. A judge's errors can hide a loss, so only human labels can show " +
             "that a candidate is non-inferior.",
         "This is exploratory, not a gate.",
       ),
@@ -87,14 +89,15 @@ function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "head
 
   const margin = `the margin of ${plain(settings.margin)}`;
   const varies = varying(result);
+  const passed = corrected.filter((row) => row.result === "non_inferior");
   if (varies.candidate || varies.incumbent) {
     const judged = (kind: string): string =>
       integer(rows.filter((r) => r.asJudged === kind).length);
-    const passed = corrected.filter((row) => row.result === "non_inferior").length;
+
     const headline = `As judged, of ${count(rows.length, "comparison")}: ` +
       `${judged("within_margin")} within ${margin}, ${judged("beyond_margin")} worse by more, ` +
       `and ${judged("inconclusive")} not settled.` +
-      (corrected.length > 0 ? ` Human labels show ${integer(passed)} non-inferior.` : "");
+      (corrected.length > 0 ? ` Human labels show ${integer(passed.length)} non-inferior.` : "");
     return { headline, tone: "plain" };
   }
 
@@ -111,16 +114,18 @@ function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "head
       tone: RESULT_CELLS.inferior.tone,
     };
   }
-  if (corrected.filter((row) => row.result === "non_inferior").length === rows.length) {
+  if (passed.length === rows.length) {
     return { headline: `With human labels, ${asGood}${on(rows)}, within ${margin}.`, tone: "good" };
   }
-  const beyond = rows.filter((row) => row.asJudged === "beyond_margin");
+  // Where people have passed a row, what the judges made of it no longer matters.
+  const unchecked = rows.filter((row) => !passed.some(({ name }) => name === row.name));
+  const beyond = unchecked.filter((row) => row.asJudged === "beyond_margin");
   if (beyond.length > 0) return { headline: `As judged, ${isWorse(beyond)}`, tone: "bad" };
-  const open = rows.filter((row) => row.asJudged === "inconclusive");
+  const open = unchecked.filter((row) => row.asJudged === "inconclusive");
   const headline = open.length > 0
     ? `Not settled: these verdicts cannot tell whether ${candidate} is as good as ${incumbent}` +
       `${on(open)}, within ${margin}.`
-    : `As judged, ${asGood}${on(rows)}, within ${margin}, but ` +
+    : `As judged, ${asGood}${on(unchecked)}, within ${margin}, but ` +
       `${corrected.length > 0 ? "human labels do not confirm it" : "people have not checked it"}.`;
   return { headline, tone: "open" };
 }
