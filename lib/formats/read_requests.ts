@@ -4,6 +4,7 @@ import {
   requestLogOf,
   type RequestOptions,
 } from "../selection/request_log.ts";
+import { TOKEN_COLUMNS } from "../trials/token_prices_usage.ts";
 import { readFrame } from "./read_file.ts";
 
 /**
@@ -14,7 +15,7 @@ export async function readRequests(
   paths: string | readonly string[],
   options: RequestOptions = {},
 ): Promise<RequestLog> {
-  const only = Object.keys(REQUEST_SCHEMA.columns);
+  const only = [...Object.keys(REQUEST_SCHEMA.columns), ...TOKEN_COLUMNS];
   const { frame, warnings } = await readFrame([paths].flat(), REQUEST_SCHEMA, {
     column: options.column,
     only,

@@ -3,10 +3,11 @@ import { count, integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { hashText } from "../core/random.ts";
 import { requireNumber } from "../core/require_number.ts";
-import { type Frame, labelsOf, numbersOf } from "../trials/frame.ts";
+import { type Frame, labelsOf } from "../trials/frame.ts";
 import { FrameBuilder, type MappingOptions } from "../trials/frame_builder.ts";
 import type { TableSchema } from "../trials/schema.ts";
 import { frameFromObjects } from "../trials/table.ts";
+import { usageReader } from "../trials/token_prices_usage.ts";
 import { requireFilled } from "../trials/trial_frame.ts";
 import { AMOUNT } from "../trials/trial_schema.ts";
 import { requestTimes } from "./request_times.ts";
@@ -21,10 +22,10 @@ export const REQUEST_SCHEMA: TableSchema = {
     system: { type: "label", isPrivate: true, aliases: ["system_prompt", "instructions"] },
     tools: { type: "label", isPrivate: true },
     prompt: { type: "label", isPrivate: true, aliases: ["messages", "input"] },
-    input_tokens: { ...AMOUNT, aliases: ["input_length", "prompt_tokens", "usage.prompt_tokens"] },
+    input_tokens: { ...AMOUNT, aliases: ["input_length"] },
     output_tokens: {
       ...AMOUNT,
-      aliases: ["output_length", "completion_tokens", "usage.completion_tokens"],
+      aliases: ["output_length"],
     },
   },
 };
@@ -78,7 +79,7 @@ export function requestLogOf(frame: Frame, options: RequestOptions): RequestLog 
     whole: true,
   });
   const { times, warnings } = requestTimes(frame, requireFilled(frame, "timestamp"), options);
-  const [inputs, outputs] = [numbersOf(frame, "input_tokens"), numbersOf(frame, "output_tokens")];
+  const usageOf = usageReader(frame);
   const [hashes, ...texts] = ["hash_ids", "tools", "system", "prompt"].map((name) =>
     labelsOf(frame, name)
   );
@@ -95,7 +96,8 @@ export function requestLogOf(frame: Frame, options: RequestOptions): RequestLog 
     }
     const text = ids === null ? texts.map((column) => column?.at(row) ?? "").join("") : "";
     const blocks = ids === null ? textBlocks(text) : `${ids}`.match(/[^\s,;|[\]"']+/g) ?? [];
-    const given = inputs?.[row] || undefined;
+    const usage = usageOf(row);
+    const given = usage.inputTokens || undefined;
     if (given === undefined) estimated++;
     else if (ids !== null && Math.abs(blocks.length - given / size) >= 1) {
       throw new ParityError(
@@ -108,7 +110,7 @@ export function requestLogOf(frame: Frame, options: RequestOptions): RequestLog 
     return {
       time,
       inputTokens,
-      outputTokens: outputs?.[row] ?? NaN,
+      outputTokens: usage.outputTokens,
       prefixes: numberPrefixes(blocks, numbered),
       blockTokens: ids === null ? inputTokens * BLOCK_CHARACTERS / text.length : size,
     };

@@ -28,6 +28,7 @@ export interface Fit {
 /** A bound that reaches this much further than expected still passes four times in five. */
 const HEADROOM = 1.5;
 const BUDGET_STEPS = 12;
+const CLEAR_OF_A_BREAK = 0.25;
 
 /** Estimates each system's quality and cost in each group, from the cases where `side` is 0. */
 export function fitGroups(
@@ -43,17 +44,21 @@ export function fitGroups(
   );
   const places = new Map(seen.map(({ name }, place) => [Number(name), place]));
   const placeOf = groups.codes.map((code) => places.get(code) ?? -1);
-  const cases = seen.reduce((total, group) => total + group.cases.length, 0);
+  const fitCases = seen.reduce((total, group) => total + group.cases.length, 0);
   const shrunk = (perCase: Float64Array): Float64Array =>
     shrunkMeans(seen.map((group) => familyMeans(perCase, group)));
   const menu = {
-    traffic: seen.map((group) => group.cases.length / cases),
+    traffic: seen.map((group) => group.cases.length / fitCases),
     quality: evidence.answers.map(({ worstDifference }) => shrunk(worstDifference)),
     cost: evidence.answers.map(({ cost }) => shrunk(cost)),
     barred: evidence.systems.map((system) => {
       const barred = new Uint8Array(seen.length);
       for (const { cases } of checksAgainst(field, system, (c) => side[c] === 0)) {
-        if (cases.length === 0) barred.fill(1);
+        const lost = new Float64Array(side.length);
+        for (const c of cases) lost[c] = 1;
+        // A group with no loss may only have been lucky: its shrunk rate must be far below the usual.
+        const usual = cases.length / fitCases;
+        shrunk(lost).forEach((rate, g) => barred[g] ||= Number(rate >= usual * CLEAR_OF_A_BREAK));
         for (const c of cases) barred[placeOf[c]] = 1;
       }
       return barred;
@@ -88,11 +93,14 @@ export function sharesOf({ placeOf }: Fit, mix: Mix): (system: number, c: number
   return (s, c) => placeOf[c] < 0 ? Number(s === 0) : mix[s][placeOf[c]];
 }
 
-/** Budgets per call, evenly from that of the cheapest mix to the incumbent's. */
+/** Budgets per call, in equal ratios where they can be, from that of the cheapest mix to the incumbent's. */
 export function budgetsOf({ cheapest, incumbentCost }: Fit, steps = BUDGET_STEPS): number[] {
   return Array.from(
     { length: steps + 1 },
-    (_, i) => cheapest + (incumbentCost - cheapest) * i / steps,
+    (_, i) =>
+      cheapest > 0
+        ? cheapest * (incumbentCost / cheapest) ** (i / steps)
+        : incumbentCost * i / steps,
   );
 }
 

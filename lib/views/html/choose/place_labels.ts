@@ -24,44 +24,61 @@ const REACHES = [8, 16, 26, 38, 52];
 const DIRECTIONS = [0, 8, 4, 12, 1, 15, 7, 9, 2, 14, 6, 10, 3, 13, 5, 11].map((step) => step / 16);
 
 /**
- * Puts each label at the nearest free place around its dot, in order. A label that fits nowhere, or
- * is empty, gets `null`: none ever covers a dot or another label.
+ * Puts each label at the nearest free place around its dot, in order, and off the lines of `paths`
+ * if it can. A label that fits nowhere, or is empty, gets `null`: none covers a dot or another label.
  */
 export function placeLabels(
   dots: readonly (Spot & { label: string })[],
   frame: Box,
+  paths: readonly (readonly Spot[])[] = [],
 ): (Placed | null)[] {
   const taken = dots.map((dot) => around(dot, DOT_ROOM, DOT_ROOM));
+  const lines = paths.flatMap(piecesOf);
+  const isClear = (box: Box, of: readonly Box[]): boolean =>
+    !of.some((other) => overlap(box, other));
   const isInside = (box: Box): boolean =>
     box.left >= frame.left && box.right <= frame.right && box.top >= frame.top &&
     box.bottom <= frame.bottom;
   return dots.map((dot) => {
     if (dot.label === "") return null;
-    const [halfWidth, halfHeight] = [dot.label.length * CHARACTER_WIDTH / 2, LINE_HEIGHT / 2];
-    for (const reach of REACHES) {
-      for (const turn of DIRECTIONS) {
-        const [dx, dy] = [Math.cos(2 * Math.PI * turn), -Math.sin(2 * Math.PI * turn)];
-        const along = (length: number): Spot => ({
-          x: dot.x + dx * length,
-          y: dot.y + dy * length,
-        });
-        const [end, side] = [along(reach), Math.sign(Math.round(dx * 100))];
-        const centre = {
-          x: end.x + side * halfWidth,
-          y: end.y + (side === 0 ? dy * halfHeight : 0),
-        };
-        const box = around(centre, halfWidth, halfHeight);
-        const line = REACHES.filter((length) => length < reach).map((at) =>
-          around(along(at), 1, 1)
-        );
-        const isFree = (next: Box): boolean => !taken.some((other) => overlap(next, other));
-        const crosses = line.slice(1).some((piece) => !isFree(piece));
-        if (!isInside(box) || !isFree(box) || crosses) continue;
-        taken.push(box, ...line);
-        return { ...centre, leader: line.length > 0 ? end : null };
-      }
-    }
-    return null;
+    const free = placesAround(dot).filter(({ box, leader }) =>
+      isInside(box) && [box, ...leader.slice(1)].every((piece) => isClear(piece, taken))
+    );
+    const best = free.find(({ box, leader }) => leader.length < 3 && isClear(box, lines)) ??
+      free[0];
+    if (!best) return null;
+    taken.push(best.box, ...best.leader);
+    return best.place;
+  });
+}
+
+/** Where a label could go, the nearest first, with the room that it and its leader would take. */
+function placesAround(dot: Spot & { label: string }): { place: Placed; box: Box; leader: Box[] }[] {
+  const [halfWidth, halfHeight] = [dot.label.length * CHARACTER_WIDTH / 2, LINE_HEIGHT / 2];
+  return REACHES.flatMap((reach, step) =>
+    DIRECTIONS.map((turn) => {
+      const [dx, dy] = [Math.cos(2 * Math.PI * turn), -Math.sin(2 * Math.PI * turn)];
+      const along = (length: number): Spot => ({ x: dot.x + dx * length, y: dot.y + dy * length });
+      const [end, side] = [along(reach), Math.sign(Math.round(dx * 100))];
+      const centre = { x: end.x + side * halfWidth, y: end.y + (side === 0 ? dy * halfHeight : 0) };
+      return {
+        place: { ...centre, leader: step > 0 ? end : null },
+        box: around(centre, halfWidth, halfHeight),
+        leader: REACHES.slice(0, step).map((length) => around(along(length), 1, 1)),
+      };
+    })
+  );
+}
+
+/** A line as points, closer together than a label is high. */
+function piecesOf(path: readonly Spot[]): Box[] {
+  return path.slice(1).flatMap((to, i) => {
+    const [dx, dy] = [to.x - path[i].x, to.y - path[i].y];
+    const length = Math.ceil(Math.hypot(dx, dy) / DOT_ROOM);
+    return Array.from(
+      { length },
+      (_, k) => around({ x: to.x - dx * k / length, y: to.y - dy * k / length }, 0, 0),
+    );
   });
 }
 

@@ -4,7 +4,7 @@ import type { PriceScanResult } from "../../../selection/price_scan.ts";
 import { type Figure, MOST_DRAWN_ROWS, rowBands, shortened } from "../figure.ts";
 import { COLORS } from "../palette.ts";
 import { LABEL_SIZE } from "./place_labels.ts";
-import { costAxis } from "./quality_cost.ts";
+import { costAxis } from "./cost_axis.ts";
 
 /** Each provider's models along a cost axis, beside what the volume costs now. */
 export function priceFigures(

@@ -1,7 +1,8 @@
 import * as Plot from "@observablehq/plot";
-import { dollars, plain } from "../../../core/format.ts";
+import { plain } from "../../../core/format.ts";
 import { shortened } from "../figure.ts";
 import { COLORS } from "../palette.ts";
+import { costAxis } from "./cost_axis.ts";
 import { LABEL_SIZE, placeLabels, type Spot } from "./place_labels.ts";
 
 /** A system or a mix on the figure. */
@@ -43,34 +44,6 @@ export function qualityAxis(settings: { asJudged: boolean; lowerIsBetter: boolea
   return settings.lowerIsBetter ? "Mean score (lower is better)" : "Mean score";
 }
 
-/** A dollar axis over these costs, with some room at the ends. */
-export function costAxis(
-  costs: readonly number[],
-  prefersLog: boolean,
-  width: number,
-): Plot.ScaleOptions {
-  const [least, most] = [Math.min(...costs), Math.max(...costs)];
-  const axis = {
-    labelAnchor: "center",
-    labelArrow: false,
-    labelOffset: 38,
-    tickFormat: dollars,
-  } as const;
-  if (!prefersLog || least <= 0 || most < 10 * least) {
-    return { ...axis, type: "linear", domain: [0, most * 1.08 || 1], ticks: width > 500 ? 6 : 3 };
-  }
-  const room = (most / least) ** 0.06;
-  const domain = [least / room, most * room];
-  const decades = Math.log10(domain[1] / domain[0]);
-  const steps = [[1, 2, 5], [1, 3]].find(({ length }) => length * decades < width / 75) ?? [1];
-  const ticks = Array.from(
-    { length: Math.ceil(decades) + 1 },
-    (_, i) => steps.map((step) => Number(`${step}e${Math.floor(Math.log10(domain[0])) + i}`)),
-  )
-    .flat().filter((tick) => tick >= domain[0] && tick <= domain[1]);
-  return { ...axis, type: "log", domain, ticks };
-}
-
 /** Quality against cost, with every dot named where there is room. Better is up, and cheaper left. */
 export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOptions {
   const { lines, limit, lowerIsBetter, axes } = figure;
@@ -97,13 +70,26 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
   const y = { domain: [worst, best], ticks: 6, tickFormat: (value: number) => plain(value) };
   const toX = Plot.scale({ x: { ...x, range: [frame.left, frame.right] } });
   const toY = Plot.scale({ y: { ...y, range: [frame.bottom, frame.top] } });
+  const spot = (cost: number, quality: number): Spot => ({
+    x: toX.apply(cost),
+    y: toY.apply(quality),
+  });
   const spots = dots.map((dot, i) => ({
-    x: toX.apply(dot.cost),
-    y: toY.apply(dot.quality),
+    ...spot(dot.cost, dot.quality),
     label: isWide || i < MOST_NARROW_LABELS ? shortened(dot.label, isWide ? 32 : 18) : "",
   }));
   const back = (spot: Spot): [number, number] => [toX.invert!(spot.x), toY.invert!(spot.y)];
-  const labels = placeLabels(spots, { ...frame, left: frame.left + 2, right: width }).flatMap((
+  const paths = [
+    ...lines.map(({ points, style }) =>
+      points.flatMap(({ cost, quality }, i) => [
+        ...style === "steps" && i > 0 ? [spot(cost, points[i - 1].quality)] : [],
+        spot(cost, quality),
+      ])
+    ),
+    ...dots.map(({ cost, span = [] }) => span.map((quality) => spot(cost, quality))),
+  ];
+  const bounds = { ...frame, left: frame.left + 2, right: width };
+  const labels = placeLabels(spots, bounds, paths).flatMap((
     place,
     i,
   ) =>

@@ -18,7 +18,7 @@ const AS_JUDGED =
 
 const KINDS = {
   good: { label: "Qualifies (diamond)", symbol: "diamond" },
-  open: { label: "Not shown (circle)", symbol: "circle" },
+  open: { label: "Undecided (circle)", symbol: "circle" },
   bad: { label: "Ruled out (triangle)", symbol: "triangle" },
   plain: { label: "Incumbent (square)", symbol: "square" },
 } as const;

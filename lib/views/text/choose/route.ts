@@ -47,7 +47,8 @@ export function wordRoute(result: RouteResult): Wording {
     findings: [
       ...rows.flatMap((row) => findings(row, result)),
       ...result.barred.map(({ system, groups }) =>
-        `${system} is kept from ${count(groups, "group")}, where it failed a check in the fit.`
+        `${system} fails a check that the incumbent passes, so it is ` +
+        (groups === counts.groups ? "not used." : `kept from ${count(groups, "group")}.`)
       ),
       ...largeFamilyFinding(rows),
       ...sentences(
