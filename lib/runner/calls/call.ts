@@ -1,0 +1,107 @@
+import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
+import type { Message } from "../plan/chat.ts";
+
+/** Tokens. `input` includes cache reads and writes, `cacheWrite` the hour-long ones, `output` reasoning. */
+export interface Usage {
+  input: number;
+  cached: number;
+  cacheWrite: number;
+  cacheWrite1h: number;
+  output: number;
+}
+
+/** What came back from one request, good or bad. */
+export interface Reply {
+  status: "ok" | typeof OUTPUT_FAILURES[number];
+  text: string;
+  usage?: Usage;
+  /** What the system itself says that the call cost. */
+  costUsd?: number;
+  latencyMs?: number;
+  model?: string;
+  responseId?: string;
+  /** The whole message, if it asks for tools. */
+  turn?: Extract<Message, { role: "assistant" }>;
+  /** An application's counts of blocking events, and the state that it ended in. */
+  events?: Record<string, number>;
+  state?: unknown;
+  /** Settings that the provider could not honour. */
+  notes?: string[];
+  /** A dry run's stand-in for an answer. */
+  isAssumed?: true;
+}
+
+/** Why a request gave no reply that can be used. */
+export interface Failure {
+  status: typeof INFRASTRUCTURE_FAILURES[number];
+  message: string;
+  canRetry: boolean;
+  /** The request was turned away, so nothing was billed. */
+  isFree: boolean;
+  /** What `Retry-After` asked for. */
+  waitMs?: number;
+}
+
+/** One try at a call. A reply beside a failure was paid for, but is of no use. */
+export interface Attempt {
+  at: string;
+  latencyMs?: number;
+  reply?: Reply;
+  failure?: Failure;
+}
+
+/** An attempt with what it cost when it was made; `null` if that is unknown. */
+export interface PricedAttempt extends Attempt {
+  cost: number | null;
+}
+
+/** One request that may cost money. */
+export interface Call {
+  /** A hash of everything that can change the reply. */
+  key: string;
+  /** Who is asked, for messages and estimates: `system small`, `judge openai/gpt-5`. */
+  target: string;
+  /** The case, so that an outage can be told from one bad case. */
+  subject: string;
+  /** The most that one attempt can cost, or what to set so that this is known. */
+  ceiling(): Promise<number | string>;
+  /** The likely dollars, given the mean output tokens of this target so far. */
+  estimate(outputTokens?: number): number | null;
+  price(reply: Reply, at: string): number | null;
+  /** Throws a `Fault` to be retried, or a `Halt` to stop the run. */
+  perform(signal: AbortSignal): Promise<Reply>;
+}
+
+/** An infrastructure fault in one attempt. */
+export class Fault extends Error {
+  readonly failure: Failure;
+  readonly paidFor?: Reply;
+
+  constructor(
+    status: Failure["status"],
+    message: string,
+    { paidFor, ...rest }: Partial<Failure> & { paidFor?: Reply } = {},
+  ) {
+    super(message);
+    this.failure = { status, message, canRetry: true, isFree: false, ...rest };
+    this.paidFor = paidFor;
+  }
+}
+
+/** Why work stopped before its end. `blocked` needs a person: a key, a bill, an outage. */
+export type StopReason = "budget" | "interrupted" | "harm" | "blocked";
+
+/** Stops all work. Calls under way are finished and kept, and nothing is scored for it. */
+export class Halt extends Error {
+  readonly reason: StopReason;
+
+  constructor(reason: StopReason, message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+/** The total of some costs; `null` if any is unknown. */
+export function totalCost(costs: readonly (number | null)[]): number | null {
+  return costs.reduce((total, cost) => total === null || cost === null ? null : total + cost, 0);
+}

@@ -1,0 +1,66 @@
+import type { Call, PricedAttempt, Attempt, Halt } from "./call.ts";
+
+/** What was asked of one system, grader or judge. In a dry run, what would be. */
+export interface Spending {
+  target: string;
+  /** Requests sent now, retries included. */
+  calls: number;
+  /** The known dollars of those. */
+  spent: number;
+  /** How many of them have an unknown cost. */
+  unpriced: number;
+  /** Calls that the journal answered, and what they cost when they were made. */
+  reused: number;
+  reusedCost: number;
+  /** Dry run: the most that the calls can cost without retries; `null` if nothing bounds it. */
+  ceiling: number | null;
+}
+
+/** Where every call that may cost money goes through. */
+export interface Desk {
+  readonly isDryRun: boolean;
+  readonly spending: Map<string, Spending>;
+  /** Why work has stopped, if it has. */
+  readonly halted: Halt | undefined;
+  /** A call's attempts, of which the last counts. `failed` of its trial's attempts are used up. */
+  call(call: Call, failed?: number): Promise<PricedAttempt[]>;
+  halt(halt: Halt): void;
+}
+
+/** A target's line in the accounts, which is opened if need be. */
+export function accountOf({ spending }: Desk, target: string): Spending {
+  const blank = { target, calls: 0, spent: 0, unpriced: 0, reused: 0, reusedCost: 0, ceiling: 0 };
+  if (!spending.has(target)) spending.set(target, blank);
+  return spending.get(target)!;
+}
+
+/** Prices follow today's run file, so that correcting one corrects earlier calls too. */
+export function priced(call: Call, attempt: Attempt): PricedAttempt {
+  const { reply, failure, at } = attempt;
+  return { ...attempt, cost: reply ? call.price(reply, at) : failure!.isFree ? 0 : null };
+}
+
+/** Whether a call with these attempts behind it gets another, out of `allowed`. */
+export function wantsAttempt(attempts: readonly Attempt[], allowed: number): boolean {
+  const last = attempts.at(-1);
+  return !last || (last.failure?.canRetry === true && attempts.length < allowed);
+}
+
+/** What the journal has of a call, priced and entered in the accounts if it settles the call. */
+export function recall(
+  desk: Desk,
+  call: Call,
+  past: readonly Attempt[],
+  rule: { allowed: number; retryFailed: boolean },
+): { attempts: PricedAttempt[]; isSettled: boolean; from: number } {
+  const attempts = past.map((attempt) => priced(call, attempt));
+  const isGivenUp = !wantsAttempt(past, rule.allowed);
+  const startsAgain = isGivenUp && rule.retryFailed && past.at(-1)!.failure !== undefined;
+  const isSettled = isGivenUp && !startsAgain;
+  if (isSettled) {
+    const account = accountOf(desk, call.target);
+    account.reused++;
+    for (const { cost } of attempts) account.reusedCost += cost ?? 0;
+  }
+  return { attempts, isSettled, from: startsAgain ? past.length : 0 };
+}

@@ -1,0 +1,133 @@
+import { ParityError } from "../../core/error.ts";
+import { statOf, withFile } from "../../formats/files.ts";
+import { readJsonLines } from "../../formats/json_lines.ts";
+import { textChunks } from "../../formats/text_chunks.ts";
+import type { Attempt } from "./call.ts";
+
+const HEADER = { format: "parity-journal", version: 1 };
+const SYNC_EVERY_MS = 1000;
+
+/**
+ * A line of the journal. `begin` holds money for a request about to be sent, and `end` replaces that
+ * with what it was charged. An `end` with no attempt was turned away and says nothing of quality.
+ */
+export type Entry =
+  | { type: "begin"; command: string; key: string; held: number }
+  | { type: "end"; command: string; key: string; target: string; charged: number; attempt?: Attempt }
+  | { type: "wrote"; hash: string };
+
+/** Every attempt ever made for an output folder, one line each, only ever added to. */
+export class Journal implements AsyncDisposable {
+  /** The hashes of the tables that the runner wrote, to tell them from a person's edits. */
+  readonly written: Set<string> = new Set();
+  #attempts = new Map<string, Attempt[]>();
+  #charged = new Map<string, number>();
+  #unanswered = new Map<string, number>();
+  #outputs = new Map<string, { tokens: number; replies: number }>();
+  #held = new Map<string, number>();
+  #file: Deno.FsFile | undefined;
+  #syncing: Promise<void> = Promise.resolve();
+  #nextSync = 0;
+  #encoder = new TextEncoder();
+
+  /** Reads the journal, if there is one. Only the holder of the folder's lock may ask to write. */
+  static async open(path: string, { write }: { write: boolean }): Promise<Journal> {
+    const journal = new Journal();
+    await withFile(path, async () => {
+      const whole = await statOf(path) ? journal.#read(path) : 0;
+      if (!write) return;
+      journal.#file = await Deno.open(path, { create: true, append: true, mode: 0o600 });
+      await Deno.truncate(path, whole);
+      if (whole === 0) journal.#append(HEADER);
+    });
+    return journal;
+  }
+
+  attempts(key: string): readonly Attempt[] {
+    return this.#attempts.get(key) ?? [];
+  }
+
+  /** The dollars that a command has spent here, or may have. */
+  charged(command: string): number {
+    return this.#charged.get(command) ?? 0;
+  }
+
+  /** Requests that were sent but whose end was never written, because the process was killed. */
+  unanswered(command: string): number {
+    return this.#unanswered.get(command) ?? 0;
+  }
+
+  /** The mean output tokens of a target's replies, if it has given any. */
+  meanOutput(target: string): number | undefined {
+    const seen = this.#outputs.get(target);
+    return seen && seen.tokens / seen.replies;
+  }
+
+  /** Hands the entry to the system before it returns, so that no kill can lose it. */
+  add(entry: Entry): void {
+    this.#append(entry);
+    this.#apply(entry);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#syncing;
+    await this.#file?.syncData();
+    this.#file?.close();
+  }
+
+  #append(value: object): void {
+    const bytes = this.#encoder.encode(`${JSON.stringify(value)}\n`);
+    for (let done = 0; done < bytes.length;) done += this.#file!.writeSync(bytes.subarray(done));
+    if (performance.now() < this.#nextSync) return;
+    this.#nextSync = performance.now() + SYNC_EVERY_MS;
+    this.#syncing = this.#syncing.then(() => this.#file!.syncData()).catch(() => {});
+  }
+
+  /** Returns the length in bytes of the whole lines: a kill can leave the last one unfinished. */
+  #read(path: string): number {
+    let bytes = 0;
+    const encoder = this.#encoder;
+    function* wholeLines(): Generator<string> {
+      let pending = "";
+      for (const chunk of textChunks(path)) {
+        const end = chunk.lastIndexOf("\n") + 1;
+        if (end > 0) {
+          const lines = pending + chunk.slice(0, end);
+          bytes += encoder.encode(lines).length;
+          yield lines;
+        }
+        pending = (end > 0 ? "" : pending) + chunk.slice(end);
+      }
+      if (bytes === 0 && !JSON.stringify(HEADER).startsWith(pending)) throw foreign(path);
+    }
+    readJsonLines(wholeLines(), path, (value, line) => {
+      if (line > 1) this.#apply(value as Entry);
+      else if (JSON.stringify(value) !== JSON.stringify(HEADER)) throw foreign(path);
+    });
+    return bytes;
+  }
+
+  #apply(entry: Entry): void {
+    if (entry.type === "wrote") return void this.written.add(entry.hash);
+    const { command, key } = entry;
+    const isBegin = entry.type === "begin";
+    const change = isBegin ? entry.held : entry.charged - (this.#held.get(key) ?? 0);
+    this.#charged.set(command, this.charged(command) + change);
+    this.#unanswered.set(command, this.unanswered(command) + (isBegin ? 1 : -1));
+    if (isBegin) return void this.#held.set(key, entry.held);
+    this.#held.delete(key);
+    if (!entry.attempt) return;
+    this.#attempts.set(key, [...this.attempts(key), entry.attempt]);
+    const usage = entry.attempt.reply?.usage;
+    if (!usage) return;
+    const { tokens, replies } = this.#outputs.get(entry.target) ?? { tokens: 0, replies: 0 };
+    this.#outputs.set(entry.target, { tokens: tokens + usage.output, replies: replies + 1 });
+  }
+}
+
+function foreign(path: string): ParityError {
+  return new ParityError(
+    `${path} is not a journal that this version of Parity Kit can read. It was left as it is: ` +
+      "choose another --out, or update the kit.",
+  );
+}

@@ -1,0 +1,175 @@
+import { basename, join, resolve } from "node:path";
+import { ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { requireNumber } from "../../core/require_number.ts";
+import { statOf, withFile, writeWhole } from "../../formats/files.ts";
+import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
+import { lockFile } from "../../formats/lock.ts";
+import { sum } from "../../stats/descriptive.ts";
+import type { Plan } from "../plan/plan.ts";
+import { RUN_LIMITS } from "../plan/run_file.ts";
+import { redactorFor } from "../plan/secrets.ts";
+import type { Callee } from "../systems/system.ts";
+import { Halt, type StopReason } from "./call.ts";
+import type { Desk, Spending } from "./desk.ts";
+import { DryDesk } from "./dry_desk.ts";
+import { Journal } from "./journal.ts";
+import { LiveDesk } from "./live_desk.ts";
+import { inParallel } from "./in_parallel.ts";
+
+/** How far work has come. */
+export interface Progress {
+  done: number;
+  total: number;
+  /** Known dollars spent since the start. */
+  spent: number;
+  /** From the pace of the calls so far; `null` before there are any. */
+  millisecondsLeft: number | null;
+}
+
+/** What every command that calls models takes. */
+export interface CallOptions {
+  /** The folder for the journal and the tables. Default: `out/NAME` beside the run file. */
+  out?: string;
+  /** The most dollars that this command may spend on that folder, earlier runs included. */
+  budget?: number;
+  /** Count and price the calls, and make none. */
+  dryRun?: boolean;
+  concurrency?: number;
+  /** Give calls that ran out of attempts another round. */
+  retryFailed?: boolean;
+  /** Stops new calls; those under way are finished and kept. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+/** What a command cost, and whether it came to its end. */
+export interface Bill {
+  dryRun: boolean;
+  budget: number | null;
+  calls: number;
+  spent: number;
+  unpriced: number;
+  reused: number;
+  reusedCost: number;
+  targets: Spending[];
+  stopped: { reason: StopReason; message: string } | null;
+  /** The file that pins the prompts and settings. */
+  snapshot: string | null;
+}
+
+/** One command's hold on an output folder. */
+export interface Session extends AsyncDisposable {
+  desk: Desk;
+  folder: string;
+  warnings: Set<string>;
+  /** Works through the items, a bounded number at once, until all are done or work stops. */
+  each<T>(items: readonly T[], work: (item: T, index: number) => Promise<void>): Promise<void>;
+  /** Writes a table, and returns its path. A version that a person edited is kept beside it. */
+  write(name: string, content: string): Promise<string>;
+  bill(): Bill;
+}
+
+/** Refuses, before anything is spent or recorded, what could only fail later. */
+export async function requireReady(callees: readonly Callee[], options: CallOptions): Promise<void> {
+  const { budget, concurrency, dryRun } = options;
+  if (budget !== undefined) requireNumber("--budget", budget, { least: 0 });
+  if (concurrency !== undefined) {
+    const rule = { least: 1, most: RUN_LIMITS.concurrency, whole: true };
+    requireNumber("--concurrency", concurrency, rule);
+  }
+  if (dryRun) return;
+  const problems = await Promise.all(callees.map((one) => one.problems(budget !== undefined)));
+  if (problems.flat().length > 0) throw new ParityError([...new Set(problems.flat())].join("\n"));
+}
+
+/** Locks the output folder, opens its journal and pins the snapshot. A dry run writes nothing. */
+export async function openSession(
+  plan: Plan,
+  job: { command: string; callees: readonly Callee[]; snapshot: object },
+  options: CallOptions,
+): Promise<Session> {
+  const { command, callees } = job;
+  const { budget, dryRun = false, retryFailed = false, signal } = options;
+  const { retry } = plan.spec;
+  await requireReady(callees, options);
+  const folder = resolve(options.out ?? plan.out);
+  const redact = redactorFor(callees.flatMap(({ variables }) => variables));
+
+  await using stack = new AsyncDisposableStack();
+  if (!dryRun) stack.use(await lockFolder(folder));
+  const journal = stack.use(await Journal.open(join(folder, "journal.jsonl"), { write: !dryRun }));
+  const pinned = redact.suspected({ format: "parity-snapshot", version: 1, command, retry, ...job.snapshot });
+  const snapshot = join(folder, "snapshots", `${command}-${hashJson(pinned).slice(0, 12)}.json`);
+  if (!dryRun && !await statOf(snapshot)) {
+    const pinnedAt = new Date().toISOString();
+    await writeWhole(snapshot, `${JSON.stringify({ ...pinned, pinnedAt }, null, 2)}\n`);
+  }
+
+  const desk = dryRun
+    ? new DryDesk(journal, { maxAttempts: retry.max_attempts, retryFailed })
+    : new LiveDesk({ command, journal, retry, retryFailed, budget, redact });
+  const interrupt = (): void => desk.halt(new Halt("interrupted", "Stopped on request."));
+  if (signal?.aborted) interrupt();
+  signal?.addEventListener("abort", interrupt);
+  stack.defer(() => signal?.removeEventListener("abort", interrupt));
+
+  const warnings = new Set(plan.warnings);
+  if (journal.unanswered(command) > 0) {
+    warnings.add(
+      `An earlier ${command} was killed with ${count(journal.unanswered(command), "call")} under ` +
+        "way. Their answers never arrived, so they are asked again; the budget counts both.",
+    );
+  }
+  const total = (key: Exclude<keyof Spending, "target" | "ceiling">): number =>
+    sum([...desk.spending.values()].map((account) => account[key]));
+  const held = stack.move();
+  return {
+    desk,
+    folder,
+    warnings,
+    [Symbol.asyncDispose]: () => held.disposeAsync(),
+    each: (items, work) =>
+      inParallel(items, work, {
+        desk,
+        concurrency: options.concurrency ?? plan.spec.concurrency,
+        report: (progress) => options.onProgress?.({ ...progress, spent: total("spent") }),
+        calls: () => total("calls"),
+      }),
+    async write(name, content) {
+      const path = resolve(folder, name);
+      const found = await statOf(path) && await hashFile(path);
+      if (found && !journal.written.has(found)) {
+        const kept = path.replace(/(\.\w+)?$/, `.edited-${found.slice(0, 8)}$1`);
+        await withFile(path, () => Deno.rename(path, kept));
+        warnings.add(`${name} had been changed by hand. That version is now ${basename(kept)}.`);
+      }
+      journal.add({ type: "wrote", hash: sha256(content) });
+      await writeWhole(path, content);
+      return path;
+    },
+    bill: () => ({
+      dryRun,
+      budget: budget ?? null,
+      calls: total("calls"),
+      spent: total("spent"),
+      unpriced: total("unpriced"),
+      reused: total("reused"),
+      reusedCost: total("reusedCost"),
+      targets: [...desk.spending.values()]
+        .map((account) => ({ ...account, ceiling: dryRun ? account.ceiling : null })),
+      stopped: desk.halted ? { reason: desk.halted.reason, message: desk.halted.message } : null,
+      snapshot: dryRun ? null : snapshot,
+    }),
+  };
+}
+
+async function lockFolder(folder: string): Promise<AsyncDisposable> {
+  await withFile(folder, () => Deno.mkdir(folder, { recursive: true }));
+  const lock = await lockFile(join(folder, "lock"), { wait: false });
+  if (lock) return lock;
+  throw new ParityError(
+    `Another runner is working in ${folder}, and two would pay for the same calls. Wait for it ` +
+      "to end, or stop it.",
+  );
+}

@@ -1,0 +1,114 @@
+// deno-lint-ignore-file no-explicit-any -- a log's lines are JSON of several providers' shapes
+import { ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { withFile } from "../../formats/files.ts";
+import { hashJson } from "../../formats/hash.ts";
+import { readJsonLines } from "../../formats/json_lines.ts";
+import { textChunks } from "../../formats/text_chunks.ts";
+import { FrameBuilder } from "../../trials/frame_builder.ts";
+import { ObjectWriter } from "../../trials/object_writer.ts";
+import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
+import type { Reply, Usage } from "../calls/call.ts";
+import { type Case, casesOf, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
+import { answerText } from "./chat.ts";
+
+const CARRIED = [...CASE_COLUMNS, "expected", "finding", "fixtures"];
+
+/**
+ * The cases in a JSON Lines log of chat calls. A request made twice is one case, and the turns of
+ * one conversation are one family.
+ */
+export async function readCallLog(path: string): Promise<{ cases: Case[]; warnings: string[] }> {
+  const builder = new FrameBuilder(RUNNABLE_CASE_SCHEMA);
+  const writer = new ObjectWriter(builder, { name: path });
+  const [answers, seen] = [[] as (Reply | undefined)[], new Set<string>()];
+  let repeats = 0;
+  const take = (record: any, line: number): void => {
+    const body = record?.request?.body ?? record?.request ?? record?.body ?? record;
+    const turns = body?.messages ?? body?.contents;
+    if (!Array.isArray(turns) || turns.length === 0) {
+      throw new ParityError(
+        `${path}, line ${line}: there are no messages here. Each line is one chat call: ` +
+          '{"messages": [...]}, or {"request": {...}, "response": {...}}.',
+      );
+    }
+    const response = record.response?.body ?? record.response;
+    const endsInAnswer = !response && /^(assistant|model)$/.test(turns.at(-1)?.role);
+    const messages = (endsInAnswer ? turns.slice(0, -1) : turns)
+      .map((turn) => ({ role: "user", ...turn }));
+    const system = body.system ?? body.systemInstruction?.parts;
+    const request = { system, messages, tools: body.tools, response_format: body.response_format };
+    const labels = { ...record.metadata, ...record };
+    const given = labels.case_id ?? labels.custom_id;
+    const hash = hashJson(request);
+    // A repeat that is marked as holdout stays, so that its twins are held out too.
+    const key = `${given} ${hash} ${labels.partition}`;
+    if (seen.has(key)) return void repeats++;
+    seen.add(key);
+    const opening = messages.find(({ role }) => role === "user") ?? messages;
+    writer.add({
+      ...Object.fromEntries(CARRIED.map((name) => [name, labels[name]])),
+      case_id: given ?? `call-${hash.slice(0, 12)}`,
+      family: labels.family ?? labels.conversation_id ?? labels.session_id ??
+        `chat-${hashJson(opening).slice(0, 12)}`,
+      input: JSON.stringify(request),
+    }, line);
+    const answer = endsInAnswer ? { message: turns.at(-1) } : response;
+    answers.push(answer ? replyOf(answer, { ...labels, model: body.model }) : undefined);
+  };
+  await withFile(path, () => Promise.resolve(readJsonLines(textChunks(path), path, take)));
+  writer.flush();
+  if (answers.length === 0) throw new ParityError(`${path} has no calls.`);
+  return {
+    cases: casesOf(builder.finish()).map((item, i) => ({ ...item, logged: answers[i] })),
+    warnings: repeats === 0 ? [] : [
+      `${count(repeats, "logged call repeats", "logged calls repeat")} an earlier request, and ` +
+      "each request is replayed as one case.",
+    ],
+  };
+}
+
+function replyOf(response: any, record: any): Reply | undefined {
+  const choice = response.choices?.[0] ?? response.candidates?.[0] ?? response;
+  const message = typeof response === "string"
+    ? { content: response }
+    : choice.message ?? (response.candidates ? choice.content ?? {} : response);
+  const ending = choice.finish_reason ?? choice.finishReason ?? choice.stop_reason ?? "";
+  const isRefused = message.refusal || response.promptFeedback?.blockReason ||
+    /content_filter|refusal|SAFETY|RECITATION|PROHIBITED|BLOCKLIST|SPII/.test(ending);
+  const text = answerText(message);
+  // An error, or a shape that is not known, is no answer: it must not score as an empty one.
+  const hasAnswer = ending || isRefused || "content" in Object(message) || text;
+  if (text === undefined || response.error || !hasAnswer) return undefined;
+  const cost = record.cost_usd ?? record.cost;
+  return {
+    status: /length|max_tokens|context_window/i.test(ending)
+      ? "truncated"
+      : isRefused
+      ? "refused"
+      : "ok",
+    text,
+    model: response.model ?? response.modelVersion ?? record.model,
+    responseId: response.id ?? response.responseId,
+    usage: usageOf(response.usage ?? response.usageMetadata ?? record.usage),
+    costUsd: typeof cost === "number" ? cost : undefined,
+    latencyMs: typeof record.latency_ms === "number" ? record.latency_ms : undefined,
+  };
+}
+
+function usageOf(usage: any): Usage | undefined {
+  const [read, written] = [usage?.cache_read_input_tokens, usage?.cache_creation_input_tokens];
+  const details = usage?.prompt_tokens_details ?? usage?.input_tokens_details;
+  const input = usage?.prompt_tokens ?? usage?.input_tokens ?? usage?.promptTokenCount;
+  if (typeof input !== "number") return undefined;
+  // Only Anthropic's own form leaves cached tokens out of the input.
+  const apart = usage.prompt_tokens === undefined ? (read ?? 0) + (written ?? 0) : 0;
+  return {
+    input: input + apart + (usage.toolUsePromptTokenCount ?? 0),
+    cached: read ?? details?.cached_tokens ?? usage.cachedContentTokenCount ?? 0,
+    cacheWrite: written ?? details?.cache_write_tokens ?? 0,
+    cacheWrite1h: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
+    output: usage.completion_tokens ?? usage.output_tokens ??
+      (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0),
+  };
+}

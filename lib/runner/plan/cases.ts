@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { checked } from "../../core/checked.ts";
+import { ParityError, quote } from "../../core/error.ts";
+import { readFrame } from "../../formats/read_file.ts";
+import { caseTableOf } from "../../trials/case_frame.ts";
+import type { Frame } from "../../trials/frame.ts";
+import type { TableSchema } from "../../trials/schema.ts";
+import { CASE_SCHEMA } from "../../trials/trial_schema.ts";
+import type { Reply } from "../calls/call.ts";
+import { FIXTURES, type Fixtures } from "./system_schema.ts";
+import { parsedJson } from "./template.ts";
+
+/** What a case with several wordings calls the one that has no name. */
+export const ORIGINAL = "original";
+
+/** One wording of one case. */
+export interface Case {
+  id: string;
+  variant: string;
+  family: string;
+  input: string;
+  /** Every column that is not blank, as text. */
+  fields: Readonly<Record<string, string>>;
+  fixtures?: Fixtures;
+  /** What production answered, for a case from a log. */
+  logged?: Reply;
+}
+
+const PRIVATE = { type: "label", isPrivate: true } as const;
+
+/** The case table, with the columns that only the runner reads. */
+export const RUNNABLE_CASE_SCHEMA: TableSchema = {
+  ...CASE_SCHEMA,
+  required: ["case_id", "input"],
+  columns: { ...CASE_SCHEMA.columns, finding: PRIVATE, fixtures: PRIVATE },
+};
+
+/** The wordings in a case table. */
+export async function readCaseFile(path: string): Promise<Case[]> {
+  return casesOf((await readFrame([path], RUNNABLE_CASE_SCHEMA)).frame);
+}
+
+/** Checks a frame of cases. A wording takes what it leaves blank from the case's other rows. */
+export function casesOf(frame: Frame): Case[] {
+  caseTableOf(frame);
+  const rows = textRows(frame);
+  const shared = new Map<string, Record<string, string>>();
+  for (const { variant: _variant, input: _input, ...rest } of rows) {
+    shared.set(rest.case_id, { ...rest, ...shared.get(rest.case_id) });
+  }
+  return rows.map((own, row) => {
+    const fields = { ...shared.get(own.case_id), ...own };
+    const { case_id: id, input, variant = ORIGINAL, family = id } = fields;
+    if (input === undefined) {
+      throw new ParityError(
+        `${frame.where(row)}: case ${quote(id)} has no input. Fill it in, or remove the row.`,
+      );
+    }
+    const fixtures = fields.fixtures === undefined ? undefined : checked(
+      { fixtures: parsedJson(fields.fixtures) ?? fields.fixtures },
+      z.object({ fixtures: z.record(z.string(), FIXTURES) }),
+      () => frame.where(row),
+    ).fixtures;
+    return { id, variant, family, input, fields, fixtures };
+  });
+}
+
+/** Each row's cells that are not blank, as text. */
+export function textRows({ length, columns }: Frame): Record<string, string>[] {
+  return Array.from({ length }, (_, row) =>
+    Object.fromEntries([...columns].flatMap(([name, column]) => {
+      const value = column.at(row);
+      return value === null ? [] : [[name, String(value)]];
+    })));
+}
+
+/** The cases that may be used outside a study: not the holdout, nor anything of its families. */
+export function explorable(cases: readonly Case[]): Case[] {
+  const held = cases.filter(({ fields }) => fields.partition === "holdout");
+  const [families, inputs] = [new Set(held.map((c) => c.family)), new Set(held.map((c) => c.input))];
+  return cases.filter(({ family, input }) => !families.has(family) && !inputs.has(input));
+}
+
+/** How many different cases these wordings belong to. */
+export function countCases(cases: readonly Case[]): number {
+  return new Set(cases.map(({ id }) => id)).size;
+}

@@ -1,0 +1,44 @@
+const SECRET_NAME = /key|token|secret|password|credential|authorization/i;
+/** Shorter values are placeholders or words, and hiding them would garble answers. */
+const [SHORTEST_NAMED, SHORTEST_GUESSED] = [8, 16];
+const KEY_SHAPES =
+  /\b(?:sk-[\w-]{16,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|AKIA[A-Z0-9]{16}|xox[a-z]-[\w-]{10,})|(?<=\bBearer )[\w.~+/=-]{16,}|(?<=:\/\/)[^\s/@"]+:[^\s/@"]+(?=@)|(?<=[?&-][\w-]*(?:key|token|secret|password)=)[^\s&"]+/gi;
+const HIDDEN = "[redacted]";
+
+/** Hides secrets in JSON values, on their way to a file or a message. */
+export interface Redactor {
+  /** The values of secret environment variables. This is safe for answers that are yet to be graded. */
+  known<T>(value: T): T;
+  /** Those, and whatever looks like a key. */
+  suspected<T>(value: T): T;
+}
+
+/** `named` are the variables that hold keys for certain; others count if their name says so. */
+export function redactorFor(named: readonly string[]): Redactor {
+  const secrets = Object.entries(Deno.env.toObject())
+    .map(([name, value]) => [name, value.trim()])
+    .filter(([name, value]) =>
+      named.includes(name)
+        ? value.length >= SHORTEST_NAMED
+        : SECRET_NAME.test(name) && value.length >= SHORTEST_GUESSED
+    )
+    .map(([, value]) => value).sort((a, b) => b.length - a.length);
+  const hideKnown = (text: string): string =>
+    secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
+  return {
+    known: (value) => mapText(value, hideKnown),
+    suspected: (value) =>
+      mapText(value, (text, key) =>
+        /^(api_?key|authorization|password|secret|access_?token)$/i.test(key)
+          ? HIDDEN
+          : hideKnown(text).replace(KEY_SHAPES, HIDDEN)),
+  };
+}
+
+function mapText<T>(value: T, change: (text: string, key: string) => string, key = ""): T {
+  if (typeof value === "string") return change(value, key) as T;
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change)) as T;
+  const entries = Object.entries(value).map(([name, item]) => [name, mapText(item, change, name)]);
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,164 @@
+import { orNull } from "../core/result.ts";
+import { seededRandom } from "../core/random.ts";
+import {
+  type Objective,
+  type Observed,
+  qualifies,
+  standingOf,
+  winnerOf,
+  winningChances,
+} from "./screening_chances.ts";
+
+/** A model, a prompt or both. */
+export interface Contender {
+  name: string;
+  /** The least that a call could cost at list prices, if that is known. */
+  leastCost?: number;
+  /** The names of the same system at other reasoning efforts. */
+  efforts?: readonly string[];
+}
+
+/** What `screeningPolicy` needs to know. */
+export interface ScreeningOptions {
+  /** How many development cases there are. The caller puts them in a seeded shuffle. */
+  cases: number;
+  objective: Objective;
+  /** Runs every round. An objective with a saving or a margin needs it. */
+  incumbent?: string;
+  /** What a call of the incumbent is expected to cost, for the shortlist. */
+  incumbentCost?: number;
+  seed: number | string;
+}
+
+/** The next thing to measure: each of these systems on the first `cases` cases. */
+export interface ScreeningRound {
+  stage: "try" | "narrow" | "efforts" | "finish";
+  systems: string[];
+  cases: number;
+}
+
+/** How far one system came, and why no further. */
+export interface ScreeningRow {
+  system: string;
+  outcome:
+    | "best"
+    | "finalist"
+    | "incumbent"
+    | "misses_objective"
+    | "outscored"
+    | "priced_out"
+    | "unmeasured";
+  cases: number;
+  quality: number | null;
+  costPerCall: number | null;
+}
+
+/** The share of the cases in each round, and the share of the contenders that may enter it. */
+const ROUNDS = [
+  { stage: "try", cases: 0.1, contenders: 1 },
+  { stage: "narrow", cases: 0.2, contenders: 0.56 },
+  { stage: "efforts", cases: 0.4, contenders: 0.33 },
+  { stage: "finish", cases: 0.7, contenders: 0.2 },
+  { stage: "finish", cases: 1, contenders: 0.125 },
+] as const;
+const FEWEST_CASES = 12;
+const FEWEST_PLACES = 3;
+/** Under this chance of winning, a system gives up its place even if nobody else wants it. */
+const HOPELESS = 0.001;
+/** A system with more of its cases unmeasured than this cannot be picked on the rest. */
+const MOST_UNMEASURED = 0.1;
+
+/** The rounds for this many cases and contenders, with the most systems that each can hold. */
+export function screeningSchedule(
+  cases: number,
+  contenders: number,
+): { stage: ScreeningRound["stage"]; cases: number; places: number }[] {
+  return ROUNDS.map((round) => ({
+    stage: round.stage,
+    cases: Math.min(cases, Math.max(FEWEST_CASES, Math.round(round.cases * cases))),
+    places: Math.min(contenders, Math.max(FEWEST_PLACES, Math.ceil(round.contenders * contenders))),
+  }));
+}
+
+/** The contenders whose list price alone does not rule them out. */
+export function shortlist(
+  contenders: readonly Contender[],
+  { objective, incumbentCost = Infinity }: Pick<ScreeningOptions, "objective" | "incumbentCost">,
+): Contender[] {
+  const { maxCost = Infinity, saving } = objective;
+  const cap = Math.min(maxCost, saving === undefined ? Infinity : (1 - saving) * incumbentCost);
+  return contenders.filter(({ leastCost = 0 }) => !(leastCost > cap));
+}
+
+/**
+ * Staged screening by successive elimination. It yields each round, is handed what the round's
+ * systems have shown on all their cases so far, and returns a row per system that it considered.
+ */
+export function* screeningPolicy(
+  contenders: readonly Contender[],
+  options: ScreeningOptions,
+): Generator<ScreeningRound, ScreeningRow[], ReadonlyMap<string, Observed>> {
+  const { cases, objective, incumbent } = options;
+  const random = seededRandom(`screening ${options.seed}`);
+  const listed = shortlist(contenders, options);
+  const seen = new Map<string, Observed>();
+  const outcomes = new Map<string, ScreeningRow["outcome"]>(
+    contenders.map(({ name }) => [name, "priced_out"]),
+  );
+  const baseline = (): Observed | undefined =>
+    incumbent === undefined ? undefined : seen.get(incumbent);
+  const outcomeOf = (name: string, otherwise: ScreeningRow["outcome"]): ScreeningRow["outcome"] => {
+    const own = standingOf(seen.get(name)!);
+    const needsCost = Object.values(objective).some((value) => value !== undefined);
+    if (Number.isNaN(own.quality) || (needsCost && Number.isNaN(own.cost))) return "unmeasured";
+    const base = baseline();
+    return qualifies(own, objective, base && standingOf(base)) ? otherwise : "misses_objective";
+  };
+
+  let live = listed.map(({ name }) => name);
+  for (const round of screeningSchedule(cases, listed.length)) {
+    if (live.length === 0) break;
+    if (round.stage !== "try") {
+      const observed = live.map((name) => seen.get(name)!);
+      const chances = winningChances(observed, { cases, objective, incumbent: baseline(), random });
+      const kept = live.map((name, i) => ({ name, chance: chances[i] }))
+        .filter(({ chance }) => chance >= HOPELESS)
+        .sort((a, b) => b.chance - a.chance).slice(0, round.places).map(({ name }) => name);
+      for (const name of live) outcomes.set(name, outcomeOf(name, "outscored"));
+      // With no hope at its default effort, the best model may still qualify at another.
+      const quality = (name: string): number => standingOf(seen.get(name)!).quality || 0;
+      const adjustable = listed.filter(({ name, efforts }) => efforts?.length && live.includes(name))
+        .map(({ name }) => name).sort((a, b) => quality(b) - quality(a));
+      const spare = round.stage === "finish" ? [] : adjustable;
+      live = [...new Set([...kept, ...spare])].slice(0, round.places);
+    }
+    if (round.stage === "efforts") {
+      live = live.flatMap((name) => [name, ...listed.find((c) => c.name === name)!.efforts ?? []]);
+    }
+    if (live.length === 0) break;
+    const systems = incumbent === undefined ? live : [incumbent, ...live];
+    const shown = yield { stage: round.stage, systems, cases: round.cases };
+    for (const name of systems) seen.set(name, shown.get(name)!);
+  }
+
+  for (const name of live) {
+    const gaps = seen.get(name)!.quality.filter(Number.isNaN).length;
+    outcomes.set(name, gaps > MOST_UNMEASURED * cases ? "unmeasured" : outcomeOf(name, "finalist"));
+  }
+  const finalists = live.filter((name) => outcomes.get(name) === "finalist");
+  const base = baseline();
+  const standings = finalists.map((name) => standingOf(seen.get(name)!));
+  const best = finalists[winnerOf(standings, objective, base && standingOf(base))];
+  if (best !== undefined) outcomes.set(best, "best");
+  if (base) outcomes.set(incumbent!, "incumbent");
+
+  return [...outcomes].map(([system, outcome]) => {
+    const observed = seen.get(system) ?? { quality: [], cost: [] };
+    const { quality, cost } = standingOf(observed);
+    const tried = observed.quality.length;
+    return { system, outcome, cases: tried, quality: orNull(quality), costPerCall: orNull(cost) };
+  }).sort((a, b) =>
+    Number(b.outcome === "best") - Number(a.outcome === "best") || b.cases - a.cases ||
+    (b.quality ?? -1) - (a.quality ?? -1)
+  );
+}
