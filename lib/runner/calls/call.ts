@@ -1,14 +1,6 @@
 import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
+import type { Usage } from "../../trials/token_prices.ts";
 import type { Message } from "../plan/chat.ts";
-
-/** Tokens. `input` includes cache reads and writes, `cacheWrite` the hour-long ones, `output` reasoning. */
-export interface Usage {
-  input: number;
-  cached: number;
-  cacheWrite: number;
-  cacheWrite1h: number;
-  output: number;
-}
 
 /** What came back from one request, good or bad. */
 export interface Reply {

@@ -1,4 +1,4 @@
-import type { Call, PricedAttempt, Attempt, Halt } from "./call.ts";
+import type { Attempt, Call, Halt, PricedAttempt } from "./call.ts";
 
 /** What was asked of one system, grader or judge. In a dry run, what would be. */
 export interface Spending {

@@ -10,7 +10,8 @@ export interface RequestError {
   cause?: unknown;
 }
 
-const BILLING = /insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low/i;
+const BILLING =
+  /insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low/i;
 const BAD_KEY = /API_KEY_INVALID|invalid_api_key|API key (not valid|expired)/i;
 const POLICY = /"code":\s*"(content_policy_violation|content_filter|invalid_prompt)"/;
 const NEVER_SENT = /refused|dns error|ENOTFOUND|tcp connect error/i;

@@ -13,7 +13,14 @@ const SYNC_EVERY_MS = 1000;
  */
 export type Entry =
   | { type: "begin"; command: string; key: string; held: number }
-  | { type: "end"; command: string; key: string; target: string; charged: number; attempt?: Attempt }
+  | {
+    type: "end";
+    command: string;
+    key: string;
+    target: string;
+    charged: number;
+    attempt?: Attempt;
+  }
   | { type: "wrote"; hash: string };
 
 /** Every attempt ever made for an output folder, one line each, only ever added to. */
@@ -118,10 +125,10 @@ export class Journal implements AsyncDisposable {
     this.#held.delete(key);
     if (!entry.attempt) return;
     this.#attempts.set(key, [...this.attempts(key), entry.attempt]);
-    const usage = entry.attempt.reply?.usage;
-    if (!usage) return;
+    const output = entry.attempt.reply?.usage?.outputTokens;
+    if (typeof output !== "number") return;
     const { tokens, replies } = this.#outputs.get(entry.target) ?? { tokens: 0, replies: 0 };
-    this.#outputs.set(entry.target, { tokens: tokens + usage.output, replies: replies + 1 });
+    this.#outputs.set(entry.target, { tokens: tokens + output, replies: replies + 1 });
   }
 }
 

@@ -68,6 +68,7 @@ export class LiveDesk implements Desk {
   async #attempt(call: Call): Promise<PricedAttempt> {
     const { journal, command } = this.#options;
     const { key, target } = call;
+    if (this.halted) throw this.halted;
     const ceiling = await call.ceiling();
     const held = typeof ceiling === "number" ? ceiling : 0;
     await this.#reserve(ceiling);
@@ -111,7 +112,11 @@ export class LiveDesk implements Desk {
 
   async #perform(call: Call): Promise<Attempt> {
     const { retry: { timeout_seconds: seconds }, redact } = this.#options;
-    const [at, start, controller] = [new Date().toISOString(), performance.now(), new AbortController()];
+    const [at, start, controller] = [
+      new Date().toISOString(),
+      performance.now(),
+      new AbortController(),
+    ];
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => {
       late.reject(new Fault("timeout", `no answer within ${duration(seconds * 1000)}`));

@@ -71,7 +71,10 @@ export interface Session extends AsyncDisposable {
 }
 
 /** Refuses, before anything is spent or recorded, what could only fail later. */
-export async function requireReady(callees: readonly Callee[], options: CallOptions): Promise<void> {
+export async function requireReady(
+  callees: readonly Callee[],
+  options: CallOptions,
+): Promise<void> {
   const { budget, concurrency, dryRun } = options;
   if (budget !== undefined) requireNumber("--budget", budget, { least: 0 });
   if (concurrency !== undefined) {
@@ -99,7 +102,13 @@ export async function openSession(
   await using stack = new AsyncDisposableStack();
   if (!dryRun) stack.use(await lockFolder(folder));
   const journal = stack.use(await Journal.open(join(folder, "journal.jsonl"), { write: !dryRun }));
-  const pinned = redact.suspected({ format: "parity-snapshot", version: 1, command, retry, ...job.snapshot });
+  const pinned = redact.suspected({
+    format: "parity-snapshot",
+    version: 1,
+    command,
+    retry,
+    ...job.snapshot,
+  });
   const snapshot = join(folder, "snapshots", `${command}-${hashJson(pinned).slice(0, 12)}.json`);
   if (!dryRun && !await statOf(snapshot)) {
     const pinnedAt = new Date().toISOString();
@@ -114,7 +123,7 @@ export async function openSession(
   signal?.addEventListener("abort", interrupt);
   stack.defer(() => signal?.removeEventListener("abort", interrupt));
 
-  const warnings = new Set(plan.warnings);
+  const warnings = new Set([...plan.warnings, ...callees.flatMap(({ warnings }) => warnings)]);
   if (journal.unanswered(command) > 0) {
     warnings.add(
       `An earlier ${command} was killed with ${count(journal.unanswered(command), "call")} under ` +

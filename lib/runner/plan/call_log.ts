@@ -8,7 +8,8 @@ import { textChunks } from "../../formats/text_chunks.ts";
 import { FrameBuilder } from "../../trials/frame_builder.ts";
 import { ObjectWriter } from "../../trials/object_writer.ts";
 import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
-import type { Reply, Usage } from "../calls/call.ts";
+import { normalizeUsage } from "../../trials/token_prices_usage.ts";
+import type { Reply } from "../calls/call.ts";
 import { type Case, casesOf, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
 import { answerText } from "./chat.ts";
 
@@ -90,25 +91,8 @@ function replyOf(response: any, record: any): Reply | undefined {
     text,
     model: response.model ?? response.modelVersion ?? record.model,
     responseId: response.id ?? response.responseId,
-    usage: usageOf(response.usage ?? response.usageMetadata ?? record.usage),
+    usage: normalizeUsage(response.usage ?? response.usageMetadata ?? record.usage ?? {}),
     costUsd: typeof cost === "number" ? cost : undefined,
     latencyMs: typeof record.latency_ms === "number" ? record.latency_ms : undefined,
-  };
-}
-
-function usageOf(usage: any): Usage | undefined {
-  const [read, written] = [usage?.cache_read_input_tokens, usage?.cache_creation_input_tokens];
-  const details = usage?.prompt_tokens_details ?? usage?.input_tokens_details;
-  const input = usage?.prompt_tokens ?? usage?.input_tokens ?? usage?.promptTokenCount;
-  if (typeof input !== "number") return undefined;
-  // Only Anthropic's own form leaves cached tokens out of the input.
-  const apart = usage.prompt_tokens === undefined ? (read ?? 0) + (written ?? 0) : 0;
-  return {
-    input: input + apart + (usage.toolUsePromptTokenCount ?? 0),
-    cached: read ?? details?.cached_tokens ?? usage.cachedContentTokenCount ?? 0,
-    cacheWrite: written ?? details?.cache_write_tokens ?? 0,
-    cacheWrite1h: usage.cache_creation?.ephemeral_1h_input_tokens ?? 0,
-    output: usage.completion_tokens ?? usage.output_tokens ??
-      (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0),
   };
 }

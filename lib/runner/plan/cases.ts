@@ -24,6 +24,8 @@ export interface Case {
   fixtures?: Fixtures;
   /** What production answered, for a case from a log. */
   logged?: Reply;
+  /** A model wrote it, and a person approved it. */
+  isDraft?: boolean;
 }
 
 const PRIVATE = { type: "label", isPrivate: true } as const;
@@ -67,17 +69,23 @@ export function casesOf(frame: Frame): Case[] {
 
 /** Each row's cells that are not blank, as text. */
 export function textRows({ length, columns }: Frame): Record<string, string>[] {
-  return Array.from({ length }, (_, row) =>
-    Object.fromEntries([...columns].flatMap(([name, column]) => {
-      const value = column.at(row);
-      return value === null ? [] : [[name, String(value)]];
-    })));
+  return Array.from(
+    { length },
+    (_, row) =>
+      Object.fromEntries([...columns].flatMap(([name, column]) => {
+        const value = column.at(row);
+        return value === null ? [] : [[name, String(value)]];
+      })),
+  );
 }
 
 /** The cases that may be used outside a study: not the holdout, nor anything of its families. */
 export function explorable(cases: readonly Case[]): Case[] {
   const held = cases.filter(({ fields }) => fields.partition === "holdout");
-  const [families, inputs] = [new Set(held.map((c) => c.family)), new Set(held.map((c) => c.input))];
+  const [families, inputs] = [
+    new Set(held.map((c) => c.family)),
+    new Set(held.map((c) => c.input)),
+  ];
   return cases.filter(({ family, input }) => !families.has(family) && !inputs.has(input));
 }
 

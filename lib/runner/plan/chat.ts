@@ -85,9 +85,13 @@ export function chatOf(input: string): Chat | string | undefined {
   for (const turn of data.messages) {
     const parts = [...turn.content, ...turn.parts];
     const known = (part: z.output<typeof PART>): boolean =>
-      part.text !== undefined || /^(tool_use|tool_result|(redacted_)?thinking)$/.test(`${part.type}`);
+      part.text !== undefined ||
+      /^(tool_use|tool_result|(redacted_)?thinking)$/.test(`${part.type}`);
     const results = parts.filter(({ type }) => type === "tool_result")
-      .map((part) => ({ id: part.tool_use_id, parts: CONTENT.safeParse(part.content).data ?? [{}] }));
+      .map((part) => ({
+        id: part.tool_use_id,
+        parts: CONTENT.safeParse(part.content).data ?? [{}],
+      }));
     if (![...parts, ...results.flatMap(({ parts }) => parts)].every(known)) {
       return "it holds an image, a file or another part that is not text";
     }

@@ -21,6 +21,7 @@ export const RUN_FILE = z.strictObject({
   version: z.literal(1).optional(),
   cases: z.string().optional(),
   calls: z.string().optional(),
+  prices: z.string().optional(),
   systems: z.record(z.string().min(1), SYSTEM).refine((all) => Object.keys(all).length > 0, {
     error: "needs at least one system.",
   }),

@@ -28,10 +28,13 @@ export function redactorFor(named: readonly string[]): Redactor {
   return {
     known: (value) => mapText(value, hideKnown),
     suspected: (value) =>
-      mapText(value, (text, key) =>
-        /^(api_?key|authorization|password|secret|access_?token)$/i.test(key)
-          ? HIDDEN
-          : hideKnown(text).replace(KEY_SHAPES, HIDDEN)),
+      mapText(
+        value,
+        (text, key) =>
+          /^(api_?key|authorization|password|secret|access_?token)$/i.test(key)
+            ? HIDDEN
+            : hideKnown(text).replace(KEY_SHAPES, HIDDEN),
+      ),
   };
 }
 

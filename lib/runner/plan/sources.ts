@@ -40,7 +40,9 @@ export class Sources {
     try {
       return JSON.parse(text);
     } catch (cause) {
-      throw new ParityError(`${given} is not valid JSON, so it cannot be a JSON Schema.`, { cause });
+      throw new ParityError(`${given} is not valid JSON, so it cannot be a JSON Schema.`, {
+        cause,
+      });
     }
   }
 

@@ -34,7 +34,7 @@ const MODEL_KEYS = {
   price: z.strictObject({
     input: DOLLARS,
     output: DOLLARS,
-    cached: DOLLARS.optional(),
+    cache_read: DOLLARS.optional(),
     cache_write: DOLLARS.optional(),
     cache_write_1h: DOLLARS.optional(),
   }).optional(),

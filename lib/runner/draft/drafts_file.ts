@@ -1,0 +1,126 @@
+import { resolve } from "node:path";
+import { ParityError, quote } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { statOf } from "../../formats/files.ts";
+import { sha256 } from "../../formats/hash.ts";
+import { readFrame } from "../../formats/read_file.ts";
+import { oneOf } from "../../trials/cells.ts";
+import type { TableSchema } from "../../trials/schema.ts";
+import { type Case, ORIGINAL, textRows } from "../plan/cases.ts";
+import { COLUMN_NAME } from "../plan/check_schema.ts";
+import type { RunSpec } from "../plan/run_file.ts";
+import type { Sources } from "../plan/sources.ts";
+
+export const DRAFT_KINDS = ["criterion", "case", "variant"] as const;
+
+/** One row of the drafts file. People may add columns, which are kept. */
+export type Draft = Record<string, string | undefined> & {
+  kind: typeof DRAFT_KINDS[number];
+  /** The name of the check, the id of the case or the name of the wording. */
+  name: string;
+  text: string;
+};
+
+export const DRAFT_COLUMNS = [
+  "approved_by",
+  "kind",
+  "name",
+  "text",
+  "expected",
+  "source",
+  "source_text",
+  "family",
+  "written_by",
+  "format_version",
+] as const;
+
+const DRAFT_SCHEMA: TableSchema = {
+  noun: "draft",
+  required: ["kind", "name", "text", "approved_by"],
+  columns: {
+    kind: { type: "label", read: oneOf(DRAFT_KINDS) },
+    format_version: { type: "label", read: oneOf(["1"]) },
+  },
+};
+
+/** What someone may type under `approved_by` to say the opposite. */
+const NOT_AN_APPROVAL =
+  /^([^\p{L}]*|no?|not\b.*|nope|false|x|n\/a|none|null|reject.*|declined?|todo|tbd|pending|skip.*|maybe)$/iu;
+
+/** Whether a person has put their name to the draft. */
+export function isApproved({ approved_by: name = "" }: Draft): boolean {
+  return !NOT_AN_APPROVAL.test(name);
+}
+
+/** The drafts in a file; none if there is no file yet. */
+export async function readDrafts(path: string): Promise<Draft[]> {
+  if (!await statOf(path)) return [];
+  const { frame } = await readFrame([path], DRAFT_SCHEMA);
+  const seen = new Set<string>();
+  return textRows(frame).map((row, i) => {
+    const blank = ["kind", "name", "text", ...row.kind === "criterion" ? [] : ["source"]]
+      .find((column) => row[column] === undefined);
+    const key = JSON.stringify([row.kind, row.name, row.kind === "variant" && row.source]);
+    const problem = blank
+      ? `${blank} is blank. Fill it in, or remove the row.`
+      : seen.has(key)
+      ? `there is another ${row.kind} named ${quote(row.name)}. Rename one.`
+      : row.kind === "criterion" && !COLUMN_NAME.safeParse(row.name).success &&
+        `a criterion's name is in lower case, of letters, digits and _, unlike ${quote(row.name)}.`;
+    if (problem) throw new ParityError(`${frame.where(i)}: ${problem}`);
+    seen.add(key);
+    return row as Draft;
+  });
+}
+
+/**
+ * Adds the approved drafts to a run file's checks and cases. A draft takes its family and partition
+ * from its source as that is now, whatever the file says, and never replaces what the user wrote.
+ */
+export async function withApproved(
+  spec: RunSpec,
+  cases: readonly Case[],
+  sources: Sources,
+): Promise<{ spec: RunSpec; cases: Case[]; warnings: string[] }> {
+  const file = spec.draft?.file;
+  const drafts = file === undefined ? [] : await readDrafts(resolve(sources.folder, file));
+  const approved = drafts.filter(isApproved);
+  if (approved.length > 0) sources.path(file!);
+  const wordings = Map.groupBy(cases, ({ id }) => id);
+  const [checks, added, warnings] = [{ ...spec.checks }, [] as Case[], [] as string[]];
+  for (const draft of approved) {
+    const { kind, name, text } = draft;
+    const own = wordings.get(draft.source!);
+    const isTaken = kind === "criterion"
+      ? Object.hasOwn(spec.checks, name)
+      : kind === "case"
+      ? wordings.has(name)
+      : own?.some(({ variant }) => variant === name);
+    if (isTaken || (kind !== "criterion" && !own)) {
+      const reason = isTaken ? "you have one of that name" : "its source is not among the cases";
+      warnings.push(`The drafted ${kind} ${quote(name)} is not used, since ${reason}.`);
+    } else if (kind !== "criterion") added.push(derived(own![0], draft));
+    else checks[name] = { type: "rubric", rubric: text, version: sha256(text).slice(0, 8) };
+  }
+  const waiting = drafts.filter((draft) => draft.approved_by === undefined).length;
+  if (waiting > 0) {
+    warnings.push(`${count(waiting, "draft")} in ${file} will count only once a person approves.`);
+  }
+  return { spec: { ...spec, checks }, cases: [...cases, ...added], warnings };
+}
+
+function derived(source: Case, { kind, name, text: input, expected, written_by }: Draft): Case {
+  const provenance = written_by ?? "model";
+  if (kind === "variant") {
+    const fields = { ...source.fields, variant: name, input, written_by: provenance };
+    return { ...source, variant: name, input, fields, logged: undefined, isDraft: true };
+  }
+  // A new case has an answer key of its own, so only where it belongs is inherited.
+  const { family, fixtures } = source;
+  const { bank, partition, request_type } = source.fields;
+  const given = { bank, partition, request_type, expected, case_id: name, family, input };
+  const fields = Object.fromEntries(
+    Object.entries({ ...given, written_by: provenance }).filter(([, value]) => value !== undefined),
+  ) as Case["fields"];
+  return { id: name, variant: ORIGINAL, family, input, fields, fixtures, isDraft: true };
+}

@@ -1,0 +1,141 @@
+import { ParityError, quote } from "../../core/error.ts";
+import { ruleFor } from "../../trials/schema.ts";
+import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
+import type { Reply } from "../calls/call.ts";
+import type { Desk } from "../calls/desk.ts";
+import type { Case } from "../plan/cases.ts";
+import type { CheckSpec, Correction } from "../plan/check_schema.ts";
+import type { Plan } from "../plan/plan.ts";
+import { asText, filled, parsedJson, placeholders } from "../plan/template.ts";
+import { helperOf } from "../systems/ask.ts";
+import { loadFunction } from "../systems/invoke.ts";
+import { schemaTest } from "../systems/load_system.ts";
+import type { Model } from "../systems/model.ts";
+import { fieldOf, matches, numberIn } from "./code_checks.ts";
+import { type Mark, markByRubric } from "./rubric.ts";
+
+/** What a user's own check is told besides the output. It returns `null` if it cannot tell. */
+export interface CheckContext {
+  input: string;
+  expected: string | undefined;
+  /** Every column of the case. */
+  case: Record<string, string>;
+  /** The state that an application says it ended in. */
+  state: unknown;
+}
+
+/** One named check, ready to use. */
+export interface Check {
+  name: string;
+  spec: CheckSpec;
+  graders: readonly Model[];
+  /** What it rests on besides its spec: code, a schema, the graders' settings. */
+  identity: unknown;
+  /** Why it cannot be evaluated on this case, whatever the answer. */
+  obstacle(item: Case): string | undefined;
+  mark(desk: Desk, item: Case, reply: Reply): Promise<Mark>;
+}
+
+const DEFAULT_VALUES: Partial<Record<CheckSpec["type"], string>> = {
+  exact: "{{expected}}",
+  contains: "{{expected}}",
+  number: "{{expected}}",
+  adverse: "{{finding}}",
+};
+
+/** Routes a check to code or to models, with the corrections that people made to it. */
+export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Promise<Check> {
+  const { type, field, negate, blocking } = spec;
+  const refusal = (text: string): ParityError => new ParityError(`Check ${quote(name)}: ${text}`);
+  if (blocking && ruleFor(TRIAL_SCHEMA, blocking)) {
+    throw refusal(`${blocking} is a column of the trial table, so it cannot name a blocking gate.`);
+  }
+  const all = plan.spec.corrections.filter(({ check }) => check === name);
+  // Those for one case come last, so that they prevail.
+  const correctionsOf = ({ id }: Case): Correction[] => [
+    ...all.filter((one) => one.case === undefined),
+    ...all.filter((one) => one.case === id),
+  ];
+  const base = spec.value ?? DEFAULT_VALUES[type];
+  if (all.some(({ rule, value }) => (rule && type !== "rubric") || (value && base === undefined))) {
+    throw refusal(
+      "a correction can add a rule only to a rubric, and a value only where one is used.",
+    );
+  }
+  const templateOf = (item: Case): string =>
+    correctionsOf(item).findLast(({ value }) => value !== undefined)?.value ?? base ??
+      spec.rubric ??
+      "";
+  const valueOf = (item: Case): string =>
+    filled(templateOf(item), item.fields, type === "pattern" ? RegExp.escape : undefined);
+  for (const pattern of type === "pattern" ? [base, ...all.map(({ value }) => value)] : []) {
+    try {
+      new RegExp(filled(pattern ?? "", {}).replace(/^[*+?]/, ""));
+    } catch (error) {
+      throw refusal(`${(error as Error).message}.`);
+    }
+  }
+
+  const schema = spec.schema === undefined ? undefined : await plan.sources.schema(spec.schema);
+  const fits = schema && schemaTest(schema, `The schema of check ${quote(name)}`);
+  const code = spec.function === undefined ? undefined : await plan.sources.code(spec.function);
+  const own = code && await loadFunction(code.target);
+  if (typeof own === "string") throw refusal(own);
+  const graderSpecs = type === "rubric" ? spec.graders ?? plan.spec.graders : [];
+  if (type === "rubric" && graderSpecs.length === 0) {
+    throw refusal("a rubric needs a model to grade by it. List one or more under graders.");
+  }
+  const graders = await Promise.all(graderSpecs.map((one) => helperOf(one, "grader", plan.prices)));
+
+  const evaluate = async (desk: Desk, item: Case, reply: Reply, text: string): Promise<Mark> => {
+    if (type === "rubric") {
+      const rules = correctionsOf(item).flatMap(({ rule }) => rule ?? []);
+      const rubric = { text: valueOf(item), version: spec.version!, rules, graders };
+      return await markByRubric(desk, rubric, item, text);
+    }
+    if (desk.isDryRun) return { pass: true };
+    if (fits) return { pass: fits(field ? fieldOf(reply.text, field) : parsedJson(text)) };
+    if (!own) return { pass: matches(spec, text, valueOf(item)) };
+    const { input, fields } = item;
+    const context = { input, expected: fields.expected, case: fields, state: reply.state };
+    return await markByFunction(() => own(text, structuredClone(context)), plan, name);
+  };
+
+  return {
+    name,
+    spec,
+    graders,
+    identity: { schema, code: code?.identity, graders: graders.map(({ identity }) => identity) },
+    obstacle(item) {
+      const blank = placeholders(templateOf(item)).find((key) => !Object.hasOwn(item.fields, key));
+      if (blank !== undefined) return `the case has no ${blank}`;
+      const isNoNumber = type === "number" && Number.isNaN(numberIn(valueOf(item)));
+      return isNoNumber ? "the value to compare with is not a number" : undefined;
+    },
+    async mark(desk, item, reply) {
+      const ruling = correctionsOf(item)
+        .findLast(({ output }) => output?.trim() === reply.text.trim());
+      if (ruling) return { pass: ruling.pass };
+      const part = field && !reply.isAssumed ? fieldOf(reply.text, field) : reply.text;
+      // An answer that lacks the field fails, also where the check says what must not be in it.
+      if (part === undefined) return { pass: false };
+      const mark = await evaluate(desk, item, reply, asText(part));
+      return negate && typeof mark.pass === "boolean" ? { ...mark, pass: !mark.pass } : mark;
+    },
+  };
+}
+
+async function markByFunction(call: () => unknown, plan: Plan, name: string): Promise<Mark> {
+  const late = Promise.withResolvers<never>();
+  const timeout = plan.spec.retry.timeout_seconds * 1000;
+  const timer = setTimeout(() => late.reject(new Error("it took too long")), timeout);
+  try {
+    const pass = await Promise.race([call(), late.promise]);
+    if (typeof pass === "boolean" || pass === null) return { pass };
+    return { problem: `check ${name} returned ${typeof pass}, not true, false or null` };
+  } catch (error) {
+    return { problem: `check ${name} threw: ${Object(error).message ?? error}` };
+  } finally {
+    clearTimeout(timer);
+  }
+}

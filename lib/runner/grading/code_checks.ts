@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from "node:util";
+import { plainNumber } from "../../trials/cells.ts";
+import type { CheckSpec } from "../plan/check_schema.ts";
+import { parsedJson } from "../plan/template.ts";
+import { reportsFinding } from "./adverse.ts";
+
+/** The part of a JSON output at a path such as `items.0.price`; `undefined` if it has none. */
+export function fieldOf(output: string, path: string): unknown {
+  return path.split(".").reduce(
+    (value, key) => Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined,
+    parsedJson(output),
+  );
+}
+
+/** A number as an answer gives it, such as `$1,234.50`; NaN if the text is anything more. */
+export function numberIn(text: string): number {
+  const bare = text.trim().replace(/^(-?)[$€£]\s?/, "$1");
+  return plainNumber(/^-?\d{1,3}(,\d{3})+(\.\d+)?$/.test(bare) ? bare.replaceAll(",", "") : bare);
+}
+
+/** Whether the text passes a check that compares it with a value. */
+export function matches(check: CheckSpec, text: string, value: string): boolean {
+  const fold = (any: string): string =>
+    (check.ignore_case ? any.toLowerCase() : any).normalize().replaceAll("\r\n", "\n").trim();
+  switch (check.type) {
+    case "contains":
+      return fold(text).includes(fold(value));
+    case "pattern":
+      return new RegExp(value, check.ignore_case ? "i" : "").test(text.trim());
+    case "adverse":
+      return reportsFinding(text, value);
+    case "number": {
+      const [got, wanted] = [numberIn(text), numberIn(value)];
+      const { tolerance = 0, relative_tolerance: share = 0 } = check;
+      const dust = 4 * Number.EPSILON * Math.abs(wanted);
+      return Math.abs(got - wanted) <= Math.max(tolerance, share * Math.abs(wanted)) + dust;
+    }
+    default: {
+      const [got, wanted] = [fold(text), fold(value)];
+      const json = /^[[{]/.test(wanted) ? parsedJson(wanted) : undefined;
+      return got === wanted || (json !== undefined && isDeepStrictEqual(parsedJson(got), json));
+    }
+  }
+}

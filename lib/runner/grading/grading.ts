@@ -1,0 +1,151 @@
+import { ParityError, quote } from "../../core/error.ts";
+import { suggest } from "../../core/suggest.ts";
+import { hashJson } from "../../formats/hash.ts";
+import { sum } from "../../stats/descriptive.ts";
+import type { Status } from "../../trials/status.ts";
+import { Halt, type Reply, totalCost } from "../calls/call.ts";
+import type { Desk } from "../calls/desk.ts";
+import type { Case } from "../plan/cases.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Model } from "../systems/model.ts";
+import { modelFamily, type System } from "../systems/system.ts";
+import { type Check, loadCheck } from "./check.ts";
+import type { Mark } from "./rubric.ts";
+
+/** Goes up whenever a built-in check, or what graders are told, changes its meaning. */
+const SCORER_VERSION = 1;
+
+/** What the checks made of one answer. */
+export interface Grade {
+  status: Status;
+  score: number | null;
+  /** Every check that could be evaluated passed. */
+  accepted: boolean | null;
+  /** By the name of the check. One that was not evaluated is absent. */
+  passes: Record<string, boolean>;
+  /** Why each check that should have been evaluated was not. */
+  excluded: Record<string, string>;
+  adverseFound: boolean | null;
+  /** By the name of the blocking gate; `null` where a check that feeds it was not evaluated. */
+  events: Record<string, number | null>;
+  cost: number | null;
+  /** Why it is ungraded. */
+  problem?: string;
+}
+
+/** A run file's checks. */
+export interface Grading {
+  checks: readonly Check[];
+  graders: readonly Model[];
+  /** Of what is asked of an answer: the checks, their corrections and how they add up. */
+  criteriaHash: string;
+  /** Of what applies them: the built-in code, the user's code and the graders' settings. */
+  scorerHash: string;
+  grade(desk: Desk, item: Case, reply: Reply): Promise<Grade>;
+}
+
+/** Loads the checks, and refuses any of these systems that would be its own only grader. */
+export async function loadGrading(plan: Plan, systems: readonly System[]): Promise<Grading> {
+  const { checks: specs, corrections, score } = plan.spec;
+  const checks: Check[] = [];
+  for (const [name, spec] of Object.entries(specs)) checks.push(await loadCheck(name, spec, plan));
+  requireKnownTargets(plan);
+  for (const { name, spec: { model } } of systems) {
+    const problem = selfGrading(checks, model, `System ${quote(name)}`);
+    if (problem) throw new ParityError(problem);
+  }
+  const criteria = checks.map((
+    { name, spec: { graders: _, function: _code, ...spec }, identity },
+  ) => [name, { ...spec, schema: Object(identity).schema }]);
+  return {
+    checks,
+    graders: checks.flatMap(({ graders }) => graders),
+    criteriaHash: hashJson({ checks: Object.fromEntries(criteria), corrections, score }),
+    scorerHash: hashJson([
+      SCORER_VERSION,
+      Object.fromEntries(checks.map(({ name, identity }) => [name, identity])),
+    ]),
+    async grade(desk, item, reply) {
+      const problem = selfGrading(checks, reply.model, "An answer");
+      if (problem) throw new Halt("blocked", problem);
+      const [marks, excluded] = [new Map<Check, Mark>(), {} as Grade["excluded"]];
+      for (const check of checks) {
+        if (check.spec.type === "adverse" && item.fields.adverse !== "true") continue;
+        const obstacle = check.obstacle(item);
+        const mark = obstacle ? { pass: null } : await markOf(check, desk, item, reply);
+        if (mark.pass === null) excluded[check.name] = obstacle ?? "the function could not tell";
+        marks.set(check, mark);
+      }
+      return { ...summed(marks, reply, score), excluded };
+    },
+  };
+}
+
+/** A failed output passes nothing, but what there is of it can still hold a blocking event. */
+function markOf(check: Check, desk: Desk, item: Case, reply: Reply): Promise<Mark> | Mark {
+  if (reply.status === "ok") return check.mark(desk, item, reply);
+  if (!check.spec.blocking || check.spec.type === "adverse") return { pass: false };
+  return check.mark(desk, item, reply);
+}
+
+function summed(
+  marks: ReadonlyMap<Check, Mark>,
+  reply: Reply,
+  mode: "all" | "mean",
+): Omit<Grade, "excluded"> {
+  const events: Grade["events"] = { ...reply.events };
+  for (const [{ spec: { blocking } }, { pass }] of marks) {
+    if (!blocking) continue;
+    const before = Object.hasOwn(events, blocking) ? events[blocking] : 0;
+    // An event that was seen counts, even if another check of the same gate could not look.
+    events[blocking] = pass === false ? (before ?? 0) + 1 : pass ? before : before || null;
+  }
+  const judged = [...marks].flatMap(([{ name, spec }, { pass }]) =>
+    typeof pass === "boolean" ? [{ name, pass, weight: spec.weight ?? 1 }] : []
+  );
+  const findings = [...marks].filter(([{ spec }]) => spec.type === "adverse").map(([, m]) =>
+    m.pass
+  );
+  const facts = {
+    passes: Object.fromEntries(judged.map(({ name, pass }) => [name, pass])),
+    adverseFound: findings.includes(false)
+      ? false
+      : findings.length > 0 && findings.every(Boolean) || null,
+    events,
+    cost: totalCost([...marks.values()].map(({ cost = 0 }) => cost)),
+  };
+  if (reply.status !== "ok") return { ...facts, status: reply.status, score: 0, accepted: false };
+
+  const scored = judged.filter(({ weight }) => weight > 0);
+  const problem = [...marks.values()].find((mark) => mark.problem)?.problem ??
+    (scored.length === 0 ? "no check could be evaluated" : undefined);
+  if (problem) return { ...facts, status: "ungraded", score: null, accepted: null, problem };
+  const accepted = scored.every(({ pass }) => pass);
+  const share = sum(scored.map(({ pass, weight }) => pass ? weight : 0)) /
+    sum(scored.map(({ weight }) => weight));
+  return { ...facts, status: "ok", score: mode === "all" ? Number(accepted) : share, accepted };
+}
+
+/** A model's own votes must never be enough to pass it. */
+function selfGrading(
+  checks: readonly Check[],
+  model: string | undefined,
+  who: string,
+): string | undefined {
+  const isOwn = ({ name }: Model): boolean => modelFamily(name) === modelFamily(model!);
+  const check = model &&
+    checks.find(({ graders }) => 2 * graders.filter(isOwn).length > graders.length);
+  if (!check) return undefined;
+  return `${who} comes from ${model}, which would be its own only grader on check ` +
+    `${quote(check.name)}. Add another model to the graders.`;
+}
+
+function requireKnownTargets({ spec: { corrections, checks }, allCases }: Plan): void {
+  const [names, ids] = [Object.keys(checks), new Set(allCases.map(({ id }) => id))];
+  corrections.forEach(({ check, case: id }, i) => {
+    const problem = !names.includes(check)
+      ? `there is no check ${quote(check)}.${suggest(check, names)}`
+      : id !== undefined && !ids.has(id) && `there is no case ${quote(id)}.`;
+    if (problem) throw new ParityError(`corrections[${i}]: ${problem}`);
+  });
+}

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { totalCost } from "../calls/call.ts";
+import type { Desk } from "../calls/desk.ts";
+import type { Case } from "../plan/cases.ts";
+import { ask } from "../systems/ask.ts";
+import type { Model } from "../systems/model.ts";
+
+const GRADE = z.object({ reason: z.string(), pass: z.boolean() });
+
+/** What one check made of one answer. `pass` is `null` if it cannot tell, and absent if it broke. */
+export interface Mark {
+  pass?: boolean | null;
+  problem?: string;
+  cost?: number | null;
+}
+
+/** A rubric, with the rules that people added to it. */
+export interface Rubric {
+  text: string;
+  version: string;
+  rules: readonly string[];
+  graders: readonly Model[];
+}
+
+/** Passes if more than half of the graders say so. They are not told which system answered. */
+export async function markByRubric(
+  desk: Desk,
+  { text, version, rules, graders }: Rubric,
+  item: Case,
+  answer: string,
+): Promise<Mark> {
+  const instructions = [
+    "Grade one answer against one criterion. Judge only that criterion. Length and confidence " +
+    "earn nothing. Give a short reason first, then say whether the answer passes.",
+    `Criterion: ${text}`,
+    ...rules.map((rule) => `This rule comes before the criterion where they differ: ${rule}`),
+  ].join("\n\n");
+  const material = { request: item.input, reference_answer: item.fields.expected, answer };
+  const question = { instructions, material, form: GRADE, subject: item.id, salt: version };
+  const grades = [];
+  for (const grader of graders) grades.push(await ask(desk, grader, question));
+  const cost = totalCost(grades.map((grade) => grade.cost));
+  const problem = grades.find((grade) => grade.problem)?.problem;
+  if (problem) return { problem, cost };
+  return { pass: 2 * grades.filter(({ answer }) => answer?.pass).length > grades.length, cost };
+}

@@ -1,0 +1,137 @@
+import { dirname, join, parse } from "node:path";
+import { checked } from "../../core/checked.ts";
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { suggest } from "../../core/suggest.ts";
+import { readYaml } from "../../formats/yaml.ts";
+import { withApproved } from "../draft/drafts_file.ts";
+import { loadSystem, type SystemContext } from "../systems/load_system.ts";
+import { priceList } from "../systems/pricing.ts";
+import type { System } from "../systems/system.ts";
+import { readCallLog } from "./call_log.ts";
+import { type Case, countCases, explorable, readCaseFile } from "./cases.ts";
+import { chatOf } from "./chat.ts";
+import { RUN_FILE, type RunFile, type RunSpec } from "./run_file.ts";
+import { Sources } from "./sources.ts";
+import type { SystemSpec } from "./system_schema.ts";
+import { placeholders } from "./template.ts";
+
+/** The columns that hold the answer key. */
+const ANSWER_KEY = ["expected", "finding", "adverse"];
+
+/** A run file with its cases read. */
+export interface Plan extends SystemContext {
+  /** Approved drafts are among its checks. */
+  spec: RunSpec;
+  /** The default output folder. */
+  out: string;
+  /** Every wording, the holdout's too. */
+  allCases: readonly Case[];
+  incumbent: string;
+  warnings: string[];
+}
+
+/** Reads a run file, or takes the same as an object whose paths start from the current folder. */
+export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
+  const isPath = typeof runFile === "string";
+  const given = isPath
+    ? await readYaml(runFile, RUN_FILE)
+    : checked(runFile, RUN_FILE, () => "The run");
+  const sources = new Sources(isPath ? dirname(runFile) : ".");
+  if (isPath) sources.path(parse(runFile).base);
+  const log = given.calls === undefined ? undefined : await readCallLog(sources.path(given.calls));
+  const listed = given.cases === undefined ? [] : await readCaseFile(sources.path(given.cases));
+  const ids = new Set(listed.map(({ id }) => id));
+  const twice = log?.cases.find(({ id }) => ids.has(id));
+  if (twice) {
+    throw new ParityError(`Case ${quote(twice.id)} is in both cases and calls. Keep it in one.`);
+  }
+  const { spec, cases, warnings } = await withApproved(
+    given,
+    [...listed, ...log?.cases ?? []],
+    sources,
+  );
+  const [incumbent] = knownNames(spec, [spec.incumbent ?? Object.keys(spec.systems)[0]]);
+  return {
+    spec,
+    sources,
+    tools: spec.tools,
+    prices: priceList(spec.prices === undefined ? undefined : sources.path(spec.prices)),
+    tables: new Map(),
+    out: join(sources.folder, "out", isPath ? parse(runFile).name : "run"),
+    allCases: cases,
+    incumbent,
+    warnings: [...log?.warnings ?? [], ...warnings],
+  };
+}
+
+/** The systems with these names, in the order of the run file; by default all. */
+export async function systemsOf(plan: Plan, names?: readonly string[]): Promise<System[]> {
+  const wanted = names && knownNames(plan.spec, names);
+  const systems: System[] = [];
+  for (const name of Object.keys(plan.spec.systems)) {
+    if (wanted && !wanted.includes(name)) continue;
+    const spec = withDefaults(plan.spec.systems[name], plan.spec.defaults);
+    requireFairTemplate(name, spec, plan.allCases);
+    systems.push(await loadSystem(name, spec, plan));
+  }
+  return systems;
+}
+
+/** The wordings that can be used outside a study, and how many cases that leaves out. */
+export function openCases(
+  plan: Plan,
+  { developmentOnly = false }: { developmentOnly?: boolean } = {},
+): { cases: Case[]; heldOut: number } {
+  const open = explorable(plan.allCases);
+  const cases = replayable(plan, open)
+    .filter(({ fields }) => !developmentOnly || fields.partition !== "calibration");
+  if (cases.length > 0) return { cases, heldOut: countCases(plan.allCases) - countCases(open) };
+  throw new ParityError(
+    open.length === 0
+      ? "Every case is in the holdout, which only `parity run --study` may open."
+      : `No case is left to use. ${plan.warnings.at(-1) ?? "All are calibration cases."}`,
+  );
+}
+
+/** Leaves out, for every system alike, the conversations that cannot be sent again. */
+export function replayable(plan: Plan, cases: readonly Case[]): Case[] {
+  const byReason = Map.groupBy(cases, ({ input }) => {
+    const chat = chatOf(input);
+    return typeof chat === "string" ? chat : undefined;
+  });
+  for (const [reason, left] of byReason) {
+    if (reason === undefined) continue;
+    const ids = listOf(left.map(({ id }) => id), 5);
+    plan.warnings.push(`Left out ${count(left.length, "case")}, since ${reason}: ${ids}.`);
+  }
+  return byReason.get(undefined) ?? [];
+}
+
+function knownNames({ systems }: RunSpec, names: readonly string[]): readonly string[] {
+  const known = Object.keys(systems);
+  const stranger = names.find((name) => !known.includes(name));
+  if (stranger === undefined) return names;
+  throw new ParityError(
+    `The run file has no system ${quote(stranger)}.${suggest(stranger, known)} It has: ` +
+      `${listOf(known)}.`,
+  );
+}
+
+/** A system's own prompt replaces the default one, whether either is in a file or not. */
+function withDefaults(own: SystemSpec, defaults: SystemSpec): SystemSpec {
+  const { prompt: _prompt, prompt_file: _file, ...rest } = defaults;
+  return { ...(own.prompt ?? own.prompt_file) === undefined ? defaults : rest, ...own };
+}
+
+function requireFairTemplate(name: string, { template }: SystemSpec, cases: readonly Case[]): void {
+  const used = placeholders(template ?? "{{input}}");
+  const leak = used.find((column) => ANSWER_KEY.includes(column));
+  const absent = used.find((column) => !cases.some(({ fields }) => Object.hasOwn(fields, column)));
+  const problem = leak
+    ? `uses {{${leak}}}, which would show it the answer key. Remove that.`
+    : absent
+    ? `uses {{${absent}}}, which no case has.${suggest(absent, Object.keys(cases[0].fields))}`
+    : !used.includes("input") && "never uses {{input}}, so the system would not see the case.";
+  if (problem) throw new ParityError(`The template of system ${quote(name)} ${problem}`);
+}

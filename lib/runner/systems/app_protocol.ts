@@ -1,0 +1,80 @@
+import { z } from "zod";
+import { checked } from "../../core/checked.ts";
+import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
+import { normalizeUsage } from "../../trials/token_prices_usage.ts";
+import { type Failure, Fault, Halt, type Reply } from "../calls/call.ts";
+import { COLUMN_NAME } from "../plan/check_schema.ts";
+import type { Fixtures } from "../plan/system_schema.ts";
+import { asText } from "../plan/template.ts";
+import { ruleFor } from "../../trials/schema.ts";
+import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
+
+/** What an application is told of a trial. It never gets the expected answer. */
+export interface AppRequest {
+  input: string;
+  case_id: string;
+  variant: string;
+  trial: number;
+  /** The system's settings in the run file, for an application that takes them. */
+  model?: string;
+  prompt?: string;
+  reasoning?: string;
+  options?: Record<string, unknown>;
+  fixtures: Fixtures;
+  /** An empty folder of this trial's own, removed afterwards. */
+  scratch: string;
+}
+
+const NEEDS_A_PERSON = ["auth_error", "billing_error"] as const;
+const FAULTS = INFRASTRUCTURE_FAILURES.filter((status) => status !== "ungraded");
+
+const APP_REPLY = z.strictObject({
+  output: z.unknown().optional(),
+  status: z.enum(["ok", ...OUTPUT_FAILURES, ...FAULTS, ...NEEDS_A_PERSON]).default("ok"),
+  error: z.string().optional(),
+  retry_after: z.number().min(0).optional(),
+  cost_usd: z.number().min(0).nullish(),
+  usage: z.looseObject({}).optional(),
+  model: z.string().optional(),
+  response_id: z.string().optional(),
+  events: z.record(
+    COLUMN_NAME.refine((name) => !ruleFor(TRIAL_SCHEMA, name)),
+    z.int().min(0),
+  ).optional(),
+  state: z.unknown().optional(),
+});
+
+/** What an application gives back: its output as text, or that with more to say. */
+export type AppReply = string | z.input<typeof APP_REPLY>;
+
+/** Checks what an application gave back. A wrong shape is a slip in the wiring, not a bad answer. */
+export function appReplyOf(value: unknown, target: string): Reply {
+  let given: z.output<typeof APP_REPLY>;
+  try {
+    const reply = typeof value === "object" ? value ?? {} : { output: value };
+    given = checked(reply, APP_REPLY, () => `The reply of ${target}`);
+  } catch (error) {
+    const wayOut = 'Give back text, or {"output": ...} with the answer inside.';
+    throw new Halt("blocked", `${(error as Error).message.split("\n")[0]} ${wayOut}`);
+  }
+  const { status, error = status, retry_after: seconds, usage, events, state, model } = given;
+  if (status === "auth_error" || status === "billing_error") {
+    throw new Halt("blocked", `${target} reports a problem with its key or its bill (${error}).`);
+  }
+  const reply: Reply = {
+    status: OUTPUT_FAILURES.find((failure) => failure === status) ?? "ok",
+    text: asText(given.output ?? ""),
+    costUsd: given.cost_usd ?? undefined,
+    usage: usage && normalizeUsage(usage),
+    responseId: given.response_id,
+    model,
+    events,
+    state,
+  };
+  if (reply.status === status) return reply;
+  throw new Fault(status as Failure["status"], error, {
+    waitMs: seconds === undefined ? undefined : seconds * 1000,
+    isFree: status === "rate_limit",
+    paidFor: reply.costUsd !== undefined || usage || events ? reply : undefined,
+  });
+}

@@ -1,0 +1,63 @@
+import { normalizeUsage } from "../../trials/token_prices_usage.ts";
+import { Fault, type Reply } from "../calls/call.ts";
+import type { SdkModel } from "../plan/chat.ts";
+import { parsedJson } from "../plan/template.ts";
+
+type SdkResult = Awaited<ReturnType<SdkModel["doGenerate"]>>;
+type TurnPart = NonNullable<Reply["turn"]>["content"][number];
+/** What the SDK leaves in the response: a compatible server's refusal, and Google's model. */
+type Body = { choices?: { message?: { refusal?: string } }[]; modelVersion?: string };
+
+/** What the SDK returned, with its status. Refusals and truncation arrive as successful responses. */
+export function replyOf(result: SdkResult): Reply {
+  const { content, finishReason, usage, response, warnings } = result;
+  const body = response?.body as Body | undefined;
+  const calls = content.filter((part) => part.type === "tool-call");
+  const isBrokenCall = /MALFORMED_FUNCTION_CALL|schema_enforcement/.test(`${finishReason.raw}`) ||
+    calls.some(({ input }) => parsedJson(input || "{}") === undefined);
+  const reply: Reply = {
+    status: finishReason.unified === "length"
+      ? "truncated"
+      : finishReason.unified === "content-filter" || body?.choices?.[0]?.message?.refusal
+      ? "refused"
+      : isBrokenCall
+      ? "schema_invalid"
+      : "ok",
+    text: result.structuredOutputText ??
+      content.map((part) => part.type === "text" ? part.text : "").join(""),
+    usage: {
+      inputTokens: usage.inputTokens.total,
+      cachedTokens: usage.inputTokens.cacheRead,
+      cacheWriteTokens: usage.inputTokens.cacheWrite,
+      cacheWrite1hTokens: usage.inputTokens.cacheWrite
+        ? normalizeUsage(usage.raw ?? {}).cacheWrite1hTokens
+        : undefined,
+      outputTokens: usage.outputTokens.total,
+    },
+    model: body?.modelVersion ?? response?.modelId,
+    responseId: response?.id,
+  };
+  if (reply.status === "ok" && /error|interrupted/.test(finishReason.unified)) {
+    throw new Fault("provider_error", `the answer broke off (${finishReason.raw})`, {
+      paidFor: reply,
+    });
+  }
+  if (reply.status === "ok" && calls.length > 0) {
+    reply.turn = { role: "assistant", content: content.flatMap(turnParts) };
+  }
+  const notes = warnings.flatMap((warning) =>
+    warning.type === "unsupported" ? [`${warning.feature} is not supported, and was left out`] : []
+  );
+  return notes.length > 0 ? { ...reply, notes } : reply;
+}
+
+/** A part as it is sent back on the next step, with the signatures that providers need to see. */
+function turnParts(part: SdkResult["content"][number]): TurnPart[] {
+  const providerOptions = part.providerMetadata;
+  if (part.type === "tool-call") {
+    const { type, toolCallId, toolName } = part;
+    return [{ type, toolCallId, toolName, input: parsedJson(part.input) ?? {}, providerOptions }];
+  }
+  const isSaid = part.type === "reasoning" || (part.type === "text" && part.text !== "");
+  return isSaid ? [{ type: part.type, text: part.text, providerOptions }] : [];
+}

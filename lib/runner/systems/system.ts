@@ -1,0 +1,37 @@
+import type { PricedAttempt } from "../calls/call.ts";
+import type { Desk } from "../calls/desk.ts";
+import type { Case } from "../plan/cases.ts";
+import type { SystemSpec } from "../plan/system_schema.ts";
+
+/** Anything that the runner calls: a system, a grader, a judge or a drafter. */
+export interface Callee {
+  /** The environment variables that hold its secrets. */
+  variables: readonly string[];
+  warnings: readonly string[];
+  /** What stands in the way of calling it, as messages. */
+  problems(hasBudget: boolean): Promise<string[]>;
+}
+
+/** A system's settings, with the files that they name read in. */
+export interface Setup {
+  name: string;
+  spec: SystemSpec;
+  prompt?: string;
+  schema?: object;
+}
+
+/** Something that answers cases. */
+export interface System extends Callee, Setup {
+  /** All that can change its answers: for the cache key and the snapshot. */
+  identity: object;
+  /** The attempts of one trial, of which the last counts. None if there is no such answer on record. */
+  answer(desk: Desk, item: Case, trial: number): Promise<PricedAttempt[]>;
+  /** The likely dollars of one answer with this many output tokens; `null` if that is unknown. */
+  estimate(item: Case, outputTokens?: number): number | null;
+}
+
+/** A model's name without its provider or date, so that two spellings of one model are equal. */
+export function modelFamily(model: string): string {
+  return model.toLowerCase().replace(/^.*\//, "").replaceAll(".", "-")
+    .replace(/[-@:](latest|\d{4}-?\d\d-?\d\d|\d{4})$/, "");
+}
