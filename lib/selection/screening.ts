@@ -47,7 +47,8 @@ export interface ScreeningRow {
     | "misses_objective"
     | "outscored"
     | "priced_out"
-    | "unmeasured";
+    | "unmeasured"
+    | "unfinished";
   cases: number;
   quality: number | null;
   costPerCall: number | null;
@@ -127,7 +128,9 @@ export function* screeningPolicy(
       for (const name of live) outcomes.set(name, outcomeOf(name, "outscored"));
       // With no hope at its default effort, the best model may still qualify at another.
       const quality = (name: string): number => standingOf(seen.get(name)!).quality || 0;
-      const adjustable = listed.filter(({ name, efforts }) => efforts?.length && live.includes(name))
+      const adjustable = listed.filter(({ name, efforts }) =>
+        efforts?.length && live.includes(name)
+      )
         .map(({ name }) => name).sort((a, b) => quality(b) - quality(a));
       const spare = round.stage === "finish" ? [] : adjustable;
       live = [...new Set([...kept, ...spare])].slice(0, round.places);
@@ -152,13 +155,20 @@ export function* screeningPolicy(
   if (best !== undefined) outcomes.set(best, "best");
   if (base) outcomes.set(incumbent!, "incumbent");
 
-  return [...outcomes].map(([system, outcome]) => {
-    const observed = seen.get(system) ?? { quality: [], cost: [] };
-    const { quality, cost } = standingOf(observed);
-    const tried = observed.quality.length;
-    return { system, outcome, cases: tried, quality: orNull(quality), costPerCall: orNull(cost) };
-  }).sort((a, b) =>
-    Number(b.outcome === "best") - Number(a.outcome === "best") || b.cases - a.cases ||
-    (b.quality ?? -1) - (a.quality ?? -1)
-  );
+  return [...outcomes].map(([name, outcome]) => screeningRow(name, outcome, seen.get(name)))
+    .sort((a, b) =>
+      Number(b.outcome === "best") - Number(a.outcome === "best") || b.cases - a.cases ||
+      (b.quality ?? -1) - (a.quality ?? -1)
+    );
+}
+
+/** A system's row, from what was seen of it. */
+export function screeningRow(
+  system: string,
+  outcome: ScreeningRow["outcome"],
+  observed: Observed = { quality: [], cost: [] },
+): ScreeningRow {
+  const { quality, cost } = standingOf(observed);
+  const cases = observed.quality.length;
+  return { system, outcome, cases, quality: orNull(quality), costPerCall: orNull(cost) };
 }

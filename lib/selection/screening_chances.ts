@@ -11,7 +11,7 @@ export interface Objective {
   margin?: number;
 }
 
-/** One system's quality (on [0, 1]) and dollars per case, in screening order. NaN is unknown. */
+/** One system's quality (higher is better) and dollars per case, in screening order. NaN is unknown. */
 export interface Observed {
   quality: number[];
   cost: number[];

@@ -1,7 +1,8 @@
+import { Buffer } from "node:buffer";
 import { ParityError } from "../../core/error.ts";
 import { statOf, withFile } from "../../formats/files.ts";
-import { readJsonLines } from "../../formats/json_lines.ts";
 import { textChunks } from "../../formats/text_chunks.ts";
+import { parsedJson } from "../plan/template.ts";
 import type { Attempt } from "./call.ts";
 
 const HEADER = { format: "parity-journal", version: 1 };
@@ -92,25 +93,26 @@ export class Journal implements AsyncDisposable {
 
   /** Returns the length in bytes of the whole lines: a kill can leave the last one unfinished. */
   #read(path: string): number {
-    let bytes = 0;
-    const encoder = this.#encoder;
-    function* wholeLines(): Generator<string> {
-      let pending = "";
-      for (const chunk of textChunks(path)) {
-        const end = chunk.lastIndexOf("\n") + 1;
-        if (end > 0) {
-          const lines = pending + chunk.slice(0, end);
-          bytes += encoder.encode(lines).length;
-          yield lines;
+    const header = JSON.stringify(HEADER);
+    let [bytes, number, pending] = [0, 0, ""];
+    for (const chunk of textChunks(path)) {
+      const lines = chunk.split("\n");
+      lines[0] = pending + lines[0];
+      pending = lines.pop()!;
+      for (const line of lines) {
+        bytes += Buffer.byteLength(line) + 1;
+        if (++number === 1 && line.trim() !== header) throw foreign(path);
+        if (number === 1) continue;
+        const entry = parsedJson(line) as Entry | undefined;
+        if (entry?.type) this.#apply(entry);
+        else {
+          throw new ParityError(
+            `${path}, line ${number} is damaged. Remove that line: at most one call is made again.`,
+          );
         }
-        pending = (end > 0 ? "" : pending) + chunk.slice(end);
       }
-      if (bytes === 0 && !JSON.stringify(HEADER).startsWith(pending)) throw foreign(path);
     }
-    readJsonLines(wholeLines(), path, (value, line) => {
-      if (line > 1) this.#apply(value as Entry);
-      else if (JSON.stringify(value) !== JSON.stringify(HEADER)) throw foreign(path);
-    });
+    if (number === 0 && !header.startsWith(pending)) throw foreign(path);
     return bytes;
   }
 

@@ -62,7 +62,8 @@ export interface Bill {
 export interface Session extends AsyncDisposable {
   desk: Desk;
   folder: string;
-  warnings: Set<string>;
+  /** The session's own warnings, then those of these that apply, with secrets hidden. */
+  warnings(more: readonly (string | false)[]): string[];
   /** Works through the items, a bounded number at once, until all are done or work stops. */
   each<T>(items: readonly T[], work: (item: T, index: number) => Promise<void>): Promise<void>;
   /** Writes a table, and returns its path. A version that a person edited is kept beside it. */
@@ -136,7 +137,7 @@ export async function openSession(
   return {
     desk,
     folder,
-    warnings,
+    warnings: (more) => redact.suspected([...warnings, ...more.filter((text) => text !== false)]),
     [Symbol.asyncDispose]: () => held.disposeAsync(),
     each: (items, work) =>
       inParallel(items, work, {

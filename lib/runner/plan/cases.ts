@@ -93,3 +93,8 @@ export function explorable(cases: readonly Case[]): Case[] {
 export function countCases(cases: readonly Case[]): number {
   return new Set(cases.map(({ id }) => id)).size;
 }
+
+/** Each case in the first of its wordings. */
+export function firstWordings(cases: readonly Case[]): Case[] {
+  return [...Map.groupBy(cases, ({ id }) => id).values()].map(([first]) => first);
+}

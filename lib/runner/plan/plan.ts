@@ -23,6 +23,8 @@ const ANSWER_KEY = ["expected", "finding", "adverse"];
 export interface Plan extends SystemContext {
   /** Approved drafts are among its checks. */
   spec: RunSpec;
+  /** The checks that the user wrote. */
+  ownChecks: RunSpec["checks"];
   /** The default output folder. */
   out: string;
   /** Every wording, the holdout's too. */
@@ -54,6 +56,7 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
   const [incumbent] = knownNames(spec, [spec.incumbent ?? Object.keys(spec.systems)[0]]);
   return {
     spec,
+    ownChecks: given.checks,
     sources,
     tools: spec.tools,
     prices: priceList(spec.prices === undefined ? undefined : sources.path(spec.prices)),

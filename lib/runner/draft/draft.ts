@@ -1,0 +1,147 @@
+import { resolve } from "node:path";
+import { ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import type { Result } from "../../core/result.ts";
+import { writeWhole } from "../../formats/files.ts";
+import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
+import { type Case, firstWordings } from "../plan/cases.ts";
+import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
+import type { RunFile } from "../plan/run_file.ts";
+import { inShuffledFamilies } from "../run/grid.ts";
+import { snapshotOf } from "../run/snapshot.ts";
+import { tableText } from "../run/table.ts";
+import { ask, helperOf } from "../systems/ask.ts";
+import { type Draft, DRAFT_COLUMNS, DRAFT_KINDS, isApproved, readDrafts } from "./drafts_file.ts";
+import { proposalsFor } from "./proposals.ts";
+
+/** Options for `draft`. */
+export interface DraftOptions extends CallOptions {
+  /** Draft from only this many cases, drawn by the seed. */
+  limit?: number;
+}
+
+/** The drafts of one kind. */
+export interface DraftRow {
+  kind: Draft["kind"];
+  /** Added to the file now. */
+  added: number;
+  waiting: number;
+  approved: number;
+}
+
+/** What `draft` did, or in a dry run would do. */
+export interface DraftResult extends
+  Result<
+    "draft",
+    { model: string; ownCriteria: string[] },
+    { cases: number; planned: number; finished: number; heldOut: number },
+    DraftRow
+  > {
+  /** The drafts file; `null` if there are none. */
+  file: string | null;
+  bill: Bill;
+}
+
+/**
+ * Has a model propose criteria, cases and wordings from the incumbent's prompt and the development
+ * cases. They are added to the drafts file, where each counts once a person has approved it.
+ */
+export async function draft(
+  runFile: string | RunFile,
+  options: DraftOptions = {},
+): Promise<DraftResult> {
+  const plan = await loadPlan(runFile);
+  const wanted = plan.spec.draft;
+  if (!wanted) {
+    throw new ParityError(
+      "The run file does not say which model drafts. Add, for example: " +
+        "draft: { model: anthropic/claude-sonnet-4-5 }",
+    );
+  }
+  const model = await helperOf(wanted.model, "drafter", plan.prices);
+  const systems = await systemsOf(plan, [plan.incumbent]);
+  const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
+  // Drafts of drafts would drift away from anything that a user ever asked.
+  const originals = firstWordings(open.filter(({ isDraft }) => !isDraft));
+  const sources = inShuffledFamilies(originals, plan.spec.seed, options.limit);
+  const checks = plan.ownChecks;
+  const proposals = proposalsFor(wanted, { prompt: systems[0].prompt, sources, checks });
+  await using session = await openSession({ ...plan, warnings: [] }, {
+    command: "draft",
+    callees: [model],
+    snapshot: {
+      ...snapshotOf(plan, { systems, cases: sources }),
+      drafter: model.identity,
+      instructions: [...new Set(proposals.map(({ question }) => question.instructions))],
+    },
+  }, options);
+
+  const [proposed, problems] = [[] as Draft[][], [] as string[]];
+  let finished = 0;
+  await session.each(proposals, async ({ question, drafts }, i) => {
+    const { answer, problem } = await ask(session.desk, model, question);
+    if (problem) problems.push(problem);
+    if (answer !== undefined) proposed[i] = drafts(answer);
+    finished++;
+  });
+
+  const path = resolve(plan.sources.folder, wanted.file);
+  const earlier = await readDrafts(path);
+  const added = session.desk.isDryRun ? [] : novel(proposed.flat(), earlier, plan.allCases)
+    .filter(({ kind, name }) => kind !== "criterion" || !Object.hasOwn(checks, name))
+    .map((one) => ({ ...one, written_by: `model ${model.name}`, format_version: "1" }));
+  const all: Draft[] = [...earlier, ...added];
+  if (added.length > 0) {
+    const blank = Object.fromEntries(DRAFT_COLUMNS.map((name) => [name, null]));
+    await writeWhole(path, tableText(all.map((one) => ({ ...blank, ...one }))));
+  }
+  return {
+    kind: "draft",
+    settings: { model: model.name, ownCriteria: Object.keys(checks) },
+    denominators: {
+      cases: sources.length,
+      planned: proposals.length,
+      finished: session.desk.isDryRun ? 0 : finished,
+      heldOut,
+    },
+    rows: DRAFT_KINDS.map((kind) => {
+      const ofKind = all.filter((one) => one.kind === kind);
+      return {
+        kind,
+        added: added.filter((one) => one.kind === kind).length,
+        waiting: ofKind.filter((one) => one.approved_by === undefined).length,
+        approved: ofKind.filter(isApproved).length,
+      };
+    }),
+    file: all.length > 0 ? path : null,
+    bill: session.bill(),
+    warnings: session.warnings([
+      problems.length > 0 &&
+      `${count(problems.length, "request")} gave no drafts (${problems[0]}).`,
+    ]),
+  };
+}
+
+/** Those that repeat no case, and no draft that is in the file already, even one since edited. */
+function novel(
+  proposed: readonly Draft[],
+  earlier: readonly Draft[],
+  cases: readonly Case[],
+): Draft[] {
+  const textKey = (text: string): string => text.toLowerCase().replace(/\s+/g, " ").trim();
+  const keysOf = ({ kind, name, source, text }: Draft): string[] => [
+    JSON.stringify([kind, name, kind === "variant" && source]),
+    textKey(text),
+  ];
+  const taken = new Set([
+    "",
+    ...cases.map(({ input }) => textKey(input)),
+    ...earlier.flatMap(keysOf),
+  ]);
+  return proposed.filter((one) => {
+    const keys = keysOf(one);
+    if (keys.some((key) => taken.has(key))) return false;
+    for (const key of keys) taken.add(key);
+    return true;
+  });
+}

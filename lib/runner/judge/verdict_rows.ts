@@ -1,0 +1,41 @@
+import { sha256 } from "../../formats/hash.ts";
+import { caseCells, type Row, tidy, type Trial } from "../run/trial.ts";
+import type { Hearing, Panel } from "./panel.ts";
+
+/** Two answers to one wording, and what the panel made of them. */
+export interface JudgedPair {
+  incumbent: Trial;
+  candidate: Trial;
+  hearing: Hearing;
+}
+
+/** The verdict table's rows for one pair: one for each judge and order. */
+export function verdictRows(
+  { incumbent, candidate, hearing }: JudgedPair,
+  context: { panel: Panel; hasVariants: boolean; evidence?: boolean },
+): Row[] {
+  const { item, trial } = candidate;
+  const [a, b] = [incumbent, candidate].map(({ system, attempts }) => ({
+    provider: system.spec.model?.match(/^([^/]+)\//)?.[1],
+    text: attempts.at(-1)!.reply?.text,
+  }));
+  const criteriaHash = sha256(context.panel.instructions).slice(0, 16);
+  return hearing.votes.map(({ judge, order, verdict, cost, reason }) => ({
+    ...caseCells(item, context.hasVariants),
+    trial,
+    incumbent: incumbent.system.name,
+    candidate: candidate.system.name,
+    judge: judge.name,
+    order,
+    verdict,
+    decided_by: hearing.rule ?? "judge",
+    judge_provider: judge.provider,
+    provider_a: a.provider,
+    provider_b: b.provider,
+    chars_a: a.text?.length,
+    chars_b: b.text?.length,
+    cost_judge: tidy(cost),
+    criteria_hash: criteriaHash,
+    ...context.evidence && { input: item.input, output_a: a.text, output_b: b.text, reason },
+  }));
+}

@@ -1,0 +1,83 @@
+import { count } from "../../core/format.ts";
+import { rollup } from "../../core/order.ts";
+import { orNull } from "../../core/result.ts";
+import { mean, quantileInPlace } from "../../stats/descriptive.ts";
+import { totalCost } from "../calls/call.ts";
+import type { System } from "../systems/system.ts";
+import { modelCost, type Trial } from "./trial.ts";
+
+/** How one system's trials went. */
+export interface RunRow {
+  system: string;
+  trials: number;
+  scored: number;
+  /** Infrastructure failures and ungraded answers. */
+  excluded: number;
+  /** These two are `null` on a holdout, whose scores only the gate shows. */
+  outputFailures: number | null;
+  meanScore: number | null;
+  retries: number;
+  /** What the answers cost when they were made, whether that was now or earlier. */
+  cost: number | null;
+  medianLatencyMs: number | null;
+  models: string[];
+}
+
+/** A check that could not be evaluated on some cases, and so is no part of their scores. */
+export interface ExcludedCheck {
+  check: string;
+  reason: string;
+  cases: string[];
+}
+
+/** One system's row. */
+export function runRowOf(system: System, all: readonly Trial[], showScores: boolean): RunRow {
+  const trials = all.filter((trial) => trial.system === system);
+  const scores = trials.flatMap(({ grade }) => grade?.score ?? []);
+  const answers = trials.map(({ attempts }) => attempts.at(-1)!).filter(({ failure }) => !failure);
+  const latencies = Float64Array.from(answers.flatMap(({ latencyMs }) => latencyMs ?? []));
+  return {
+    system: system.name,
+    trials: trials.length,
+    scored: scores.length,
+    excluded: trials.length - scores.length,
+    outputFailures: showScores
+      ? answers.filter(({ reply }) => reply!.status !== "ok").length
+      : null,
+    meanScore: showScores ? orNull(mean(scores)) : null,
+    retries: trials.reduce((total, { attempts }) => total + attempts.length - 1, 0),
+    cost: totalCost(trials.map(modelCost)),
+    medianLatencyMs: orNull(quantileInPlace(latencies, 0.5)),
+    models: [...new Set(answers.flatMap(({ reply }) => reply!.model ?? []))].sort(),
+  };
+}
+
+/** The checks that were left out, by reason. */
+export function excludedChecks(trials: readonly Trial[]): ExcludedCheck[] {
+  const all = trials.flatMap(({ item, grade }) =>
+    Object.entries(grade?.excluded ?? {}).map(([check, reason]) => ({ check, reason, id: item.id }))
+  );
+  return rollup(all, ({ check, reason }) => `${check} ${reason}`, (members) => (
+    {
+      check: members[0].check,
+      reason: members[0].reason,
+      cases: [...new Set(members.map((m) => m.id))],
+    }
+  ));
+}
+
+/** What went wrong around the answers: one line for each system and kind of trouble. */
+export function troubleWarnings(trials: readonly Trial[], showDetail = true): string[] {
+  const troubles = trials.flatMap(({ system: { name }, attempts, grade }) => {
+    const { failure, reply } = attempts.at(-1)!;
+    const notes = [...new Set(reply?.notes)].map((note) => ({ name, what: note, detail: "" }));
+    const detail = failure?.message ?? grade?.problem;
+    if (detail === undefined) return notes;
+    return [...notes, { name, what: `left out as ${failure?.status ?? "ungraded"}`, detail }];
+  });
+  return rollup(troubles, ({ name, what }) => `${name} ${what}`, (members) => {
+    const [{ name, what, detail }] = members;
+    const example = detail && showDetail ? ` (${detail.slice(0, 200)})` : "";
+    return `${count(members.length, "trial")} of ${name}: ${what}${example}.`;
+  });
+}

@@ -1,0 +1,100 @@
+import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
+import { type PricedAttempt, totalCost } from "../calls/call.ts";
+import type { Desk } from "../calls/desk.ts";
+import type { Grade, Grading } from "../grading/grading.ts";
+import { type Case, ORIGINAL } from "../plan/cases.ts";
+import type { System } from "../systems/system.ts";
+
+/** One system's try at one wording. */
+export interface Unit {
+  system: System;
+  item: Case;
+  trial: number;
+}
+
+/** A unit that has been answered and, if there is an answer to grade, graded. */
+export interface Trial extends Unit {
+  attempts: readonly PricedAttempt[];
+  grade?: Grade;
+}
+
+/** A row of a table that the runner writes. What is unknown is blank. */
+export type Row = Record<string, string | number | boolean | null | undefined>;
+
+/** Answers and grades a unit. `undefined` if the system is a record that lacks this answer. */
+export async function runTrial(
+  desk: Desk,
+  unit: Unit,
+  grading?: Grading,
+): Promise<Trial | undefined> {
+  const attempts = await unit.system.answer(desk, unit.item, unit.trial);
+  const last = attempts.at(-1);
+  if (!last) return undefined;
+  const grade = last.failure ? undefined : await grading?.grade(desk, unit.item, last.reply!);
+  return { ...unit, attempts, grade };
+}
+
+/** What all attempts of the system cost, without grading; `null` if that is unknown. */
+export function modelCost({ attempts }: Trial): number | null {
+  return totalCost(attempts.map(({ cost }) => cost));
+}
+
+/** The columns that say which case a row is about. They hold no private text. */
+export function caseCells({ id, variant, fields }: Case, hasVariants: boolean): Row {
+  const labels = Object.fromEntries(CASE_COLUMNS.map((name) => [name, fields[name]]));
+  return { case_id: id, ...labels, variant: hasVariants ? variant : undefined };
+}
+
+/** Whether any wording has a name of its own, so that tables need a `variant` column. */
+export function namesVariants(cases: readonly Case[]): boolean {
+  return cases.some(({ variant }) => variant !== ORIGINAL);
+}
+
+/** The trial table's rows for one trial: one for each attempt. */
+export function trialRows(
+  { system, item, trial, attempts, grade }: Trial,
+  context: { grading: Grading; hasVariants: boolean; evidence?: boolean },
+): Row[] {
+  const { grading, hasVariants, evidence } = context;
+  return attempts.map(({ reply, failure, cost, at, latencyMs }, i) => {
+    const own = failure ? undefined : grade;
+    const graderCost = own ? own.cost : 0;
+    const checks = grading.checks.map(({ name }) => {
+      const pass = own?.passes[name];
+      return [`check.${name}`, pass === undefined ? null : pass ? "pass" : "fail"];
+    });
+    return {
+      ...caseCells(item, hasVariants),
+      system: system.name,
+      trial,
+      attempt: i + 1,
+      status: failure?.status ?? own?.status ??
+        (reply!.status === "ok" ? "ungraded" : reply!.status),
+      score: own?.score ?? null,
+      accepted: own?.accepted ?? null,
+      adverse_found: own?.adverseFound ?? undefined,
+      ...Object.fromEntries(checks),
+      ...own?.events ?? reply?.events,
+      cost_usd: tidy(totalCost([cost, graderCost])),
+      ...grading.graders.length > 0 && { cost_model: tidy(cost), cost_grader: tidy(graderCost) },
+      timestamp: at || undefined,
+      latency_ms: latencyMs,
+      model_used: reply?.model,
+      response_id: reply?.responseId,
+      input_tokens: reply?.usage?.inputTokens ?? undefined,
+      cached_tokens: reply?.usage?.cachedTokens ?? undefined,
+      cache_write_tokens: reply?.usage?.cacheWriteTokens ?? undefined,
+      cache_write_1h_tokens: reply?.usage?.cacheWrite1hTokens || undefined,
+      output_tokens: reply?.usage?.outputTokens ?? undefined,
+      written_by: item.fields.written_by,
+      criteria_hash: grading.criteriaHash.slice(0, 16),
+      scorer_hash: grading.scorerHash.slice(0, 16),
+      ...evidence && { input: item.input, expected: item.fields.expected, output: reply?.text },
+    };
+  });
+}
+
+/** Without the dust that sums of prices leave. */
+export function tidy(dollars: number | null): number | null {
+  return dollars && Number(dollars.toPrecision(12));
+}

@@ -1,0 +1,41 @@
+import { mean, sum } from "../../stats/descriptive.ts";
+import type { Field } from "./field.ts";
+import type { Measurements } from "./measurements.ts";
+
+/** Answers, and their dollars with grading. Those of unknown cost are counted, and add nothing. */
+export interface Effort {
+  answers: number;
+  cost: number;
+  unpriced: number;
+}
+
+/**
+ * What the screening took, whether paid now or earlier, beside an estimate for every system and
+ * effort on every case: each at its mean so far, else at that of its model, else at list prices.
+ */
+export function effortOf(
+  { systems, listCost }: Field,
+  seen: Measurements,
+  cases: number,
+): { screening: Effort; everything: Effort } {
+  const known = (name: string): number[] => seen.fullCosts(name).filter((cost) => cost !== null);
+  const names = [...systems.keys()];
+  const used = names.flatMap((name) => seen.fullCosts(name));
+  const perCall = names.map((name) =>
+    [mean(known(name)), mean(known(name.replace(/@\w+$/, ""))), listCost(name)].find(
+      Number.isFinite,
+    )
+  );
+  return {
+    screening: {
+      answers: used.length,
+      cost: sum(used.map((cost) => cost ?? 0)),
+      unpriced: used.filter((cost) => cost === null).length,
+    },
+    everything: {
+      answers: names.length * cases,
+      cost: sum(perCall.map((cost) => cost ?? 0)) * cases,
+      unpriced: perCall.filter((cost) => cost === undefined).length * cases,
+    },
+  };
+}

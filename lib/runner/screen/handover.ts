@@ -1,0 +1,53 @@
+import type { ScreeningRow } from "../../selection/screening.ts";
+import type { Session } from "../calls/session.ts";
+import { verdictRows } from "../judge/verdict_rows.ts";
+import type { Plan } from "../plan/plan.ts";
+import { tableText } from "../run/table.ts";
+import { type Row, trialRows } from "../run/trial.ts";
+import type { Field } from "./field.ts";
+import type { Measurements, Yardstick } from "./measurements.ts";
+
+/** The tables that a screening leaves, and the commands that go on from them. */
+export interface Handover {
+  /** Every trial that was made. */
+  trials: string | null;
+  /** Those of the systems that met every case, so that they can be set side by side. */
+  finalists: string | null;
+  /** The finalists' verdicts, where judges measured quality. */
+  verdicts: string | null;
+  /** Each command as its arguments. */
+  commands: string[][];
+}
+
+/** Writes the tables, and says how `prompt-cache` and `route` take over. */
+export async function handOver(
+  session: Session,
+  state: {
+    plan: Plan;
+    field: Field;
+    seen: Measurements;
+    rows: ScreeningRow[];
+    yardstick: Yardstick;
+  },
+): Promise<Handover> {
+  const { plan, field, seen, rows, yardstick: { grading, panel, incumbent } } = state;
+  const most = Math.max(...rows.map(({ cases }) => cases));
+  const finished = rows.filter(({ cases, outcome }) => cases === most && outcome !== "unfinished")
+    .map(({ system }) => system);
+  const context = { grading, hasVariants: false };
+  const trialsOf = (names: readonly string[]): Row[] =>
+    names.flatMap((name) => seen.of(name)).flatMap(({ trial }) =>
+      trial ? trialRows(trial, context) : []
+    );
+  const verdicts = finished.flatMap((name) => seen.of(name)).flatMap(({ trial, judged }) =>
+    judged ? verdictRows({ ...judged, candidate: trial! }, { ...context, panel: panel! }) : []
+  );
+  const write = async (name: string, table: Row[]): Promise<string | null> =>
+    table.length === 0 ? null : await session.write(`screen-${name}.csv`, tableText(table));
+  const files = {
+    trials: await write("trials", trialsOf([...seen.bySystem.keys()])),
+    finalists: await write("finalists", trialsOf(finished)),
+    verdicts: await write("verdicts", verdicts),
+  };
+  return { ...files, commands: [] };
+}

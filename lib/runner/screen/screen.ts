@@ -1,0 +1,176 @@
+import { ParityError } from "../../core/error.ts";
+import { byText } from "../../core/order.ts";
+import { seededRandom, shuffled } from "../../core/random.ts";
+import { requireNumber } from "../../core/require_number.ts";
+import type { Result } from "../../core/result.ts";
+import {
+  type ScreeningOptions,
+  screeningPolicy,
+  type ScreeningRound,
+  type ScreeningRow,
+  screeningRow,
+  screeningSchedule,
+  shortlist,
+} from "../../selection/screening.ts";
+import type { Objective } from "../../selection/screening_chances.ts";
+import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
+import { loadGrading } from "../grading/grading.ts";
+import { loadPanel } from "../judge/panel.ts";
+import { firstWordings } from "../plan/cases.ts";
+import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
+import type { RunFile } from "../plan/run_file.ts";
+import { snapshotOf } from "../run/snapshot.ts";
+import { type ExcludedCheck, excludedChecks, troubleWarnings } from "../run/summary.ts";
+import { type Effort, effortOf } from "./effort.ts";
+import { type Field, loadField } from "./field.ts";
+import { type Handover, handOver } from "./handover.ts";
+import { Measurements } from "./measurements.ts";
+
+const DEFAULT_MARGIN = 0.05;
+
+/** Options for `screen`. With no objective, it is the cheapest within a margin of 0.05. */
+export interface ScreenOptions extends CallOptions, Objective {
+  /** Default: the run file's `incumbent` or, where the objective needs one, its first system. */
+  incumbent?: string;
+  /** Only these candidates. */
+  systems?: readonly string[];
+  /** Orders the cases, in place of the run file's. */
+  seed?: string | number;
+}
+
+/** What `screen` found. */
+export interface ScreenResult extends
+  Result<
+    "screen",
+    { objective: Objective; incumbent: string | null; measure: "checks" | "judges"; seed: string },
+    { cases: number; systems: number; heldOut: number },
+    ScreeningRow
+  > {
+  /** `null` if none meets the objective, or the screening did not come to its end. */
+  best: string | null;
+  rounds: ScreeningRound[];
+  screening: Effort;
+  everything: Effort;
+  handover: Handover | null;
+  excludedChecks: ExcludedCheck[];
+  bill: Bill;
+}
+
+/** Finds the candidate that best meets an objective on development cases, with few calls. */
+export async function screen(
+  runFile: string | RunFile,
+  options: ScreenOptions = {},
+): Promise<ScreenResult> {
+  const plan = await loadPlan(runFile);
+  const objective = objectiveOf(options);
+  const seed = String(options.seed ?? plan.spec.seed);
+  const isJudged = Object.keys(plan.spec.checks).length === 0;
+  if (isJudged && plan.spec.judges.length === 0) {
+    throw new ParityError("Screening needs a measure of quality. Add checks, or judges.");
+  }
+  const needsOne = isJudged || objective.saving !== undefined || objective.margin !== undefined;
+  const incumbent = options.incumbent ?? (needsOne ? plan.incumbent : plan.spec.incumbent);
+  if (incumbent !== undefined) await systemsOf(plan, [incumbent]);
+  const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
+  const sorted = firstWordings(open).sort((a, b) => byText(a.id, b.id));
+  const cases = shuffled(sorted, seededRandom(seed));
+  const field = await loadField(plan, cases, { incumbent, systems: options.systems });
+  const systems = [...field.systems.values()];
+  const grading = await loadGrading(plan, systems);
+  const panel = isJudged ? await loadPanel(plan) : undefined;
+  await using session = await openSession(plan, {
+    command: "screen",
+    callees: [...systems, ...grading.graders, ...panel?.judges ?? []],
+    snapshot: {
+      ...snapshotOf(plan, { systems, cases, grading }),
+      seed,
+      objective,
+      judges: panel?.judges.map(({ identity }) => identity),
+      instructions: panel?.instructions,
+    },
+  }, options);
+
+  const yardstick = { grading, panel, incumbent: field.systems.get(incumbent!) };
+  const seen = new Measurements(session, cases, yardstick);
+  const incumbentCost = incumbent === undefined ? undefined : field.listCost(incumbent);
+  const rule = {
+    cases: cases.length,
+    objective,
+    incumbent,
+    seed,
+    incumbentCost: incumbentCost || undefined,
+  };
+  const policy = options.dryRun
+    ? dearestPath(field, rule)
+    : screeningPolicy(field.contenders, rule);
+  const rounds: ScreeningRound[] = [];
+  let step = policy.next();
+  while (!step.done) {
+    const round = step.value;
+    rounds.push(round);
+    await seen.extend(round.systems.map((name) => field.systems.get(name)!), round.cases);
+    if (round.systems.some((name) => seen.of(name).length < round.cases)) break;
+    step = policy.next(new Map(round.systems.map((name) => [name, seen.observed(name)])));
+  }
+  const rows = step.done
+    ? step.value
+    : [...seen.bySystem.keys()].map((name) =>
+      screeningRow(name, "unfinished", seen.observed(name))
+    );
+
+  const trials = systems.flatMap(({ name }) => seen.of(name)).flatMap(({ trial }) => trial ?? []);
+  const real = options.dryRun ? [] : trials.filter(({ grade }) => !isJudged || !grade);
+  return {
+    kind: "screen",
+    settings: {
+      objective,
+      incumbent: incumbent ?? null,
+      measure: isJudged ? "judges" : "checks",
+      seed,
+    },
+    denominators: { cases: cases.length, systems: systems.length, heldOut },
+    rows,
+    best: rows.find(({ outcome }) => outcome === "best")?.system ?? null,
+    rounds,
+    ...effortOf(field, seen, cases.length),
+    handover: options.dryRun
+      ? null
+      : await handOver(session, { plan, field, seen, rows, yardstick }),
+    excludedChecks: excludedChecks(trials),
+    bill: session.bill(),
+    warnings: session.warnings(troubleWarnings(real)),
+  };
+}
+
+function objectiveOf({ maxCost, saving, margin }: Objective): Objective {
+  if (maxCost !== undefined) requireNumber("--max-cost", maxCost, { least: 0 });
+  if (saving !== undefined) {
+    requireNumber("--saving, a share such as 0.5,", saving, { least: 0, most: 1 });
+  }
+  if (margin !== undefined) requireNumber("--margin, such as 0.05,", margin, { least: 0, most: 1 });
+  const isOpen = (maxCost ?? saving ?? margin) === undefined;
+  return isOpen ? { margin: DEFAULT_MARGIN } : { maxCost, saving, margin };
+}
+
+/** For a dry run: the rounds if the dearest contenders were to take every place. */
+function* dearestPath(
+  { contenders, listCost }: Field,
+  rule: ScreeningOptions,
+): ReturnType<typeof screeningPolicy> {
+  const byPrice = (a: string, b: string): number => (listCost(b) || 0) - (listCost(a) || 0);
+  const listed = shortlist(contenders, rule);
+  let live = listed.map(({ name }) => name);
+  for (const { stage, cases, places } of screeningSchedule(rule.cases, listed.length)) {
+    live = live.toSorted(byPrice).slice(0, places);
+    if (stage === "efforts") {
+      live.push(...listed.flatMap(({ name, efforts = [] }) => live.includes(name) ? efforts : []));
+    }
+    if (live.length === 0) break;
+    yield {
+      stage,
+      cases,
+      systems: rule.incumbent === undefined ? live : [rule.incumbent, ...live],
+    };
+  }
+  return [];
+}

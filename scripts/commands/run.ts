@@ -1,0 +1,31 @@
+import { run } from "../../lib/runner/run/run.ts";
+import { wordRun } from "../../lib/runner/words/run.ts";
+import { CALL_FLAGS, calling, LIMIT_FLAG } from "../cli/calling.ts";
+import { defineCommand } from "../cli/command.ts";
+import { list, number, text, toggle } from "../cli/flags.ts";
+
+export default defineCommand({
+  usage: "run RUN_FILE",
+  about: "Replays cases, or a log of past chat calls, over the systems of a run file, grades the " +
+    "answers and writes a trial table. Run it again to resume: no finished call is repeated. " +
+    "Holdout cases are left alone unless --study names a frozen study. data/runner/run.yaml is a " +
+    "commented run file.",
+  examples: [
+    "parity run run.yaml --dry-run",
+    "parity run run.yaml --budget 5",
+    "parity run study/run.yaml --study study",
+  ],
+  arguments: [1, 1],
+  flags: {
+    ...CALL_FLAGS,
+    systems: list("NAMES", "Only these systems"),
+    trials: number("N", "Trials of each wording (default: the run file's, or 1)"),
+    ...LIMIT_FLAG,
+    evidence: toggle("Put inputs, expected answers and outputs in the trial table"),
+    study: text("FOLDER", "Run this frozen study's holdout"),
+    by: text("NAME", "With --study: who opens the holdout, for the ledger"),
+    stopForHarm: toggle("With --study: stop once the candidate is shown to be worse"),
+  },
+  run: async ([file], flags) =>
+    (await calling((live) => run(file, { ...flags, ...live }), wordRun, flags)).code,
+});
