@@ -7,13 +7,18 @@
 
 export type { Bill, CallOptions, Progress } from "./calls/session.ts";
 export { draft, type DraftOptions, type DraftResult } from "./draft/draft.ts";
-export type { CheckContext } from "./grading/check.ts";
 export { judge, type JudgeOptions, type JudgeResult } from "./judge/judge.ts";
-export type { RunFile } from "./plan/run_file.ts";
+export type {
+  AppReply,
+  AppRequest,
+  CheckContext,
+  CheckSettings,
+  RunFile,
+  SystemSettings,
+} from "./plan/run_file_type.ts";
 export { run, type RunOptions, type RunResult } from "./run/run.ts";
 export { screen, type ScreenOptions, type ScreenResult } from "./screen/screen.ts";
-export type { AppReply, AppRequest } from "./systems/app_protocol.ts";
-export { served as toolResult } from "./systems/model_system.ts";
+export { toolResult } from "./systems/fixtures.ts";
 export { wordDraft } from "./words/draft.ts";
 export { wordJudge } from "./words/judge.ts";
 export { wordRun } from "./words/run.ts";

@@ -46,21 +46,33 @@ export function wantsAttempt(attempts: readonly Attempt[], allowed: number): boo
   return !last || (last.failure?.canRetry === true && attempts.length < allowed);
 }
 
-/** What the journal has of a call, priced and entered in the accounts if it settles the call. */
+/** What becomes of a call that was given up on: nothing, a fresh round, or the rest of its attempts. */
+export type SecondChance = "none" | "new_round" | "remaining";
+
+/**
+ * What the journal has of a call, priced, and entered in the accounts if it settles the call.
+ * Otherwise the attempts after the first `from` form a round of at most `left`.
+ */
 export function recall(
   desk: Desk,
   call: Call,
   past: readonly Attempt[],
-  rule: { allowed: number; retryFailed: boolean },
-): { attempts: PricedAttempt[]; isSettled: boolean; from: number } {
+  { allowed, chance }: { allowed: number; chance: SecondChance },
+): { attempts: PricedAttempt[]; isSettled: boolean; from: number; left: number } {
   const attempts = past.map((attempt) => priced(call, attempt));
-  const isGivenUp = !wantsAttempt(past, rule.allowed);
-  const startsAgain = isGivenUp && rule.retryFailed && past.at(-1)!.failure !== undefined;
-  const isSettled = isGivenUp && !startsAgain;
+  const isOver = !wantsAttempt(past, allowed);
+  const again = { none: 0, new_round: allowed, remaining: allowed - past.length }[chance];
+  const startsAgain = isOver && again > 0 && past.at(-1)!.failure !== undefined;
+  const isSettled = isOver && !startsAgain;
   if (isSettled) {
     const account = accountOf(desk, call.target);
     account.reused++;
     for (const { cost } of attempts) account.reusedCost += cost ?? 0;
   }
-  return { attempts, isSettled, from: startsAgain ? past.length : 0 };
+  return {
+    attempts,
+    isSettled,
+    from: startsAgain ? past.length : 0,
+    left: startsAgain ? again : allowed,
+  };
 }

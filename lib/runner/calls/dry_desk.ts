@@ -1,5 +1,5 @@
 import type { Call, Halt, PricedAttempt } from "./call.ts";
-import { accountOf, type Desk, recall, type Spending } from "./desk.ts";
+import { accountOf, type Desk, recall, type SecondChance, type Spending } from "./desk.ts";
 import type { Journal } from "./journal.ts";
 
 /** The output tokens that an estimate assumes of a target that has not answered yet. */
@@ -13,10 +13,10 @@ export class DryDesk implements Desk {
   readonly spending: Map<string, Spending> = new Map();
   halted: Halt | undefined;
   #journal: Journal;
-  #rule: { maxAttempts: number; retryFailed: boolean };
+  #rule: { maxAttempts: number; chance: SecondChance };
   #known = new Map<string, Promise<PricedAttempt[]>>();
 
-  constructor(journal: Journal, rule: { maxAttempts: number; retryFailed: boolean }) {
+  constructor(journal: Journal, rule: { maxAttempts: number; chance: SecondChance }) {
     this.#journal = journal;
     this.#rule = rule;
   }

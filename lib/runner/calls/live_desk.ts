@@ -4,7 +4,15 @@ import type { RetryRule } from "../plan/run_file.ts";
 import type { Redactor } from "../plan/secrets.ts";
 import { Budget } from "./budget.ts";
 import { type Attempt, type Call, type Failure, Fault, Halt, type PricedAttempt } from "./call.ts";
-import { accountOf, type Desk, priced, recall, type Spending, wantsAttempt } from "./desk.ts";
+import {
+  accountOf,
+  type Desk,
+  priced,
+  recall,
+  type SecondChance,
+  type Spending,
+  wantsAttempt,
+} from "./desk.ts";
 import type { Journal } from "./journal.ts";
 
 /** A target that is given up on for this many cases in a row is down, or wrongly set up. */
@@ -16,7 +24,7 @@ export interface LiveOptions {
   command: string;
   journal: Journal;
   retry: RetryRule;
-  retryFailed: boolean;
+  chance: SecondChance;
   budget?: number;
   redact: Redactor;
 }
@@ -50,12 +58,12 @@ export class LiveDesk implements Desk {
   }
 
   async #settle(call: Call, failed: number): Promise<PricedAttempt[]> {
-    const { journal, retry, retryFailed } = this.#options;
+    const { journal, retry, chance } = this.#options;
     const allowed = retry.max_attempts - failed;
     const past = journal.attempts(call.key);
-    const { attempts, isSettled, from } = recall(this, call, past, { allowed, retryFailed });
+    const { attempts, isSettled, from, left } = recall(this, call, past, { allowed, chance });
     if (isSettled) return attempts;
-    while (wantsAttempt(attempts.slice(from), allowed)) {
+    while (wantsAttempt(attempts.slice(from), left)) {
       const backoff = retry.backoff_seconds * 1000 * 2 ** (attempts.length - from - 1);
       const needsBackoff = attempts.length > from && attempts.at(-1)!.failure!.waitMs === undefined;
       if (needsBackoff) await this.#wait(Math.min(LONGEST_BACKOFF_MS, backoff) * jitter());
@@ -163,7 +171,7 @@ export class LiveDesk implements Desk {
     this.#givenUp.set(target, cases.add(subject));
     if (cases.size < OUTAGE_CASES) return;
     const message = `${target} failed on ${OUTAGE_CASES} cases in a row (${failure.message}). ` +
-      "Fix that, and add --retry-failed to try those again.";
+      "Fix that first.";
     this.halt(new Halt("blocked", message));
   }
 

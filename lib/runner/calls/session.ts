@@ -90,7 +90,7 @@ export async function requireReady(
 /** Locks the output folder, opens its journal and pins the snapshot. A dry run writes nothing. */
 export async function openSession(
   plan: Plan,
-  job: { command: string; callees: readonly Callee[]; snapshot: object },
+  job: { command: string; callees: readonly Callee[]; snapshot: object; isRepeat?: boolean },
   options: CallOptions,
 ): Promise<Session> {
   const { command, callees } = job;
@@ -116,9 +116,10 @@ export async function openSession(
     await writeWhole(snapshot, `${JSON.stringify({ ...pinned, pinnedAt }, null, 2)}\n`);
   }
 
+  const chance = job.isRepeat ? "remaining" : retryFailed ? "new_round" : "none";
   const desk = dryRun
-    ? new DryDesk(journal, { maxAttempts: retry.max_attempts, retryFailed })
-    : new LiveDesk({ command, journal, retry, retryFailed, budget, redact });
+    ? new DryDesk(journal, { maxAttempts: retry.max_attempts, chance })
+    : new LiveDesk({ command, journal, retry, chance, budget, redact });
   const interrupt = (): void => desk.halt(new Halt("interrupted", "Stopped on request."));
   if (signal?.aborted) interrupt();
   signal?.addEventListener("abort", interrupt);

@@ -6,7 +6,7 @@ import { writeWhole } from "../../formats/files.ts";
 import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
 import { type Case, firstWordings } from "../plan/cases.ts";
 import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
-import type { RunFile } from "../plan/run_file.ts";
+import type { RunFile } from "../plan/run_file_type.ts";
 import { inShuffledFamilies } from "../run/grid.ts";
 import { snapshotOf } from "../run/snapshot.ts";
 import { tableText } from "../run/table.ts";

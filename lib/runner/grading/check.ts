@@ -14,16 +14,6 @@ import type { Model } from "../systems/model.ts";
 import { fieldOf, matches, numberIn } from "./code_checks.ts";
 import { type Mark, markByRubric } from "./rubric.ts";
 
-/** What a user's own check is told besides the output. It returns `null` if it cannot tell. */
-export interface CheckContext {
-  input: string;
-  expected: string | undefined;
-  /** Every column of the case. */
-  case: Record<string, string>;
-  /** The state that an application says it ended in. */
-  state: unknown;
-}
-
 /** One named check, ready to use. */
 export interface Check {
   name: string;

@@ -5,7 +5,7 @@ import type { Result } from "../../core/result.ts";
 import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
 import { countCases } from "../plan/cases.ts";
 import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
-import type { RunFile } from "../plan/run_file.ts";
+import type { RunFile } from "../plan/run_file_type.ts";
 import { gridOf, inShuffledFamilies } from "../run/grid.ts";
 import { snapshotOf } from "../run/snapshot.ts";
 import { troubleWarnings } from "../run/summary.ts";

@@ -15,18 +15,27 @@ import { answerText } from "./chat.ts";
 
 const CARRIED = [...CASE_COLUMNS, "expected", "finding", "fixtures"];
 
+/** The cases of a log, and the field that holds their messages, such as `request.messages`. */
+export interface CallLog {
+  cases: Case[];
+  messagesAt: string;
+  warnings: string[];
+}
+
 /**
  * The cases in a JSON Lines log of chat calls. A request made twice is one case, and the turns of
  * one conversation are one family.
  */
-export async function readCallLog(path: string): Promise<{ cases: Case[]; warnings: string[] }> {
+export async function readCallLog(path: string): Promise<CallLog> {
   const builder = new FrameBuilder(RUNNABLE_CASE_SCHEMA);
   const writer = new ObjectWriter(builder, { name: path });
   const [answers, seen] = [[] as (Reply | undefined)[], new Set<string>()];
-  let repeats = 0;
+  let [repeats, messagesAt] = [0, ""];
   const take = (record: any, line: number): void => {
-    const body = record?.request?.body ?? record?.request ?? record?.body ?? record;
+    const within = ["request", "body"].filter((key) => record?.[key] ?? record?.request?.[key]);
+    const body = within.reduce((outer, key) => outer[key] ?? outer, record);
     const turns = body?.messages ?? body?.contents;
+    messagesAt = [...within, body?.messages ? "messages" : "contents"].join(".");
     if (!Array.isArray(turns) || turns.length === 0) {
       throw new ParityError(
         `${path}, line ${line}: there are no messages here. Each line is one chat call: ` +
@@ -62,6 +71,7 @@ export async function readCallLog(path: string): Promise<{ cases: Case[]; warnin
   if (answers.length === 0) throw new ParityError(`${path} has no calls.`);
   return {
     cases: casesOf(builder.finish()).map((item, i) => ({ ...item, logged: answers[i] })),
+    messagesAt,
     warnings: repeats === 0 ? [] : [
       `${count(repeats, "logged call repeats", "logged calls repeat")} an earlier request, and ` +
       "each request is replayed as one case.",

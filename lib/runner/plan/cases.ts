@@ -7,7 +7,8 @@ import type { Frame } from "../../trials/frame.ts";
 import type { TableSchema } from "../../trials/schema.ts";
 import { CASE_SCHEMA } from "../../trials/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
-import { FIXTURES, type Fixtures } from "./system_schema.ts";
+import type { FixtureList } from "./run_file_type.ts";
+import { FIXTURES } from "./system_schema.ts";
 import { parsedJson } from "./template.ts";
 
 /** What a case with several wordings calls the one that has no name. */
@@ -21,7 +22,7 @@ export interface Case {
   input: string;
   /** Every column that is not blank, as text. */
   fields: Readonly<Record<string, string>>;
-  fixtures?: Fixtures;
+  fixtures?: Record<string, FixtureList>;
   /** What production answered, for a case from a log. */
   logged?: Reply;
   /** A model wrote it, and a person approved it. */
@@ -38,8 +39,16 @@ export const RUNNABLE_CASE_SCHEMA: TableSchema = {
 };
 
 /** The wordings in a case table. */
-export async function readCaseFile(path: string): Promise<Case[]> {
-  return casesOf((await readFrame([path], RUNNABLE_CASE_SCHEMA)).frame);
+export async function readCaseFile(path: string, column?: Record<string, string>): Promise<Case[]> {
+  const { frame } = await readFrame([path], RUNNABLE_CASE_SCHEMA, { column }).catch((error) => {
+    if (!(error instanceof ParityError)) throw error;
+    const inRunFile = error.message.replace(
+      /--column (\w+)=(\w+)/,
+      "columns: { $1: $2 } in the run file",
+    );
+    throw new ParityError(inRunFile, { cause: error });
+  });
+  return casesOf(frame);
 }
 
 /** Checks a frame of cases. A wording takes what it leaves blank from the case's other rows. */

@@ -11,7 +11,8 @@ import type { System } from "../systems/system.ts";
 import { readCallLog } from "./call_log.ts";
 import { type Case, countCases, explorable, readCaseFile } from "./cases.ts";
 import { chatOf } from "./chat.ts";
-import { RUN_FILE, type RunFile, type RunSpec } from "./run_file.ts";
+import { RUN_FILE, type RunSpec } from "./run_file.ts";
+import type { RunFile } from "./run_file_type.ts";
 import { Sources } from "./sources.ts";
 import type { SystemSpec } from "./system_schema.ts";
 import { placeholders } from "./template.ts";
@@ -30,6 +31,8 @@ export interface Plan extends SystemContext {
   /** Every wording, the holdout's too. */
   allCases: readonly Case[];
   incumbent: string;
+  /** The log of past calls, and the field that holds their messages. */
+  log?: { path: string; messagesAt: string };
   warnings: string[];
 }
 
@@ -42,7 +45,9 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
   const sources = new Sources(isPath ? dirname(runFile) : ".");
   if (isPath) sources.path(parse(runFile).base);
   const log = given.calls === undefined ? undefined : await readCallLog(sources.path(given.calls));
-  const listed = given.cases === undefined ? [] : await readCaseFile(sources.path(given.cases));
+  const listed = given.cases === undefined
+    ? []
+    : await readCaseFile(sources.path(given.cases), given.columns);
   const ids = new Set(listed.map(({ id }) => id));
   const twice = log?.cases.find(({ id }) => ids.has(id));
   if (twice) {
@@ -63,6 +68,7 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
     tables: new Map(),
     out: join(sources.folder, "out", isPath ? parse(runFile).name : "run"),
     allCases: cases,
+    log: log && { path: sources.path(given.calls!), messagesAt: log.messagesAt },
     incumbent,
     warnings: [...log?.warnings ?? [], ...warnings],
   };

@@ -20,6 +20,7 @@ const HOW_MANY = z.int().min(0).max(1000);
 export const RUN_FILE = z.strictObject({
   version: z.literal(1).optional(),
   cases: z.string().optional(),
+  columns: z.record(z.string(), z.string()).optional(),
   calls: z.string().optional(),
   prices: z.string().optional(),
   systems: z.record(z.string().min(1), SYSTEM).refine((all) => Object.keys(all).length > 0, {
@@ -54,9 +55,6 @@ export const RUN_FILE = z.strictObject({
   path: ["cases"],
   error: "is missing. Name a table of cases, or a log of past chat calls under calls.",
 });
-
-/** What a run file holds. A program can pass the same as an object. */
-export type RunFile = z.input<typeof RUN_FILE>;
 
 /** A run file with its defaults filled in. */
 export type RunSpec = z.output<typeof RUN_FILE>;

@@ -81,8 +81,5 @@ export const TOOL = z.strictObject({
   fixtures: FIXTURES.default([]),
 });
 
-/** Each tool's recorded results. The first whose `args` all match the call is served. */
-export type Fixtures = Record<string, z.output<typeof FIXTURES>>;
-
 /** The tools that every system is offered, by name. */
 export type Tools = Record<string, z.output<typeof TOOL>>;

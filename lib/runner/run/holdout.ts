@@ -1,8 +1,114 @@
-import { ParityError } from "../../core/error.ts";
-import type { RunFile } from "../plan/run_file.ts";
+import { join, resolve } from "node:path";
+import { listOf, ParityError } from "../../core/error.ts";
+import { admitRun } from "../../custody/admit_run.ts";
+import { readFrozenStudy } from "../../custody/frozen_study.ts";
+import { ledgerPath, readLedger } from "../../custody/ledger_file.ts";
+import { casesPath } from "../../custody/study.ts";
+import { statOf } from "../../formats/files.ts";
+import { systemNames } from "../../gate/contract.ts";
+import { entriesOf } from "../../gate/custody_state.ts";
+import { loadGrading } from "../grading/grading.ts";
+import type { Case } from "../plan/cases.ts";
+import { loadPlan, replayable, systemsOf } from "../plan/plan.ts";
+import type { RunFile } from "../plan/run_file_type.ts";
+import { gridOf, inShuffledFamilies } from "./grid.ts";
+import { harmWatch } from "./harm_watch.ts";
+import { requireFitForGate } from "./holdout_fit.ts";
 import type { RunOptions, Scope } from "./run.ts";
+import { promptHashOf } from "./snapshot.ts";
 
-/** A holdout is opened through a study's custody, which is not part of the kit yet. */
-export function holdoutScope(_runFile: string | RunFile, _options: RunOptions): Promise<Scope> {
-  throw new ParityError("Running a study's holdout is not available yet.");
+/** What the freeze has settled, so that no flag may change it. */
+const SETTLED = {
+  out: "--out",
+  systems: "--systems",
+  trials: "--trials",
+  limit: "--limit",
+} as const;
+
+/** A frozen study's holdout, under its contract. Nothing is recorded until the scope is opened. */
+export async function holdoutScope(runFile: string | RunFile, given: RunOptions): Promise<Scope> {
+  const flags = Object.entries(SETTLED).filter(([key]) => Object(given)[key] !== undefined);
+  if (flags.length > 0) {
+    throw new ParityError(
+      `A holdout runs as it was frozen, so leave out ${listOf(flags.map(([, flag]) => flag))}.`,
+    );
+  }
+  if (typeof runFile !== "string") {
+    throw new ParityError("A holdout needs a run file, which is among the study's frozen files.");
+  }
+  const study = await readFrozenStudy(given.study!);
+  const { contract, hash } = study;
+  const names = systemNames(contract);
+  const plan = { ...await loadPlan(runFile), incumbent: names.incumbent };
+  if (resolve(plan.sources.folder, plan.spec.cases ?? "") !== resolve(casesPath(study))) {
+    throw new ParityError(
+      `${runFile} must name the study's cases, ${casesPath(study)}, under cases.`,
+    );
+  }
+  const systems = await systemsOf(plan, [names.incumbent, names.candidate]);
+  const grading = await loadGrading(plan, systems);
+  const request = {
+    systems: systems.map((system) => (
+      { name: system.name, model: system.spec.model, promptHash: promptHashOf(system) }
+    )),
+    files: [...plan.sources.used],
+    by: given.by,
+  };
+  const admission = await admitRun(given.study!, { ...request, dryRun: true });
+
+  const { id: ids, family: families, bank: banks } = admission.cases;
+  const wordings = Map.groupBy(plan.allCases.filter(({ isDraft }) => !isDraft), ({ id }) => id);
+  const plans = new Map(ids.map((id, c) => [id, admission.planFor(banks[c])]));
+  const admitted = ids.flatMap((id, c): Case[] =>
+    (wordings.get(id) ?? []).slice(0, plans.get(id)!.variants)
+      .map((item) => ({ ...item, family: families[c] }))
+  );
+  const cases = inShuffledFamilies(replayable(plan, admitted), admission.seed);
+  requireFitForGate(contract, { systems, grading, cases, plans });
+  const units = gridOf(systems, cases, ({ id }) => plans.get(id)!.trials);
+
+  const out = join(study.folder, "out", `holdout-${hash.slice(0, 8)}`);
+  const isRepeat = await requireSameRun(study, out, given);
+  const max_attempts = contract.retry.max_attempts * (isRepeat ? 2 : 1);
+  return {
+    plan: {
+      ...plan,
+      spec: { ...plan.spec, seed: admission.seed, retry: { ...plan.spec.retry, max_attempts } },
+    },
+    systems,
+    grading,
+    cases,
+    units,
+    heldOut: 0,
+    options: { ...given, out, retryFailed: false },
+    isRepeat,
+    open: async () => void await admitRun(given.study!, request),
+    watch: given.stopForHarm ? harmWatch(units, names.candidate, admission) : undefined,
+  };
+}
+
+/** Refuses a second throw of the dice. Returns whether the gate has allowed its one repeat. */
+async function requireSameRun(
+  study: Awaited<ReturnType<typeof readFrozenStudy>>,
+  out: string,
+  { retryFailed }: RunOptions,
+): Promise<boolean> {
+  const ledger = await readLedger(await ledgerPath(casesPath(study)));
+  const isOurs = (entry: { preregistration?: string }): boolean =>
+    entry.preregistration === study.hash;
+  const journal = join(out, "journal.jsonl");
+  if (entriesOf(ledger, "access").some(isOurs) && !await statOf(journal)) {
+    throw new ParityError(
+      `The ledger shows that this holdout has been run, but ${journal} is gone. Restore it: ` +
+        "running the holdout afresh would let someone choose between two results.",
+    );
+  }
+  const isRepeat = entriesOf(ledger, "open").some((entry) => isOurs(entry) && entry.repeat);
+  if (retryFailed && !isRepeat) {
+    throw new ParityError(
+      "On a holdout the contract's retry rule holds, so leave out --retry-failed. If too many " +
+        "trials are excluded, the gate allows one repeat, and this command then fills the gaps.",
+    );
+  }
+  return isRepeat;
 }

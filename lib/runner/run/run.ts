@@ -6,7 +6,8 @@ import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
 import { type Grading, loadGrading } from "../grading/grading.ts";
 import { type Case, countCases } from "../plan/cases.ts";
 import { loadPlan, openCases, type Plan, systemsOf } from "../plan/plan.ts";
-import { RUN_LIMITS, type RunFile } from "../plan/run_file.ts";
+import { RUN_LIMITS } from "../plan/run_file.ts";
+import type { RunFile } from "../plan/run_file_type.ts";
 import type { System } from "../systems/system.ts";
 import { gridOf, inShuffledFamilies } from "./grid.ts";
 import { snapshotOf } from "./snapshot.ts";
@@ -64,7 +65,11 @@ export interface Scope {
   heldOut: number;
   options: RunOptions;
   /** Is told of each unit as it ends, in any order. */
-  watch?(desk: Desk, index: number, trial: Trial | undefined): void;
+  watch?(desk: Desk, index: number, trial: Trial | undefined): Promise<void>;
+  /** Records the access, once nothing else stands in the way of the first call. */
+  open?(): Promise<void>;
+  /** The gate has allowed a holdout's one repeat. */
+  isRepeat?: boolean;
 }
 
 /**
@@ -88,7 +93,9 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
     command: "run",
     callees: [...systems, ...grading.graders],
     snapshot: snapshotOf(plan, { systems, cases, grading }),
+    isRepeat: scope.isRepeat,
   }, options);
+  if (!options.dryRun) await scope.open?.();
 
   const { desk } = session;
   const ended: (Trial | undefined)[] = [];
@@ -96,7 +103,7 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
   await session.each(units, async (unit, i) => {
     ended[i] = await runTrial(desk, unit, grading);
     if (!ended[i]) unrecorded++;
-    scope.watch?.(desk, i, ended[i]);
+    if (!desk.isDryRun) await scope.watch?.(desk, i, ended[i]);
   });
   const trials = ended.filter((trial) => trial !== undefined);
   const finished = desk.isDryRun ? [] : trials;

@@ -1,4 +1,5 @@
 import type { ScreeningRow } from "../../selection/screening.ts";
+import type { Objective } from "../../selection/screening_chances.ts";
 import type { Session } from "../calls/session.ts";
 import { verdictRows } from "../judge/verdict_rows.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -11,7 +12,7 @@ import type { Measurements, Yardstick } from "./measurements.ts";
 export interface Handover {
   /** Every trial that was made. */
   trials: string | null;
-  /** Those of the systems that met every case, so that they can be set side by side. */
+  /** Those of the systems that met every case, so that they can be set side by side. Costs leave out grading. */
   finalists: string | null;
   /** The finalists' verdicts, where judges measured quality. */
   verdicts: string | null;
@@ -28,9 +29,11 @@ export async function handOver(
     seen: Measurements;
     rows: ScreeningRow[];
     yardstick: Yardstick;
+    objective: Objective;
   },
 ): Promise<Handover> {
   const { plan, field, seen, rows, yardstick: { grading, panel, incumbent } } = state;
+  const { maxCost, saving, margin } = state.objective;
   const most = Math.max(...rows.map(({ cases }) => cases));
   const finished = rows.filter(({ cases, outcome }) => cases === most && outcome !== "unfinished")
     .map(({ system }) => system);
@@ -46,8 +49,35 @@ export async function handOver(
     table.length === 0 ? null : await session.write(`screen-${name}.csv`, tableText(table));
   const files = {
     trials: await write("trials", trialsOf([...seen.bySystem.keys()])),
-    finalists: await write("finalists", trialsOf(finished)),
+    finalists: await write("finalists", trialsOf(finished).map(withoutGrading)),
     verdicts: await write("verdicts", verdicts),
   };
-  return { ...files, commands: [] };
+  const best = rows.find(({ outcome }) => outcome === "best")?.system;
+  if (best === undefined) return { ...files, commands: [] };
+  const models = new Set(finished.flatMap((name) => field.systems.get(name)!.spec.model ?? []));
+  const route = [
+    ...["route", files.finalists!, "--incumbent", incumbent?.name ?? best],
+    ...files.verdicts ? ["--verdicts", files.verdicts] : [],
+    ...Object.entries({ "--budget": maxCost, "--saving": saving, "--margin": margin })
+      .flatMap(([flag, value]) => value === undefined ? [] : [flag, `${value}`]),
+  ];
+  const commands = [
+    ...models.size > 0 ? [promptCacheCommand(plan, [...models])] : [],
+    ...finished.length > 1 ? [route] : [],
+  ];
+  return { ...files, commands };
+}
+
+/** Caching depends on when requests arrive, which only a log of production can tell. */
+function promptCacheCommand({ log, spec, sources }: Plan, models: readonly string[]): string[] {
+  return [
+    ...["prompt-cache", log?.path ?? "YOUR_REQUEST_LOG", "--model", models.join(",")],
+    ...log && log.messagesAt !== "messages" ? ["--column", `prompt=${log.messagesAt}`] : [],
+    ...spec.prices ? ["--price-file", sources.path(spec.prices)] : [],
+  ];
+}
+
+/** A router is chosen by what its calls would cost in production, where nothing grades them. */
+function withoutGrading({ cost_model, cost_grader: _, ...row }: Row): Row {
+  return cost_model === undefined ? row : { ...row, cost_usd: cost_model };
 }

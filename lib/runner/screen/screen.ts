@@ -18,7 +18,7 @@ import { loadGrading } from "../grading/grading.ts";
 import { loadPanel } from "../judge/panel.ts";
 import { firstWordings } from "../plan/cases.ts";
 import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
-import type { RunFile } from "../plan/run_file.ts";
+import type { RunFile } from "../plan/run_file_type.ts";
 import { snapshotOf } from "../run/snapshot.ts";
 import { type ExcludedCheck, excludedChecks, troubleWarnings } from "../run/summary.ts";
 import { type Effort, effortOf } from "./effort.ts";
@@ -135,7 +135,7 @@ export async function screen(
     ...effortOf(field, seen, cases.length),
     handover: options.dryRun
       ? null
-      : await handOver(session, { plan, field, seen, rows, yardstick }),
+      : await handOver(session, { plan, field, seen, rows, yardstick, objective }),
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),
     warnings: session.warnings(troubleWarnings(real)),

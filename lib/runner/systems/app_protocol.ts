@@ -4,26 +4,10 @@ import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts
 import { normalizeUsage } from "../../trials/token_prices_usage.ts";
 import { type Failure, Fault, Halt, type Reply } from "../calls/call.ts";
 import { COLUMN_NAME } from "../plan/check_schema.ts";
-import type { Fixtures } from "../plan/system_schema.ts";
+
 import { asText } from "../plan/template.ts";
 import { ruleFor } from "../../trials/schema.ts";
 import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
-
-/** What an application is told of a trial. It never gets the expected answer. */
-export interface AppRequest {
-  input: string;
-  case_id: string;
-  variant: string;
-  trial: number;
-  /** The system's settings in the run file, for an application that takes them. */
-  model?: string;
-  prompt?: string;
-  reasoning?: string;
-  options?: Record<string, unknown>;
-  fixtures: Fixtures;
-  /** An empty folder of this trial's own, removed afterwards. */
-  scratch: string;
-}
 
 const NEEDS_A_PERSON = ["auth_error", "billing_error"] as const;
 const FAULTS = INFRASTRUCTURE_FAILURES.filter((status) => status !== "ungraded");
@@ -43,9 +27,6 @@ const APP_REPLY = z.strictObject({
   ).optional(),
   state: z.unknown().optional(),
 });
-
-/** What an application gives back: its output as text, or that with more to say. */
-export type AppReply = string | z.input<typeof APP_REPLY>;
 
 /** Checks what an application gave back. A wrong shape is a slip in the wiring, not a bad answer. */
 export function appReplyOf(value: unknown, target: string): Reply {

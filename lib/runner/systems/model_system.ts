@@ -1,10 +1,10 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Usage } from "../../trials/token_prices.ts";
 import { type Call, type PricedAttempt, type Reply, totalCost } from "../calls/call.ts";
 import type { Case } from "../plan/cases.ts";
 import { type Chat, chatOf, toolCallsText, toolMessage, userMessage } from "../plan/chat.ts";
-import type { Fixtures, ModelSpec, Tools } from "../plan/system_schema.ts";
-import { asText, filled } from "../plan/template.ts";
+import type { ModelSpec, Tools } from "../plan/system_schema.ts";
+import { filled } from "../plan/template.ts";
+import { fixturesFor, toolResult } from "./fixtures.ts";
 import { modelOf } from "./model.ts";
 import type { PriceList } from "./pricing.ts";
 import type { Setup, System } from "./system.ts";
@@ -65,7 +65,7 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
         if (isAnswer) return end({ text: toolCallsText(calls) });
         if (steps.length >= max_steps) return end({ status: "truncated" });
         const results = calls.map(({ toolCallId, toolName, input }) => {
-          const result = served(fixtures, toolName, input);
+          const result = toolResult(fixtures, toolName, input);
           if (result === undefined) notes.push("a tool call matched no fixture, and got an error");
           return toolMessage(toolCallId, toolName, result ?? NO_FIXTURE);
         });
@@ -73,23 +73,6 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
       }
     },
   };
-}
-
-/** The case's own results come before those that all cases share. */
-export function fixturesFor({ fixtures = {} }: Case, tools: Tools): Fixtures {
-  const shared = Object.entries(tools)
-    .map(([name, tool]) => [name, [...fixtures[name] ?? [], ...tool.fixtures]]);
-  return { ...fixtures, ...Object.fromEntries(shared) };
-}
-
-/** The result of the first fixture whose arguments the call has, as text. */
-export function served(fixtures: Fixtures, tool: string, input: unknown): string | undefined {
-  const given: Record<string, unknown> = Object(input);
-  const match = Object.hasOwn(fixtures, tool) &&
-    fixtures[tool].find(({ args = {} }) =>
-      Object.entries(args).every(([key, value]) => isDeepStrictEqual(given[key], value))
-    );
-  return match ? asText(match.result) : undefined;
 }
 
 /** The last step, with the time, tokens and dollars of all. */

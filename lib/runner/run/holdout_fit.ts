@@ -1,0 +1,109 @@
+import { listOf, ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { type Contract, declaredBenefits, eventGates, systemNames } from "../../gate/contract.ts";
+import { ARMS } from "../../trials/arms.ts";
+import type { Grading } from "../grading/grading.ts";
+import type { Case } from "../plan/cases.ts";
+import { modelFamily, type System } from "../systems/system.ts";
+
+/** A holdout run that is about to start. */
+export interface HoldoutRun {
+  systems: readonly System[];
+  grading: Grading;
+  cases: readonly Case[];
+  /** By the id of each case that must be run. */
+  plans: ReadonlyMap<string, { variants: number }>;
+}
+
+/** Refuses, while the holdout is still unspent, a run whose results the gate could not use or would misread. */
+export function requireFitForGate(contract: Contract, run: HoldoutRun): void {
+  const problems = [
+    ...graderProblems(contract, run),
+    ...systemProblems(contract, run),
+    ...caseProblems(run),
+  ]
+    .filter((problem) => problem !== false);
+  if (problems.length === 0) return;
+  const lead = "The holdout was not opened. Correct this, and freeze again:";
+  throw new ParityError([lead, ...problems].join("\n  - "));
+}
+
+function graderProblems(
+  { scoring, graders }: Contract,
+  { grading }: HoldoutRun,
+): (string | false)[] {
+  const calibrated = graders.model_rubric?.model;
+  return [
+    (scoring.lower_is_better || scoring.range.join() !== "0,1") &&
+    "checks score from 0 to 1 and higher is better, but the contract's scoring says otherwise",
+    ...grading.checks.map(({ name, graders }) =>
+      graders.length > 0 &&
+      !graders.some((grader) =>
+        calibrated && modelFamily(grader.name) === modelFamily(calibrated)
+      ) &&
+      `check ${name} is graded by a model, so name that model and its calibration under ` +
+        "graders.model_rubric in the contract"
+    ),
+  ];
+}
+
+function systemProblems(
+  contract: Contract,
+  { systems, grading, cases }: HoldoutRun,
+): (string | false)[] {
+  // An application can report events and costs of its own.
+  const models = systems.filter(({ spec }) => !spec.function && !spec.command);
+  const needsCost = declaredBenefits(contract).some(([name]) =>
+    name === "lower_accepted_task_cost"
+  );
+  const names = systemNames(contract);
+  return [
+    ...ARMS.map((arm) => {
+      const { prompt, spec } = systems.find(({ name }) => name === names[arm])!;
+      return contract.systems[arm].prompt_hash !== null && prompt === undefined &&
+        !spec.function && !spec.command && !spec.recorded &&
+        `the contract has a prompt_hash for the ${arm}, which has no prompt in the run file`;
+    }),
+    ...eventGates(contract).map(([gate]) =>
+      models.length > 0 && !grading.checks.some(({ spec }) => spec.blocking === gate) &&
+      `nothing measures the blocking gate ${gate}: give a check blocking: ${gate}`
+    ),
+    ...models.map((system) =>
+      needsCost && !system.spec.recorded && cases.length > 0 &&
+      system.estimate(cases[0]) === null &&
+      `the contract claims a lower cost, and ${system.name} has no price`
+    ),
+  ];
+}
+
+function caseProblems({ grading: { checks }, cases, plans }: HoldoutRun): (string | false)[] {
+  const wordings = Map.groupBy(cases, ({ id }) => id);
+  const told = (ids: readonly string[], what: string): string | false =>
+    ids.length > 0 &&
+    `${what}: ${count(new Set(ids).size, "case")} (${listOf([...new Set(ids)], 3)})`;
+  const lacking = (
+    isWanted: (check: typeof checks[number], item: Case) => boolean,
+    among = cases,
+  ): string[] =>
+    among.filter((item) => !checks.some((check) => isWanted(check, item) && !check.obstacle(item)))
+      .map(({ id }) => id);
+  const isAdverse = ({ fields }: Case): boolean => fields.adverse === "true";
+  return [
+    told(
+      [...plans].filter(([id, { variants }]) => (wordings.get(id)?.length ?? 0) < variants).map((
+        [id],
+      ) => id),
+      "fewer wordings can be run than task_banks plans",
+    ),
+    told(
+      lacking(({ spec }, item) =>
+        spec.weight !== 0 && (spec.type !== "adverse" || isAdverse(item))
+      ),
+      "no check can be evaluated",
+    ),
+    told(
+      lacking(({ spec }) => spec.type === "adverse", cases.filter(isAdverse)),
+      "no check of type adverse has a finding to look for",
+    ),
+  ];
+}
