@@ -2,15 +2,17 @@ import { listOf, ParityError, quote } from "../core/error.ts";
 import { count, integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { type CellContext, fixedWord, type Range } from "./cells.ts";
-import { type Batch, type ColumnWriter, writerFor } from "./column_writers.ts";
+import type { Batch, ColumnWriter } from "./column_writers.ts";
 import { type Cell, type Column, Labels } from "./columns.ts";
 import { type DecimalMark, DecimalMarks } from "./decimal_marks.ts";
 import type { Frame } from "./frame.ts";
 import { columnName, meaningOf, missingColumn, resolveHeader } from "./header.ts";
+import { LabelWriter } from "./label_writer.ts";
+import { NumberWriter } from "./number_writer.ts";
 import { Origins, type Places } from "./origins.ts";
 import { ruleFor, type TableSchema } from "./schema.ts";
 import { STATUSES } from "./status.ts";
-import { guessSystems, isFilled, wideSystems, type WideTable } from "./wide.ts";
+import { guessSystems, trialsOf, wideSystems, type WideTable } from "./wide.ts";
 
 /** How to read a table's columns and words. */
 export interface MappingOptions {
@@ -138,13 +140,13 @@ export class FrameBuilder {
         `${count(wide.blanks, "blank cell")} in the systems' columns: each is a trial not run.`,
       );
     }
-    const origins = this.#origins;
     const columns = [...this.#writers.values()].map((writer) => writer.finish(this.length))
       .filter((column) => !isPadding(column));
     return {
       length: this.length,
       columns: new Map(columns.map((column) => [column.name, column])),
-      where: (row) => origins.where(row),
+      // An arrow function would keep the whole builder alive.
+      where: this.#origins.where.bind(this.#origins),
     };
   }
 
@@ -191,23 +193,20 @@ export class FrameBuilder {
   /** Turns each row into one row per system that has a trial in it. */
   #wideSink(source: Source, table: WideTable): RowSink {
     const wide = this.#readings.get(source)!.wide!;
-    const width = table.header.length;
-    const parts = wideSystems(table, wide.systems).map(({ system, names, own }) => {
-      const sink = this.#sink(source, { ...table, names: [...names, "system"] });
-      return { system, own, sink };
-    });
+    const parts = wideSystems(table, wide.systems).map((part) => (
+      { ...part, sink: this.#sink(source, { ...table, names: [...part.names, "system"] }) }
+    ));
     return (rows, lines) => {
-      for (const { system, own, sink } of parts) {
-        const kept = [...rows.keys()].filter((i) => own.some((field) => isFilled(rows[i][field])));
+      for (const part of parts) {
+        const { kept, trials } = trialsOf(part, rows);
         wide.blanks += rows.length - kept.length;
-        if (kept.length === 0) continue;
-        const named = kept.map((i) => {
-          const cells = rows[i].slice();
-          cells[width] = system;
-          return cells;
-        });
         const numbers = kept.map((i) => wide.rows + i + 1);
-        sink(named, { numbers, lines: lines && kept.map((i) => lines[i]) });
+        if (kept.length > 0) {
+          part.sink(trials, {
+            numbers,
+            lines: lines && kept.map((i) => lines[i]),
+          });
+        }
       }
       wide.rows += rows.length;
     };
@@ -234,7 +233,9 @@ export class FrameBuilder {
   }
 
   #writer(name: string): ColumnWriter {
-    const writer = this.#writers.get(name) ?? writerFor(name, ruleFor(this.schema, name));
+    const rule = ruleFor(this.schema, name);
+    const writer = this.#writers.get(name) ??
+      (rule?.type === "number" ? new NumberWriter(name, rule) : new LabelWriter(name, rule));
     this.#writers.set(name, writer);
     return writer;
   }

@@ -9,13 +9,14 @@ const SPARSENESS = 1.5;
  * the texts arrive in rising order none can have been seen before, so they need no slots at all.
  */
 export class TextCodes {
-  readonly texts: string[] = [];
+  /** By number. The empty text is always number 0. */
+  readonly texts: string[] = [""];
   /** Pairs of a hash and the number of its text, from 1. Empty while the texts are rising. */
   #slots = new Int32Array(0);
 
   /**
-   * Writes the number of each row's cell to `found`, counting from 1, and adds the texts that are
-   * new. A number or a flag is taken as its text; an empty cell gets 0.
+   * Writes the number of each row's cell to `found`, and adds the texts that are
+   * new. A number or a flag is taken as its text.
    */
   encode(rows: readonly (readonly Cell[])[], field: number, found: Int32Array): void {
     const start = this.#slots.length === 0 ? this.#encodeRising(rows, field, found) : 0;
@@ -41,12 +42,12 @@ export class TextCodes {
         const text = textOf(rows[i][field]);
         let slot = hash & mask;
         while ((number = slots[slot + 1]) !== 0) {
-          if (slots[slot] === hash && texts[number - 1] === text) break;
+          if (slots[slot] === hash && texts[number] === text) break;
           slot = (slot + 2) & mask;
         }
         if (number === 0 && text !== "") {
           slots[slot] = hash;
-          slots[slot + 1] = number = texts.push(detached(text));
+          slots[slot + 1] = number = texts.push(detached(text)) - 1;
         }
       }
       found[i] = number;
@@ -56,14 +57,14 @@ export class TextCodes {
   /** Goes on while each text is the last one or above it, as `c10` is above `c9`. Returns the row. */
   #encodeRising(rows: readonly (readonly Cell[])[], field: number, found: Int32Array): number {
     const { texts } = this;
-    let last = texts.at(-1) ?? "";
+    let last = texts[texts.length - 1];
     for (let i = 0; i < rows.length; i++) {
       const text = textOf(rows[i][field]);
       if (text !== last) {
         if (text.length < last.length || (text.length === last.length && text < last)) return i;
         texts.push(last = detached(text));
       }
-      found[i] = texts.length;
+      found[i] = texts.length - 1;
     }
     return rows.length;
   }
@@ -82,7 +83,7 @@ export class TextCodes {
       slots[slot] = hash;
       slots[slot + 1] = number;
     };
-    if (old.length === 0) texts.forEach((text, i) => put(hashOf(text), i + 1));
+    if (old.length === 0) { for (let i = 1; i < texts.length; i++) put(hashOf(texts[i]), i); }
     for (let from = 0; from < old.length; from += 2) {
       if (old[from] !== 0) put(old[from], old[from + 1]);
     }

@@ -85,8 +85,19 @@ export function wideSystems(table: WideTable, systems: readonly string[]): WideS
   });
 }
 
-/** Whether a cell holds a value. */
-export function isFilled(cell: Cell): boolean {
+/** The rows in which a system has a trial: their places, and their cells with its name added. */
+export function trialsOf(
+  { system, names, own }: WideSystem,
+  rows: readonly (readonly Cell[])[],
+): { kept: number[]; trials: Cell[][] } {
+  const kept = [...rows.keys()].filter((i) => own.some((field) => isFilled(rows[i][field])));
+  return {
+    kept,
+    trials: kept.map((i) => Object.assign(rows[i].slice(), { [names.length]: system })),
+  };
+}
+
+function isFilled(cell: Cell): boolean {
   const text = String(cell ?? "").trim();
   return text !== "" && !isMissing(text);
 }
