@@ -57,12 +57,12 @@ export async function folder(files = {}) {
 }
 
 /** The command as a process that has not been started. */
-export function parityProcess(args, options = {}) {
+export function parityProcess(args, { preload, ...options } = {}) {
   return new Deno.Command(Deno.execPath(), {
     args: [
       "run",
       "-A",
-      "--quiet",
+      "--quiet", ...preload ? ["--preload", preload] : [],
       "--config",
       join(ROOT, "deno.json"),
       join(ROOT, "scripts/parity.ts"),

@@ -37,7 +37,7 @@ export function claimOf(
   );
   return [
     isClaimed
-      ? `On this holdout, ${pair} is no worse than ${against} on ${named(claimed)}${
+      ? `On this holdout, ${pair} is no more than the margin worse than ${against} on ${named(claimed)}${
         isLimited ? " only" : ""
       }, ` +
         `with ${plain(100 * (1 - contract.parity_gate.alpha))}% confidence.`

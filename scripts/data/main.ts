@@ -1,6 +1,7 @@
 // Writes the synthetic examples under data/. Every generator is seeded, and a test holds the two equal.
 import { fileURLToPath } from "node:url";
 import { writeWhole } from "../../lib/formats/files.ts";
+import { contractJsonSchema } from "../../lib/gate/contract_schema.ts";
 import * as studies from "./studies.ts";
 
 /** Path under data/ to content. */
@@ -9,6 +10,7 @@ export function exampleFiles(): Record<string, string> {
 }
 
 if (import.meta.main) {
+  await writeWhole(fileURLToPath(new URL("../../docs/contract.schema.json", import.meta.url)), contractJsonSchema());
   for (const [name, content] of Object.entries(exampleFiles())) {
     await writeWhole(fileURLToPath(new URL(`../../data/${name}`, import.meta.url)), content);
   }

@@ -1,0 +1,65 @@
+import { deepEqual, equal, ok } from "node:assert/strict";
+import { monitor, readReceipt, show, trialsFrom } from "../../lib/mod.ts";
+import { has, near, reference, refuses } from "../support.ts";
+import { casesOf, study, TIMEOUT, trialsOf } from "./study.ts";
+
+async function receiptOf(contract, change) {
+  await using made = await study({ contract: { ...contract, parity_gate: { margin: 0.05 } } });
+  await made.freeze();
+  return await readReceipt((await made.gate(change)).receipt);
+}
+
+const receipt = await receiptOf({});
+const log = (requests, change = () => ({})) => trialsOf(casesOf("r", requests), (trial) => ({ timestamp: trial.n, ...change(trial) }));
+const run = (rows, options = { costCap: 4 }) => monitor(receipt, trialsFrom(rows), options);
+
+Deno.test("ties pass where the reference says, whatever the file order, and the verdict is final", () => {
+  const { d, expected } = reference("default_sequential").cases[0];
+  const result = run(log(d.length).reverse());
+  deepEqual([result.verdict, result.rows[0].decidedAt], ["pass", expected.firstPass]);
+  near(result.rows[0].lower, expected.finalLower, 1e-8);
+  equal(run(log(expected.firstPass - 1)).verdict, "undecided");
+  equal(run(log(400, ({ isNew, n }) => isNew && n > 200 && { score: 0 })).rows[0].decidedAt, expected.firstPass);
+  has(show(result).html, "<img");
+});
+
+Deno.test("a log sorted by topic, with no timestamps, does not pass a worse candidate", () => {
+  const rows = log(1000, ({ isNew, n }) => ({ timestamp: "", score: Number(!isNew || n < 900) }));
+  equal(run(rows).verdict, "fail");
+});
+
+Deno.test("requests that the candidate lost count against a pass, but are not harm", () => {
+  const [row] = run(log(600, ({ isNew, n }) => isNew && n % 5 === 0 && TIMEOUT)).rows;
+  deepEqual([row.result, row.unscored], ["inconclusive", 120]);
+});
+
+Deno.test("a family counts once", () => {
+  equal(run(log(600, ({ n }) => ({ family: n % 10 }))).rows[0].units, 10);
+});
+
+Deno.test("cost must be strictly lower, under a declared cap that is never clipped", () => {
+  const costOf = (rows, options) => ((result) => `${result.verdict} ${result.cost.result}`)(run(rows, options));
+  equal(costOf(log(200), {}), "undecided void");
+  equal(costOf(log(200, ({ n }) => n === 150 && { cost_usd: 5 })), "undecided void");
+  equal(costOf(log(200, ({ n }) => n === 150 && { cost_usd: "" })), "undecided void");
+  equal(costOf(log(200, () => ({ cost_usd: 1 }))), "undecided inconclusive");
+  equal(costOf(log(200, ({ isNew }) => isNew && { cost_usd: 3 })), "fail higher");
+});
+
+Deno.test("cost is waived when the receipt's benefit was another", async () => {
+  const other = await receiptOf({ benefit_gate: { require_one_of: ["lower_review_time"] } }, ({ isNew }) => ({ review_minutes: isNew ? 1 : 2 }));
+  const result = monitor(other, trialsFrom(log(200, () => ({ cost_usd: 1 }))));
+  deepEqual([result.verdict, result.cost.result], ["pass", "not_required"]);
+});
+
+Deno.test("a live split is paired by start time, and must be declared", async () => {
+  const live = log(400).filter(({ system, timestamp }) => (system === "new") === (timestamp % 2 === 0));
+  await refuses(() => run(live), "--live");
+  await refuses(() => run(log(10), { live: true }), "shadow");
+  const result = run(live, { live: true, costCap: 4 });
+  ok(result.verdict === "pass" && result.rows[0].units === 200);
+});
+
+Deno.test("a timestamp that cannot be read is refused", async () => {
+  await refuses(() => run(log(5, ({ n }) => n === 2 && { timestamp: "01/02/2027" })), "row 5", "01/02/2027");
+});
