@@ -62,7 +62,8 @@ export function parityProcess(args, { preload, ...options } = {}) {
     args: [
       "run",
       "-A",
-      "--quiet", ...preload ? ["--preload", preload] : [],
+      "--quiet",
+      ...preload ? ["--preload", preload] : [],
       "--config",
       join(ROOT, "deno.json"),
       join(ROOT, "scripts/parity.ts"),

@@ -25,8 +25,12 @@ interface Change {
 }
 
 function inCsv(text: string, { name, isName, values }: Change): string {
-  const { delimiter, linebreak } = Papa.parse(text, { preview: 50, skipEmptyLines: "greedy" }).meta;
-  const { data } = Papa.parse<string[]>(text, { delimiter });
+  // A title would mislead a guess from the first lines, so the separator is the one that splits most.
+  const cellsIn = ({ data, errors }: Papa.ParseResult<string[]>): number =>
+    errors.length > 0 ? 0 : data.flat().length;
+  const { data, meta: { delimiter, linebreak } } = [",", ";", "\t", "|"]
+    .map((delimiter) => Papa.parse<string[]>(text, { delimiter }))
+    .reduce((best, parsed) => cellsIn(parsed) > cellsIn(best) ? parsed : best);
   const [header, ...rows] = data.filter((cells) => cells.some((cell) => cell.trim() !== "")).slice(
     -values.length - 1,
   );

@@ -37,9 +37,9 @@ export function claimOf(
   );
   return [
     isClaimed
-      ? `On this holdout, ${pair} is no more than the margin worse than ${against} on ${named(claimed)}${
-        isLimited ? " only" : ""
-      }, ` +
+      ? `On this holdout, ${pair} is no more than the margin worse than ${against} on ${
+        named(claimed)
+      }${isLimited ? " only" : ""}, ` +
         `with ${plain(100 * (1 - contract.parity_gate.alpha))}% confidence.`
       : `This holdout does not show that ${pair} can replace ${against} on ${named(found.parity)}.`,
     ...isClaimed

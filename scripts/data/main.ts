@@ -2,15 +2,23 @@
 import { fileURLToPath } from "node:url";
 import { writeWhole } from "../../lib/formats/files.ts";
 import { contractJsonSchema } from "../../lib/gate/contract_schema.ts";
+import * as candidates from "./candidates.ts";
 import * as studies from "./studies.ts";
+import * as verdicts from "./verdicts.ts";
 
 /** Path under data/ to content. */
 export function exampleFiles(): Record<string, string> {
-  return Object.assign({}, ...[studies].map((generator) => generator.files()));
+  return Object.assign(
+    {},
+    ...[studies, candidates, verdicts].map((generator) => generator.files()),
+  );
 }
 
 if (import.meta.main) {
-  await writeWhole(fileURLToPath(new URL("../../docs/contract.schema.json", import.meta.url)), contractJsonSchema());
+  await writeWhole(
+    fileURLToPath(new URL("../../docs/contract.schema.json", import.meta.url)),
+    contractJsonSchema(),
+  );
   for (const [name, content] of Object.entries(exampleFiles())) {
     await writeWhole(fileURLToPath(new URL(`../../data/${name}`, import.meta.url)), content);
   }

@@ -7,11 +7,21 @@ const varianceOf = (rows, options) => pairedVariance(trialsFrom(rows), options);
 Deno.test("variance components match R's ANOVA when balanced, and a separate implementation when not", () => {
   for (const { data, anova, unweightedMeans } of reference("variance_components").cases) {
     const rows = data.score.flatMap((score, i) => {
-      const place = { family: data.family[i], case_id: `${data.family[i]}/${data.case[i]}`, variant: data.variant[i] };
-      return [{ ...place, system: "candidate", score }, { ...place, system: "incumbent", score: 0.5 }];
+      const place = {
+        family: data.family[i],
+        case_id: `${data.family[i]}/${data.case[i]}`,
+        variant: data.variant[i],
+      };
+      return [{ ...place, system: "candidate", score }, {
+        ...place,
+        system: "incumbent",
+        score: 0.5,
+      }];
     });
     const { components } = varianceOf(rows, { range: [-1, 2] }).rows[0];
-    for (const [level, expected] of Object.entries(anova ?? unweightedMeans)) near(components[level], Math.max(0, expected), 1e-10, level);
+    for (const [level, expected] of Object.entries(anova ?? unweightedMeans)) {
+      near(components[level], Math.max(0, expected), 1e-10, level);
+    }
   }
 });
 
@@ -23,7 +33,10 @@ Deno.test("a level that nothing repeats is not estimable, and ties leave room fo
 });
 
 Deno.test("variance uses development cases only, and is a proxy unless told otherwise", () => {
-  const rows = pairedRows([[1, 1], [1, 0], [0, 1], [0, 1]], (i) => ({ partition: ["development", "development", "calibration", "holdout"][i] }));
+  const rows = pairedRows(
+    [[1, 1], [1, 0], [0, 1], [0, 1]],
+    (i) => ({ partition: ["development", "development", "calibration", "holdout"][i] }),
+  );
   const result = varianceOf(rows);
   near(result.rows[0].sd, Math.SQRT1_2);
   deepEqual(result.denominators, { rows: 8, holdoutRows: 2, otherRows: 2 });
@@ -37,7 +50,11 @@ Deno.test("SDs of 15 and 20 points need 113 and 148 families, where the textbook
 });
 
 Deno.test("30 development ties need 101 families, never 0", () => {
-  equal(sizeHoldout({ variance: varianceOf(pairedRows(repeat(30, [1, 1]))), margin: 0.05 }).rows[0].families, 101);
+  equal(
+    sizeHoldout({ variance: varianceOf(pairedRows(repeat(30, [1, 1]))), margin: 0.05 }).rows[0]
+      .families,
+    101,
+  );
 });
 
 Deno.test("rows share the power, so that all of them pass together", () => {
@@ -49,14 +66,18 @@ Deno.test("rows share the power, so that all of them pass together", () => {
 
 Deno.test("an assumed loss beyond the margin is refused, in either direction", async () => {
   await refuses(() => sizeHoldout({ sd: 0.2, margin: 0.05, difference: -0.06 }), "no sample size");
-  await refuses(() => sizeHoldout({ sd: 0.2, margin: 0.05, difference: 0.06, lowerIsBetter: true }), "no sample size");
+  await refuses(
+    () => sizeHoldout({ sd: 0.2, margin: 0.05, difference: 0.06, lowerIsBetter: true }),
+    "no sample size",
+  );
   await refuses(() => sizeHoldout({ sd: 15, margin: 0.05 }), "--range");
 });
 
 Deno.test("the recommended holdout shows just the margin that it was sized for", () => {
   const { rows, sensitivity } = sizeHoldout({ sd: 0.15, margin: 0.05, holdout: 113 });
   ok(rows[0].smallestMargin <= 0.05 && rows[0].smallestMargin > 0.0495);
-  const families = (input) => sensitivity.filter((row) => row.input === input).map((row) => Math.sign(row.families - 113));
+  const families = (input) =>
+    sensitivity.filter((row) => row.input === input).map((row) => Math.sign(row.families - 113));
   deepEqual(["sd", "margin", "power"].map(families), [[-1, 1, 1], [1, -1, -1], [-1, 1, 1]]);
 });
 

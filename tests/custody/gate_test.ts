@@ -3,12 +3,18 @@ import { freeze, gate, ledger, readReceipt, toCsv, verify } from "../../lib/mod.
 import { casesOf, CONTRACT, study, TIMEOUT, trialsOf } from "../gate/study.ts";
 import { folder, has, parity, parityProcess, refuses } from "../support.ts";
 
-const openings = async (made) => (await ledger(made.root)).rows.filter(({ type }) => type === "open").length;
+const openings = async (made) =>
+  (await ledger(made.root)).rows.filter(({ type }) => type === "open").length;
 const losing = ({ isNew, n }) => isNew && n < 8 && { score: 0 };
 
 Deno.test("one changed byte in any kind of frozen file keeps the holdout closed", async () => {
   const development = casesOf("d", 60, { partition: "development" });
-  const files = { "dev.csv": toCsv(trialsOf(development)), "prompt.txt": "Be brief.", "fixtures/a/b.json": "{}", "labels.csv": "case_id,judge,verdict,human\nk,j,accept,accept\n" };
+  const files = {
+    "dev.csv": toCsv(trialsOf(development)),
+    "prompt.txt": "Be brief.",
+    "fixtures/a/b.json": "{}",
+    "labels.csv": "case_id,judge,verdict,human\nk,j,accept,accept\n",
+  };
   await using made = await study({
     cases: [...development, ...casesOf("c", 100)],
     files,
@@ -30,29 +36,41 @@ Deno.test("one changed byte in any kind of frozen file keeps the holdout closed"
   await made.write("fixtures/new.json", "{}");
   await refuses(run, "fixtures has changed");
   await Deno.remove(made.path("fixtures/new.json"));
-  await made.write("preregistration.json", (await made.read("preregistration.json")).replace('"margin": 0.1', '"margin": 0.5'));
+  await made.write(
+    "preregistration.json",
+    (await made.read("preregistration.json")).replace('"margin": 0.1', '"margin": 0.5'),
+  );
   await refuses(run, "not the ledger's latest freeze");
   equal(await openings(made), 0);
 });
 
 Deno.test("a slip that shows without reading scores does not cost the holdout", async () => {
   await using made = await study({
-    cases: [...casesOf("c", 100), ...casesOf("e", 2, { bank: "edge", condition: "abstain" }), ...casesOf("d", 1, { partition: "development" })],
+    cases: [
+      ...casesOf("c", 100),
+      ...casesOf("e", 2, { bank: "edge", condition: "abstain" }),
+      ...casesOf("d", 1, { partition: "development" }),
+    ],
     contract: { graders: { human_review: { mandatory_cases: ["all_abstain"] } } },
   });
   await made.freeze();
-  const good = trialsOf(made.cases.slice(0, -1), (_, { bank }) => bank === "edge" && { human_review: "accept" });
+  const good = trialsOf(
+    made.cases.slice(0, -1),
+    (_, { bank }) => bank === "edge" && { human_review: "accept" },
+  );
   const without = (column) => good.map(({ [column]: _, ...row }) => row);
-  for (const [rows, message] of [
-    [without("leaks"), "no leaks column"],
-    [without("cost_usd"), "no cost_usd"],
-    [without("human_review"), "no human_review on 2 cases"],
-    [good.filter(({ system }) => system === "old"), 'systems.candidate.name is "new"'],
-    [[...good, ...trialsOf(made.cases.slice(-1))], "outside the holdout"],
-    [[...good, ...trialsOf(casesOf("other", 1))], "not in the case table"],
-    [[...good, { ...good[1], trial: 2 }], "task_banks plans"],
-    [[{ ...good[1], leaks: "pass" }, good[0], ...good.slice(2)], 'leaks is "pass"'],
-  ]) await refuses(() => made.gate(undefined, rows), message);
+  for (
+    const [rows, message] of [
+      [without("leaks"), "no leaks column"],
+      [without("cost_usd"), "no cost_usd"],
+      [without("human_review"), "no human_review on 2 cases"],
+      [good.filter(({ system }) => system === "old"), 'systems.candidate.name is "new"'],
+      [[...good, ...trialsOf(made.cases.slice(-1))], "outside the holdout"],
+      [[...good, ...trialsOf(casesOf("other", 1))], "not in the case table"],
+      [[...good, { ...good[1], trial: 2 }], "task_banks plans"],
+      [[{ ...good[1], leaks: "pass" }, good[0], ...good.slice(2)], 'leaks is "pass"'],
+    ]
+  ) await refuses(() => made.gate(undefined, rows), message);
   equal(await openings(made), 0);
   equal((await made.gate(undefined, good)).outcome, "promote");
 });
@@ -62,7 +80,10 @@ Deno.test("the same results give the same receipt, in any order, and others are 
   await made.freeze();
   const first = await made.gate(losing);
   const bytes = await Deno.readTextFile(first.receipt);
-  equal((await made.gate(undefined, trialsOf(made.cases, losing).reverse())).receipt, first.receipt);
+  equal(
+    (await made.gate(undefined, trialsOf(made.cases, losing).reverse())).receipt,
+    first.receipt,
+  );
   await Deno.remove(first.receipt);
   equal(await Deno.readTextFile((await made.gate(losing)).receipt), bytes);
   equal(await openings(made), 1);
@@ -87,7 +108,11 @@ Deno.test("opened cases are known again when renamed, reordered or added to", as
   await using made = await study({ cases });
   await made.freeze();
   await made.gate(losing);
-  const renamed = cases.map((item, n) => ({ ...item, case_id: `z${n}`, input: ` ${item.input.toUpperCase()}` }));
+  const renamed = cases.map((item, n) => ({
+    ...item,
+    case_id: `z${n}`,
+    input: ` ${item.input.toUpperCase()}`,
+  }));
   await made.write("other.csv", toCsv([...casesOf("fresh", 5), ...renamed.reverse()]));
   await made.amend({ eval_id: "second", evidence_custody: { cases: "other.csv" } });
   await refuses(made.freeze, "100 holdout cases");
@@ -100,13 +125,28 @@ Deno.test("renamed cases with no text are known by their results", async () => {
   await made.gate(varied);
   await made.write("cases.csv", toCsv(casesOf("z", 100)));
   await made.freeze();
-  equal((await made.gate(undefined, trialsOf(casesOf("z", 100), varied))).decidedBy, "holdout_unused");
+  equal(
+    (await made.gate(undefined, trialsOf(casesOf("z", 100), varied))).decidedBy,
+    "holdout_unused",
+  );
 });
 
 Deno.test("studies that share cases share a ledger, so only the first to open decides", async () => {
-  const contract = (eval_id, margin) => JSON.stringify({ ...CONTRACT, eval_id, frozen_files: [], parity_gate: { ...CONTRACT.parity_gate, margin }, evidence_custody: { ...CONTRACT.evidence_custody, cases: "../cases.csv" } });
+  const contract = (eval_id, margin) =>
+    JSON.stringify({
+      ...CONTRACT,
+      eval_id,
+      frozen_files: [],
+      parity_gate: { ...CONTRACT.parity_gate, margin },
+      evidence_custody: { ...CONTRACT.evidence_custody, cases: "../cases.csv" },
+    });
   const cases = casesOf("c", 100);
-  await using dir = await folder({ "cases.csv": toCsv(cases), "r.csv": toCsv(trialsOf(cases, losing)), "a/contract.yaml": contract("a", 0.1), "b/contract.yaml": contract("b", 0.3) });
+  await using dir = await folder({
+    "cases.csv": toCsv(cases),
+    "r.csv": toCsv(trialsOf(cases, losing)),
+    "a/contract.yaml": contract("a", 0.1),
+    "b/contract.yaml": contract("b", 0.3),
+  });
   for (const name of ["a", "b"]) await freeze(dir.path(name));
   equal((await gate(dir.path("a"), dir.path("r.csv"))).outcome, "shadow");
   equal((await gate(dir.path("b"), dir.path("r.csv"))).decidedBy, "holdout_unused");
@@ -117,7 +157,12 @@ Deno.test("one repeat may fill the gaps of an invalid run, and nothing else", as
   await made.freeze();
   const failed = ({ isNew, n }) => isNew && n === 50 && { score: 0 };
   const first = await made.gate((trial) => trial.isNew && trial.n < 10 ? TIMEOUT : failed(trial));
-  deepEqual([first.verdict, first.repeatAllowed, first.parity, first.cost], ["invalid", true, [], null]);
+  deepEqual([first.verdict, first.repeatAllowed, first.parity, first.cost], [
+    "invalid",
+    true,
+    [],
+    null,
+  ]);
   equal((await readReceipt(first.receipt)).evidence.scores, null);
   ok((await verify(first.receipt)).verified);
 
@@ -125,14 +170,22 @@ Deno.test("one repeat may fill the gaps of an invalid run, and nothing else", as
   const repeat = await made.gate(failed);
   equal(repeat.outcome, "promote");
   has(repeat.rules[0].summary, "the one repeat");
-  equal((await made.gate((trial) => trial.n === 0 ? { cost_usd: 0.5 } : failed(trial))).decidedBy, "holdout_unused");
+  equal(
+    (await made.gate((trial) => trial.n === 0 ? { cost_usd: 0.5 } : failed(trial))).decidedBy,
+    "holdout_unused",
+  );
 });
 
 Deno.test("there is no repeat after a blocking event, nor a second one", async () => {
   const gaps = (below) => ({ isNew, n }) => isNew && n < below && TIMEOUT;
   await using blocked = await study();
   await blocked.freeze();
-  equal((await blocked.gate((trial) => trial.isNew && trial.n === 0 ? { ...TIMEOUT, leaks: 1 } : gaps(10)(trial))).repeatAllowed, false);
+  equal(
+    (await blocked.gate((trial) =>
+      trial.isNew && trial.n === 0 ? { ...TIMEOUT, leaks: 1 } : gaps(10)(trial)
+    )).repeatAllowed,
+    false,
+  );
   equal((await blocked.gate()).verdict, "invalid");
 
   await using twice = await study();
@@ -167,8 +220,14 @@ Deno.test("run twice at once, freeze records once and only one gate opens", asyn
   await using made = await study();
   const freezes = await Promise.all([1, 2].map(() => parity(["freeze", made.root, "--json"])));
   deepEqual(freezes.map((run) => run.json().isNew).sort(), [false, true]);
-  const files = [await made.write("a.csv", toCsv(trialsOf(made.cases))), await made.write("b.csv", toCsv(trialsOf(made.cases, losing)))];
-  const verdicts = (await Promise.all(files.map((file) => parity(["gate", made.root, file, "--json"])))).map((run) => run.json().verdict);
+  const files = [
+    await made.write("a.csv", toCsv(trialsOf(made.cases))),
+    await made.write("b.csv", toCsv(trialsOf(made.cases, losing))),
+  ];
+  const verdicts =
+    (await Promise.all(files.map((file) => parity(["gate", made.root, file, "--json"])))).map((
+      run,
+    ) => run.json().verdict);
   equal(verdicts.filter((verdict) => verdict === "invalid").length, 1);
 });
 
@@ -178,7 +237,8 @@ Deno.test("killed at any write, freeze and gate never show a verdict without its
     "die.js": `let left = Number(Deno.env.get("RENAMES")); const { rename } = Deno;
       Deno.rename = (...paths) => left-- > 0 ? rename(...paths) : Deno.kill(Deno.pid, "SIGKILL");`,
   });
-  const dying = (args, renames) => parityProcess(args, { env: { RENAMES: `${renames}` }, preload: hooks.path("die.js") }).output();
+  const dying = (args, renames) =>
+    parityProcess(args, { env: { RENAMES: `${renames}` }, preload: hooks.path("die.js") }).output();
   for (const renames of [0, 1, 2]) {
     await using made = await study();
     equal((await dying(["freeze", made.root], renames)).success, renames === 2);

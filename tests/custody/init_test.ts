@@ -19,12 +19,18 @@ Deno.test("the sample study runs to a verified receipt, fits its schema, and is 
   const contract = await readYaml(dir.path("contract.yaml"), z.unknown());
   ok(schema.validate(contract).valid);
   ok(!schema.validate({ ...contract, parity_gate: { margn: 0.05 } }).valid);
-  equal(await dir.read("contract.schema.json"), await Deno.readTextFile(join(ROOT, "docs/contract.schema.json")));
+  equal(
+    await dir.read("contract.schema.json"),
+    await Deno.readTextFile(join(ROOT, "docs/contract.schema.json")),
+  );
 });
 
 Deno.test("a study from results has them as its development set, and can be rehearsed at once", async () => {
   const name = "a: b #c\nmargin: 9";
-  const rows = pairedRows([...repeat(58, [1, 1]), [1, 0], [0, 1]], (_, system) => ({ system: system === "candidate" ? name : "old", output: "SECRET text" }));
+  const rows = pairedRows(
+    [...repeat(58, [1, 1]), [1, 0], [0, 1]],
+    (_, system) => ({ system: system === "candidate" ? name : "old", output: "SECRET text" }),
+  );
   await using dir = await folder();
   await initStudy(dir.root, { from: trialsFrom(rows), incumbent: "old" });
   deepEqual((await readCases(dir.path("cases.csv"))).array("partition"), repeat(60, "development"));
@@ -36,7 +42,13 @@ Deno.test("a study from results has them as its development set, and can be rehe
 
 Deno.test("the example studies reach each outcome", async () => {
   await using dir = await folder();
-  const outcomes = { "support-triage": "pass promote", "limited-go": "fail limited_go", shadow: "fail shadow", "receipt-review": "fail hold", invalid: "invalid hold" };
+  const outcomes = {
+    "support-triage": "pass promote",
+    "limited-go": "fail limited_go",
+    shadow: "fail shadow",
+    "receipt-review": "fail hold",
+    invalid: "invalid hold",
+  };
   for (const [name, expected] of Object.entries(outcomes)) {
     await cp(join(ROOT, "data", name), dir.path(name), { recursive: true });
     await freeze(dir.path(name));
@@ -44,7 +56,10 @@ Deno.test("the example studies reach each outcome", async () => {
     equal(`${result.verdict} ${result.outcome}`, expected);
     ok((await verify(result.receipt)).verified);
     if (name !== "receipt-review") continue;
-    equal(result.denominators.incumbent.scored + result.denominators.candidate.scored, 30 * 4 * 3 * 2);
+    equal(
+      result.denominators.incumbent.scored + result.denominators.candidate.scored,
+      30 * 4 * 3 * 2,
+    );
     has(await Deno.readTextFile(result.summary), "There is no saving");
   }
 });

@@ -4,7 +4,11 @@ import { ledger, readCases, readReceipt, split, toCsv, verify } from "../../lib/
 import { casesOf, study, trialsOf } from "../gate/study.ts";
 import { has, refuses } from "../support.ts";
 
-const inPairs = casesOf("c", 200).map((item, n) => ({ ...item, family: `f${n >> 1}`, input: `SECRET ${n}` }));
+const inPairs = casesOf("c", 200).map((item, n) => ({
+  ...item,
+  family: `f${n >> 1}`,
+  input: `SECRET ${n}`,
+}));
 const RUN = { systems: [{ name: "old" }, { name: "new" }], files: [] };
 
 Deno.test("an exposed case leaves the holdout with its family", async () => {
@@ -15,7 +19,10 @@ Deno.test("an exposed case leaves the holdout with its family", async () => {
   equal((await made.freeze()).denominators.cases, 198);
   const result = await made.gate(({ isNew, n }) => isNew && n < 2 && { leaks: 1 });
   deepEqual([result.outcome, result.denominators.cases], ["promote", 198]);
-  ok(!(await made.read("ledger.jsonl") + await Deno.readTextFile(result.receipt) + await Deno.readTextFile(result.report)).includes("SECRET"));
+  ok(
+    !(await made.read("ledger.jsonl") + await Deno.readTextFile(result.receipt) +
+      await Deno.readTextFile(result.report)).includes("SECRET"),
+  );
 });
 
 Deno.test("a quarantined case leaves both arms, with its reason in the receipt, but not after the opening", async () => {
@@ -24,9 +31,16 @@ Deno.test("a quarantined case leaves both arms, with its reason in the receipt, 
   await refuses(() => ledger(made.root, { action: "quarantine", cases: ["c3"] }), "--reason");
   await ledger(made.root, { action: "quarantine", cases: ["c3"], reason: "empty fixture" });
   const { receipt, parity } = await made.gate(({ n }) => n === 3 ? null : {});
-  deepEqual((await readReceipt(receipt)).facts.quarantined, [{ case_id: "c3", reason: "empty fixture", afterFreeze: true }]);
+  deepEqual((await readReceipt(receipt)).facts.quarantined, [{
+    case_id: "c3",
+    reason: "empty fixture",
+    afterFreeze: true,
+  }]);
   equal(parity[0].cases, 99);
-  await refuses(() => ledger(made.root, { action: "quarantine", cases: ["c4"], reason: "it lost" }), "before the opening");
+  await refuses(
+    () => ledger(made.root, { action: "quarantine", cases: ["c4"], reason: "it lost" }),
+    "before the opening",
+  );
 });
 
 Deno.test("retired cases move to development, and fresh ones decide again", async () => {
@@ -34,9 +48,15 @@ Deno.test("retired cases move to development, and fresh ones decide again", asyn
   await made.freeze();
   const first = await made.gate();
   await ledger(made.root, { action: "retire" });
-  deepEqual([...new Set((await readCases(made.path("cases.csv"))).array("partition"))], ["development"]);
+  deepEqual([...new Set((await readCases(made.path("cases.csv"))).array("partition"))], [
+    "development",
+  ]);
 
-  await made.write("cases.csv", await made.read("cases.csv") + casesOf("n", 100).map(({ case_id }) => `${case_id},,core\n`).join(""));
+  await made.write(
+    "cases.csv",
+    await made.read("cases.csv") +
+      casesOf("n", 100).map(({ case_id }) => `${case_id},,core\n`).join(""),
+  );
   await split(made.root, { calibration: 0 });
   await made.freeze();
   equal((await made.gate(undefined, trialsOf(casesOf("n", 100)))).outcome, "promote");
@@ -48,7 +68,12 @@ Deno.test("an edited or reordered ledger is refused at its line", async () => {
   await made.freeze();
   await ledger(made.root, { action: "access", reason: "spot check", by: "auditor" });
   const [start, frozen, access] = (await made.read("ledger.jsonl")).split("\n");
-  for (const [lines, line] of [[[start, frozen, access.replace("auditor", "nobody")], 3], [[start, access], 2]]) {
+  for (
+    const [lines, line] of [[[start, frozen, access.replace("auditor", "nobody")], 3], [[
+      start,
+      access,
+    ], 2]]
+  ) {
     await made.write("ledger.jsonl", lines.join("\n"));
     await refuses(() => ledger(made.root), `line ${line}`);
   }
@@ -57,7 +82,11 @@ Deno.test("an edited or reordered ledger is refused at its line", async () => {
 Deno.test("once a holdout has been run, its rules and its cases cannot change", async () => {
   await using made = await study();
   await made.freeze();
-  await refuses(() => admitRun(made.root, { ...RUN, systems: [{ name: "old" }, { name: "new", model: "new-2" }] }), "new-2");
+  await refuses(
+    () =>
+      admitRun(made.root, { ...RUN, systems: [{ name: "old" }, { name: "new", model: "new-2" }] }),
+    "new-2",
+  );
   await admitRun(made.root, RUN);
   await made.write("cases.csv", toCsv(made.cases.slice(10)));
   await refuses(made.freeze, "run under other rules");

@@ -7,7 +7,8 @@ import { gate, ledger, newKey, readReceipt, sign, verify } from "../../lib/mod.t
 import { study } from "../gate/study.ts";
 import { folder, has, parity, refuses, ROOT } from "../support.ts";
 
-const resultsOf = ({ rows }) => Object.fromEntries(rows.map(({ check, result }) => [check, result]));
+const resultsOf = ({ rows }) =>
+  Object.fromEntries(rows.map(({ check, result }) => [check, result]));
 
 async function gated(options, change) {
   const made = await study(options);
@@ -30,18 +31,30 @@ Deno.test("an edited receipt does not verify, even with its id made to fit", asy
   await using made = await gated({}, ({ isNew, n }) => isNew && n < 8 && { score: 0 });
   const text = await Deno.readTextFile(made.receipt);
   await using customer = await folder();
-  for (const edited of [text.replace('"shadow"', '"promote"'), text.replace('"score":[0,', '"score":[1,'), text.replaceAll('"margin": 0.1', '"margin": 0.3')]) {
+  for (
+    const edited of [
+      text.replace('"shadow"', '"promote"'),
+      text.replace('"score":[0,', '"score":[1,'),
+      text.replaceAll('"margin": 0.1', '"margin": 0.3'),
+    ]
+  ) {
     ok(edited !== text);
     equal(resultsOf(await verify(await customer.write("r.json", edited))).content, "failed");
   }
   const forged = { ...JSON.parse(text), verdict: "pass", outcome: "promote" };
-  const run = await parity(["verify", await customer.write("r.json", JSON.stringify({ ...forged, id: receiptId(forged) }))]);
+  const run = await parity([
+    "verify",
+    await customer.write("r.json", JSON.stringify({ ...forged, id: receiptId(forged) })),
+  ]);
   equal(run.code, 1);
   has(run.out, "Does not verify", "own data");
 });
 
 Deno.test("a receipt expires with time or a changed system, and fails with a changed scorer", async () => {
-  await using made = await gated({ files: { "prompt.txt": "a" }, contract: { systems: { candidate: { files: ["prompt.txt"] } } } });
+  await using made = await gated({
+    files: { "prompt.txt": "a" },
+    contract: { systems: { candidate: { files: ["prompt.txt"] } } },
+  });
   const status = async (options) => (await verify(made.receipt, options)).status;
   equal(await status({ now: new Date(Date.now() + 89 * 86_400_000) }), "unsigned");
   equal(await status({ now: new Date(Date.now() + 91 * 86_400_000) }), "expired");
@@ -57,11 +70,17 @@ Deno.test("a receipt expires with time or a changed system, and fails with a cha
 
 Deno.test("both named signers must sign, with their own keys, kept outside the study", async () => {
   await using keys = await folder();
-  const [owner, reviewer] = [await newKey(keys.path("owner.pem")), await newKey(keys.path("reviewer.pem"))];
+  const [owner, reviewer] = [
+    await newKey(keys.path("owner.pem")),
+    await newKey(keys.path("reviewer.pem")),
+  ];
   await newKey(keys.path("other.pem"));
   equal((await Deno.stat(keys.path("owner.pem"))).mode & 0o777, 0o600);
   await refuses(() => newKey(keys.path("owner.pem")), "exists");
-  const signoff = (second) => ({ decision_owner: { name: "Owner", public_key: owner }, independent_reviewer: { name: "Reviewer", public_key: second } });
+  const signoff = (second) => ({
+    decision_owner: { name: "Owner", public_key: owner },
+    independent_reviewer: { name: "Reviewer", public_key: second },
+  });
   await using same = await study({ contract: { signoff: signoff(owner) } });
   await refuses(same.freeze, "different name and key");
 
@@ -82,16 +101,30 @@ Deno.test("version 1 of each stored format still opens, verifies and decides", a
   await using dir = await folder();
   await cp(join(ROOT, "tests/fixtures/study-v1"), dir.root, { recursive: true });
   const { rows } = await ledger(dir.root);
-  deepEqual(rows.map(({ type }) => type), ["start", "access", "expose", "freeze", "quarantine", "open", "open"]);
+  deepEqual(rows.map(({ type }) => type), [
+    "start",
+    "access",
+    "expose",
+    "freeze",
+    "quarantine",
+    "open",
+    "open",
+  ]);
   const { receipt, outcome } = await gate(dir.root, dir.path("results.csv"));
   equal(outcome, "promote");
   const result = await verify(receipt, { now: new Date("2027-01-02") });
-  deepEqual([result.status, new Set(Object.values(resultsOf(result)))], ["signed", new Set(["ok"])]);
+  deepEqual([result.status, new Set(Object.values(resultsOf(result)))], [
+    "signed",
+    new Set(["ok"]),
+  ]);
   equal((await ledger(dir.root)).rows.length, rows.length);
 });
 
 Deno.test("a receipt from a later release is refused by name", async () => {
-  await using dir = await folder({ "r.json": '{"format":"parity-receipt","version":2}', "x.json": "{}" });
+  await using dir = await folder({
+    "r.json": '{"format":"parity-receipt","version":2}',
+    "x.json": "{}",
+  });
   await refuses(() => verify(dir.path("r.json")), "later release");
   await refuses(() => verify(dir.path("x.json")), "not a receipt");
 });

@@ -10,7 +10,8 @@ async function receiptOf(contract, change) {
 }
 
 const receipt = await receiptOf({});
-const log = (requests, change = () => ({})) => trialsOf(casesOf("r", requests), (trial) => ({ timestamp: trial.n, ...change(trial) }));
+const log = (requests, change = () => ({})) =>
+  trialsOf(casesOf("r", requests), (trial) => ({ timestamp: trial.n, ...change(trial) }));
 const run = (rows, options = { costCap: 4 }) => monitor(receipt, trialsFrom(rows), options);
 
 Deno.test("ties pass where the reference says, whatever the file order, and the verdict is final", () => {
@@ -19,7 +20,10 @@ Deno.test("ties pass where the reference says, whatever the file order, and the 
   deepEqual([result.verdict, result.rows[0].decidedAt], ["pass", expected.firstPass]);
   near(result.rows[0].lower, expected.finalLower, 1e-8);
   equal(run(log(expected.firstPass - 1)).verdict, "undecided");
-  equal(run(log(400, ({ isNew, n }) => isNew && n > 200 && { score: 0 })).rows[0].decidedAt, expected.firstPass);
+  equal(
+    run(log(400, ({ isNew, n }) => isNew && n > 200 && { score: 0 })).rows[0].decidedAt,
+    expected.firstPass,
+  );
   has(show(result).html, "<img");
 });
 
@@ -38,7 +42,8 @@ Deno.test("a family counts once", () => {
 });
 
 Deno.test("cost must be strictly lower, under a declared cap that is never clipped", () => {
-  const costOf = (rows, options) => ((result) => `${result.verdict} ${result.cost.result}`)(run(rows, options));
+  const costOf = (rows, options) =>
+    ((result) => `${result.verdict} ${result.cost.result}`)(run(rows, options));
   equal(costOf(log(200), {}), "undecided void");
   equal(costOf(log(200, ({ n }) => n === 150 && { cost_usd: 5 })), "undecided void");
   equal(costOf(log(200, ({ n }) => n === 150 && { cost_usd: "" })), "undecided void");
@@ -47,13 +52,18 @@ Deno.test("cost must be strictly lower, under a declared cap that is never clipp
 });
 
 Deno.test("cost is waived when the receipt's benefit was another", async () => {
-  const other = await receiptOf({ benefit_gate: { require_one_of: ["lower_review_time"] } }, ({ isNew }) => ({ review_minutes: isNew ? 1 : 2 }));
+  const other = await receiptOf(
+    { benefit_gate: { require_one_of: ["lower_review_time"] } },
+    ({ isNew }) => ({ review_minutes: isNew ? 1 : 2 }),
+  );
   const result = monitor(other, trialsFrom(log(200, () => ({ cost_usd: 1 }))));
   deepEqual([result.verdict, result.cost.result], ["pass", "not_required"]);
 });
 
 Deno.test("a live split is paired by start time, and must be declared", async () => {
-  const live = log(400).filter(({ system, timestamp }) => (system === "new") === (timestamp % 2 === 0));
+  const live = log(400).filter(({ system, timestamp }) =>
+    (system === "new") === (timestamp % 2 === 0)
+  );
   await refuses(() => run(live), "--live");
   await refuses(() => run(log(10), { live: true }), "shadow");
   const result = run(live, { live: true, costCap: 4 });
@@ -61,5 +71,9 @@ Deno.test("a live split is paired by start time, and must be declared", async ()
 });
 
 Deno.test("a timestamp that cannot be read is refused", async () => {
-  await refuses(() => run(log(5, ({ n }) => n === 2 && { timestamp: "01/02/2027" })), "row 5", "01/02/2027");
+  await refuses(
+    () => run(log(5, ({ n }) => n === 2 && { timestamp: "01/02/2027" })),
+    "row 5",
+    "01/02/2027",
+  );
 });

@@ -10,7 +10,10 @@ const noisy = ({ isNew, n }) => Math.floor(n / 4) === Number(isNew) && { score: 
 function withDevelopment(change, contract = {}, holdout = 200) {
   return study({
     cases: [...development, ...casesOf("c", holdout)],
-    contract: { ...contract, parity_gate: { sd: null, development_results: "dev.csv", ...contract.parity_gate } },
+    contract: {
+      ...contract,
+      parity_gate: { sd: null, development_results: "dev.csv", ...contract.parity_gate },
+    },
     files: { "dev.csv": toCsv(trialsOf(development, change, 1)) },
   });
 }
@@ -25,7 +28,9 @@ Deno.test("a sound design promotes an equal candidate, and a worse one about alp
 });
 
 Deno.test("zero regressions between noisy but equal systems is found hopeless, with the limit to use", async () => {
-  await using made = await withDevelopment(noisy, { blocking_gates: { core_regressions_vs_incumbent: 0 } });
+  await using made = await withDevelopment(noisy, {
+    blocking_gates: { core_regressions_vs_incumbent: 0 },
+  });
   const { rows, advice } = await rehearse(made.root);
   ok(rows[0].promote < 0.01); // 0.96^200 is 0.0003
   equal(rows[0].stoppedBy[0].rule, "core_regressions");
@@ -34,21 +39,35 @@ Deno.test("zero regressions between noisy but equal systems is found hopeless, w
 });
 
 Deno.test("a poor stand-in does not drag the incumbent under its floor", async () => {
-  await using made = await withDevelopment(({ isNew, n }) => isNew && { system: "cheap", score: n % 2 });
+  await using made = await withDevelopment(({ isNew, n }) =>
+    isNew && { system: "cheap", score: n % 2 }
+  );
   const result = await rehearse(made.root, { runs: 100 });
-  deepEqual([result.rows[0].invalid, result.settings.proxy, result.sizing.source], [0, true, "proxy"]);
+  deepEqual([result.rows[0].invalid, result.settings.proxy, result.sizing.source], [
+    0,
+    true,
+    "proxy",
+  ]);
 });
 
 Deno.test("the floor is checked on development, and likely wrong keys are listed", async () => {
   await using made = await withDevelopment(({ n }) => n >= 85 && { score: 0 });
   const { floor, suspectCases, rows } = await rehearse(made.root, { runs: 100 });
-  deepEqual([floor.result, suspectCases.length, suspectCases[0], rows[0].stoppedBy[0].rule], ["fail", 15, "d85", "incumbent_floor"]);
+  deepEqual([floor.result, suspectCases.length, suspectCases[0], rows[0].stoppedBy[0].rule], [
+    "fail",
+    15,
+    "d85",
+    "incumbent_floor",
+  ]);
 });
 
 Deno.test("repeats beyond the plan do not make the holdout look quieter", async () => {
   await using made = await withDevelopment(noisy);
   const once = await rehearse(made.root, { runs: 20 });
-  await made.write("dev.csv", toCsv(trialsOf(development, (trial) => trial.trial === 1 && noisy(trial), 5)));
+  await made.write(
+    "dev.csv",
+    toCsv(trialsOf(development, (trial) => trial.trial === 1 && noisy(trial), 5)),
+  );
   deepEqual((await rehearse(made.root, { runs: 20 })).sizing, once.sizing);
 });
 

@@ -9,14 +9,22 @@ import { bisect } from "../../lib/stats/search.ts";
 import { near, reference, repeat } from "../support.ts";
 
 function scoreLower(values, critical, side = 1) {
-  const test = { values, families: familyShares(values.map(() => 1)), mean: mean(values), critical, side };
+  const test = {
+    values,
+    families: familyShares(values.map(() => 1)),
+    mean: mean(values),
+    critical,
+    side,
+  };
   return bisect((mu) => scoreTestRejects(test, mu), -1, side * test.mean);
 }
 
 Deno.test("the bound matches a separate implementation, and its one-pass verdict agrees", () => {
   for (const { name, d, weights, alpha, expected } of reference("default_bound").cases) {
     const bounds = differenceBounds({ values: d, weights }, alpha);
-    for (const key of ["mean", "se", "df", "effectiveFamilies", "lower", "upper"]) near(bounds[key], expected[key], 1e-6, `${name}: ${key}`);
+    for (const key of ["mean", "se", "df", "effectiveFamilies", "lower", "upper"]) {
+      near(bounds[key], expected[key], 1e-6, `${name}: ${key}`);
+    }
     const design = { families: familyShares(weights), critical: expected.critical };
     for (const margin of [0.05, 0.1]) {
       equal(bounds.lower > -margin, expected[`passAt${margin}`], name);
@@ -39,7 +47,11 @@ Deno.test("the standard error and degrees of freedom match clubSandwich's CR2", 
 
 Deno.test("on pass/fail data the score test is Tango's", () => {
   for (const { incumbentOnly, candidateOnly, n, level, lower, upper } of reference("tango").cases) {
-    const values = [...repeat(incumbentOnly, -1), ...repeat(candidateOnly, 1), ...repeat(n - incumbentOnly - candidateOnly, 0)];
+    const values = [
+      ...repeat(incumbentOnly, -1),
+      ...repeat(candidateOnly, 1),
+      ...repeat(n - incumbentOnly - candidateOnly, 0),
+    ];
     const z = normalQuantile((1 + level) / 2);
     near(scoreLower(values, z), lower, 1e-6);
     near(-scoreLower(values, z, -1), upper, 1e-6);
@@ -61,7 +73,8 @@ Deno.test("paired t matches R", () => {
 });
 
 Deno.test("ties alone pass a margin of 0.05 from 54 families, and one family gives no bound", () => {
-  const lowerOf = (n) => differenceBounds({ values: repeat(n, 0), weights: repeat(n, 1) }, 0.05).lower;
+  const lowerOf = (n) =>
+    differenceBounds({ values: repeat(n, 0), weights: repeat(n, 1) }, 0.05).lower;
   deepEqual([53, 54].map((n) => lowerOf(n) > -0.05), [false, true]);
   ok(Number.isNaN(lowerOf(1)));
 });

@@ -1,4 +1,10 @@
-import { betaQuantile, normalCdf, normalQuantile, requireAlpha, tQuantile } from "../../lib/stats/distributions.ts";
+import {
+  betaQuantile,
+  normalCdf,
+  normalQuantile,
+  requireAlpha,
+  tQuantile,
+} from "../../lib/stats/distributions.ts";
 import { binomialBounds, drawsForBound } from "../../lib/stats/binomial.ts";
 import { equal } from "node:assert/strict";
 import { near, reference, refuses } from "../support.ts";

@@ -10,10 +10,16 @@ Deno.test("the anytime-valid test matches a separate implementation", () => {
 
     const verdict = firstVerdict({ toPass: d, toFail: d }, { margin, alpha });
     const first = Math.min(expected.firstPass ?? Infinity, expected.firstFail ?? Infinity);
-    const result = first === expected.firstPass ? "non_inferior" : first === expected.firstFail ? "inferior" : "inconclusive";
+    const result = first === expected.firstPass
+      ? "non_inferior"
+      : first === expected.firstFail
+      ? "inferior"
+      : "inconclusive";
     deepEqual(verdict, { result, units: Math.min(first, d.length) });
 
-    const counts = new Map([...Map.groupBy(d, (value) => value)].map(([value, { length }]) => [value, length]));
+    const counts = new Map(
+      [...Map.groupBy(d, (value) => value)].map(([value, { length }]) => [value, length]),
+    );
     const bounds = sequentialBounds({ lower: counts, upper: counts }, alpha);
     near(bounds.lower, expected.finalLower, 1e-8);
     near(bounds.upper, expected.finalUpper, 1e-8);
@@ -22,7 +28,8 @@ Deno.test("the anytime-valid test matches a separate implementation", () => {
 
 Deno.test("without an order, a good start does not hide a bad end", () => {
   const d = [...repeat(100, 0), ...repeat(100, -1)];
-  const resultOf = (isTimed) => firstVerdict({ toPass: d, toFail: d }, { margin: 0.05, alpha: 0.05, isTimed }).result;
+  const resultOf = (isTimed) =>
+    firstVerdict({ toPass: d, toFail: d }, { margin: 0.05, alpha: 0.05, isTimed }).result;
   equal(resultOf(true), "non_inferior");
   equal(resultOf(false), "inferior");
 });

@@ -1,7 +1,14 @@
 import { equal, ok } from "node:assert/strict";
 import { cheapestDesign } from "../../lib/stats/cheapest_design.ts";
 import { familyShares } from "../../lib/stats/family_mean.ts";
-import { planningVariance, powerAt, realFamilies, requiredFamilies, smallestMargin, textbookPairs } from "../../lib/stats/sizing.ts";
+import {
+  planningVariance,
+  powerAt,
+  realFamilies,
+  requiredFamilies,
+  smallestMargin,
+  textbookPairs,
+} from "../../lib/stats/sizing.ts";
 import { near, reference } from "../support.ts";
 
 const { fromVariance, fromDevelopment } = reference("default_sizing").cases;
@@ -13,7 +20,10 @@ Deno.test("the recommended size matches a separate implementation", () => {
     const effective = requiredFamilies({ ...plan, variance, delta: 0 });
     near(variance, expected.planningVariance);
     equal(effective, expected.effectiveFamilies);
-    equal(realFamilies(effective, familyShares(weights).effectiveFamilies / d.length), expected.families);
+    equal(
+      realFamilies(effective, familyShares(weights).effectiveFamilies / d.length),
+      expected.families,
+    );
   }
 });
 
@@ -33,7 +43,14 @@ Deno.test("the power curve and the smallest margin cross exactly at the referenc
 Deno.test("the cheapest design buys repeats only where they lessen the noise", () => {
   const design = (components) =>
     cheapestDesign(
-      { components, families: 100, effectiveFamilies: 100, casesPerFamily: 1, variantsPerCase: 2, trialsPerVariant: 3 },
+      {
+        components,
+        families: 100,
+        effectiveFamilies: 100,
+        casesPerFamily: 1,
+        variantsPerCase: 2,
+        trialsPerVariant: 3,
+      },
       { margin: 0.05, delta: 0, alpha: 0.05, power: 0.8 },
       { case: 10, variant: 1, pairedTrial: 0.01 },
     );

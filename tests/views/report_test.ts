@@ -1,18 +1,38 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { parseHTML } from "linkedom";
-import { analyse, aq, compare, renderReport, show, sizeHoldout, trialsFrom } from "../../lib/mod.ts";
+import {
+  analyse,
+  aq,
+  compare,
+  renderReport,
+  show,
+  sizeHoldout,
+  trialsFrom,
+} from "../../lib/mod.ts";
 import { markdownText } from "../../lib/views/text/markdown.ts";
 import { word } from "../../lib/views/text/word.ts";
 import { has, pairedRows, refuses, repeat } from "../support.ts";
 
 const HOSTILE = "</script><b>x</b>";
-const secrets = { input: "SECRET question", expected: "SECRET key", output: "SECRET answer", note: "SECRET note" };
+const secrets = {
+  input: "SECRET question",
+  expected: "SECRET key",
+  output: "SECRET answer",
+  note: "SECRET note",
+};
 const trials = trialsFrom(pairedRows([[1, 0], [1, 1], [0, 1]], () => secrets));
 
 Deno.test("users' text stays text in tables, figures and the embedded JSON", () => {
   const rows = pairedRows([[1, 0], [1, 1], [0, 1]], (i, system) => (
-    { case_id: HOSTILE + i, system: HOSTILE + system, bank: HOSTILE, output: HOSTILE, cost_usd: 1, model_used: HOSTILE }
+    {
+      case_id: HOSTILE + i,
+      system: HOSTILE + system,
+      bank: HOSTILE,
+      output: HOSTILE,
+      cost_usd: 1,
+      model_used: HOSTILE,
+    }
   ));
   const options = { incumbent: `${HOSTILE}incumbent`, evidence: true, title: HOSTILE };
   const page = renderReport(trialsFrom(rows), options);
@@ -21,10 +41,17 @@ Deno.test("users' text stays text in tables, figures and the embedded JSON", () 
   equal(document.querySelectorAll("script").length, 2);
   equal(document.querySelector("h1").textContent, HOSTILE);
   has(document.querySelector("svg").textContent, HOSTILE);
-  equal(JSON.parse(document.getElementById("parity-report").textContent).results[0].rows[0].name, HOSTILE);
+  equal(
+    JSON.parse(document.getElementById("parity-report").textContent).results[0].rows[0].name,
+    HOSTILE,
+  );
 
   for (const result of analyse(trialsFrom(rows), options)) {
-    ok(![...parseHTML(show(result).html).document.querySelectorAll("b")].some((b) => b.textContent === "x"));
+    ok(
+      ![...parseHTML(show(result).html).document.querySelectorAll("b")].some((b) =>
+        b.textContent === "x"
+      ),
+    );
     ok(!markdownText(word(result)).includes("<b>"));
   }
 });
@@ -35,7 +62,8 @@ Deno.test("a label cannot drive the terminal", () => {
 });
 
 Deno.test("private text appears only as evidence", () => {
-  const decoded = (page) => page + [...page.matchAll(/base64,([\w+/=]+)/g)].map(([, data]) => atob(data)).join("");
+  const decoded = (page) =>
+    page + [...page.matchAll(/base64,([\w+/=]+)/g)].map(([, data]) => atob(data)).join("");
   ok(!decoded(renderReport(trials)).includes("SECRET"));
   ok(!JSON.stringify(show(trials)).includes("SECRET"));
   has(renderReport(trials, { evidence: true }), "SECRET question", "SECRET answer");
@@ -47,8 +75,13 @@ Deno.test("a report loads nothing, and its policy allows exactly its own script"
   for (const element of document.querySelectorAll("[src], [href]")) {
     has(element.getAttribute("src") ?? element.getAttribute("href"), /^(data:|#)/);
   }
-  const hash = createHash("sha256").update(document.querySelector("body script").textContent).digest("base64");
-  has(document.querySelector("meta[http-equiv]").getAttribute("content"), "default-src 'none'", `script-src 'sha256-${hash}';`);
+  const hash = createHash("sha256").update(document.querySelector("body script").textContent)
+    .digest("base64");
+  has(
+    document.querySelector("meta[http-equiv]").getAttribute("content"),
+    "default-src 'none'",
+    `script-src 'sha256-${hash}';`,
+  );
 });
 
 Deno.test("a section that the data cannot support names the column that it needs", () => {
@@ -68,14 +101,19 @@ Deno.test("a large run lists its worst cases, and says how many there are", () =
 
 Deno.test("show draws results and tables for Jupyter, with the answer in place before any script", async () => {
   const bundle = show(sizeHoldout({ sd: 0.15, margin: 0.05 }))[Symbol.for("Jupyter.display")]();
-  equal(parseHTML(bundle["text/html"]).document.querySelector("[data-part=families]").textContent, "113");
+  equal(
+    parseHTML(bundle["text/html"]).document.querySelector("[data-part=families]").textContent,
+    "113",
+  );
   has(bundle["text/plain"], "113 families");
   has(show(aq.from([{ word: "a b", n: 0.1 + 0.2 }])).text, "a b", "0.3");
   await refuses(() => show(Promise.resolve(trials)), "await");
 });
 
 Deno.test("show keeps a table's holdout rows to itself", () => {
-  const { text } = show(trialsFrom(pairedRows([[1, 1], [1, 0]], (i) => ({ partition: i ? "holdout" : "development" }))));
+  const { text } = show(
+    trialsFrom(pairedRows([[1, 1], [1, 0]], (i) => ({ partition: i ? "holdout" : "development" }))),
+  );
   has(text, "c0", "2 holdout rows");
   ok(!text.includes("c1"));
 });

@@ -1,0 +1,194 @@
+// Simulates the shipped code, prints the figures, and writes them into docs/methods.md.
+import { percent } from "../../lib/core/format.ts";
+import { mean } from "../../lib/stats/descriptive.ts";
+import { markdownTable, publish } from "../measured_page.ts";
+import { correctedVerdictCoverage } from "./corrected_verdicts.ts";
+import { costCoverage, RUNAWAYS } from "./cost_coverage.ts";
+import { type Cell, type PassRates, passRates } from "./pass_rates.ts";
+import { peekingPassRates, TRAFFIC } from "./peeking.ts";
+import { enoughFamilies, planShares } from "./plans.ts";
+import { FAMILY_SIZES, SHAPES } from "./shapes.ts";
+import { promotionRate, TRUTHS } from "./whole_gate.ts";
+
+const FAMILIES = [20, 30, 56, 100, 300];
+const METHODS: Record<keyof PassRates, string> = {
+  kit: "**The kit's bound**",
+  t: "Paired t",
+  bootstrap: "Percentile bootstrap",
+};
+const [FALSE_PASS_BAR, PLAN_BAR] = [0.07, 0.8];
+
+const shapes = Object.keys(SHAPES);
+const tenths = (share: number): string => (100 * share).toFixed(1);
+const whole = (share: number): string => (100 * share).toFixed(0);
+const missed: string[] = [];
+
+function bar(what: string, holds: boolean): string {
+  if (!holds) missed.push(what);
+  return holds ? "met" : "**missed**";
+}
+
+function worstOf(what: string, rates: number[]): string {
+  const worst = Math.max(...rates);
+  return `The worst of ${rates.length} cells is ${percent(worst, 1)}: the bar of 7% is ${
+    bar(what, worst <= FALSE_PASS_BAR)
+  }.`;
+}
+
+function falsePasses(): string {
+  const cells = shapes.flatMap((shape) =>
+    Object.keys(FAMILY_SIZES).flatMap((sizes) =>
+      FAMILIES.flatMap((families) =>
+        [0.05, 0.1].map((margin) => ({ shape, sizes, families, margin, delta: -margin }))
+      )
+    )
+  ).map((cell) => ({ ...cell, ...passRates(cell, 10_000, 1000) }));
+  const worst = (method: keyof PassRates, fits: (cell: Cell) => boolean): string =>
+    tenths(Math.max(...cells.filter(fits).map((cell) => cell[method])));
+  const methods = Object.keys(METHODS) as (keyof PassRates)[];
+  const byFamilies = (isEqual: boolean): string[][] =>
+    methods.map((method) => [
+      `${METHODS[method]}, ${isEqual ? "equal" : "unequal"} families`,
+      ...FAMILIES.map((n) =>
+        worst(method, (cell) => cell.families === n && (cell.sizes === "equal") === isEqual)
+      ),
+    ]);
+  const power = (shape: string): PassRates =>
+    passRates({ shape, sizes: "equal", families: 100, margin: 0.05, delta: 0 }, 10_000, 1000);
+  return [
+    markdownTable(["Worst false pass, %", ...FAMILIES.map((n) => `${n} families`)], [
+      ...byFamilies(true),
+      ...byFamilies(false),
+    ]),
+    worstOf("false passes", cells.map((cell) => cell.kit)),
+    markdownTable(
+      [
+        "Shape",
+        "Worst false pass: kit",
+        "t",
+        "bootstrap",
+        "Power at 100 families: kit",
+        "t",
+        "bootstrap",
+      ],
+      shapes.map((
+        shape,
+      ) => [
+        shape,
+        ...methods.map((method) => worst(method, (cell) => cell.shape === shape)),
+        ...Object.values(power(shape)).map(whole),
+      ]),
+    ),
+  ].join("\n\n");
+}
+
+function plans(): string {
+  const found = shapes.map((shape) => {
+    const enough = enoughFamilies(shape, 10_000);
+    return {
+      shape,
+      enough,
+      shares: [30, 100].map((cases) => planShares(shape, { cases, enough, plans: 2000 })),
+    };
+  });
+  const overall = [0, 1].map((i) => ({
+    kit: mean(found.map(({ shares }) => shares[i].kit)),
+    textbook: mean(found.map(({ shares }) => shares[i].textbook)),
+  }));
+  const cells = (shares: { kit: number; textbook: number }[]): string[] =>
+    shares.flatMap(({ kit, textbook }) => [whole(kit), whole(textbook)]);
+  const covered = Math.min(
+    ...found.flatMap(({ shares }) => shares.map((share) => share.sdCovered)),
+  );
+  return [
+    markdownTable([
+      "Plans that reach 80% power, %",
+      "Families needed",
+      "From 30 cases: kit",
+      "textbook",
+      "From 100 cases: kit",
+      "textbook",
+    ], [
+      ...found.map(({ shape, enough, shares }) => [shape, `${enough}`, ...cells(shares)]),
+      ["**All shapes**", "", ...cells(overall)],
+    ]),
+    `The bar of 80% over all shapes is ${
+      bar("plans from 30 cases", overall[0].kit >= PLAN_BAR)
+    } from 30 cases, and ` +
+    `${
+      bar("plans from 100 cases", overall[1].kit >= PLAN_BAR)
+    } from 100. On the same development sets, the SD's 90% interval covers at least ${
+      percent(covered)
+    } of the time.`,
+  ].join("\n\n");
+}
+
+function cost(): string {
+  const families = [10, 20, 50, 200];
+  const rows = Object.entries(RUNAWAYS).map(([name, runaway]) => [
+    name,
+    ...families.map((n) => costCoverage(runaway, n, 10_000)).map(({ covered, overstated }) =>
+      `${whole(covered)} / ${tenths(overstated)}`
+    ),
+  ]);
+  return markdownTable([
+    "90% interval covers / overstates the saving, %",
+    ...families.map((n) => `${n} families`),
+  ], rows);
+}
+
+function peeking(): string {
+  const found = Object.keys(TRAFFIC).map((shape) => (
+    { shape, worse: peekingPassRates(shape, -0.05, 2000), equal: peekingPassRates(shape, 0, 500) }
+  ));
+  return [
+    markdownTable(
+      [
+        "Passes at any look, %",
+        "A margin worse: `monitor`",
+        "fixed test, rerun",
+        "Equal: `monitor`",
+      ],
+      found.map((
+        { shape, worse, equal },
+      ) => [shape, tenths(worse.anytime), tenths(worse.fixed), whole(equal.anytime)]),
+    ),
+    worstOf("peeking", found.map(({ worse }) => worse.anytime)),
+  ].join("\n\n");
+}
+
+function gate(): string {
+  const found = Object.keys(TRUTHS).map((name) => ({ name, rate: promotionRate(name, 4000) }));
+  return [
+    markdownTable(
+      ["The candidate is", "Promoted, %"],
+      found.map(({ name, rate }) => [name, tenths(rate)]),
+    ),
+    worstOf("the whole gate", found.slice(1).map(({ rate }) => rate)).replace(
+      "cells",
+      "that deserve no promotion",
+    ),
+  ].join("\n\n");
+}
+
+function verdicts(): string {
+  const rows = correctedVerdictCoverage(4000);
+  return `The corrected 90% interval covers at least ${
+    percent(Math.min(...rows.map((row) => row.coverage)), 1)
+  } of the time. ` +
+    `As judged, with no correction, the worse candidate passes up to ${
+      percent(Math.max(...rows.map((row) => row.falsePassAsJudged)))
+    } of the time. ` +
+    `With it: ${
+      worstOf("corrected verdicts", rows.map((row) => row.falsePass)).replace("The", "the")
+    }`;
+}
+
+const sections = { "false-passes": falsePasses, plans, cost, peeking, gate, verdicts };
+for (const [name, measure] of Object.entries(sections)) {
+  if (Deno.args.length === 0 || Deno.args.includes(name)) {
+    await publish("methods.md", name, measure(), { write: true });
+  }
+}
+if (missed.length > 0) console.error(`\nBars missed: ${missed.join(", ")}.`);
+Deno.exitCode = missed.length > 0 ? 1 : 0;

@@ -1,0 +1,55 @@
+import { ok } from "node:assert/strict";
+import { mean } from "../lib/stats/descriptive.ts";
+import { costCoverage } from "../scripts/calibrate/cost_coverage.ts";
+import { passRates } from "../scripts/calibrate/pass_rates.ts";
+import { peekingPassRates } from "../scripts/calibrate/peeking.ts";
+import { enoughFamilies, planShares } from "../scripts/calibrate/plans.ts";
+import { SHAPES } from "../scripts/calibrate/shapes.ts";
+import { promotionRate } from "../scripts/calibrate/whole_gate.ts";
+import { seededRandom } from "../lib/core/random.ts";
+import { near } from "./support.ts";
+
+// A quick, seeded slice of `deno task calibrate`.
+
+Deno.test("each simulated shape has the mean that it is asked for, and stays in range", () => {
+  for (const [name, draw] of Object.entries(SHAPES)) {
+    for (const delta of [0, -0.1]) {
+      const random = seededRandom(name);
+      const values = Array.from({ length: 100_000 }, () => draw(random, delta));
+      near(mean(values), delta, 0.006, name);
+      ok(values.every((value) => Math.abs(value) <= 1));
+    }
+  }
+});
+
+Deno.test("false passes stay under 7% on every shape, where paired t does not", () => {
+  const rates = Object.keys(SHAPES).flatMap((shape) =>
+    ["equal", "long tail"].map((sizes) =>
+      passRates({ shape, sizes, families: 56, margin: 0.05, delta: -0.05 }, 4000)
+    )
+  );
+  ok(rates.every(({ kit }) => kit <= 0.07), JSON.stringify(rates));
+  ok(rates.some(({ t }) => t > 0.15));
+});
+
+Deno.test("plans reach their power more often than the textbook's", () => {
+  const shares = ["mean of 3 trials", "smooth, SD 0.15", "pass/fail, 5% disagree"]
+    .map((shape) =>
+      planShares(shape, { cases: 30, enough: enoughFamilies(shape, 1000), plans: 300 })
+    );
+  ok(
+    shares.every(({ kit, textbook, sdCovered }) => kit > textbook && sdCovered >= 0.9),
+    JSON.stringify(shares),
+  );
+});
+
+Deno.test("the cost ratio covers, and peeking does not raise false passes", () => {
+  near(costCoverage(0, 50, 2000).covered, 0.9, 0.02);
+  const { anytime, fixed } = peekingPassRates("pass/fail, 15% disagree", -0.05, 300);
+  ok(anytime <= 0.07 && fixed > 0.2, `${anytime} ${fixed}`);
+});
+
+Deno.test("the whole gate promotes an equal candidate, and seldom a worse one", () => {
+  ok(promotionRate("equal, at half the cost", 60) > 0.8);
+  ok(promotionRate("a margin worse, with a tenth of its failures as timeouts", 400) <= 0.07);
+});
