@@ -5,14 +5,19 @@ import { readYaml } from "./yaml.ts";
 
 const DOLLARS = z.number().min(0);
 
+const PER_MILLION = DOLLARS.refine(
+  (dollars) => dollars === 0 || dollars >= 0.001,
+  "looks like a price per token. Give dollars per million tokens: 3, not 0.000003.",
+);
+
 const ENTRY = z.strictObject({
   same_as: z.string().optional(),
   provider: z.string().optional(),
-  input: DOLLARS.optional(),
-  output: DOLLARS.optional(),
-  cache_read: DOLLARS.optional(),
-  cache_write: DOLLARS.optional(),
-  cache_write_1h: DOLLARS.optional(),
+  input: PER_MILLION.optional(),
+  output: PER_MILLION.optional(),
+  cache_read: PER_MILLION.optional(),
+  cache_write: PER_MILLION.optional(),
+  cache_write_1h: PER_MILLION.optional(),
   per_call: DOLLARS.optional(),
   context_window: z.int().min(1).optional(),
   cache_min_tokens: z.int().min(0).optional(),

@@ -18,6 +18,7 @@ export async function readRequests(
   const only = [...Object.keys(REQUEST_SCHEMA.columns), ...TOKEN_COLUMNS];
   const { frame, warnings } = await readFrame([paths].flat(), REQUEST_SCHEMA, {
     column: options.column,
+    decimal: options.decimal,
     only,
   });
   const log = requestLogOf(frame, options);

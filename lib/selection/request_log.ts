@@ -31,7 +31,7 @@ export const REQUEST_SCHEMA: TableSchema = {
 };
 
 /** How to read a request log. */
-export interface RequestOptions extends Pick<MappingOptions, "column"> {
+export interface RequestOptions extends Pick<MappingOptions, "column" | "decimal"> {
   /** Tokens in each block of `hash_ids`. Default: 512. */
   blockTokens?: number;
   /** `s`, `ms`, `us` or `ns`, for timestamps that are numbers. Unix times need none. */

@@ -3,24 +3,24 @@ import { ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
-import { mean, sum } from "../stats/descriptive.ts";
-import { byGroupName, groupsOf, valuesIn } from "../trials/groups.ts";
-import { toScore } from "../trials/scale.ts";
+import { sum } from "../stats/descriptive.ts";
+import { byGroupName, groupsOf } from "../trials/groups.ts";
+
 import type { Table } from "../trials/table.ts";
-import { bestMix, type Mix } from "./best_mix.ts";
+import type { Mix } from "./best_mix.ts";
 import type { CheckRow } from "./broken_checks.ts";
 import { shareAlpha } from "./candidates.ts";
 import { fieldOf, type FieldOptions, type FieldSettings, marginOf } from "./field.ts";
-import { mixedAnswers, routeEvidence } from "./route_evidence.ts";
-import { budgetsOf, checksAgainst, fitGroups, sharesOf } from "./route_fit.ts";
+import { type RouteCurves, routeCurves } from "./route_curves.ts";
+import { routeEvidence, type Shares } from "./route_evidence.ts";
+import { checksAgainst, fitGroups, sharesOf } from "./route_fit.ts";
 import { type RouteGroups, routeGroups, splitFamilies } from "./route_groups.ts";
 import {
-  costPerCall,
   type Gain,
   gainOver,
   measure,
   type Measured,
-  randomMix,
+  randomMixes,
   type TestBed,
 } from "./route_measure.ts";
 import {
@@ -58,12 +58,6 @@ export interface RouteRow extends Objective, Measured {
   policy: RoutePolicy;
 }
 
-/** A mean score and a cost per call, on the test families. */
-export interface RoutePoint {
-  mean: number;
-  costPerCall: number;
-}
-
 /** How the router was fitted and tested. */
 export interface RouteSettings extends FieldSettings {
   on: string[];
@@ -82,14 +76,11 @@ export type RouteCounts =
   >;
 
 /** The result of `route`. */
-export interface RouteResult extends Result<"route", RouteSettings, RouteCounts, RouteRow> {
+export interface RouteResult
+  extends Result<"route", RouteSettings, RouteCounts, RouteRow>, RouteCurves {
   exploratory: true;
   /** Systems that are kept from some groups, where they broke a check in the fit. */
   barred: { system: string; groups: number }[];
-  /** Each system alone. */
-  systems: (RoutePoint & { system: string })[];
-  /** The router and a random mix over a range of budgets. They decide nothing. */
-  curves: { routed: RoutePoint[]; random: RoutePoint[] };
 }
 
 /**
@@ -119,7 +110,7 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
   const evidence = routeEvidence(field);
 
   const usable = (c: number): boolean => !Number.isNaN(evidence.quality[c]);
-  const side = splitFamilies(scored, groups, { usable, testShare, seed });
+  const { side, foldOf } = splitFamilies(scored, groups, { usable, testShare, seed });
   const { layout } = scored;
   const [fitting, all] = groupsOf(side, ["fit", "test"], layout.families);
   if (!all || fitting.families < 2 || all.families < 2) {
@@ -130,7 +121,7 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
         ", too few to fit on two and test on two others. Add cases.",
     );
   }
-  const fit = fitGroups(field, { evidence, groups, side });
+  const fit = fitGroups(field, { evidence, groups, side, foldOf });
   const tested = layout.groups.map((code, c) => side[c] === 1 ? code : -1);
   const bed = {
     field,
@@ -139,15 +130,6 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
     alpha,
     banks: groupsOf(tested, layout.groupNames, layout.families),
   };
-  const pointOf = (shares: (system: number, c: number) => number): RoutePoint => {
-    const answers = mixedAnswers(evidence, all.cases, shares);
-    const quality = mean(valuesIn(evidence.quality, all)) +
-      mean(valuesIn(answers.worstDifference, all));
-    return { mean: toScore(quality, settings), costPerCall: costPerCall(answers, all) };
-  };
-  const routed = budgetsOf(fit, 24).map((budget) =>
-    pointOf(sharesOf(fit, bestMix(fit.menu, budget)))
-  );
   return {
     kind: "route",
     exploratory: true,
@@ -164,8 +146,7 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
     rows: objectives.map((goal) => routeRow(bed, goal, { groups, side, testShare })),
     barred: evidence.systems.map((system, s) => ({ system, groups: sum(fit.menu.barred![s]) }))
       .filter(({ groups }) => groups > 0),
-    systems: evidence.systems.map((system, s) => ({ system, ...pointOf((i) => Number(i === s)) })),
-    curves: { routed, random: routed.map((point) => pointOf(randomMix(bed, point.costPerCall))) },
+    ...routeCurves(bed),
     warnings: [...scored.frame.warnings, ...evidence.warnings],
   };
 }
@@ -180,11 +161,12 @@ function routeRow(
   const { mix, isFeasible, single } = planFor(field, fit, goal, { margin, alpha, testShare });
   const shareOf = sharesOf(fit, mix);
   const { answers, ...routed } = measure(bed, shareOf, margin);
-  const rival = (shares: (system: number, c: number) => number): [Measured, Gain] => {
+  const rival = (shares: Shares): [Measured, Gain] => {
     const { answers: theirs, ...measured } = measure(bed, shares, margin);
     return [measured, gainOver(bed, answers, theirs)];
   };
-  const [random, gainOverRandom] = rival(randomMix(bed, routed.costPerCall));
+  const blind = randomMixes(bed)(routed.costPerCall);
+  const [random, gainOverRandom] = rival((s) => blind[s]);
   const [bestSingle, gainOverSingle] = single < 0
     ? [null, null]
     : rival((s) => Number(s === single));

@@ -66,29 +66,41 @@ export function routeEvidence({ scored, perRow, settings }: Field): RouteEvidenc
   throw new ParityError(`No candidate has a known cost, so there is nothing to mix. ${WAY_OUT}`);
 }
 
-/** What a mix gives on these cases, in expectation over its draws. Other cases hold 0. */
-export function mixedAnswers(
-  { answers, quality }: RouteEvidence,
+/** The share of a case that a system answers. */
+export type Shares = (system: number, c: number) => number;
+
+/** The mean over a mix's draws of a value that each system has per case. Other cases hold 0. */
+export function mixedValues(
+  bySystem: readonly Float64Array[],
   cases: Int32Array,
-  shareOf: (system: number, c: number) => number,
-): Answers {
-  const [difference, worstDifference, cost, accepted] = Array.from(
-    { length: 4 },
-    () => new Float64Array(quality.length),
-  );
-  answers.forEach((own, s) => {
+  shareOf: Shares,
+): Float64Array {
+  const mixed = new Float64Array(bySystem[0].length);
+  bySystem.forEach((values, s) => {
     for (let i = 0; i < cases.length; i++) {
-      const c = cases[i];
-      const share = shareOf(s, c);
-      if (share === 0) continue;
-      difference[c] += share * own.difference[c];
-      worstDifference[c] += share * own.worstDifference[c];
-      cost[c] += share * own.cost[c];
-      accepted[c] += share * own.accepted[c];
+      const share = shareOf(s, cases[i]);
+      if (share !== 0) mixed[cases[i]] += share * values[cases[i]];
     }
   });
-  const hasGaps = cases.some((c) => difference[c] !== worstDifference[c]);
-  return { difference, worstDifference: hasGaps ? worstDifference : difference, cost, accepted };
+  return mixed;
+}
+
+/** What a mix gives on these cases. */
+export function mixedAnswers(
+  { answers }: RouteEvidence,
+  cases: Int32Array,
+  shareOf: Shares,
+): Answers {
+  const mixed = (key: keyof Answers): Float64Array =>
+    mixedValues(answers.map((own) => own[key]), cases, shareOf);
+  const [difference, worst] = [mixed("difference"), mixed("worstDifference")];
+  const hasGaps = cases.some((c) => difference[c] !== worst[c]);
+  return {
+    difference,
+    worstDifference: hasGaps ? worst : difference,
+    cost: mixed("cost"),
+    accepted: mixed("accepted"),
+  };
 }
 
 const WAY_OUT = "Give the trials a cost_usd column, or price them with --prices or " +

@@ -1,18 +1,16 @@
-import { differenceBounds } from "../stats/bounds.ts";
-import { mean } from "../stats/descriptive.ts";
-import { bisect } from "../stats/search.ts";
 import { shrunkMeans } from "../stats/shrinkage.ts";
 import { familyMeans, type Group, groupsOf } from "../trials/groups.ts";
-import { spanOf } from "../trials/scale.ts";
 import { bestMix, expected, type Menu, type Mix, singleMix } from "./best_mix.ts";
 import { brokenChecks } from "./broken_checks.ts";
 import { decidingRows, type Field } from "./field.ts";
-import { mixedAnswers, type RouteEvidence } from "./route_evidence.ts";
-import type { RouteGroups } from "./route_groups.ts";
+import type { RouteEvidence } from "./route_evidence.ts";
+import { FOLDS, type RouteGroups, type Split } from "./route_groups.ts";
 
 /** What was learnt from the fitting families. Nothing here has seen a test case's outcome. */
 export interface Fit {
   evidence: RouteEvidence;
+  /** The same fit without each fold of the fitting families in turn, and each case's fold. */
+  inner(): { fits: Fit[]; foldOf: Int32Array };
   /** Shrunk estimates for the groups that the fitting cases have, in the order of `groups`. */
   menu: Menu;
   groups: { code: number; cases: number }[];
@@ -25,16 +23,14 @@ export interface Fit {
   incumbentCost: number;
 }
 
-/** A bound that reaches this much further than expected still passes four times in five. */
-const HEADROOM = 1.5;
-const BUDGET_STEPS = 12;
 const CLEAR_OF_A_BREAK = 0.25;
 
 /** Estimates each system's quality and cost in each group, from the cases where `side` is 0. */
 export function fitGroups(
   field: Field,
-  { evidence, groups, side }: { evidence: RouteEvidence; groups: RouteGroups; side: Int32Array },
+  data: Split & { evidence: RouteEvidence; groups: RouteGroups },
 ): Fit {
+  const { evidence, groups, side, foldOf } = data;
   const { layout } = field.scored;
   const fitting = (codes: Int32Array): Int32Array => codes.map((code, c) => side[c] ? -1 : code);
   const seen = groupsOf(
@@ -66,8 +62,12 @@ export function fitGroups(
   };
   const banks = groupsOf(fitting(layout.groups), layout.groupNames, layout.families);
   const deciding = decidingRows(banks.map(({ name }) => name), layout.by);
+  const without = (_: unknown, fold: number): Fit =>
+    fitGroups(field, { ...data, side: side.map((own, c) => foldOf[c] === fold ? 1 : own) });
+  let fits: Fit[] | undefined;
   return {
     evidence,
+    inner: () => ({ fits: fits ??= Array.from({ length: FOLDS }, without), foldOf }),
     menu,
     groups: seen.map((group) => ({ code: Number(group.name), cases: group.cases.length })),
     placeOf,
@@ -94,7 +94,7 @@ export function sharesOf({ placeOf }: Fit, mix: Mix): (system: number, c: number
 }
 
 /** Budgets per call, in equal ratios where they can be, from that of the cheapest mix to the incumbent's. */
-export function budgetsOf({ cheapest, incumbentCost }: Fit, steps = BUDGET_STEPS): number[] {
+export function budgetsOf({ cheapest, incumbentCost }: Fit, steps: number): number[] {
   return Array.from(
     { length: steps + 1 },
     (_, i) =>
@@ -102,51 +102,4 @@ export function budgetsOf({ cheapest, incumbentCost }: Fit, steps = BUDGET_STEPS
         ? cheapest * (incumbentCost / cheapest) ** (i / steps)
         : incumbentCost * i / steps,
   );
-}
-
-/** How the test families will judge a mix. */
-export interface MarginTest {
-  margin: number;
-  alpha: number;
-  testShare: number;
-}
-
-/**
- * Whether a mix should be shown within the margin on the test families. Aiming at the margin itself
- * would almost never show it, so the expected loss must leave room for the bound.
- */
-export function shouldPass(field: Field, fit: Fit, mix: Mix, test: MarginTest): boolean {
-  const { menu, placeOf } = fit;
-  const perQuality = spanOf(field.settings);
-  const stretch = field.settings.asJudged ? perQuality : 1;
-  const hoped = Array.from(
-    menu.traffic,
-    (_, g) => mix.reduce((total, shares, s) => total + shares[g] * menu.quality[s][g], 0),
-  );
-  return fit.deciding.every((bank) => {
-    const { worstDifference } = mixedAnswers(fit.evidence, bank.cases, sharesOf(fit, mix));
-    const families = familyMeans(worstDifference.map((value) => value * stretch), bank);
-    const bounds = differenceBounds(families, test.alpha);
-    const reach = (bounds.mean - bounds.lower) / stretch *
-      Math.sqrt((1 - test.testShare) / test.testShare);
-    // Shrinking allows for having picked the luckiest systems; the bank's own mean, for its quirks.
-    const shrunk = mean(Float64Array.from(bank.cases, (c) => hoped[placeOf[c]]));
-    return Math.min(shrunk, bounds.mean / stretch) - HEADROOM * reach > -test.margin / perQuality;
-  });
-}
-
-/** The cheapest mix that should be shown within the margin; `null` if there is none. */
-export function mixWithinMargin(field: Field, fit: Fit, test: MarginTest): Mix | null {
-  const passes = (budget: number): boolean =>
-    shouldPass(field, fit, bestMix(fit.menu, budget), test);
-  const budgets = budgetsOf(fit);
-  const step = budgets.findIndex(passes);
-  if (step < 0) return null;
-  const [enough, tooLittle] = [budgets[step], budgets[Math.max(0, step - 1)]];
-  const mix = bestMix(fit.menu, bisect(passes, enough, tooLittle, (enough - tooLittle) / 20));
-  // A split that the search merely left behind is not worth running.
-  const whole = mix.map((shares) =>
-    shares.map((share) => share > 0.9 ? 1 : share < 0.1 ? 0 : share)
-  );
-  return shouldPass(field, fit, whole, test) ? whole : mix;
 }

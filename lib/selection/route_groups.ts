@@ -73,15 +73,25 @@ export function routingColumn(frame: TrialFrame, name: string): Labels {
   );
 }
 
+/** Per case. */
+export interface Split {
+  /** 1 to test on, 0 to fit on, and -1 if it is not usable. */
+  side: Int32Array;
+  /** Divides the fitting cases again, for cross-validation; -1 for the others. */
+  foldOf: Int32Array;
+}
+
+export const FOLDS = 4;
+
 /**
- * Which cases to test on (1) and which to fit on (0); -1 for those not `usable`. A family stays
- * whole, each group is split as evenly as its families allow, and the order of rows plays no part.
+ * Splits the cases. A family stays whole, each group is split as evenly as its families allow, and
+ * the order of rows plays no part.
  */
 export function splitFamilies(
   scored: Scored,
   groups: RouteGroups,
   options: { usable(c: number): boolean; testShare: number; seed: number | string },
-): Int32Array {
+): Split {
   const { families, ids } = scored.layout;
   const named = scored.frame.caseColumns.get("family");
   const salt = hashText(`${options.seed}`);
@@ -96,9 +106,11 @@ export function splitFamilies(
   });
   const ordered = [...found.values()]
     .sort((a, b) => a.place - b.place || a.draw - b.draw || byText(a.name, b.name));
-  const isTest = new Int32Array(families.count);
+  const folds = new Int32Array(families.count).fill(-1);
   ordered.forEach(({ code }, i) => {
-    isTest[code] = Math.floor((i + 1) * options.testShare) - Math.floor(i * options.testShare);
+    const tested = Math.floor(i * options.testShare);
+    if (Math.floor((i + 1) * options.testShare) === tested) folds[code] = (i - tested) % FOLDS;
   });
-  return families.codes.map((code, c) => options.usable(c) ? isTest[code] : -1);
+  const foldOf = families.codes.map((code, c) => options.usable(c) ? folds[code] : -1);
+  return { side: foldOf.map((fold, c) => options.usable(c) ? Number(fold < 0) : -1), foldOf };
 }

@@ -1,6 +1,6 @@
 import { spendRatio } from "../analysis/cost_comparison.ts";
 import { orNull } from "../core/result.ts";
-import { mean } from "../stats/descriptive.ts";
+import { mean, sum } from "../stats/descriptive.ts";
 import { type Group, totalIn, valuesIn } from "../trials/groups.ts";
 import { toScore } from "../trials/scale.ts";
 import { bestMix, expected, singleMix } from "./best_mix.ts";
@@ -12,7 +12,7 @@ import {
   overallResult,
   testChoice,
 } from "./field.ts";
-import { type Answers, mixedAnswers } from "./route_evidence.ts";
+import { type Answers, mixedAnswers, type Shares } from "./route_evidence.ts";
 import type { Fit } from "./route_fit.ts";
 
 /** The families that the fit never saw, and how to test on them. */
@@ -41,8 +41,6 @@ export interface Measured extends ChoiceTest {
   /** The figures above are over all requests. `result` is what these rows add up to. */
   banks: (ChoiceTest & { bank: string })[];
 }
-
-type Shares = (system: number, c: number) => number;
 
 /** Measures a mix. */
 export function measure(
@@ -101,21 +99,25 @@ export function measure(
 }
 
 /** The mean dollars per call on these cases. */
-export function costPerCall({ cost }: Answers, group: Group): number {
+function costPerCall({ cost }: Answers, group: Group): number {
   return totalIn(cost, group) / group.cases.length;
 }
 
 /**
- * The best mix that ignores what the request is, at a cost. Its systems are chosen on the fitting
- * families, and their shares set so that it spends just that on the test families.
+ * For any cost, the best mix that ignores what the request is. Its systems are chosen on the fitting
+ * families from those that the router may use, and their shares are set so that it spends just that
+ * on the test families.
  */
-export function randomMix({ fit: { menu, evidence }, all }: TestBed, budget: number): Shares {
-  const mix = bestMix({
+export function randomMixes(
+  { fit: { menu, evidence }, all }: TestBed,
+): (budget: number) => number[] {
+  const blind = {
     traffic: [1],
+    barred: menu.barred?.map((groups) => [Number(sum(groups) === groups.length)]),
     quality: menu.quality.map((_, s) => [expected(menu, singleMix(menu, s), "quality")]),
     cost: evidence.answers.map((answers) => [costPerCall(answers, all)]),
-  }, budget);
-  return (s) => mix[s][0];
+  };
+  return (budget) => bestMix(blind, budget).map(([share]) => share);
 }
 
 /** A paired difference in score with its bounds. */

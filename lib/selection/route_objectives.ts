@@ -4,7 +4,8 @@ import { requireNumber } from "../core/require_number.ts";
 import { sum } from "../stats/descriptive.ts";
 import { bestMix, expected, type Mix, singleMix } from "./best_mix.ts";
 import { type Field, marginOf } from "./field.ts";
-import { type Fit, type MarginTest, mixWithinMargin, shouldPass } from "./route_fit.ts";
+import type { Fit } from "./route_fit.ts";
+import { type MarginTest, mixWithinMargin, shouldPass } from "./route_margin.ts";
 
 type Some = number | readonly number[];
 
@@ -63,7 +64,7 @@ export function planFor(field: Field, fit: Fit, goal: Objective, test: MarginTes
   if (goal.objective === "margin") {
     const mix = mixWithinMargin(field, fit, test);
     const single = singles.toSorted((a, b) => a.cost - b.cost)
-      .find(({ s, mix }) => s === 0 || shouldPass(field, fit, mix, test))!;
+      .find(({ s }) => s === 0 || shouldPass(field, fit, (i) => Number(i === s), test))!;
     const isMixBetter = mix !== null && expected(menu, mix, "cost") <= single.cost;
     const isFeasible = mix !== null || single.s > 0;
     return { mix: isMixBetter ? mix : single.mix, isFeasible, single: single.s };

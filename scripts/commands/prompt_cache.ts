@@ -22,6 +22,7 @@ export default defineCommand({
       "s, ms, us or ns, for times that count from the log's start (default ms)",
     ),
     column: READ_FLAGS.column,
+    decimal: READ_FLAGS.decimal,
     ...PRICE_TABLE_FLAGS,
     ...CHOICE_OUTPUT_FLAGS,
   },

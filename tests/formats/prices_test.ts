@@ -57,5 +57,6 @@ Deno.test("a slip in a price file names its place", async () => {
   await refuses(() => load(`${dated}  a: { input: 1 }`), "line 3", "input and output");
   await refuses(() => load(`${dated}  a: { input: -1, output: 1 }`), "line 3", "input");
   await refuses(() => load(`${dated}  a: { same_as: nothing }`), '"nothing", which has no price');
+  await refuses(() => load(`${dated}  a: { input: 3e-6, output: 1 }`), "per million");
   await refuses(() => load("models:\n  a: { per_call: 1 }"), "date");
 });

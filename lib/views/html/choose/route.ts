@@ -1,5 +1,6 @@
 import { dollars } from "../../../core/format.ts";
-import type { RoutePoint, RouteResult } from "../../../selection/route.ts";
+import type { RouteResult } from "../../../selection/route.ts";
+import type { RoutePoint } from "../../../selection/route_curves.ts";
 import { objectiveName } from "../../text/choose/route.ts";
 import { level, score } from "../../text/scores.ts";
 import type { Figure } from "../figure.ts";

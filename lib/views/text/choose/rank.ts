@@ -132,7 +132,10 @@ function tally({ standings, leader }: RankResult): string[] {
     (obstacle ? OBSTACLES[obstacle].why : "as suitable but dearer")
   );
   const whom = count(others.length, leader === null ? "candidate" : "other candidate");
-  return sentences(others.length > 0 && `Of ${whom}, ${parts.join("; ")}.`);
+  if (parts.length > 1) return [`Of ${whom}, ${parts.join("; ")}.`];
+  return parts.map((part) =>
+    others.length === 1 ? `${part}.` : `${leader === null ? "All" : "The other"} ${part}.`
+  );
 }
 
 function rankTables(result: RankResult): TableView[] {
@@ -157,7 +160,8 @@ function rankTables(result: RankResult): TableView[] {
         ? `${name(base)} (score ${score(base.mean, scale)}, ${dollars(base.costPerAccepted)} per ` +
           "accepted task), cheapest first"
         : settings.incumbent);
-    return tableView(caption, members, {
+    const cost = (row: RankRow): number => row.costPerAccepted ?? Infinity;
+    return tableView(caption, members.toSorted((a, b) => cost(a) - cost(b) || 0), {
       Candidate: name,
       Change: (row) => signed(row.difference),
       [`${level(settings.sharedAlpha)} interval`]: (row) => interval(row, signed),

@@ -82,7 +82,8 @@ export function wordRoute(result: RouteResult): Wording {
     method: [
       "Families are split by a seeded hash. On the fitting families, each system's quality and cost " +
       "in each group are shrunk toward its overall mean by as much as they could be noise, and a " +
-      "linear programme finds the best mix. For a margin, the mix leaves room for its own bound. All " +
+      "linear programme finds the best mix. For a margin, cross-validation picks a budget that leaves " +
+      "room for the bound. All " +
       "figures come from the test families, with a split route counted at its expected value.",
     ],
   };
@@ -93,7 +94,7 @@ function isGood(row: RouteRow): boolean {
     row.costRatioUpper < 1;
 }
 
-function isIncumbentAlone(row: RouteRow, incumbent: string): boolean {
+function isIncumbentAlone(row: Measured, incumbent: string): boolean {
   return row.shares.every(({ system }) => system === incumbent);
 }
 
@@ -136,7 +137,9 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
     ];
   }
   const { gainOverRandom: gain, bestSingle } = row;
+  const random = `a random mix of equal cost (${sharesText(row.randomMix)})`;
   const size = (gain: Gain): string => points(scale, gain.difference!);
+  const isAlone = bestSingle !== null && isIncumbentAlone(bestSingle, settings.incumbent);
   const single = row.gainOverSingle?.isShown
     ? `, and ${bestSingle!.shares[0].system} alone by ${size(row.gainOverSingle)}`
     : "";
@@ -144,8 +147,12 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
     !row.feasible && `${name} objective is out of reach, so this is the cheapest mix there is.`,
     `${name} router uses ${sharesText(row)}. ` +
       (gain.isShown
-        ? `It beats a random mix of equal cost by ${size(gain)}${single}.`
-        : "It is not shown to beat a random mix of equal cost."),
+        ? `It beats ${random} by ${size(gain)}${single}.`
+        : `It is not shown to beat ${random}.`),
+    isAlone &&
+      `The best single system${
+        rows.length > 1 ? ` for "${objectiveName(row)}"` : ""
+      } is still ${settings.incumbent}.`,
     ...row.checks.slice(0, 2).map((check) =>
       `On the test cases that it gets, ${
         checkFinding(check)
@@ -164,7 +171,9 @@ function resultTables(row: RouteRow, { settings }: RouteResult): TableView[] {
   const ways = [
     { ...row, name: "Router" },
     { ...row.randomMix, name: "Random mix" },
-    ...row.bestSingle ? [{ ...row.bestSingle, name: `${sharesText(row.bestSingle)} alone` }] : [],
+    ...row.bestSingle && !isIncumbentAlone(row.bestSingle, settings.incumbent)
+      ? [{ ...row.bestSingle, name: `${sharesText(row.bestSingle)} alone` }]
+      : [],
   ];
   const caption = `Objective: ${objectiveName(row)}. Against ${settings.incumbent}` +
     (row.objective === "margin" ? "" : `, at a margin of ${plain(row.margin)}`);
