@@ -85,3 +85,47 @@ Deno.test("prices and prompt-cache run on the example", async () => {
   deepEqual([row.lifetimeMinutes, row.prefixTokens], [60, 2048]);
   near(row.writtenTokens, 2048);
 });
+
+Deno.test("a routed mix goes through the gate", async () => {
+  const typeOf = (i) => i % 2 ? "hard" : "easy";
+  const ids = Array.from({ length: 600 }, (_, i) => i);
+  const partitionOf = (i) => i < 300 ? "development" : "holdout";
+  const trials = (partition) =>
+    "case_id,request_type,system,score,cost_usd,response_id\n" +
+    ids.filter((i) => partitionOf(i) === partition)
+      .map((i) =>
+        `c${i},${typeOf(i)},large,1,1,l${i}\nc${i},${typeOf(i)},small,${1 - i % 2},0.1,s${i}\n`
+      ).join("");
+  await using dir = await folder({
+    "development.csv": trials("development"),
+    "holdout.csv": trials("holdout"),
+    "cases.csv": `case_id,partition\n${ids.map((i) => `c${i},${partitionOf(i)}\n`).join("")}`,
+    "contract.yaml": `eval_id: mix
+decision: Route easy requests to the small model
+systems:
+  incumbent: { name: large, model: large-1 }
+  candidate: { name: routed, model: policy-1 }
+evidence_custody: { cases: cases.csv, holdout_custodian: custodian@example.com }
+frozen_files: [policy.json]
+task_banks:
+  core: { variants_each: 1, trials_each: 1 }
+parity_gate: { margin: 0.05, development_results: mixed.csv, incumbent_floor: 0.9 }
+benefit_gate:
+  require_one_of: [lower_accepted_task_cost]
+  minimum_meaningful_delta: { lower_accepted_task_cost: 0.2 }
+result: { expires_after_days: 90 }
+`,
+  });
+  const run = async (line, file) => {
+    const { code, out, err } = await parity(line.split(" "), { cwd: dir.root });
+    equal(code, 0, err + out);
+    if (file) await dir.write(file, out);
+    return out;
+  };
+  await run("route development.csv --incumbent large --policy policy.json");
+  await run("route development.csv --apply policy.json", "routed.csv");
+  await run("convert development.csv routed.csv", "mixed.csv");
+  await run("freeze .");
+  await run("route holdout.csv --apply policy.json", "routed.csv");
+  equal(JSON.parse(await run("gate . holdout.csv routed.csv --json")).outcome, "promote");
+});

@@ -89,3 +89,14 @@ Deno.test("mmlu: at most 7% of shuffles of the subjects claim a gain", withRealD
   console.log(`${claims} of ${SHUFFLES} shuffles claim a gain`);
   ok(claims <= 0.07 * SHUFFLES);
 });
+
+Deno.test("mmlu: a router fitted for a margin usually shows it", withRealData, async () => {
+  const trials = await mmlu();
+  const rows = Array.from(
+    { length: 30 },
+    (_, seed) => route(trials, { incumbent: HALF_AND_HALF.incumbent, seed }).rows[0],
+  );
+  const passed = rows.filter((row) => row.result === "non_inferior" && row.costRatio < 0.6).length;
+  console.log(`${passed} of 30 splits pass`);
+  ok(passed >= 21);
+});

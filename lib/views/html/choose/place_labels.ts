@@ -18,7 +18,7 @@ export interface Placed extends Spot {
 }
 
 export const LABEL_SIZE = 11;
-const [CHARACTER_WIDTH, LINE_HEIGHT, DOT_ROOM] = [6.3, 13, 6];
+const [CHARACTER_WIDTH, LINE_HEIGHT, DOT_ROOM] = [6.1, 13, 6];
 const REACHES = [8, 16, 26, 38, 52];
 /** In turns from the right: beside the dot reads best, then above and below, then at a slant. */
 const DIRECTIONS = [0, 8, 4, 12, 1, 15, 7, 9, 2, 14, 6, 10, 3, 13, 5, 11].map((step) => step / 16);
@@ -54,7 +54,7 @@ export function placeLabels(
 
 /** Where a label could go, the nearest first, with the room that it and its leader would take. */
 function placesAround(dot: Spot & { label: string }): { place: Placed; box: Box; leader: Box[] }[] {
-  const [halfWidth, halfHeight] = [dot.label.length * CHARACTER_WIDTH / 2, LINE_HEIGHT / 2];
+  const [halfWidth, halfHeight] = [(dot.label.length + 1) * CHARACTER_WIDTH / 2, LINE_HEIGHT / 2];
   return REACHES.flatMap((reach, step) =>
     DIRECTIONS.map((turn) => {
       const [dx, dy] = [Math.cos(2 * Math.PI * turn), -Math.sin(2 * Math.PI * turn)];
