@@ -1,6 +1,7 @@
-import { listOf, ParityError } from "../core/error.ts";
+import { ParityError } from "../core/error.ts";
 import { ObjectWriter } from "../trials/object_writer.ts";
 import type { Text } from "./content.ts";
+import { rowsInside } from "./json_document.ts";
 import { jsonLinesParser, parseJson, type TextParser } from "./json_lines.ts";
 import { harnessOfRow, isInspectLog, isObject, mentionsHarness } from "./logs/recognise.ts";
 import type { LogFacts, Target } from "./target.ts";
@@ -12,8 +13,7 @@ export interface RowReader {
   end(document?: unknown): LogFacts | undefined | Promise<LogFacts | undefined>;
 }
 
-/** Starts the reader for a harness's rows. */
-export type Harnesses = typeof import("./logs/harnesses.ts").HARNESSES;
+type Harnesses = typeof import("./logs/harnesses.ts").HARNESSES;
 
 /** Whether the text starts as JSON does. A header such as `[provider] prompt` does not. */
 export function isJson(head: string): boolean {
@@ -53,10 +53,6 @@ class Rows {
     this.#harnesses = harnesses;
   }
 
-  get isStarted(): boolean {
-    return this.#reader !== undefined;
-  }
-
   start(harness: keyof Harnesses | undefined): RowReader {
     if (this.#reader) return this.#reader;
     if (harness && this.#harnesses) return this.#reader = this.#harnesses[harness](this.#target);
@@ -77,7 +73,8 @@ class Rows {
   }
 }
 
-async function documentParser(rows: Rows, { path, builder }: Target): Promise<TextParser> {
+async function documentParser(rows: Rows, target: Target): Promise<TextParser> {
+  const { path } = target;
   const { jsonStreamParser } = await import("./json_stream.ts");
   let isDocument = false;
   return jsonStreamParser(path, {
@@ -95,28 +92,9 @@ async function documentParser(rows: Rows, { path, builder }: Target): Promise<Te
         throw new ParityError(`${path} goes on after its JSON ends. Keep one log in a file.`);
       }
       if (isInspectLog(value)) rows.start("inspect");
-      const isRow = !isObject(value) || harnessOfRow(value) ||
-        Object.keys(value).some((key) => builder.meaningOf(key) === builder.schema.required[0]);
       if (isDocument || isInspectLog(value)) rows.document = value;
-      else if (isRow || rows.isStarted) rows.add(value);
-      else for (const row of rowsInside(value as object, path)) rows.add(row);
+      else if (!isObject(value) || harnessOfRow(value)) rows.add(value);
+      else for (const row of rowsInside(value, target)) rows.add(row);
     },
   });
-}
-
-/** The rows of a document such as `{"data": [...]}`, or else the object as one row. */
-function rowsInside(document: object, path: string): unknown[] {
-  if ("n-samples" in document || "lm_eval_version" in document) {
-    throw new ParityError(
-      `${path} holds only lm-evaluation-harness's totals, and no samples file of its run is ` +
-        "beside it. Run the harness with --log_samples, and give the folder that it writes.",
-    );
-  }
-  const lists = Object.entries(document)
-    .filter(([, value]) => Array.isArray(value) && isObject(value[0]));
-  if (lists.length <= 1) return lists[0]?.[1] ?? [document];
-  throw new ParityError(
-    `${path} holds several lists that could be its rows: ${listOf(lists.map(([key]) => key))}. ` +
-      "Save the one that you mean as a file of its own.",
-  );
 }

@@ -6,7 +6,7 @@ import type { Batch, ColumnWriter } from "./column_writers.ts";
 import { type Cell, type Column, Labels } from "./columns.ts";
 import { type DecimalMark, DecimalMarks } from "./decimal_marks.ts";
 import type { Frame } from "./frame.ts";
-import { columnName, meaningOf, missingColumn, resolveHeader } from "./header.ts";
+import { columnName, guessWarnings, meaningOf, missingColumn, resolveHeader } from "./header.ts";
 import { LabelWriter } from "./label_writer.ts";
 import { NumberWriter } from "./number_writer.ts";
 import { Origins, type Places } from "./origins.ts";
@@ -133,8 +133,12 @@ export class FrameBuilder {
 
   /** The frame, once every source has the columns that the schema requires. */
   finish(): Frame {
-    for (const [source, { wide }] of this.#readings) {
+    for (const [source, { names, wide }] of this.#readings) {
       this.requireColumns(source);
+      const guessed = new Map([...names].filter(([, ours]) => !this.#renames.has(ours)));
+      for (const text of guessWarnings(this.schema, guessed)) {
+        if (!this.warnings.includes(text)) this.warnings.push(text);
+      }
       if (!wide?.blanks) continue;
       this.warnings.push(
         `${count(wide.blanks, "blank cell")} in the systems' columns: each is a trial not run.`,

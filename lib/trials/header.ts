@@ -82,6 +82,19 @@ export function resolveHeader(
   return names;
 }
 
+/** A warning for each column that was taken for one of ours on little evidence. */
+export function guessWarnings(schema: TableSchema, names: ReadonlyMap<string, string>): string[] {
+  return [...names].flatMap(([header, ours]) => {
+    const theirs = ruleFor(schema, ours)?.weakAliases?.find((name) =>
+      name === squashed(columnName(header))
+    );
+    if (theirs === undefined) return [];
+    return [
+      `The ${theirs} column was taken for ${ours}. Confirm or change that with --column ${ours}=THEIRS.`,
+    ];
+  });
+}
+
 /** The error for a file without a column that it needs. */
 export function missingColumn(source: string, name: string, found: readonly string[]): ParityError {
   return new ParityError(

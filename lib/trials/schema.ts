@@ -4,7 +4,7 @@ import type { Label } from "./columns.ts";
 /** Other headers for a column, used when its own is absent. */
 interface OtherNames {
   aliases?: readonly string[];
-  /** Headers that often mean something else, so that they count only where no alias does. */
+  /** Headers that often mean something else, so they count only where no alias does, and with a warning. */
   weakAliases?: readonly string[];
 }
 

@@ -36,27 +36,15 @@ export const NAME: LabelRule = { type: "label", refuseLookalikes: true };
 export const AMOUNT: NumberRule = { type: "number", read: readNumber, least: 0 };
 const TEXT: LabelRule = { type: "label", isPrivate: true };
 
+const ID_NOUNS = "example sample task question item instance problem test doc".split(" ");
+
 /** What is asked. */
 export const CASE_SCHEMA: TableSchema = {
   noun: "case",
   required: ["case_id"],
+  prefixes: { "doc.": TEXT, "vars.": TEXT },
   columns: {
-    case_id: {
-      type: "label",
-      aliases: [
-        "example",
-        "sample",
-        "task",
-        "question",
-        "item",
-        "instance",
-        "problem",
-        "test",
-        "doc",
-      ]
-        .map((noun) => `${noun}_id`),
-      weakAliases: ["case", "id"],
-    },
+    case_id: { type: "label", aliases: ["case", "id", ...ID_NOUNS.map((noun) => `${noun}_id`)] },
     family: { ...NAME, aliases: ["family_id"] },
     bank: { ...NAME, read: nameOr(BANKS) },
     partition: {
@@ -70,6 +58,7 @@ export const CASE_SCHEMA: TableSchema = {
     variant: NAME,
     input: TEXT,
     expected: TEXT,
+    description: TEXT,
     case_hash: { type: "label" },
   },
 };
@@ -78,7 +67,7 @@ export const CASE_SCHEMA: TableSchema = {
 export const TRIAL_SCHEMA: TableSchema = {
   noun: "trial",
   required: ["case_id", "score"],
-  prefixes: { "check.": FLAG, "doc.": TEXT, "vars.": TEXT },
+  prefixes: { ...CASE_SCHEMA.prefixes, "check.": FLAG },
   columns: {
     ...CASE_SCHEMA.columns,
     system: {
@@ -93,7 +82,7 @@ export const TRIAL_SCHEMA: TableSchema = {
       type: "number",
       read: readScore,
       aliases: ["pass", "passed", "correct", "is_correct", "score_value"],
-      weakAliases: ["success", "resolved", "reward", "grade", "accuracy", "result"],
+      weakAliases: ["resolved", "reward", "grade", "accuracy", "result"],
     },
     status: { type: "label", values: STATUSES, read: readStatus },
     accepted: FLAG,
@@ -117,14 +106,15 @@ export const TRIAL_SCHEMA: TableSchema = {
     output_tokens: AMOUNT,
     grader_input_tokens: AMOUNT,
     grader_output_tokens: AMOUNT,
-    description: TEXT,
     output: TEXT,
   },
 };
 
 /** The columns that scores and pairing need. A command that needs no others reads only these. */
 export const SCORE_COLUMNS: readonly string[] = [
-  ...Object.keys(CASE_SCHEMA.columns).filter((name) => name !== "expected"),
+  ...Object.keys(CASE_SCHEMA.columns).filter((name) =>
+    name !== "expected" && name !== "description"
+  ),
   ...["system", "trial", "attempt", "score", "status", "accepted", "human_review", "response_id"],
 ];
 

@@ -24,7 +24,7 @@ export interface WideSystem {
 }
 
 /** What a row of a wide table may say of all its systems at once, besides the case. */
-const SHARED = ["trial", "timestamp", "description"];
+const SHARED = ["trial", "timestamp"];
 
 /** The columns in which most of these rows hold a score: each is taken for a system. */
 export function guessSystems(

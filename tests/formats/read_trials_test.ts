@@ -105,7 +105,7 @@ Deno.test("an unknown status asks for a mapping, which then applies", async () =
 Deno.test("a case table joins on, and may not disagree or leave a case out", async () => {
   const join = (trials, cases) =>
     readFiles({ "t.csv": trials, "c.jsonl": jsonLines(cases) }, { cases: "c.jsonl" }, ["t.csv"]);
-  const cases = [{ id: "café", bank: "Edge" }];
+  const cases = [{ id: "café", bank: "Edge", description: "Refund", vars: { n: 1 } }];
   deepEqual((await join(`${HEADER}cafe\u0301,s,1`, cases)).column("bank"), ["edge"]);
   await refuses(
     () => join("case_id,system,score,bank\ncafé,s,1,core", cases),

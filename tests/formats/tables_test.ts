@@ -33,7 +33,12 @@ const SAVED_AS = {
   "two gzip files joined": Buffer.concat([gzipSync(HEADER + FIRST), gzipSync(SECOND)]),
   "gzip of JSON Lines": gzipSync(jsonLines(ROWS)),
   "a JSON array": JSON.stringify(ROWS, null, 2),
-  "a JSON array under a key": JSON.stringify({ version: 2, data: ROWS }),
+  "a JSON array under a key": JSON.stringify({ id: "run-7", data: ROWS }),
+  "JSON by columns": JSON.stringify(
+    Object.fromEntries(
+      Object.keys(ROWS[0]).map((name) => [name, { ...ROWS.map((row) => row[name]) }]),
+    ),
+  ),
   "indented JSON objects": ROWS.map((row) => JSON.stringify(row, null, 2)).join("\n"),
   "nested JSON Lines": jsonLines(ROWS.map(({ case_id, system, bank, score, cost_usd }) => (
     { case: { id: case_id }, model: system, metadata: { bank }, result: { score, cost_usd } }
@@ -139,6 +144,10 @@ Deno.test("where a file is ambiguous, the message names the cause", async () => 
   await refuses(() => read(jsonLines([{ id: 1, model: "s", judge: { score: 1 } }])), "judge.score");
   has((await read(CLEAN, { range: [0, 100] })).warnings, "no score is above 1");
   has((await read(CLEAN, { metric: "f1" })).warnings, "--metric was not used");
+  const graded = "id,model,grade,success\na,s,1,true";
+  has((await read(graded)).warnings, "The grade column was taken for score");
+  equal((await read(graded, { column: { score: "grade" } })).warnings, "");
+  await refuses(() => read("id,model,rating,success\na,s,0,true"), "no score column");
 });
 
 Deno.test("a rename reaches inside a nested field", async () => {
