@@ -7,33 +7,33 @@ import { ruleFor, type TableSchema } from "./schema.ts";
 /** Objects that only hold a row's own fields. `judge.score` is not the score; `result.score` is. */
 const WRAPPERS = /^((meta(data)?|case|results?|metrics|scores|eval)\.)+/;
 
+/** A column of ours. A lower rank is a surer match; inside a wrapper, a name ranks one higher. */
+interface Meaning {
+  ours: string;
+  rank: number;
+}
+
+const [OWN, ALIAS, WEAK] = [1, 3, 5];
+const spellings = new WeakMap<TableSchema, Map<string, Meaning>>();
+
 /** A header as the kit spells it: `Case ID` is `case_id`. */
 export function columnName(header: string): string {
   return fixedWord(header);
 }
 
-/** The schema's column that a header may stand for. A lower rank is a surer match. */
+/** The schema's column that a header may stand for. */
 export function meaningOf(
   schema: TableSchema,
   name: string,
-): { ours: string; rank: number } | undefined {
+): Meaning | undefined {
   if (ruleFor(schema, name)) return { ours: name, rank: 0 };
   const check = name.replace(/^checks\./, "check.");
   if (ruleFor(schema, check)) return { ours: check, rank: 1 };
-  const [whole, inner] = [squashed(name), squashed(name.replace(WRAPPERS, ""))];
-  const matches = Object.entries(schema.columns).flatMap(([ours, rule]) => {
-    const has = (names: readonly string[] = [], text: string): boolean =>
-      names.some((other) => squashed(other) === text);
-    const rank = 1 + [
-      has([ours], whole),
-      has([ours], inner),
-      has(rule.aliases, whole),
-      has(rule.aliases, inner),
-      has(rule.weakAliases, whole),
-    ].indexOf(true);
-    return rank > 0 ? [{ ours, rank }] : [];
-  });
-  return matches.sort((a, b) => a.rank - b.rank)[0];
+  const known = spellingsOf(schema);
+  const whole = known.get(squashed(name));
+  if (whole) return whole;
+  const inner = known.get(squashed(name.replace(WRAPPERS, "")));
+  return inner && inner.rank < WEAK ? { ...inner, rank: inner.rank + 1 } : undefined;
 }
 
 /**
@@ -107,4 +107,22 @@ export function missingColumn(source: string, name: string, found: readonly stri
 /** `latencyMs`, `Latency (ms)` and `latency_ms` are one name. */
 function squashed(name: string): string {
   return name.replace(/[_.()[\]$%#?]/g, "");
+}
+
+/** The schema's names and other names, squashed. */
+function spellingsOf(schema: TableSchema): Map<string, Meaning> {
+  if (!spellings.has(schema)) {
+    const all = Object.entries(schema.columns).flatMap(([ours, rule]) => {
+      const ranked = (names: readonly string[] = [], rank: number): [string, Meaning][] =>
+        names.map((name) => [squashed(name), { ours, rank }]);
+      return [
+        ...ranked([ours], OWN),
+        ...ranked(rule.aliases, ALIAS),
+        ...ranked(rule.weakAliases, WEAK),
+      ];
+    });
+    // The surest meaning of a spelling comes last, and so is the one kept.
+    spellings.set(schema, new Map(all.sort(([, a], [, b]) => b.rank - a.rank)));
+  }
+  return spellings.get(schema)!;
 }

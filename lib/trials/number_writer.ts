@@ -35,13 +35,13 @@ export class NumberWriter implements ColumnWriter {
     try {
       for (; i < rows.length; i++) {
         const cell = rows[i][field];
-        let value = typeof cell === "string" ? digits(cell, trustsPoints) : cell;
-        if (typeof value !== "number" || !Number.isFinite(value)) {
-          value = this.#read(batch, i, field);
+        const row = start + i;
+        if (typeof cell === "number" && Number.isFinite(cell)) values[row] = cell;
+        else if (typeof cell !== "string" || !storeDigits(cell, trustsPoints, values, row)) {
+          values[row] = this.#read(batch, i, field);
           trustsPoints = marks.trustsPoints;
         }
-        if (value < least) throw new BadCell(`It cannot be below ${least}.`);
-        values[start + i] = value;
+        if (values[row] < least) throw new BadCell(`It cannot be below ${least}.`);
       }
     } catch (error) {
       throw error instanceof BadCell ? batch.refuse(i, field, error.message) : error;
@@ -95,19 +95,25 @@ export class NumberWriter implements ColumnWriter {
 const POWERS_OF_TEN = Float64Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 
 /**
- * The value of up to 15 digits with at most one point; NaN for other text. It equals `Number`'s,
- * since both parts of the division are exact, and is much quicker.
+ * Stores the value of up to 15 digits with at most one point, and returns false for other text. The
+ * value equals `Number`'s, since both parts of the division are exact, and is much quicker to get.
  */
-function digits(text: string, takesPoint: boolean): number {
+function storeDigits(
+  text: string,
+  takesPoint: boolean,
+  values: Float64Array,
+  row: number,
+): boolean {
   const { length } = text;
-  if (length === 0 || length > 15) return NaN;
+  if (length === 0 || length > 15) return false;
   let whole = 0;
   let point = -1;
   for (let i = 0; i < length; i++) {
     const digit = text.charCodeAt(i) - 48;
     if (digit >= 0 && digit <= 9) whole = whole * 10 + digit;
     else if (digit === -2 && takesPoint && point < 0 && i > 0) point = i;
-    else return NaN;
+    else return false;
   }
-  return point < 0 ? whole : whole / POWERS_OF_TEN[length - 1 - point];
+  values[row] = point < 0 ? whole : whole / POWERS_OF_TEN[length - 1 - point];
+  return true;
 }
