@@ -1,9 +1,9 @@
-import config from "../../deno.json" with { type: "json" };
 import { ParityError, quote } from "../../lib/core/error.ts";
 import { suggest } from "../../lib/core/suggest.ts";
 import { printable } from "../../lib/views/text/terminal.ts";
 import type { ExitCode } from "./command.ts";
 import { STAGES } from "./stages.ts";
+import { VERSION } from "./version.ts";
 
 /** Runs `parity` with these arguments. Whatever goes wrong ends as one message and exit code 2. */
 export async function main(args: string[]): Promise<ExitCode> {
@@ -23,7 +23,7 @@ export async function main(args: string[]): Promise<ExitCode> {
 async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
   if (name === "help" && args.length > 0) return await dispatch([args[0], "--help"]);
   if (name === undefined || ["help", "--help", "-h", "--version"].includes(name)) {
-    console.log(name === "--version" ? `parity ${config.version}` : overview());
+    console.log(name === "--version" ? `parity ${VERSION}` : overview());
     return 0;
   }
   const commands = new Map(Object.values(STAGES).flatMap((stage) => Object.entries(stage)));
