@@ -1,7 +1,8 @@
 // The public API for side-by-side verdicts, graders and run history.
 export { readVerdicts, type ReadVerdictsOptions } from "./formats/read_verdicts.ts";
 export { type GraderAgreement, graderAgreement } from "./judges/grader_agreement.ts";
-export { isJudged, judgedTrials, type JudgedTrialsOptions } from "./judges/judged_trials.ts";
+export { isJudged } from "./trials/as_judged.ts";
+export { judgedTrials, type JudgedTrialsOptions } from "./judges/judged_trials.ts";
 export { needsThirdJudge, panelVerdict, steadyVerdict } from "./judges/panel.ts";
 export { verdictsFrom, type VerdictsFromOptions } from "./judges/verdicts_from.ts";
 export {

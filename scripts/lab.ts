@@ -2,4 +2,9 @@
 import { jupyter, registerKernel } from "./jupyter.ts";
 
 await registerKernel();
-Deno.exitCode = await jupyter(["lab", "--notebook-dir=.", "--LabApp.default_url=/lab/tree/notebooks", ...Deno.args]);
+Deno.exitCode = await jupyter([
+  "lab",
+  "--notebook-dir=.",
+  "--LabApp.default_url=/lab/tree/notebooks",
+  ...Deno.args,
+]);

@@ -2,6 +2,7 @@ import { orNull, type Result } from "../core/result.ts";
 import { mean } from "../stats/descriptive.ts";
 import { pairedT } from "../stats/paired_t.ts";
 import { type Arm, ARMS, byArm } from "../trials/arms.ts";
+import { isJudged } from "../trials/as_judged.ts";
 import { type Group, totalIn, valuesIn } from "../trials/groups.ts";
 import { caseMedians } from "../trials/medians.ts";
 import type { ArmCases, Pairs } from "../trials/pairs.ts";
@@ -15,7 +16,7 @@ import {
 import type { Table } from "../trials/table.ts";
 import { type CaseRow, caseRow, worstCases } from "./case_rows.ts";
 import { familiesToSettle } from "./families_to_settle.ts";
-import { type ParityTest, testParity } from "./non_inferiority.ts";
+import { type ParityTest, testParity, type TestSettings } from "./non_inferiority.ts";
 import { reliabilityOf, type ReliabilityRow } from "./reliability.ts";
 import {
   type PairOptions,
@@ -66,7 +67,7 @@ export interface CompareRow extends ParityTest {
 
 /** The result of `compare`. */
 export interface CompareResult
-  extends Result<"compare", PairSettings & { margin: number }, RowCounts, CompareRow> {
+  extends Result<"compare", PairSettings & TestSettings, RowCounts, CompareRow> {
   /** Always true: only the gate decides. */
   exploratory: true;
   largestLosses: CaseRow[];
@@ -94,7 +95,11 @@ export const TIE = 1e-12;
 export function compare(trials: Table, options: CompareOptions = {}): CompareResult {
   const { pairs, settings: pairSettings } = pairTrials(trials, options);
   const { scored, systems, groups } = pairs;
-  const settings = { ...pairSettings, margin: requireMargin(options.margin, scored.scale) };
+  const settings = {
+    ...pairSettings,
+    margin: requireMargin(options.margin, scored.scale),
+    asJudged: isJudged(trials),
+  };
   const medians = byArm((arm) => caseMedians(scored, systems[arm]));
   const medianDifference = medians.candidate;
   for (let c = 0; c < medianDifference.length; c++) medianDifference[c] -= medians.incumbent[c];

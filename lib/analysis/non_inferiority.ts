@@ -21,7 +21,10 @@ export interface ParityTest {
   /** Each one-sided at alpha. */
   lower: number | null;
   upper: number | null;
-  /** The bound on the harmful side, with the candidate's excluded and missing trials at the bottom. */
+  /**
+   * The bound on the harmful side that decides: with the candidate's excluded and missing trials at
+   * the bottom, and allowing for failures that a few large families could hide.
+   */
   worstCaseBound: number | null;
   /** The row is non-inferior at any margin above this. */
   passesAtMargin: number | null;
@@ -40,6 +43,8 @@ export interface Differences {
 export interface TestSettings extends Scale {
   margin: number;
   alpha: number;
+  /** The scores are judges' verdicts, whose errors hide differences: no row can pass. */
+  asJudged?: boolean;
 }
 
 /**
@@ -58,12 +63,12 @@ export function testParity(
   const worst = differences.worstDifference === differences.difference
     ? bounds
     : differenceBounds(familyMeans(differences.worstDifference, group), alpha);
-  const safeLower = Math.min(bounds.lower, worst.lower);
+  const safeLower = Math.min(bounds.safeLower, worst.safeLower);
   const { lower, upper } = toScoreBounds(bounds, settings);
 
-  const result = safeLower > -margin
+  const result = safeLower > -margin && !settings.asJudged
     ? "non_inferior"
-    : bounds.upper < -margin
+    : bounds.safeUpper < -margin
     ? "inferior"
     : "inconclusive";
   const test: ParityTest = {
@@ -78,15 +83,22 @@ export function testParity(
     worstCaseBound: orNull(toScoreDifference(safeLower, settings)),
     passesAtMargin: orNull(Math.max(0, -safeLower) * spanOf(settings)),
     result,
-    reason: reasonFor(bounds, result === "inconclusive" && bounds.lower > -margin),
+    reason: result === "inconclusive" ? reasonFor(bounds, { margin, safeLower }) : null,
   };
   return { test, bounds, families };
 }
 
-function reasonFor({ families }: Bounds, isHeldByGaps: boolean): string | null {
-  if (families === 0) return "no case was scored in both arms";
-  if (families === 1) return "one family gives no bounds";
-  return isHeldByGaps
-    ? "it would not pass if the candidate's excluded and missing trials were failures"
+function reasonFor(
+  bounds: Bounds,
+  { margin, safeLower }: { margin: number; safeLower: number },
+): string | null {
+  if (bounds.families === 0) return "no case was scored in both arms";
+  if (bounds.families === 1) return "one family gives no bounds";
+  if (safeLower > -margin) return "that is as judged, and verdicts alone cannot show parity";
+  if (bounds.safeLower > -margin) {
+    return "it would not pass if the excluded and missing trials were the candidate's failures";
+  }
+  return bounds.lower > -margin || bounds.upper < -margin
+    ? "a few large families hold too many of the cases to be sure"
     : null;
 }

@@ -118,7 +118,7 @@ function unreachableBenefits(contract: Contract, holdout: CaseFacts): string[] {
   return declared.flatMap(([benefit, delta]) => {
     const bank = benefit === "frontier_gain" ? frontier : core;
     const isReachable = bank === frontier
-      ? allWon.lower * spanOf(scaleIn(contract)) > delta!
+      ? allWon.safeLower * spanOf(scaleIn(contract)) > delta!
       : core.families >= 2;
     return isReachable ? [] : [
       `${benefit} of ${plain(delta!)} can never be shown on ${

@@ -60,14 +60,14 @@ export function correctedMean(perCase: LabelledCases, group: Group, alpha: numbe
   const humans = differenceBounds(labels, alpha);
   const labelledShare = humans.effectiveFamilies /
     familyShares(everyCase.weights).effectiveFamilies;
-  const reach = (side: "lower" | "upper"): Reach => ({
+  const reach = (side: "safeLower" | "safeUpper"): Reach => ({
     ofLabels: span * Math.abs(errors[side] - errors.mean),
     ofCases: Math.abs(humans[side] - humans.mean) * Math.sqrt(labelledShare),
   });
 
   const estimate = weight * mean(valuesIn(predicted, group)) + span * errors.mean;
   const sizes = { cases: group.cases.length, labelled: sum(labels.weights) };
-  const [below, above] = [reach("lower"), reach("upper")];
+  const [below, above] = [reach("safeLower"), reach("safeUpper")];
   return {
     ...sizes,
     weight,

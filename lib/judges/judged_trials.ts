@@ -28,11 +28,6 @@ export const JUDGED_MARGIN = 0.05;
 const AS_JUDGED = "These scores are judges' verdicts, so every result is as judged. A judge's " +
   "errors hide differences: verdicts alone cannot show that a candidate is non-inferior.";
 
-/** Whether trials are verdicts in disguise, which support no claim of non-inferiority. */
-export function isJudged(trials: Table): boolean {
-  return trials.columnNames().includes("as_judged");
-}
-
 /**
  * The panel's side-by-side verdicts as a trial table, for `rank` and `route`. Holdout rows are left
  * out, and every pair must have the same incumbent.

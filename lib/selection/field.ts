@@ -1,4 +1,5 @@
-import { isJudged, JUDGED_MARGIN } from "../judges/judged_trials.ts";
+import { JUDGED_MARGIN } from "../judges/judged_trials.ts";
+import { isJudged } from "../trials/as_judged.ts";
 import {
   type Differences,
   type ParityResult,
@@ -82,7 +83,7 @@ export function testChoice(
       worstDifference: inVerdicts(differences.worstDifference),
     },
     group,
-    { ...settings, ...VERDICT_SCALE },
+    { ...settings, ...VERDICT_SCALE, asJudged: false },
   );
   return test.result === "non_inferior" ? { ...test, result: "within_margin_as_judged" } : test;
 }

@@ -38,7 +38,7 @@ export function shouldPass(
   const losses = fit.evidence.answers.map(({ worstDifference }) => worstDifference);
   return fit.deciding.every((bank) => {
     const { values, weights } = familyMeans(mixedValues(losses, bank.cases, shareOf), bank);
-    const { mean, lower } = differenceBounds({
+    const { mean, safeLower: lower } = differenceBounds({
       values: values.map((value) => value * stretch),
       weights,
     }, test.alpha);

@@ -2,6 +2,7 @@ import { tQuantile } from "./distributions.ts";
 import { familyMean, type FamilyShares, familyShares, type FamilyValues } from "./family_mean.ts";
 import { type ScoreTestInput, scoreTestRejects } from "./score_test.ts";
 import { bisect } from "./search.ts";
+import { unseenFailureShare } from "./unseen_failures.ts";
 
 /** A mean with one-sided bounds. With fewer than two families the bounds are NaN. */
 export interface Bounds {
@@ -10,6 +11,9 @@ export interface Bounds {
   df: number;
   lower: number;
   upper: number;
+  /** The same, widened where a few large families could hide total failures. Decisions use these. */
+  safeLower: number;
+  safeUpper: number;
   families: number;
   effectiveFamilies: number;
   largestShare: number;
@@ -24,40 +28,64 @@ export interface Bounds {
  * docs/methods.md.
  */
 export function differenceBounds({ values, weights }: FamilyValues, alpha: number): Bounds {
-  const families = familyShares(weights);
+  const { families, critical, unseen } = testDesign(weights, alpha);
   const { mean, se } = familyMean(values, families.shares);
   const { df, effectiveFamilies, largestShare } = families;
   const known = { mean, se, df, families: values.length, effectiveFamilies, largestShare };
-  if (values.length < 2) return { ...known, lower: NaN, upper: NaN };
+  if (values.length < 2) {
+    return { ...known, lower: NaN, upper: NaN, safeLower: NaN, safeUpper: NaN };
+  }
 
-  const test = { values, families, mean, critical: tQuantile(1 - alpha, df) };
-  return {
-    ...known,
-    lower: lowerBound({ ...test, side: 1 }, se),
-    upper: -lowerBound({ ...test, side: -1 }, se),
-  };
+  const lower = lowerBound({ values, families, mean, critical, side: 1 }, se);
+  const upper = -lowerBound({ values, families, mean, critical, side: -1 }, se);
+  const safeLower = Math.min(lower, mean - unseen * (1 + mean));
+  const safeUpper = Math.max(upper, mean + unseen * (1 - mean));
+  return { ...known, lower, upper, safeLower, safeUpper };
 }
 
-/** The same bounds for a mean of values on [0, 1], such as a pass rate. */
+/** What the bounds take from family sizes and alpha alone. */
+export interface TestDesign {
+  families: FamilyShares;
+  critical: number;
+  unseen: number;
+}
+
+/** The design of a test on families of these sizes. */
+export function testDesign(weights: ArrayLike<number>, alpha: number): TestDesign {
+  const families = familyShares(weights);
+  const critical = weights.length < 2 ? NaN : tQuantile(1 - alpha, families.df);
+  return { families, critical, unseen: unseenFailureShare(families.shares, critical) };
+}
+
+/** The safe bounds for a mean of values on [0, 1], such as a pass rate. */
 export function shareBounds({ values, weights }: FamilyValues, alpha: number): Bounds {
   const stretched = Float64Array.from(values).map((share) => 2 * share - 1);
   const bounds = differenceBounds({ values: stretched, weights }, alpha);
-  const [mean, lower, upper] = [bounds.mean, bounds.lower, bounds.upper].map((x) => (x + 1) / 2);
-  return { ...bounds, mean, lower, upper, se: bounds.se / 2 };
+  const share = (value: number): number => (value + 1) / 2;
+  const [lower, upper] = [share(bounds.safeLower), share(bounds.safeUpper)];
+  return {
+    ...bounds,
+    mean: share(bounds.mean),
+    se: bounds.se / 2,
+    lower,
+    upper,
+    safeLower: lower,
+    safeUpper: upper,
+  };
 }
 
 /**
- * Whether the lower bound is above `mu`, in one pass with no root finding: for simulations, which
- * keep the family sizes and the critical value from draw to draw.
+ * Whether the safe lower bound is above `mu`, in one pass with no root finding: for simulations,
+ * which keep one design from draw to draw.
  */
 export function isShownAbove(
   values: ArrayLike<number>,
-  design: { families: FamilyShares; critical: number },
+  design: TestDesign,
   mu: number,
 ): boolean {
-  const { families, critical } = design;
+  const { families, critical, unseen } = design;
   const { mean, se } = familyMean(values, families.shares);
-  return mean - critical * se > mu &&
+  return mean - Math.max(critical * se, unseen * (1 + mean)) > mu &&
     scoreTestRejects({ values, families, mean, critical, side: 1 }, mu);
 }
 

@@ -1,7 +1,6 @@
 import { type Random, randomNormal } from "../core/random.ts";
-import { isShownAbove } from "./bounds.ts";
-import { tQuantile } from "./distributions.ts";
-import { familyShares, type FamilyValues } from "./family_mean.ts";
+import { isShownAbove, testDesign } from "./bounds.ts";
+import type { FamilyValues } from "./family_mean.ts";
 
 /** A holdout to simulate: its family sizes, and how family `g` draws its difference. */
 export interface SimulatedHoldout {
@@ -15,8 +14,7 @@ export function simulatedPower(
   options: { margin: number; alpha: number; runs: number; random: Random },
 ): number {
   const { margin, alpha, runs, random } = options;
-  const families = familyShares(holdout.weights);
-  const design = { families, critical: tQuantile(1 - alpha, families.df) };
+  const design = testDesign(holdout.weights, alpha);
   const values = new Float64Array(holdout.weights.length);
   let passes = 0;
   for (let run = 0; run < runs; run++) {

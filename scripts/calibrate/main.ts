@@ -10,7 +10,7 @@ import { enoughFamilies, planShares } from "./plans.ts";
 import { FAMILY_SIZES, SHAPES } from "./shapes.ts";
 import { promotionRate, TRUTHS } from "./whole_gate.ts";
 
-const FAMILIES = [20, 30, 56, 100, 300];
+const FAMILIES = [20, 30, 56, 100, 300, 1000];
 const METHODS: Record<keyof PassRates, string> = {
   kit: "**The kit's bound**",
   t: "Paired t",

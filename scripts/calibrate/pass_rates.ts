@@ -1,7 +1,5 @@
 import { type Random, seededRandom } from "../../lib/core/random.ts";
-import { isShownAbove } from "../../lib/stats/bounds.ts";
-import { tQuantile } from "../../lib/stats/distributions.ts";
-import { familyShares } from "../../lib/stats/family_mean.ts";
+import { isShownAbove, testDesign } from "../../lib/stats/bounds.ts";
 import { pairedT } from "../../lib/stats/paired_t.ts";
 import { FAMILY_SIZES, SHAPES } from "./shapes.ts";
 
@@ -26,8 +24,7 @@ const RESAMPLES = 199;
 export function passRates(cell: Cell, runs: number, bootstrapRuns = 0): PassRates {
   const [random, resampler] = [seededRandom(JSON.stringify(cell)), seededRandom("bootstrap")];
   const weights = FAMILY_SIZES[cell.sizes](cell.families);
-  const families = familyShares(weights);
-  const design = { families, critical: tQuantile(1 - ALPHA, families.df) };
+  const design = testDesign(weights, ALPHA);
   const [values, draw] = [new Float64Array(cell.families), SHAPES[cell.shape]];
   const passes = { kit: 0, t: 0, bootstrap: 0 };
   for (let run = 0; run < runs; run++) {

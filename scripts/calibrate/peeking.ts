@@ -1,7 +1,5 @@
 import { seededRandom } from "../../lib/core/random.ts";
-import { isShownAbove } from "../../lib/stats/bounds.ts";
-import { tQuantile } from "../../lib/stats/distributions.ts";
-import { familyShares } from "../../lib/stats/family_mean.ts";
+import { isShownAbove, testDesign } from "../../lib/stats/bounds.ts";
 import { firstVerdict } from "../../lib/stats/sequential.ts";
 import { ALPHA } from "./pass_rates.ts";
 import { type Shape, SHAPES } from "./shapes.ts";
@@ -10,10 +8,10 @@ const UNITS = 2000;
 const MARGIN = 0.05;
 
 /** The fixed test's design after each ten units. */
-const LOOKS = Array.from({ length: UNITS / 10 }, (_, look) => {
-  const families = familyShares(Array(10 * (look + 1)).fill(1));
-  return { families, critical: tQuantile(1 - ALPHA, families.df) };
-});
+const LOOKS = Array.from(
+  { length: UNITS / 10 },
+  (_, look) => testDesign(Array(10 * (look + 1)).fill(1), ALPHA),
+);
 
 /** The shapes of shadow traffic, and a live split, whose paired requests have nothing in common. */
 export const TRAFFIC: Record<string, Shape> = {

@@ -73,5 +73,8 @@ export const FAMILY_SIZES: Record<string, (n: number) => number[]> = {
   equal: (n) => Array(n).fill(1),
   "sizes 1 to 16": (n) => Array.from({ length: n }, (_, g) => 2 ** (g % 5)),
   "one holds a tenth": (n) => [Math.round((n - 1) / 9), ...Array(n - 1).fill(1)],
+  "ten hold 30%": (
+    n,
+  ) => [...Array(10).fill(Math.ceil((n - 10) * 3 / 70)), ...Array(n - 10).fill(1)],
   "long tail": (n) => Array.from({ length: n }, (_, g) => Math.ceil(n / 10 / (g + 1))),
 };

@@ -181,3 +181,14 @@ Deno.test("pass^k, flips and the worst slice follow their definitions", () => {
     slices: 2,
   });
 });
+
+Deno.test("a few large families keep a row from passing, and say so", () => {
+  const row = rowOf(pairedRows(repeat(1000, [1, 1]), (i) => ({ family: i < 300 ? i % 10 : i })));
+  deepEqual([row.lower > -0.05, row.result], [true, "inconclusive"]);
+  ok(row.passesAtMargin > 0.06 && row.reason.includes("large families"));
+});
+
+Deno.test("judges' verdicts are never non-inferior", () => {
+  const row = rowOf(pairedRows(repeat(100, [1, 1]), () => ({ as_judged: true })));
+  ok(row.result === "inconclusive" && row.reason.includes("as judged"));
+});

@@ -1,5 +1,5 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { differenceBounds, isShownAbove } from "../../lib/stats/bounds.ts";
+import { differenceBounds, isShownAbove, testDesign } from "../../lib/stats/bounds.ts";
 import { mean } from "../../lib/stats/descriptive.ts";
 import { normalQuantile, tQuantile } from "../../lib/stats/distributions.ts";
 import { familyMean, familyShares } from "../../lib/stats/family_mean.ts";
@@ -25,7 +25,7 @@ Deno.test("the bound matches a separate implementation, and its one-pass verdict
     for (const key of ["mean", "se", "df", "effectiveFamilies", "lower", "upper"]) {
       near(bounds[key], expected[key], 1e-6, `${name}: ${key}`);
     }
-    const design = { families: familyShares(weights), critical: expected.critical };
+    const design = testDesign(weights, alpha);
     for (const margin of [0.05, 0.1]) {
       equal(bounds.lower > -margin, expected[`passAt${margin}`], name);
       equal(isShownAbove(d, design, -margin), expected[`passAt${margin}`], name);
@@ -77,4 +77,17 @@ Deno.test("ties alone pass a margin of 0.05 from 54 families, and one family giv
     differenceBounds({ values: repeat(n, 0), weights: repeat(n, 1) }, 0.05).lower;
   deepEqual([53, 54].map((n) => lowerOf(n) > -0.05), [false, true]);
   ok(Number.isNaN(lowerOf(1)));
+});
+
+Deno.test("a few large, clean families do not pass, although the plain bound would", () => {
+  // Were each to fail one time in six, a loss of 0.05, all ten would still be clean 16% of the time.
+  const weights = [...repeat(10, 30), ...repeat(700, 1)];
+  const bounds = differenceBounds({ values: weights.map(() => 0), weights }, 0.05);
+  const odds = tQuantile(0.95, bounds.df) ** 2 / 10;
+  ok(bounds.lower > -0.05);
+  near(bounds.safeLower, -0.3 * odds / (1 + odds));
+  ok(!isShownAbove(weights.map(() => 0), testDesign(weights, 0.05), -0.05));
+
+  const equalFamilies = differenceBounds({ values: repeat(20, 0), weights: repeat(20, 3) }, 0.05);
+  near(equalFamilies.safeLower, equalFamilies.lower);
 });

@@ -8,7 +8,10 @@ import { launchChromium, seriousFindings } from "./browser.ts";
 import { run } from "./processes.ts";
 
 const STUDY = join(ROOT, "data/support-triage");
-const report = renderReport(await readTrials(join(STUDY, "development.csv")), { incumbent: "large", reviewRate: 40 });
+const report = renderReport(await readTrials(join(STUDY, "development.csv")), {
+  incumbent: "large",
+  reviewRate: 40,
+});
 
 /** Opens a page, and collects its errors and whatever it asks of the network. */
 async function open(browser, address, options = {}) {
@@ -17,7 +20,12 @@ async function open(browser, address, options = {}) {
   const url = address.startsWith("http") ? address : pathToFileURL(address).href;
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
-  page.on("request", (request) => /^http/.test(request.url()) && !request.url().startsWith(new URL(url).origin) && faults.push(request.url()));
+  page.on(
+    "request",
+    (request) =>
+      /^http/.test(request.url()) && !request.url().startsWith(new URL(url).origin) &&
+      faults.push(request.url()),
+  );
   await page.goto(url);
   return { page, faults };
 }
@@ -30,14 +38,20 @@ Deno.test("reports fit a phone, and have no serious accessibility finding in lig
   await using browser = await launchChromium();
   for (const file of [dir.path("report.html"), decision.report]) {
     for (const [width, colorScheme] of [[1200, "light"], [360, "dark"]]) {
-      const { page, faults } = await open(browser, file, { viewport: { width, height: 740 }, colorScheme });
+      const { page, faults } = await open(browser, file, {
+        viewport: { width, height: 740 },
+        colorScheme,
+      });
       await page.evaluate("dispatchEvent(new Event('beforeprint'))"); // opens every detail
       deepEqual([...await seriousFindings(page), ...faults], []);
       equal(await page.evaluate("document.documentElement.scrollWidth"), width);
       const verdict = await page.locator(".verdict").boundingBox();
       ok(verdict.y + verdict.height < 740, "the answer is on the first screen");
       await page.emulateMedia({ media: "print" });
-      equal(await page.evaluate("getComputedStyle(document.body).backgroundColor"), "rgb(255, 255, 255)");
+      equal(
+        await page.evaluate("getComputedStyle(document.body).backgroundColor"),
+        "rgb(255, 255, 255)",
+      );
     }
   }
 });
@@ -52,7 +66,10 @@ Deno.test("each slider moves the number and the curve, to what the library gives
     const curve = await page.innerHTML("[data-part=curve]");
     await page.fill(`input[name=${name}]`, `${value}`);
     options[name] = value;
-    equal(await page.textContent("[data-part=families]"), `${sizeHoldout(options).rows[0].families}`);
+    equal(
+      await page.textContent("[data-part=families]"),
+      `${sizeHoldout(options).rows[0].families}`,
+    );
     ok(curve !== await page.innerHTML("[data-part=curve]"));
   }
   deepEqual(faults, []);
@@ -60,7 +77,10 @@ Deno.test("each slider moves the number and the curve, to what the library gives
 
 Deno.test("cases turn pages, exports download, and hostile text runs nothing", async () => {
   const hostile = '</script><img src=x onerror="document.title=1">';
-  const rows = pairedRows(Array.from({ length: 60 }, (_, i) => [1, i % 2]), (i) => ({ bank: hostile, case_id: `=${i}${hostile}` }));
+  const rows = pairedRows(
+    Array.from({ length: 60 }, (_, i) => [1, i % 2]),
+    (i) => ({ bank: hostile, case_id: `=${i}${hostile}` }),
+  );
   await using dir = await folder({ "report.html": renderReport(trialsFrom(rows)) });
   await using browser = await launchChromium();
   const { page, faults } = await open(browser, dir.path("report.html"));
@@ -79,7 +99,9 @@ Deno.test("cases turn pages, exports download, and hostile text runs nothing", a
 
 Deno.test("a served report works under the server's policy", async () => {
   await using dir = await folder({ "report.html": report });
-  await using server = parityProcess(["serve", dir.root, "--port", "0", "--json"], { stderr: "null" }).spawn();
+  await using server = parityProcess(["serve", dir.root, "--port", "0", "--json"], {
+    stderr: "null",
+  }).spawn();
   const reader = server.stdout.getReader();
   const { url } = JSON.parse(new TextDecoder().decode((await reader.read()).value));
   await reader.cancel();
@@ -96,6 +118,12 @@ Deno.test("the committed browser script is what its source builds", async () => 
   await using dir = await folder();
   const { tasks } = JSON.parse(await Deno.readTextFile(join(ROOT, "deno.json")));
   const built = "lib/views/browser/bundle.txt";
-  await run(Deno.execPath(), tasks.bundle.split(" ").slice(1).map((word) => word === built ? dir.path("bundle.js") : word));
-  ok(await dir.read("bundle.js") === await Deno.readTextFile(join(ROOT, built)), "run deno task bundle");
+  await run(
+    Deno.execPath(),
+    tasks.bundle.split(" ").slice(1).map((word) => word === built ? dir.path("bundle.js") : word),
+  );
+  ok(
+    await dir.read("bundle.js") === await Deno.readTextFile(join(ROOT, built)),
+    "run deno task bundle",
+  );
 });

@@ -15,15 +15,15 @@ export interface ShowOptions {
   evidence?: boolean;
 }
 
-/** Something that Jupyter draws when it is a cell's last value, and that prints as text elsewhere. */
+/** What `show` would draw, for use outside a notebook. It prints as its text. */
 export interface Shown {
   html: string;
   text: string;
 }
 
 /**
- * Draws any result or Arquero table in a notebook; of a list of results, what they add up to. Make
- * it the last line of a cell.
+ * Draws any result or Arquero table in a notebook; of a list of results, what they add up to.
+ * Outside a notebook it draws nothing, and returns the HTML and the text.
  *
  * ```ts
  * import { show, sizeHoldout } from "@parity-kit/parity";
@@ -34,7 +34,7 @@ export interface Shown {
 export function show(
   value: Table | AnyResult | readonly AnyResult[],
   options: ShowOptions = {},
-): Shown {
+): Shown | undefined {
   if (Array.isArray(value)) {
     const answer = answerOf(value);
     return shown(`${answerHtml(answer)}`, `${answer.headline} ${answer.summary}`);
@@ -52,14 +52,24 @@ export function show(
   );
 }
 
-function shown(body: string, text: string): Shown {
+function shown(body: string, text: string): Shown | undefined {
   const script = /<div [^<>]*data-(explorer|pages)/.test(body) ? SCRIPT : "";
   // MathJax would read the text between two dollar signs as a formula.
   const root = '<div class="pk in-notebook tex2jax_ignore mathjax_ignore">';
   const markup = `${root}${RESULT_STYLES}${body.replace(/\n\s+/g, "\n")}${script}</div>`;
   const bundle = { "text/html": markup, "text/plain": text };
+  const kernel = jupyterKernel();
+  if (kernel) return void kernel.display(bundle, { raw: true });
   return Object.defineProperties({ html: markup, text }, {
     [Symbol.for("Jupyter.display")]: { value: () => bundle },
     [Symbol.for("Deno.customInspect")]: { value: () => text },
   });
+}
+
+function jupyterKernel(): typeof Deno.jupyter | undefined {
+  try {
+    return Deno.jupyter;
+  } catch {
+    return undefined; // outside a kernel, reading it throws
+  }
 }

@@ -13,6 +13,8 @@ export interface ForestRow {
   difference: number | null;
   lower: number | null;
   upper: number | null;
+  /** The bound that decides, where it lies beyond the interval. */
+  worstCaseBound?: number | null;
   result: ParityResult;
   /** Its own margin, if that is not the common one. */
   margin?: number;
@@ -34,6 +36,11 @@ export function forestFigures(
   const ends = rows.flatMap((
     row,
   ) => [row.lower ?? 0, row.upper ?? 0, row.difference!, row.limit * 1.3, -row.limit / 2]);
+  const harmfulEnd = (row: ForestRow): number | null => harm > 0 ? row.upper : row.lower;
+  const cautious = rows.filter((row) =>
+    Math.abs((row.worstCaseBound ?? NaN) - harmfulEnd(row)!) > 1e-6
+  );
+  ends.push(...cautious.map((row) => row.worstCaseBound!));
   const padding = (Math.max(...ends) - Math.min(...ends)) * 0.04;
   const domain = [Math.min(...ends) - padding, Math.max(...ends) + padding];
   const color = (row: ForestRow): string => COLORS[RESULT_CELLS[row.result].tone];
@@ -41,6 +48,9 @@ export function forestFigures(
   return [{
     caption: `Dots are differences, and lines their ${level(settings.alpha)} intervals. A row is ` +
       "non-inferior when its whole line stays clear of the shaded area." +
+      (cautious.length > 0
+        ? " A dotted line allows for lost trials, or for a few large families."
+        : "") +
       (isCut ? ` These are the ${MOST_DRAWN_ROWS} worst rows.` : ""),
     description: rows.slice(0, 8)
       .map((row) => `${row.name}: ${interval(row, signed)}, ${RESULT_CELLS[row.result].text}`).join(
@@ -95,6 +105,14 @@ export function forestFigures(
             stroke: color,
             strokeWidth: 3,
             strokeLinecap: "round",
+          }),
+          Plot.ruleY(cautious, {
+            y: "y",
+            x1: "worstCaseBound",
+            x2: harmfulEnd,
+            stroke: color,
+            strokeWidth: 2,
+            strokeDasharray: "2 3",
           }),
           Plot.dot(rows, {
             y: "y",

@@ -110,7 +110,10 @@ function rowFinding(row: CompareRow, { rows, settings }: CompareResult): string 
   const shown = `${subject} is ${whatBoundsShow(row.lower, row.upper, settings)}`;
   if (row.result !== "inconclusive") return `${shown}.`;
   const passes = `passes only at a margin above ${marginAbove(row.passesAtMargin!, settings)}`;
-  if (row.reason) return `${shown}, but ${row.reason}. Run those again; until then it ${passes}.`;
+  if (row.reason) {
+    return `${shown}, but ${row.reason}.` +
+      (settings.asJudged ? "" : ` As it stands, it ${passes}.`);
+  }
   return `${shown}, and ${passes}. ${settling(row, settings)}`;
 }
 
