@@ -67,7 +67,8 @@ async function* csvRecords(
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(pending, 0, !isLast);
     const [hasQuotes, hasGuards] = [pending.includes('"'), pending.includes("'")];
     const broken = errors.find((error) => error.row! < data.length)?.row ?? -1;
-    const lines: number[] = [];
+    const lines = new Array<number>(data.length);
+    let kept = 0;
     for (let i = 0; i < data.length; i++) {
       const cells = data[i];
       if (i === broken) {
@@ -77,14 +78,14 @@ async function* csvRecords(
         );
       }
       if (!isEmpty(cells)) {
-        if (hasGuards || lines.length < i) {
-          data[lines.length] = hasGuards ? cells.map(unguarded) : cells;
+        if (hasGuards || kept < i) {
+          data[kept] = hasGuards ? cells.map(unguarded) : cells;
         }
-        lines.push(line);
+        lines[kept++] = line;
       }
       line += hasQuotes ? 1 + breaksIn(cells, dialect.newline) : 1;
     }
-    data.length = lines.length;
+    data.length = lines.length = kept;
     batch = batch.lines.length === 0
       ? { records: data, lines }
       : { records: batch.records.concat(data), lines: batch.lines.concat(lines) };
