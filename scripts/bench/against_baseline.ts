@@ -25,15 +25,23 @@ export async function againstBaseline(folder: string, only?: string): Promise<st
   for (const [name, shape, target] of INPUTS.filter(([name]) => name.includes(only ?? ""))) {
     const trials = await writeStudy(folder, shape);
     const close = await frozenStudy(folder);
-    const extra: Record<string, string[]> = { report: [trials, "--out", join(folder, "report.html")], gate: [folder, trials] };
-    const lines = [baseline(trials), ...COMMANDS.map((command) => parity(command, ...extra[command] ?? [trials]))];
+    const extra: Record<string, string[]> = {
+      report: [trials, "--out", join(folder, "report.html")],
+      gate: [folder, trials],
+    };
+    const lines = [
+      baseline(trials),
+      ...COMMANDS.map((command) => parity(command, ...extra[command] ?? [trials])),
+    ];
     const usages: Usage[][] = lines.map(() => []);
     for (let round = 0; round < ROUNDS; round++) {
       await close();
       for (const [i, line] of lines.entries()) usages[i].push(await timeProcess(line));
     }
     const [base, ...times] = usages.map((own) => median(own.map((usage) => usage.seconds)));
-    const memory = usages.slice(0, 2).map((own) => median(own.map((usage) => usage.megabytes)).toFixed(0));
+    const memory = usages.slice(0, 2).map((own) =>
+      median(own.map((usage) => usage.megabytes)).toFixed(0)
+    );
     const ratios = times.map((time, i) => {
       const ratio = (time / base).toFixed(2);
       return target !== null && Number(ratio) > (i < 4 ? target : 1) ? `**${ratio}**` : ratio;
@@ -41,5 +49,10 @@ export async function againstBaseline(folder: string, only?: string): Promise<st
     rows.push([name, `${seconds(base)} s`, ...ratios, `${memory[1]} / ${memory[0]}`]);
     console.error(rows.at(-1)!.join("  "));
   }
-  return markdownTable(["Input", "Baseline", ...COMMANDS.map((command) => `\`${command}\``), "MB: `compare` / baseline"], rows);
+  return markdownTable([
+    "Input",
+    "Baseline",
+    ...COMMANDS.map((command) => `\`${command}\``),
+    "MB: `compare` / baseline",
+  ], rows);
 }

@@ -18,16 +18,26 @@ interface Feature {
 export async function features(folder: string, only?: string): Promise<string> {
   const rows = new Map<string, string[]>();
   for (const size of SIZES) {
-    for (const [name, { args, call, before }] of Object.entries(await featuresOn(join(folder, `${size}`), size))) {
+    for (
+      const [name, { args, call, before }] of Object.entries(
+        await featuresOn(join(folder, `${size}`), size),
+      )
+    ) {
       if (only && !only.split(",").includes(name)) continue;
-      const timed = (measure: () => Promise<number>): Promise<number> => medianOf(size < 1e6 ? 3 : 1, async () => (await before?.(), measure()));
+      const timed = (measure: () => Promise<number>): Promise<number> =>
+        medianOf(size < 1e6 ? 3 : 1, async () => (await before?.(), measure()));
       const command = await timed(async () => (await timeProcess(parity(...args()))).seconds);
       const library = await timed(() => timeCall(call));
-      rows.set(name, [...rows.get(name) ?? [`\`${name}\``], `${seconds(command)} / ${seconds(library)}`]);
+      rows.set(name, [
+        ...rows.get(name) ?? [`\`${name}\``],
+        `${seconds(command)} / ${seconds(library)}`,
+      ]);
       console.error(rows.get(name)!.join("  "));
     }
   }
-  return markdownTable(["Seconds: command / library", "720 rows", "100,000", "A million"], [...rows.values()]);
+  return markdownTable(["Seconds: command / library", "720 rows", "100,000", "A million"], [
+    ...rows.values(),
+  ]);
 }
 
 async function featuresOn(study: string, rows: number): Promise<Record<string, Feature>> {
@@ -39,40 +49,80 @@ async function featuresOn(study: string, rows: number): Promise<Record<string, F
   const cases = await writeUnsplitCases(join(study, "unsplit.csv"), rows);
   const started = join(study, "started");
   const read = (path = trials): Promise<kit.Table> => kit.readTrials(path);
-  const receipt = (): string => join(study, "receipts", [...Deno.readDirSync(join(study, "receipts"))].find(({ name }) => name.endsWith(".json"))!.name);
+  const receipt = (): string =>
+    join(
+      study,
+      "receipts",
+      [...Deno.readDirSync(join(study, "receipts"))].find(({ name }) => name.endsWith(".json"))!
+        .name,
+    );
   const refreeze = async (): Promise<unknown> => (await forgetCustody(study), kit.freeze(study));
   return {
     compare: { args: () => ["compare", trials], call: async () => kit.compare(await read()) },
-    variance: { args: () => ["variance", trials], call: async () => kit.pairedVariance(await read()) },
-    size: { args: () => ["size", trials], call: async () => kit.sizeHoldout({ variance: kit.pairedVariance(await read()) }) },
+    variance: {
+      args: () => ["variance", trials],
+      call: async () => kit.pairedVariance(await read()),
+    },
+    size: {
+      args: () => ["size", trials],
+      call: async () => kit.sizeHoldout({ variance: kit.pairedVariance(await read()) }),
+    },
     cost: { args: () => ["cost", trials], call: async () => kit.acceptedTaskCost(await read()) },
-    report: { args: () => ["report", trials, "--out", join(study, "report.html")], call: async () => kit.renderReport(await read()) },
+    report: {
+      args: () => ["report", trials, "--out", join(study, "report.html")],
+      call: async () => kit.renderReport(await read()),
+    },
     convert: { args: () => ["convert", trials], call: async () => kit.toCsv(await read()) },
     "init --from": {
       before: () => Deno.remove(started, { recursive: true }).catch(() => {}),
       args: () => ["init", started, "--from", trials],
       call: async () => kit.initStudy(started, { from: await read() }),
     },
-    split: { args: () => ["split", cases, "--dry-run"], call: () => kit.split(cases, { dryRun: true }) },
+    split: {
+      args: () => ["split", cases, "--dry-run"],
+      call: () => kit.split(cases, { dryRun: true }),
+    },
     rehearse: { args: () => ["rehearse", started], call: () => kit.rehearse(started) },
-    freeze: { before: () => forgetCustody(study), args: () => ["freeze", study], call: () => kit.freeze(study) },
-    gate: { before: refreeze, args: () => ["gate", study, trials], call: () => kit.gate(study, trials) },
+    freeze: {
+      before: () => forgetCustody(study),
+      args: () => ["freeze", study],
+      call: () => kit.freeze(study),
+    },
+    gate: {
+      before: refreeze,
+      args: () => ["gate", study, trials],
+      call: () => kit.gate(study, trials),
+    },
     verify: { args: () => ["verify", receipt()], call: () => kit.verify(receipt()) },
     ledger: { args: () => ["ledger", study], call: () => kit.ledger(study) },
-    monitor: { args: () => ["monitor", receipt(), usage], call: async () => kit.monitor(await kit.readReceipt(receipt()), await read(usage)) },
+    monitor: {
+      args: () => ["monitor", receipt(), usage],
+      call: async () => kit.monitor(await kit.readReceipt(receipt()), await read(usage)),
+    },
     "cost --prices": {
       args: () => ["cost", usage, "--prices"],
-      call: async () => kit.acceptedTaskCost(kit.priceTrials(await read(usage), await kit.loadPrices())),
+      call: async () =>
+        kit.acceptedTaskCost(kit.priceTrials(await read(usage), await kit.loadPrices())),
     },
-    rank: { args: () => ["rank", many], call: async () => kit.rank(await read(many), { incumbent: "incumbent" }) },
+    rank: {
+      args: () => ["rank", many],
+      call: async () => kit.rank(await read(many), { incumbent: "incumbent" }),
+    },
     route: {
       args: () => ["route", many, "--margin", "0.05"],
       call: async () => kit.route(await read(many), { incumbent: "incumbent", margin: [0.05] }),
     },
     "prompt-cache": {
       args: () => ["prompt-cache", requests, "--model", "gpt-5"],
-      call: async () => kit.promptCache(await kit.readRequests(requests), { prices: await kit.loadPrices(), models: ["gpt-5"] }),
+      call: async () =>
+        kit.promptCache(await kit.readRequests(requests), {
+          prices: await kit.loadPrices(),
+          models: ["gpt-5"],
+        }),
     },
-    verdicts: { args: () => ["verdicts", verdicts], call: async () => kit.analyseVerdicts(await kit.readVerdicts(verdicts)) },
+    verdicts: {
+      args: () => ["verdicts", verdicts],
+      call: async () => kit.analyseVerdicts(await kit.readVerdicts(verdicts)),
+    },
   };
 }

@@ -14,14 +14,23 @@ export async function formats(folder: string): Promise<string> {
   const rows = new Map<string, string[]>();
   for (const size of SIZES) {
     const csv = await writeStudy(join(folder, `${size}`), { rows: size, design: [1, 3] });
-    const files = await writeFormatFiles(csv, join(folder, `${size}`), [...TABLE_FORMATS, ...size < 1e6 ? LOGS : []]);
+    const files = await writeFormatFiles(csv, join(folder, `${size}`), [
+      ...TABLE_FORMATS,
+      ...size < 1e6 ? LOGS : [],
+    ]);
     for (const [format, path] of Object.entries({ csv, ...files })) {
-      const time = await medianOf(size < 1e6 ? 3 : 1, async () => (await timeProcess(parity("compare", path))).seconds);
+      const time = await medianOf(
+        size < 1e6 ? 3 : 1,
+        async () => (await timeProcess(parity("compare", path))).seconds,
+      );
       rows.set(format, [...rows.get(format) ?? [format], seconds(time)]);
       console.error(rows.get(format)!.join("  "));
     }
   }
-  return markdownTable(["Seconds", "720 rows", "100,000", "A million"], [...rows.values()].map((row) => [...row, "–"].slice(0, 4)));
+  return markdownTable(
+    ["Seconds", "720 rows", "100,000", "A million"],
+    [...rows.values()].map((row) => [...row, "–"].slice(0, 4)),
+  );
 }
 
 /** How a report's time, memory and size grow from one million rows to ten. */
@@ -30,7 +39,12 @@ export async function growth(folder: string): Promise<string> {
   for (const size of [1e6, 1e7]) {
     const [trials, out] = [await writeStudy(folder, { rows: size }), join(folder, "report.html")];
     const usage = await timeProcess(parity("report", trials, "--out", out));
-    rows.push([`${size / 1e6} million`, seconds(usage.seconds), usage.megabytes.toFixed(0), ((await Deno.stat(out)).size / 1024).toFixed(0)]);
+    rows.push([
+      `${size / 1e6} million`,
+      seconds(usage.seconds),
+      usage.megabytes.toFixed(0),
+      ((await Deno.stat(out)).size / 1024).toFixed(0),
+    ]);
   }
   return markdownTable(["Rows", "Seconds", "Peak MB", "Page, KB"], rows);
 }

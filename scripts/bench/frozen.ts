@@ -15,5 +15,7 @@ export async function frozenStudy(folder: string): Promise<() => Promise<void>> 
 
 /** Puts a benchmark's study back to before its freeze. */
 export async function forgetCustody(folder: string): Promise<void> {
-  for (const name of ["receipts", "ledger.jsonl"]) await rm(join(folder, name), { recursive: true, force: true });
+  for (const name of ["receipts", "ledger.jsonl"]) {
+    await rm(join(folder, name), { recursive: true, force: true });
+  }
 }

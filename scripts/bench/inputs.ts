@@ -20,9 +20,13 @@ const BANKS = ["core", "edge", "frontier"];
 
 /** Writes a trial table, and a study whose holdout it is. Returns the table's path. */
 export async function writeStudy(folder: string, shape: Shape): Promise<string> {
-  const { rows, design: [variants, trials] = [4, 3], systems = 2, banks = 3, text = 0, hasUsage } = shape;
+  const { rows, design: [variants, trials] = [4, 3], systems = 2, banks = 3, text = 0, hasUsage } =
+    shape;
   const random = seededRandom(JSON.stringify(shape));
-  const names = Array.from({ length: systems }, (_, s) => ["incumbent", "candidate"][s] ?? `system-${s}`);
+  const names = Array.from(
+    { length: systems },
+    (_, s) => ["incumbent", "candidate"][s] ?? `system-${s}`,
+  );
   const [cases, lines]: string[][] = [[], []];
   for (let c = 0; c < Math.round(rows / (systems * variants * trials)); c++) {
     const bank = c < 2 * banks || banks > 3 ? (c >> 1) % banks : [0, 0, 0, 1, 2][(c >> 1) % 5];
@@ -32,25 +36,42 @@ export async function writeStudy(folder: string, shape: Shape): Promise<string> 
     names.forEach((system, s) => {
       for (let i = 0; i < variants * trials; i++) {
         const cost = ((0.5 + random()) * 0.02 / (1 + s)).toFixed(6);
-        const outcome = `${Number(random() < rate)},ok,${cost},${Math.round(500 + 3000 * random())}`;
-        const usage = hasUsage ? `,${1000 + c % 900},${100 + i},gpt-5${s ? "-mini" : ""},${1_798_761_600 + c}` : "";
-        lines.push(`${item},${system},${1 + Math.floor(i / trials)},${1 + i % trials},${outcome}${usage}${input}${text ? `,${prose(text, random)}` : ""}`);
+        const outcome = `${Number(random() < rate)},ok,${cost},${
+          Math.round(500 + 3000 * random())
+        }`;
+        const usage = hasUsage
+          ? `,${1000 + c % 900},${100 + i},gpt-5${s ? "-mini" : ""},${1_798_761_600 + c}`
+          : "";
+        lines.push(
+          `${item},${system},${1 + Math.floor(i / trials)},${
+            1 + i % trials
+          },${outcome}${usage}${input}${text ? `,${prose(text, random)}` : ""}`,
+        );
       }
     });
   }
   const header = "case_id,family,bank,system,variant,trial,score,status,cost_usd,latency_ms" +
-    (hasUsage ? ",input_tokens,output_tokens,model_used,timestamp" : "") + (text ? ",input,output" : "");
+    (hasUsage ? ",input_tokens,output_tokens,model_used,timestamp" : "") +
+    (text ? ",input,output" : "");
   await Deno.mkdir(folder, { recursive: true });
   await writeLines(join(folder, "cases.csv"), "case_id,family,bank,request_type,partition", cases);
   await Deno.writeTextFile(join(folder, "contract.yaml"), contract(variants, trials));
-  return await writeLines(join(folder, "trials.csv"), header, shape.isShuffled ? shuffled(lines, random) : lines);
+  return await writeLines(
+    join(folder, "trials.csv"),
+    header,
+    shape.isShuffled ? shuffled(lines, random) : lines,
+  );
 }
 
 /** Unsplit cases with 30 words of input each, one in a hundred a near-copy of the one before. */
 export function writeUnsplitCases(path: string, cases: number): Promise<string> {
   const random = seededRandom("cases");
   let input = "";
-  const lines = Array.from({ length: cases }, (_, c) => `case-${c},${input = c % 100 === 1 ? `"please ${input.slice(1)}` : prose(180, random)}`);
+  const lines = Array.from(
+    { length: cases },
+    (_, c) =>
+      `case-${c},${input = c % 100 === 1 ? `"please ${input.slice(1)}` : prose(180, random)}`,
+  );
   return writeLines(path, "case_id,input", lines);
 }
 
@@ -60,7 +81,9 @@ export function writeVerdicts(path: string, rows: number): Promise<string> {
   const vote = (): string => ["better", "same", "worse"][Math.floor(random() * 3)];
   const lines = Array.from({ length: rows }, (_, i) => {
     const c = Math.floor(i / 6);
-    return `case-${c},judge-${i % 3},${i % 6 < 3 ? "AB" : "BA"},${random() < 0.7 ? "same" : vote()},${c % 10 ? "" : "same"}`;
+    return `case-${c},judge-${i % 3},${i % 6 < 3 ? "AB" : "BA"},${
+      random() < 0.7 ? "same" : vote()
+    },${c % 10 ? "" : "same"}`;
   });
   return writeLines(path, "case_id,judge,order,verdict,human", lines);
 }
@@ -69,7 +92,12 @@ export function writeVerdicts(path: string, rows: number): Promise<string> {
 export function writeRequests(path: string, rows: number): Promise<string> {
   const [first, ...rest] = Array.from({ length: rows }, (_, i) => {
     const prefix = [0, 1, 2, 3].map((block) => 4 * (i % 20) + block);
-    return JSON.stringify({ timestamp: 700 * i, input_length: 2500, output_length: 200, hash_ids: [...prefix, 100 + i] });
+    return JSON.stringify({
+      timestamp: 700 * i,
+      input_length: 2500,
+      output_length: 200,
+      hash_ids: [...prefix, 100 + i],
+    });
   });
   return writeLines(path, first, rest);
 }
@@ -77,14 +105,19 @@ export function writeRequests(path: string, rows: number): Promise<string> {
 async function writeLines(path: string, first: string, lines: readonly string[]): Promise<string> {
   await Deno.writeTextFile(path, `${first}\n`);
   for (let start = 0; start < lines.length; start += 50_000) {
-    await Deno.writeTextFile(path, `${lines.slice(start, start + 50_000).join("\n")}\n`, { append: true });
+    await Deno.writeTextFile(path, `${lines.slice(start, start + 50_000).join("\n")}\n`, {
+      append: true,
+    });
   }
   return path;
 }
 
 /** A quoted cell of made-up words. */
 function prose(characters: number, random: Random): string {
-  const words = Array.from({ length: characters / 6 }, () => Math.floor(36 ** 4 * (1 + 35 * random() ** 3)).toString(36));
+  const words = Array.from(
+    { length: characters / 6 },
+    () => Math.floor(36 ** 4 * (1 + 35 * random() ** 3)).toString(36),
+  );
   return `"${words.join(" ").replace(" ", ", ")}"`;
 }
 

@@ -8,7 +8,10 @@ import { formats, growth } from "./formats.ts";
 import { pages } from "./pages.ts";
 
 const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<string> | string> = {
-  machine: () => `Measured on ${cpus().length} cores (${cpus()[0].model}), ${Deno.build.os}, Deno ${Deno.version.deno}.`,
+  machine: () =>
+    `Measured on ${cpus().length} cores (${
+      cpus()[0].model
+    }), ${Deno.build.os}, Deno ${Deno.version.deno}.`,
   baseline: againstBaseline,
   features,
   formats,
@@ -17,10 +20,14 @@ const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<stri
 };
 
 const [section, filter] = Deno.args;
-for (const [name, measure] of Object.entries(SECTIONS).filter(([name]) => name === (section ?? name))) {
+for (
+  const [name, measure] of Object.entries(SECTIONS).filter(([name]) => name === (section ?? name))
+) {
   const folder = await Deno.makeTempDir({ prefix: "parity-bench-" });
   try {
-    await publish("performance.md", name, await measure(folder, filter), { write: filter === undefined });
+    await publish("performance.md", name, await measure(folder, filter), {
+      write: filter === undefined,
+    });
   } finally {
     await Deno.remove(folder, { recursive: true });
   }

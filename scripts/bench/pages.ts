@@ -29,14 +29,32 @@ export async function pages(folder: string): Promise<string> {
     const report = renderReport(await readTrials(await writeStudy(reports, { rows: size })));
     for (let i = 0; i < REPORTS; i++) await Deno.writeTextFile(join(reports, `${i}.html`), report);
 
-    await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, reportServer(reports).fetch);
-    const get = (path: string): Promise<number> => timeCall(async () => (await fetch(`http://127.0.0.1:${server.addr.port}${path}`)).bytes());
+    await using server = Deno.serve(
+      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      reportServer(reports).fetch,
+    );
+    const get = (path: string): Promise<number> =>
+      timeCall(async () => (await fetch(`http://127.0.0.1:${server.addr.port}${path}`)).bytes());
     const times = [await get("/")];
-    for (const path of ["/", "/history", "/reports/0.html", "/reports/0.json"]) times.push(await medianOf(9, () => get(path)));
+    for (const path of ["/", "/history", "/reports/0.html", "/reports/0.json"]) {
+      times.push(await medianOf(9, () => get(path)));
+    }
 
     const page = await browser.newPage();
-    times.push(await timeCall(() => page.goto(pathToFileURL(join(reports, "0.html")).href)), await page.evaluate<number>(DRAG) / 1000);
+    times.push(
+      await timeCall(() => page.goto(pathToFileURL(join(reports, "0.html")).href)),
+      await page.evaluate<number>(DRAG) / 1000,
+    );
     rows.push([size.toLocaleString("en"), ...times.map((time) => (1000 * time).toFixed(0))]);
   }
-  return markdownTable(["Milliseconds, by rows", "Index, first", "Index, later", "History", "Report", "JSON", "Opens in Chromium", "Slowest slider move"], rows);
+  return markdownTable([
+    "Milliseconds, by rows",
+    "Index, first",
+    "Index, later",
+    "History",
+    "Report",
+    "JSON",
+    "Opens in Chromium",
+    "Slowest slider move",
+  ], rows);
 }

@@ -12,7 +12,16 @@ const path = (relative: string): string => fileURLToPath(new URL(relative, impor
 
 /** The command line of `parity`. */
 export function parity(...args: string[]): string[] {
-  return [Deno.execPath(), "run", "-A", "--quiet", "--config", path("../../deno.json"), path("../parity.ts"), ...args];
+  return [
+    Deno.execPath(),
+    "run",
+    "-A",
+    "--quiet",
+    "--config",
+    path("../../deno.json"),
+    path("../parity.ts"),
+    ...args,
+  ];
 }
 
 /** The command line of the pandas baseline. PYTHON names an interpreter that has pandas and scipy. */
@@ -23,11 +32,16 @@ export function baseline(trials: string): string[] {
 /** Runs a process under GNU time, for its peak memory. Exit code 1 is an answer of the kit's, not a fault. */
 export async function timeProcess(command: string[], { keepsOutput = false } = {}): Promise<Usage> {
   const start = performance.now();
-  const child = new Deno.Command("/usr/bin/time", { args: ["-q", "-f", "%M", ...command], stdout: keepsOutput ? "piped" : "null" });
+  const child = new Deno.Command("/usr/bin/time", {
+    args: ["-q", "-f", "%M", ...command],
+    stdout: keepsOutput ? "piped" : "null",
+  });
   const result = await child.output();
   const seconds = (performance.now() - start) / 1000;
   const errors = new TextDecoder().decode(result.stderr).trim();
-  if (result.code > (command[0] === Deno.execPath() ? 1 : 0)) throw new Error(`${command.join(" ")} failed:\n${errors}`);
+  if (result.code > (command[0] === Deno.execPath() ? 1 : 0)) {
+    throw new Error(`${command.join(" ")} failed:\n${errors}`);
+  }
   const output = keepsOutput ? new TextDecoder().decode(result.stdout) : "";
   return { seconds, megabytes: Number(errors.split("\n").at(-1)) / 1024, output };
 }
