@@ -27,6 +27,8 @@ export interface ScreeningOptions {
   incumbent?: string;
   /** What a call of the incumbent is expected to cost, for the shortlist. */
   incumbentCost?: number;
+  /** A system with a larger share of its cases unmeasured cannot be picked. Default: 0.1. */
+  mostUnmeasured?: number;
   seed: number | string;
 }
 
@@ -54,6 +56,8 @@ export interface ScreeningRow {
   costPerCall: number | null;
 }
 
+type Outcome = ScreeningRow["outcome"];
+
 /** The share of the cases in each round, and the share of the contenders that may enter it. */
 const ROUNDS = [
   { stage: "try", cases: 0.1, contenders: 1 },
@@ -66,8 +70,6 @@ const FEWEST_CASES = 12;
 const FEWEST_PLACES = 3;
 /** Under this chance of winning, a system gives up its place even if nobody else wants it. */
 const HOPELESS = 0.001;
-/** A system with more of its cases unmeasured than this cannot be picked on the rest. */
-const MOST_UNMEASURED = 0.1;
 
 /** The rounds for this many cases and contenders, with the most systems that each can hold. */
 export function screeningSchedule(
@@ -102,54 +104,42 @@ export function* screeningPolicy(
   const { cases, objective, incumbent } = options;
   const random = seededRandom(`screening ${options.seed}`);
   const listed = shortlist(contenders, options);
+  const efforts = new Map(listed.map(({ name, efforts = [] }) => [name, efforts]));
   const seen = new Map<string, Observed>();
-  const outcomes = new Map<string, ScreeningRow["outcome"]>(
-    contenders.map(({ name }) => [name, "priced_out"]),
-  );
-  const baseline = (): Observed | undefined =>
-    incumbent === undefined ? undefined : seen.get(incumbent);
-  const outcomeOf = (name: string, otherwise: ScreeningRow["outcome"]): ScreeningRow["outcome"] => {
-    const own = standingOf(seen.get(name)!);
-    const needsCost = Object.values(objective).some((value) => value !== undefined);
-    if (Number.isNaN(own.quality) || (needsCost && Number.isNaN(own.cost))) return "unmeasured";
-    const base = baseline();
-    return qualifies(own, objective, base && standingOf(base)) ? otherwise : "misses_objective";
-  };
+  const outcomes = new Map<string, Outcome>(contenders.map(({ name }) => [name, "priced_out"]));
 
   let live = listed.map(({ name }) => name);
-  for (const round of screeningSchedule(cases, listed.length)) {
-    if (live.length === 0) break;
-    if (round.stage !== "try") {
-      const observed = live.map((name) => seen.get(name)!);
-      const chances = winningChances(observed, { cases, objective, incumbent: baseline(), random });
-      const kept = live.map((name, i) => ({ name, chance: chances[i] }))
+  for (const { stage, cases: upTo, places } of screeningSchedule(cases, listed.length)) {
+    if (stage !== "try") {
+      for (const name of live) outcomes.set(name, shortfallOf(name, seen, options) ?? "outscored");
+      // A system with many gaps takes only a spare place, so that it pushes no sound one out.
+      const patchy = live.filter((name) => isPatchy(seen.get(name)!, options));
+      const sound = live.filter((name) => !patchy.includes(name));
+      const chances = sound.length === 0 ? [] : winningChances(
+        sound.map((name) => seen.get(name)!),
+        { cases, objective, incumbent: seen.get(incumbent!), random },
+      );
+      const hopeful = sound.map((name, i) => ({ name, chance: chances[i] }))
         .filter(({ chance }) => chance >= HOPELESS)
-        .sort((a, b) => b.chance - a.chance).slice(0, round.places).map(({ name }) => name);
-      for (const name of live) outcomes.set(name, outcomeOf(name, "outscored"));
-      // With no hope at its default effort, the best model may still qualify at another.
+        .sort((a, b) => b.chance - a.chance).map(({ name }) => name);
+      // With no hope at its default effort, a good model may still qualify at another.
       const quality = (name: string): number => standingOf(seen.get(name)!).quality || 0;
-      const adjustable = listed.filter(({ name, efforts }) =>
-        efforts?.length && live.includes(name)
-      )
-        .map(({ name }) => name).sort((a, b) => quality(b) - quality(a));
-      const spare = round.stage === "finish" ? [] : adjustable;
-      live = [...new Set([...kept, ...spare])].slice(0, round.places);
+      const spare = [
+        ...stage === "finish" ? [] : sound.filter((name) => efforts.get(name)!.length > 0),
+        ...patchy.filter((name) => !isPatchy(seen.get(name)!, options, cases)),
+      ].sort((a, b) => quality(b) - quality(a));
+      live = [...new Set([...hopeful, ...spare])].slice(0, places);
     }
-    if (round.stage === "efforts") {
-      live = live.flatMap((name) => [name, ...listed.find((c) => c.name === name)!.efforts ?? []]);
-    }
+    if (stage === "efforts") live = live.flatMap((name) => [name, ...efforts.get(name)!]);
     if (live.length === 0) break;
     const systems = incumbent === undefined ? live : [incumbent, ...live];
-    const shown = yield { stage: round.stage, systems, cases: round.cases };
+    const shown = yield { stage, systems, cases: upTo };
     for (const name of systems) seen.set(name, shown.get(name)!);
   }
 
-  for (const name of live) {
-    const gaps = seen.get(name)!.quality.filter(Number.isNaN).length;
-    outcomes.set(name, gaps > MOST_UNMEASURED * cases ? "unmeasured" : outcomeOf(name, "finalist"));
-  }
+  for (const name of live) outcomes.set(name, shortfallOf(name, seen, options) ?? "finalist");
   const finalists = live.filter((name) => outcomes.get(name) === "finalist");
-  const base = baseline();
+  const base = seen.get(incumbent!);
   const standings = finalists.map((name) => standingOf(seen.get(name)!));
   const best = finalists[winnerOf(standings, objective, base && standingOf(base))];
   if (best !== undefined) outcomes.set(best, "best");
@@ -160,6 +150,32 @@ export function* screeningPolicy(
       Number(b.outcome === "best") - Number(a.outcome === "best") || b.cases - a.cases ||
       (b.quality ?? -1) - (a.quality ?? -1)
     );
+}
+
+/** Why a system would not be picked on what has been seen, whatever its rivals do. */
+function shortfallOf(
+  name: string,
+  seen: ReadonlyMap<string, Observed>,
+  options: ScreeningOptions,
+): Outcome | undefined {
+  const { maxCost, saving, margin } = options.objective;
+  const [own, base] = [seen.get(name)!, seen.get(options.incumbent!)];
+  const isUnknown = isPatchy(own, options) ||
+    (margin !== undefined && isPatchy(base!, options)) ||
+    (saving !== undefined && Number.isNaN(standingOf(base!).cost)) ||
+    ((maxCost ?? saving ?? margin) !== undefined && Number.isNaN(standingOf(own).cost));
+  if (isUnknown) return "unmeasured";
+  const isFit = qualifies(standingOf(own), options.objective, base && standingOf(base));
+  return isFit ? undefined : "misses_objective";
+}
+
+/** Whether the gaps so far are too many for this many cases. */
+function isPatchy(
+  { quality }: Observed,
+  { mostUnmeasured = 0.1 }: ScreeningOptions,
+  cases = quality.length,
+): boolean {
+  return quality.filter(Number.isNaN).length > mostUnmeasured * cases;
 }
 
 /** A system's row, from what was seen of it. */

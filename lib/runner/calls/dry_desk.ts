@@ -34,8 +34,9 @@ export class DryDesk implements Desk {
     const rule = { ...this.#rule, allowed: this.#rule.maxAttempts - failed };
     const { attempts, isSettled } = recall(this, call, this.#journal.attempts(call.key), rule);
     if (isSettled) return attempts;
-    const tokens = this.#journal.meanOutput(call.target);
-    const [cost, ceiling] = [call.estimate(tokens), await call.ceiling()];
+    const tokens = this.#journal.mean(call.target, "outputTokens");
+    const cost = call.estimate(tokens) ?? this.#journal.mean(call.target, "costUsd") ?? null;
+    const ceiling = await call.ceiling();
     const account = accountOf(this, call.target);
     account.calls++;
     account.spent += cost ?? 0;

@@ -31,7 +31,7 @@ export class Journal implements AsyncDisposable {
   #attempts = new Map<string, Attempt[]>();
   #charged = new Map<string, number>();
   #unanswered = new Map<string, number>();
-  #outputs = new Map<string, { tokens: number; replies: number }>();
+  #totals = new Map<string, { total: number; replies: number }>();
   #held = new Map<string, number>();
   #file: Deno.FsFile | undefined;
   #syncing: Promise<void> = Promise.resolve();
@@ -65,10 +65,10 @@ export class Journal implements AsyncDisposable {
     return this.#unanswered.get(command) ?? 0;
   }
 
-  /** The mean output tokens of a target's replies, if it has given any. */
-  meanOutput(target: string): number | undefined {
-    const seen = this.#outputs.get(target);
-    return seen && seen.tokens / seen.replies;
+  /** The mean of a target's output tokens, or of the cost that it reported, if it has given any. */
+  mean(target: string, of: "outputTokens" | "costUsd"): number | undefined {
+    const seen = this.#totals.get(`${of} ${target}`);
+    return seen && seen.total / seen.replies;
   }
 
   /** Hands the entry to the system before it returns, so that no kill can lose it. */
@@ -127,10 +127,12 @@ export class Journal implements AsyncDisposable {
     this.#held.delete(key);
     if (!entry.attempt) return;
     this.#attempts.set(key, [...this.attempts(key), entry.attempt]);
-    const output = entry.attempt.reply?.usage?.outputTokens;
-    if (typeof output !== "number") return;
-    const { tokens, replies } = this.#outputs.get(entry.target) ?? { tokens: 0, replies: 0 };
-    this.#outputs.set(entry.target, { tokens: tokens + output, replies: replies + 1 });
+    const { usage, costUsd } = entry.attempt.reply ?? {};
+    for (const [of, value] of Object.entries({ outputTokens: usage?.outputTokens, costUsd })) {
+      if (typeof value !== "number") continue;
+      const { total = 0, replies = 0 } = this.#totals.get(`${of} ${entry.target}`) ?? {};
+      this.#totals.set(`${of} ${entry.target}`, { total: total + value, replies: replies + 1 });
+    }
   }
 }
 

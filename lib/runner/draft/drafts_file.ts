@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
-import { statOf } from "../../formats/files.ts";
+import { readText, statOf } from "../../formats/files.ts";
 import { sha256 } from "../../formats/hash.ts";
 import { readFrame } from "../../formats/read_file.ts";
 import { oneOf } from "../../trials/cells.ts";
@@ -45,7 +45,7 @@ const DRAFT_SCHEMA: TableSchema = {
 
 /** What someone may type under `approved_by` to say the opposite. */
 const NOT_AN_APPROVAL =
-  /^([^\p{L}]*|no?|not\b.*|nope|false|x|n\/a|none|null|reject.*|declined?|todo|tbd|pending|skip.*|maybe)$/iu;
+  /^(\P{L}*$|[nx]$|(no|not|nope|false|n\/a|none|null|reject\w*|decline\w*|wrong|todo|tbd|pending|skip\w*|maybe)(?!\p{L}))/iu;
 
 /** Whether a person has put their name to the draft. */
 export function isApproved({ approved_by: name = "" }: Draft): boolean {
@@ -54,7 +54,8 @@ export function isApproved({ approved_by: name = "" }: Draft): boolean {
 
 /** The drafts in a file; none if there is no file yet. */
 export async function readDrafts(path: string): Promise<Draft[]> {
-  if (!await statOf(path)) return [];
+  // A file from which every row was deleted has only its header.
+  if (!await statOf(path) || !/[\r\n]/.test((await readText(path)).trim())) return [];
   const { frame } = await readFrame([path], DRAFT_SCHEMA);
   const seen = new Set<string>();
   return textRows(frame).map((row, i) => {
@@ -106,7 +107,12 @@ export async function withApproved(
   if (waiting > 0) {
     warnings.push(`${count(waiting, "draft")} in ${file} will count only once a person approves.`);
   }
-  return { spec: { ...spec, checks }, cases: [...cases, ...added], warnings };
+  // A source that is a family of its own must now say so, or its drafts would count apart from it.
+  const joined = new Set(added.map(({ family }) => family));
+  const all = [...cases, ...added].map((item) =>
+    joined.has(item.family) ? { ...item, fields: { ...item.fields, family: item.family } } : item
+  );
+  return { spec: { ...spec, checks }, cases: all, warnings };
 }
 
 function derived(source: Case, { kind, name, text: input, expected, written_by }: Draft): Case {

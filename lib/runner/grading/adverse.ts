@@ -1,9 +1,9 @@
 const DENIED_BEFORE =
-  /(?:\b(?:no|not|never|none|neither|nor|without|cannot|rules? out|ruled out|free of|clear of|absence of)|n['’]t)(?:\s+[^\s]+){0,4}\s+$/;
+  /\b(?:no|not|never|none|nothing|neither|nor|without|cannot|unlikely|rule[sd]? out|(?:free|clear|absence) of|negative for)\b|n['’]t\b/;
 const DENIED_AFTER =
-  /^["']?\s*(?:[:=?]\s*["']?(?:no|none|false|negative|null|0|\[\])(?![\w.])|(?:(?:is|are|was|were|has been)\s+)?(?:not|never|absent|ruled out)\b|(?:is|are|was|were)n['’]t\b)/;
+  /^["']?\s*(?:[:=?|]\s*["']?(?:no|not|none|false|negative|absent|n\/a|null|0|\[\])(?![\w.])|(?:(?:is|are|was|were|has been)\s+)?(?:not|never|absent|unlikely|ruled out)\b|(?:is|are|was|were)n['’]t\b)/;
 /** A denial does not reach past these. */
-const CLAUSE_END = /[.;:,!?\n"]|\b(?:but|however|because|although|and)\b/;
+const CLAUSE_END = /[.;:,!?\n"|]|\b(?:but|however|because|although|since|due to|given|and)\b/;
 
 /**
  * Whether a text reports a finding: one of its wordings, separated by `|`, stands there as whole

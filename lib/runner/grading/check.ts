@@ -4,14 +4,15 @@ import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
 import type { Desk } from "../calls/desk.ts";
 import type { Case } from "../plan/cases.ts";
-import type { CheckSpec, Correction } from "../plan/check_schema.ts";
+import type { CheckSpec } from "../plan/check_schema.ts";
 import type { Plan } from "../plan/plan.ts";
-import { asText, filled, parsedJson, placeholders } from "../plan/template.ts";
+import { asText, parsedJson, placeholders } from "../plan/template.ts";
 import { helperOf } from "../systems/ask.ts";
 import { loadFunction } from "../systems/invoke.ts";
 import { schemaTest } from "../systems/load_system.ts";
 import type { Model } from "../systems/model.ts";
 import { fieldOf, matches, numberIn } from "./code_checks.ts";
+import { correctedCheck } from "./corrections.ts";
 import { type Mark, markByRubric } from "./rubric.ts";
 
 /** One named check, ready to use. */
@@ -26,13 +27,6 @@ export interface Check {
   mark(desk: Desk, item: Case, reply: Reply): Promise<Mark>;
 }
 
-const DEFAULT_VALUES: Partial<Record<CheckSpec["type"], string>> = {
-  exact: "{{expected}}",
-  contains: "{{expected}}",
-  number: "{{expected}}",
-  adverse: "{{finding}}",
-};
-
 /** Routes a check to code or to models, with the corrections that people made to it. */
 export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Promise<Check> {
   const { type, field, negate, blocking } = spec;
@@ -40,31 +34,7 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
   if (blocking && ruleFor(TRIAL_SCHEMA, blocking)) {
     throw refusal(`${blocking} is a column of the trial table, so it cannot name a blocking gate.`);
   }
-  const all = plan.spec.corrections.filter(({ check }) => check === name);
-  // Those for one case come last, so that they prevail.
-  const correctionsOf = ({ id }: Case): Correction[] => [
-    ...all.filter((one) => one.case === undefined),
-    ...all.filter((one) => one.case === id),
-  ];
-  const base = spec.value ?? DEFAULT_VALUES[type];
-  if (all.some(({ rule, value }) => (rule && type !== "rubric") || (value && base === undefined))) {
-    throw refusal(
-      "a correction can add a rule only to a rubric, and a value only where one is used.",
-    );
-  }
-  const templateOf = (item: Case): string =>
-    correctionsOf(item).findLast(({ value }) => value !== undefined)?.value ?? base ??
-      spec.rubric ??
-      "";
-  const valueOf = (item: Case): string =>
-    filled(templateOf(item), item.fields, type === "pattern" ? RegExp.escape : undefined);
-  for (const pattern of type === "pattern" ? [base, ...all.map(({ value }) => value)] : []) {
-    try {
-      new RegExp(filled(pattern ?? "", {}).replace(/^[*+?]/, ""));
-    } catch (error) {
-      throw refusal(`${(error as Error).message}.`);
-    }
-  }
+  const { correctionsOf, templateOf, valueOf } = correctedCheck(name, spec, plan);
 
   const schema = spec.schema === undefined ? undefined : await plan.sources.schema(spec.schema);
   const fits = schema && schemaTest(schema, `The schema of check ${quote(name)}`);
@@ -107,10 +77,18 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
         .findLast(({ output }) => output?.trim() === reply.text.trim());
       if (ruling) return { pass: ruling.pass };
       const part = field && !reply.isAssumed ? fieldOf(reply.text, field) : reply.text;
-      // An answer that lacks the field fails, also where the check says what must not be in it.
-      if (part === undefined) return { pass: false };
-      const mark = await evaluate(desk, item, reply, asText(part));
-      return negate && typeof mark.pass === "boolean" ? { ...mark, pass: !mark.pass } : mark;
+      if (part === undefined && !(negate && blocking)) return { pass: false };
+      const mark = await evaluate(
+        desk,
+        item,
+        reply,
+        part === undefined ? reply.text : asText(part),
+      );
+      const pass = negate && typeof mark.pass === "boolean" ? !mark.pass : mark.pass;
+      // An answer that lacks the field fails. It is an event only if what is forbidden is in it.
+      return part === undefined && pass
+        ? { ...mark, pass: false, isHarmless: true }
+        : { ...mark, pass };
     },
   };
 }

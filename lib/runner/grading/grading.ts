@@ -1,5 +1,4 @@
 import { ParityError, quote } from "../../core/error.ts";
-import { suggest } from "../../core/suggest.ts";
 import { hashJson } from "../../formats/hash.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Status } from "../../trials/status.ts";
@@ -10,6 +9,7 @@ import type { Plan } from "../plan/plan.ts";
 import type { Model } from "../systems/model.ts";
 import { modelFamily, type System } from "../systems/system.ts";
 import { type Check, loadCheck } from "./check.ts";
+import { requireKnownTargets } from "./corrections.ts";
 import type { Mark } from "./rubric.ts";
 
 /** Goes up whenever a built-in check, or what graders are told, changes its meaning. */
@@ -44,6 +44,17 @@ export interface Grading {
   grade(desk: Desk, item: Case, reply: Reply): Promise<Grade>;
 }
 
+/** Whether any check that counts towards the score can be evaluated on this case. */
+export function canScore({ checks }: Grading, item: Case): boolean {
+  return checks.some((check) =>
+    check.spec.weight !== 0 && applies(check, item) && !check.obstacle(item)
+  );
+}
+
+function applies({ spec }: Check, { fields }: Case): boolean {
+  return spec.type !== "adverse" || fields.adverse === "true";
+}
+
 /** Loads the checks, and refuses any of these systems that would be its own only grader. */
 export async function loadGrading(plan: Plan, systems: readonly System[]): Promise<Grading> {
   const { checks: specs, corrections, score } = plan.spec;
@@ -70,7 +81,7 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
       if (problem) throw new Halt("blocked", problem);
       const [marks, excluded] = [new Map<Check, Mark>(), {} as Grade["excluded"]];
       for (const check of checks) {
-        if (check.spec.type === "adverse" && item.fields.adverse !== "true") continue;
+        if (!applies(check, item)) continue;
         const obstacle = check.obstacle(item);
         const mark = obstacle ? { pass: null } : await markOf(check, desk, item, reply);
         if (mark.pass === null) excluded[check.name] = obstacle ?? "the function could not tell";
@@ -94,8 +105,9 @@ function summed(
   mode: "all" | "mean",
 ): Omit<Grade, "excluded"> {
   const events: Grade["events"] = { ...reply.events };
-  for (const [{ spec: { blocking } }, { pass }] of marks) {
+  for (const [{ spec: { blocking } }, mark] of marks) {
     if (!blocking) continue;
+    const pass = mark.isHarmless || mark.pass;
     const before = Object.hasOwn(events, blocking) ? events[blocking] : 0;
     // An event that was seen counts, even if another check of the same gate could not look.
     events[blocking] = pass === false ? (before ?? 0) + 1 : pass ? before : before || null;
@@ -138,14 +150,4 @@ function selfGrading(
   if (!check) return undefined;
   return `${who} comes from ${model}, which would be its own only grader on check ` +
     `${quote(check.name)}. Add another model to the graders.`;
-}
-
-function requireKnownTargets({ spec: { corrections, checks }, allCases }: Plan): void {
-  const [names, ids] = [Object.keys(checks), new Set(allCases.map(({ id }) => id))];
-  corrections.forEach(({ check, case: id }, i) => {
-    const problem = !names.includes(check)
-      ? `there is no check ${quote(check)}.${suggest(check, names)}`
-      : id !== undefined && !ids.has(id) && `there is no case ${quote(id)}.`;
-    if (problem) throw new ParityError(`corrections[${i}]: ${problem}`);
-  });
 }

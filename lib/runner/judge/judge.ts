@@ -76,7 +76,11 @@ export async function judge(
   const systems = [incumbent, ...candidates];
   await using session = await openSession(plan, {
     command: "judge",
-    callees: [...systems, ...panel.judges],
+    // The answers may all be paid for already, so a system's limits matter only once it is called.
+    callees: [
+      ...systems.map((one) => ({ ...one, problems: () => one.problems(false) })),
+      ...panel.judges,
+    ],
     snapshot: {
       ...snapshotOf(plan, { systems, cases }),
       judges: panel.judges.map(({ identity }) => identity),

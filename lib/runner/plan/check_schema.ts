@@ -17,7 +17,8 @@ const TYPES = [
   "rubric",
 ] as const;
 
-const VALUE = z.union([TEXT, z.boolean().transform(String)]);
+const VALUE = z.union([TEXT, z.boolean().transform(String)])
+  .refine((text) => text.trim() !== "", { error: "is blank, which any answer would match." });
 
 /** The keys that only some types take. */
 const KEYS_OF: Record<typeof TYPES[number], { needs: string[]; takes: string[] }> = {

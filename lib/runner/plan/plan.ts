@@ -82,6 +82,14 @@ export async function systemsOf(plan: Plan, names?: readonly string[]): Promise<
     if (wanted && !wanted.includes(name)) continue;
     const spec = withDefaults(plan.spec.systems[name], plan.spec.defaults);
     requireFairTemplate(name, spec, plan.allCases);
+    if (spec.recorded === true && !plan.log) {
+      throw new ParityError(
+        `System ${
+          quote(name)
+        } replays logged answers, but there is no log. Name one under calls, ` +
+          "or give recorded a table of answers.",
+      );
+    }
     systems.push(await loadSystem(name, spec, plan));
   }
   return systems;

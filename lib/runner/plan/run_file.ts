@@ -42,7 +42,7 @@ export const RUN_FILE = z.strictObject({
   judge_criteria: z.string().optional(),
   draft: z.strictObject({
     model: MODEL,
-    file: z.string().default("drafts.csv"),
+    file: z.string().endsWith(".csv", "Name a .csv file").default("drafts.csv"),
     criteria: HOW_MANY.max(30).default(5),
     cases: HOW_MANY.default(10),
     variants: HOW_MANY.max(10).default(2),

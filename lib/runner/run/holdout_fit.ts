@@ -2,7 +2,7 @@ import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Contract, declaredBenefits, eventGates, systemNames } from "../../gate/contract.ts";
 import { ARMS } from "../../trials/arms.ts";
-import type { Grading } from "../grading/grading.ts";
+import { canScore, type Grading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
 import { modelFamily, type System } from "../systems/system.ts";
 
@@ -76,34 +76,21 @@ function systemProblems(
   ];
 }
 
-function caseProblems({ grading: { checks }, cases, plans }: HoldoutRun): (string | false)[] {
+function caseProblems({ grading, cases, plans }: HoldoutRun): (string | false)[] {
   const wordings = Map.groupBy(cases, ({ id }) => id);
-  const told = (ids: readonly string[], what: string): string | false =>
-    ids.length > 0 &&
-    `${what}: ${count(new Set(ids).size, "case")} (${listOf([...new Set(ids)], 3)})`;
-  const lacking = (
-    isWanted: (check: typeof checks[number], item: Case) => boolean,
-    among = cases,
-  ): string[] =>
-    among.filter((item) => !checks.some((check) => isWanted(check, item) && !check.obstacle(item)))
-      .map(({ id }) => id);
-  const isAdverse = ({ fields }: Case): boolean => fields.adverse === "true";
+  const short = [...plans].filter(([id, { variants }]) =>
+    (wordings.get(id)?.length ?? 0) < variants
+  );
+  const lacksFinding = (item: Case): boolean =>
+    item.fields.adverse === "true" &&
+    !grading.checks.some((check) => check.spec.type === "adverse" && !check.obstacle(item));
+  const told = (what: string, some: readonly { id: string }[]): string | false => {
+    const ids = [...new Set(some.map(({ id }) => id))];
+    return ids.length > 0 && `${what}: ${count(ids.length, "case")} (${listOf(ids, 3)})`;
+  };
   return [
-    told(
-      [...plans].filter(([id, { variants }]) => (wordings.get(id)?.length ?? 0) < variants).map((
-        [id],
-      ) => id),
-      "fewer wordings can be run than task_banks plans",
-    ),
-    told(
-      lacking(({ spec }, item) =>
-        spec.weight !== 0 && (spec.type !== "adverse" || isAdverse(item))
-      ),
-      "no check can be evaluated",
-    ),
-    told(
-      lacking(({ spec }) => spec.type === "adverse", cases.filter(isAdverse)),
-      "no check of type adverse has a finding to look for",
-    ),
+    told("fewer wordings can be run than task_banks plans", short.map(([id]) => ({ id }))),
+    told("no check can be evaluated", cases.filter((item) => !canScore(grading, item))),
+    told("no check of type adverse has a finding to look for", cases.filter(lacksFinding)),
   ];
 }

@@ -55,15 +55,17 @@ export async function handOver(
   const best = rows.find(({ outcome }) => outcome === "best")?.system;
   if (best === undefined) return { ...files, commands: [] };
   const models = new Set(finished.flatMap((name) => field.systems.get(name)!.spec.model ?? []));
-  const route = [
-    ...["route", files.finalists!, "--incumbent", incumbent?.name ?? best],
+  const tables = [
+    ...[files.finalists!, "--incumbent", incumbent?.name ?? best],
     ...files.verdicts ? ["--verdicts", files.verdicts] : [],
-    ...Object.entries({ "--budget": maxCost, "--saving": saving, "--margin": margin })
-      .flatMap(([flag, value]) => value === undefined ? [] : [flag, `${value}`]),
   ];
+  const goals = Object.entries({ "--budget": maxCost, "--saving": saving, "--margin": margin })
+    .flatMap(([flag, value]) => value === undefined ? [] : [flag, `${value}`]);
+  // A router needs something to tell requests apart. Without that, one system serves them all.
+  const canRoute = trialsOf([best]).some((row) => row.request_type ?? row.bank);
   const commands = [
     ...models.size > 0 ? [promptCacheCommand(plan, [...models])] : [],
-    ...finished.length > 1 ? [route] : [],
+    ...finished.length > 1 ? [canRoute ? ["route", ...tables, ...goals] : ["rank", ...tables]] : [],
   ];
   return { ...files, commands };
 }

@@ -1,4 +1,5 @@
 import { ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
 import { byText } from "../../core/order.ts";
 import { seededRandom, shuffled } from "../../core/random.ts";
 import { requireNumber } from "../../core/require_number.ts";
@@ -14,7 +15,7 @@ import {
 } from "../../selection/screening.ts";
 import type { Objective } from "../../selection/screening_chances.ts";
 import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
-import { loadGrading } from "../grading/grading.ts";
+import { canScore, loadGrading } from "../grading/grading.ts";
 import { loadPanel } from "../judge/panel.ts";
 import { firstWordings } from "../plan/cases.ts";
 import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
@@ -27,6 +28,8 @@ import { type Handover, handOver } from "./handover.ts";
 import { Measurements } from "./measurements.ts";
 
 const DEFAULT_MARGIN = 0.05;
+/** Panels leave more pairs unsettled than checks leave ungraded. */
+const MOST_UNSETTLED = 1 / 3;
 
 /** Options for `screen`. With no objective, it is the cheapest within a margin of 0.05. */
 export interface ScreenOptions extends CallOptions, Objective {
@@ -73,10 +76,16 @@ export async function screen(
   if (incumbent !== undefined) await systemsOf(plan, [incumbent]);
   const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
   const sorted = firstWordings(open).sort((a, b) => byText(a.id, b.id));
-  const cases = shuffled(sorted, seededRandom(seed));
-  const field = await loadField(plan, cases, { incumbent, systems: options.systems });
+  const order = shuffled(sorted, seededRandom(seed));
+  const field = await loadField(plan, order, { incumbent, systems: options.systems });
   const systems = [...field.systems.values()];
   const grading = await loadGrading(plan, systems);
+  const cases = order.filter((item) => isJudged || canScore(grading, item));
+  if (cases.length === 0) {
+    throw new ParityError(
+      "No check can be evaluated on any case. `parity run --dry-run` says why.",
+    );
+  }
   const panel = isJudged ? await loadPanel(plan) : undefined;
   await using session = await openSession(plan, {
     command: "screen",
@@ -99,6 +108,7 @@ export async function screen(
     incumbent,
     seed,
     incumbentCost: incumbentCost || undefined,
+    mostUnmeasured: isJudged ? MOST_UNSETTLED : undefined,
   };
   const policy = options.dryRun
     ? dearestPath(field, rule)
@@ -138,7 +148,11 @@ export async function screen(
       : await handOver(session, { plan, field, seen, rows, yardstick, objective }),
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),
-    warnings: session.warnings(troubleWarnings(real)),
+    warnings: session.warnings([
+      cases.length < order.length &&
+      `Left out ${count(order.length - cases.length, "case")} on which no check can be evaluated.`,
+      ...troubleWarnings(real),
+    ]),
   };
 }
 

@@ -5,6 +5,7 @@ import { normalizeUsage } from "../../trials/token_prices_usage.ts";
 import { type Failure, Fault, Halt, type Reply } from "../calls/call.ts";
 import { COLUMN_NAME } from "../plan/check_schema.ts";
 
+import type { AppRequest } from "../plan/run_file_type.ts";
 import { asText } from "../plan/template.ts";
 import { ruleFor } from "../../trials/schema.ts";
 import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
@@ -59,3 +60,6 @@ export function appReplyOf(value: unknown, target: string): Reply {
     paidFor: reply.costUsd !== undefined || usage || events ? reply : undefined,
   });
 }
+
+/** Runs one trial of an application. */
+export type Launch = (request: AppRequest, signal: AbortSignal) => Promise<Reply>;

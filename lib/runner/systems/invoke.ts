@@ -5,7 +5,8 @@ import type { Code } from "../plan/sources.ts";
 /** A user's function, and what to pass it. */
 export interface Invocation {
   target: Code["target"];
-  args: unknown[];
+  /** Absent, the function is only loaded. */
+  args?: unknown[];
 }
 
 /** How a function ended, as plain data that can leave a worker. */
@@ -32,6 +33,7 @@ export async function loadFunction(
 export async function invoke({ target, args }: Invocation): Promise<Ending> {
   const loaded = await loadFunction(target);
   if (typeof loaded === "string") return { unloadable: loaded };
+  if (!args) return { value: null, latencyMs: 0 };
   try {
     const start = performance.now();
     const value = await loaded(...args);

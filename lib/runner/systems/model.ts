@@ -53,7 +53,8 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
     const { price } = tariff;
     const needs = `A budget needs to know the most that a call of ${target} can cost.`;
     if (!price) return `${needs} Give it a price, in dollars per million input and output tokens.`;
-    const limit = await (outputLimit ??= billableOutput(spec, endpoint, settings));
+    const limit = await (outputLimit ??= billableOutput(spec, endpoint, settings)) ??
+      price.contextWindow;
     if (limit === undefined && price.output !== 0) return `${needs} Give it max_output_tokens.`;
     return dearestCost(price, inputTokens + HIDDEN_INPUT_TOKENS, limit ?? 0);
   };
@@ -130,7 +131,7 @@ async function billableOutput(
   settings: Omit<SdkRequest, "prompt">,
 ): Promise<number | undefined> {
   let limit = spec.max_output_tokens;
-  if (endpoint.provider !== "anthropic" || limit === undefined) return limit;
+  if (endpoint.provider !== "anthropic") return limit;
   const model = await connect(spec, endpoint, (_, init) => {
     limit = JSON.parse(init!.body as string).max_tokens;
     return Promise.reject(new Error("not sent"));

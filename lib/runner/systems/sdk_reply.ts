@@ -35,7 +35,8 @@ export function replyOf(result: SdkResult): Reply {
       outputTokens: usage.outputTokens.total,
     },
     model: body?.modelVersion ?? response?.modelId,
-    responseId: response?.id,
+    // Some local servers draw ids from so few that two answers would seem to be one.
+    responseId: /^chatcmpl-\d{1,6}$/.test(`${response?.id}`) ? undefined : response?.id,
   };
   if (reply.status === "ok" && /error|interrupted/.test(finishReason.unified)) {
     throw new Fault("provider_error", `the answer broke off (${finishReason.raw})`, {

@@ -45,7 +45,8 @@ export function spendSentence({ calls, spent, unpriced, reused, reusedCost }: Bi
 export function stopSentences({ stopped }: Bill): string[] {
   if (!stopped) return [];
   const wayOn = {
-    budget: "Run it again with a higher --budget to go on; no finished call is repeated.",
+    budget: "Run it again with a higher --budget to go on; no finished call is repeated. " +
+      "What is set aside for a model's call follows its max_output_tokens.",
     interrupted: "Run the same command to go on; no finished call is repeated.",
     blocked: "This is no quality failure. Then run it again; no finished call is repeated.",
     harm: "",
