@@ -36,11 +36,15 @@ export async function calling<Result extends { bill: Bill; warnings: string[] }>
     stopper.abort();
   };
   Deno.addSignalListener("SIGINT", interrupt);
+  // Standard output is the result's, whatever the user's own checks print.
+  const { log, info } = console;
+  console.log = console.info = console.error;
   const result = await job({
     signal: stopper.signal,
     onProgress: (progress) => bar.update(progress.done / progress.total, progressText(progress)),
   }).finally(() => {
     Deno.removeSignalListener("SIGINT", interrupt);
+    Object.assign(console, { log, info });
     bar.done();
   });
 

@@ -325,3 +325,23 @@ Deno.test("an answer that lacks a field fails, and is a blocking event only if i
   deepStrictEqual(await column("score", answers, { checks }), ["1", "0", "0"]);
   deepStrictEqual(await column("leaks", answers, { checks }), ["0", "0", "1"]);
 });
+
+Deno.test("an answer key's numbers are read as the table writes them, and never guessed", async () => {
+  const scores = (answers, key) =>
+    column(
+      "score",
+      answers,
+      { checks: { sum: { type: "number" } } },
+      (n) => ({ expected: key[n - 1] }),
+    );
+  deepStrictEqual(
+    await scores(["12.5", "1250", "1.25", "7000"], ["12,5", "1.250", "1,250", "7 000"]),
+    ["1", "1", "1", "1"],
+  );
+  deepStrictEqual(await scores(["12.5", "1250", "1.25"], ["$12.50", "1,250", "1.250"]), [
+    "1",
+    "1",
+    "1",
+  ]);
+  deepStrictEqual(await scores(["1250", "3"], ["1,250", "3"]), ["", "1"]);
+});

@@ -85,7 +85,14 @@ export class Journal implements AsyncDisposable {
 
   #append(value: object): void {
     const bytes = this.#encoder.encode(`${JSON.stringify(value)}\n`);
-    for (let done = 0; done < bytes.length;) done += this.#file!.writeSync(bytes.subarray(done));
+    try {
+      for (let done = 0; done < bytes.length;) done += this.#file!.writeSync(bytes.subarray(done));
+    } catch (cause) {
+      const reason = (cause as Error).message;
+      throw new ParityError(`The journal cannot be written, so no more is spent: ${reason}`, {
+        cause,
+      });
+    }
     if (performance.now() < this.#nextSync) return;
     this.#nextSync = performance.now() + SYNC_EVERY_MS;
     this.#syncing = this.#syncing.then(() => this.#file!.syncData()).catch(() => {});

@@ -11,7 +11,7 @@ import { helperOf } from "../systems/ask.ts";
 import { loadFunction } from "../systems/invoke.ts";
 import { schemaTest } from "../systems/load_system.ts";
 import type { Model } from "../systems/model.ts";
-import { fieldOf, matches, numberIn } from "./code_checks.ts";
+import { fieldOf, keyNumbers, matches } from "./code_checks.ts";
 import { correctedCheck } from "./corrections.ts";
 import { type Mark, markByRubric } from "./rubric.ts";
 
@@ -36,6 +36,8 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
   }
   const { correctionsOf, templateOf, valueOf } = correctedCheck(name, spec, plan);
 
+  const asNumber = type === "number" ? keyNumbers(plan.allCases.map(valueOf)) : undefined;
+
   const schema = spec.schema === undefined ? undefined : await plan.sources.schema(spec.schema);
   const fits = schema && schemaTest(schema, `The schema of check ${quote(name)}`);
   const code = spec.function === undefined ? undefined : await plan.sources.code(spec.function);
@@ -55,7 +57,7 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
     }
     if (desk.isDryRun) return { pass: true };
     if (fits) return { pass: fits(field ? fieldOf(reply.text, field) : parsedJson(text)) };
-    if (!own) return { pass: matches(spec, text, valueOf(item)) };
+    if (!own) return { pass: matches(spec, text, asNumber?.(valueOf(item)) ?? valueOf(item)) };
     const { input, fields } = item;
     const context = { input, expected: fields.expected, case: fields, state: reply.state };
     return await markByFunction(() => own(text, structuredClone(context)), plan, name);
@@ -69,8 +71,10 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
     obstacle(item) {
       const blank = placeholders(templateOf(item)).find((key) => !Object.hasOwn(item.fields, key));
       if (blank !== undefined) return `the case has no ${blank}`;
-      const isNoNumber = type === "number" && Number.isNaN(numberIn(valueOf(item)));
-      return isNoNumber ? "the value to compare with is not a number" : undefined;
+      const isNoNumber = asNumber && asNumber(valueOf(item)) === undefined;
+      return isNoNumber
+        ? "its value is not a number, or has two readings as 1,250 does"
+        : undefined;
     },
     async mark(desk, item, reply) {
       const ruling = correctionsOf(item)

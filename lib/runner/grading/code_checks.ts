@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { plainNumber } from "../../trials/cells.ts";
+import { DecimalMarks } from "../../trials/decimal_marks.ts";
 import type { CheckSpec } from "../plan/check_schema.ts";
 import { parsedJson } from "../plan/template.ts";
 import { reportsFinding } from "./adverse.ts";
@@ -14,8 +15,26 @@ export function fieldOf(output: string, path: string): unknown {
 
 /** A number as an answer gives it, such as `$1,234.50`; NaN if the text is anything more. */
 export function numberIn(text: string): number {
-  const bare = text.trim().replace(/^(-?)[$€£]\s?/, "$1");
+  const bare = text.normalize("NFKC").trim().replace("−", "-").replace(/^(-?)[$€£]\s?/, "$1");
   return plainNumber(/^-?\d{1,3}(,\d{3})+(\.\d+)?$/.test(bare) ? bare.replaceAll(",", "") : bare);
+}
+
+/**
+ * Reads the numbers of an answer key as the kit reads any table's: `12,5` and `1 250` are numbers, and
+ * the key's other values settle what `1,250` is. Gives plain text for a number, else `undefined`.
+ */
+export function keyNumbers(values: Iterable<string>): (value: string) => string | undefined {
+  const marks = new DecimalMarks();
+  const bare = (value: string): string =>
+    value.normalize("NFKC").replace(/[$€£]/, "").replace("−", "-").trim();
+  for (const value of values) marks.read(bare(value));
+  return (value) => {
+    const own = new DecimalMarks();
+    const number = own.read(bare(value));
+    const isDecimal = own.doubt === undefined || marks.isDecimal(own.doubt);
+    if (Number.isNaN(number) || isDecimal === undefined) return undefined;
+    return String(isDecimal ? number : Math.round(number * 1000));
+  };
 }
 
 /** Whether the text passes a check that compares it with a value. */

@@ -1,4 +1,4 @@
-const SECRET_NAME = /key|token|secret|password|credential|authorization/i;
+const SECRET_NAME = /(key|token|secret|password|credential|authorization)s?($|_)/i;
 /** Shorter values are placeholders or words, and hiding them would garble answers. */
 const [SHORTEST_NAMED, SHORTEST_GUESSED] = [8, 16];
 const KEY_SHAPES =

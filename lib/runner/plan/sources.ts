@@ -2,13 +2,13 @@ import { dirname, join, relative, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { byText } from "../../core/order.ts";
 import { readText, statOf, withFile } from "../../formats/files.ts";
-import { hashFile, sha256 } from "../../formats/hash.ts";
+import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g;
 
 /** A user's function, ready to load, and what tells one version of it from another. */
 export interface Code {
-  target: { path: string; name: string } | ((...args: never[]) => unknown);
+  target: { path: string; name: string; hash: string } | ((...args: never[]) => unknown);
   identity: unknown;
 }
 
@@ -51,7 +51,7 @@ export class Sources {
     if (typeof given !== "string") return { target: given, identity: sha256(String(given)) };
     const [file, name = "default"] = given.split("#");
     const identity = { name, files: await this.hashes([file]) };
-    return { target: { path: this.path(file), name }, identity };
+    return { target: { path: this.path(file), name, hash: hashJson(identity) }, identity };
   }
 
   /** The hash of each file, of what is in each folder, and of what scripts import by relative path. */

@@ -65,7 +65,13 @@ export async function handOver(
   const canRoute = trialsOf([best]).some((row) => row.request_type ?? row.bank);
   const commands = [
     ...models.size > 0 ? [promptCacheCommand(plan, [...models])] : [],
-    ...finished.length > 1 ? [canRoute ? ["route", ...tables, ...goals] : ["rank", ...tables]] : [],
+    ...finished.length > 1
+      ? [
+        canRoute
+          ? ["route", ...tables, ...goals]
+          : ["rank", ...tables, ...margin ? ["--margin", `${margin}`] : []],
+      ]
+      : [],
   ];
   return { ...files, commands };
 }

@@ -21,7 +21,9 @@ export async function loadFunction(
 ): Promise<((...args: unknown[]) => unknown) | string> {
   if (typeof target === "function") return target as (...args: unknown[]) => unknown;
   try {
-    const found = (await import(pathToFileURL(target.path).href))[target.name];
+    // With the hash, a notebook that runs again after an edit does not get the module it had before.
+    const url = `${pathToFileURL(target.path)}?${target.hash}`;
+    const found = (await import(url))[target.name];
     if (typeof found === "function") return found;
     return `${target.path} exports no function as ${target.name}. Name one with FILE#NAME.`;
   } catch (error) {
