@@ -90,6 +90,12 @@ Deno.test("without a study, no holdout case, relative or twin is sent", async ()
   has(wordRun(result).notes.join(), "3 cases of the holdout");
   await place.write("cases.csv", csv([cases[1]]));
   await refuses(() => run(place.file), "Every case is in the holdout");
+  await place.write("cases.csv", csv(questions(2, (n) => ({ split: n > 1 ? "holdout" : "dev" }))));
+  await refuses(() => run(place.file), "columns: { partition: split }");
+  equal(
+    (await run(await place.rewrite({ columns: { partition: "split" } }))).denominators.heldOut,
+    1,
+  );
 });
 
 Deno.test("the snapshot is there before the first call, and private text needs --evidence", async () => {

@@ -3,8 +3,9 @@ import { checked } from "../../core/checked.ts";
 import { ParityError, quote } from "../../core/error.ts";
 import { readFrame } from "../../formats/read_file.ts";
 import { caseTableOf } from "../../trials/case_frame.ts";
+import { Labels } from "../../trials/columns.ts";
 import type { Frame } from "../../trials/frame.ts";
-import type { TableSchema } from "../../trials/schema.ts";
+import { ruleFor, type TableSchema } from "../../trials/schema.ts";
 import { CASE_SCHEMA } from "../../trials/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
 import type { FixtureList } from "./run_file_type.ts";
@@ -48,7 +49,23 @@ export async function readCaseFile(path: string, column?: Record<string, string>
     );
     throw new ParityError(inRunFile, { cause: error });
   });
+  refuseUnnamedPartition(frame, path);
   return casesOf(frame);
+}
+
+/** A holdout under another header would be run as if it were development data, and so be spent. */
+function refuseUnnamedPartition({ columns }: Frame, path: string): void {
+  const isHoldout = (value: unknown): boolean =>
+    /^(promotion[_ ])?hold[-_ ]?out$/i.test(`${value}`);
+  const found = [...columns].find(([name, column]) =>
+    !ruleFor(RUNNABLE_CASE_SCHEMA, name) && column instanceof Labels &&
+    column.values.some(isHoldout)
+  );
+  if (!found || columns.has("partition")) return;
+  throw new ParityError(
+    `${path} has no partition column, but its column ${found[0]} marks cases as holdout. To keep ` +
+      `those out, add columns: { partition: ${found[0]} } to the run file.`,
+  );
 }
 
 /** Checks a frame of cases. A wording takes what it leaves blank from the case's other rows. */
