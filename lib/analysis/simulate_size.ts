@@ -12,7 +12,7 @@ import type { Goal, RowNoise } from "./size_plan.ts";
 /** Family draws over all rows: enough for about a point of error, and quick. */
 const DRAW_BUDGET = 600_000;
 const [FEWEST_RUNS, MOST_RUNS] = [200, 2000];
-const MOST_FAMILIES = 50_000;
+const MOST_FAMILIES = 12_000;
 
 /** Checks the formula's size by simulating the kit's bound on holdouts of that size. Seeded. */
 export function simulateRow(
@@ -25,7 +25,7 @@ export function simulateRow(
   const reason = development?.values.length === 0
     ? "no development case pairs, so the size assumes the most noise possible"
     : families * rows > MOST_FAMILIES
-    ? "the holdout is too large to simulate"
+    ? "the holdout is too large for its power to be simulated"
     : null;
   if (reason) return { simulatedPower: null, simulatedPowerSmooth: null, reason };
 

@@ -2,6 +2,7 @@ import { ParityError } from "../core/error.ts";
 import { agrees } from "../core/agrees.ts";
 import { statOf, writeWhole } from "../formats/files.ts";
 import { sha256 } from "../formats/hash.ts";
+import type { ReadOptions } from "../formats/read_trials.ts";
 import { caseFactsOf, caseRowsIn } from "../gate/case_facts.ts";
 import { entriesOf, holdoutOf } from "../gate/custody_state.ts";
 import { type GateResult, gateResult } from "../gate/gate_result.ts";
@@ -38,12 +39,12 @@ export interface GateRun extends GateResult {
 export async function gate(
   path: string,
   results: string | readonly string[],
-  { now = new Date() }: ClockOptions = {},
+  { now = new Date(), onProgress }: ClockOptions & Pick<ReadOptions, "onProgress"> = {},
 ): Promise<GateRun> {
   const study = await readFrozenStudy(path);
   await using ledger = await openLedger(await ledgerPath(casesPath(study)));
   await requireOpeningsKept(study.folder, ledger.entries);
-  const run = await readRun(study, [results].flat(), ledger.entries);
+  const run = await readRun(study, [results].flat(), { ledger: ledger.entries, onProgress });
 
   let receipt = await earlierReceipt(run, ledger.entries);
   if (!receipt) {
@@ -69,7 +70,7 @@ export async function gate(
 async function readRun(
   study: FrozenStudy,
   files: string[],
-  ledger: readonly LedgerEntry[],
+  { ledger, onProgress }: { ledger: readonly LedgerEntry[] } & Pick<ReadOptions, "onProgress">,
 ): Promise<Run> {
   const { contract, hash } = study;
   const { index } = freezeEntry(study, ledger);
@@ -82,7 +83,7 @@ async function readRun(
     cases: table,
     holdout: facts,
     declaredCases,
-  });
+  }, onProgress);
   const aligned = align(contract, facts, pairs);
   refuseSlips(contract, facts, aligned, {
     needReview: casesNeedingReview(contract, frame, holdout.rows),

@@ -1,6 +1,6 @@
 import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
-import { readTrials } from "../formats/read_trials.ts";
+import { type ReadOptions, readTrials } from "../formats/read_trials.ts";
 import { type Contract, eventGates, scoreOptions, systemNames } from "../gate/contract.ts";
 import type { CaseFacts } from "../gate/evidence.ts";
 import { slipError } from "../gate/slips.ts";
@@ -20,6 +20,7 @@ import { readOptions } from "./study.ts";
 export async function readHoldoutPairs(
   files: readonly string[],
   study: { contract: Contract; cases: Table; holdout: CaseFacts; declaredCases: number },
+  onProgress?: ReadOptions["onProgress"],
 ): Promise<Pairs> {
   const { contract, cases, holdout } = study;
   const only = [
@@ -29,7 +30,7 @@ export async function readHoldoutPairs(
     ...eventGates(contract).map(([gate]) => gate),
   ];
   try {
-    let trials = await readTrials(files, { ...readOptions(contract), cases, only });
+    let trials = await readTrials(files, { ...readOptions(contract), cases, only, onProgress });
     refuseOtherCases(trials);
     if (holdout.id.length < study.declaredCases) trials = onlyCases(trials, new Set(holdout.id));
     const scored = scoreTrials(trials, scoreOptions(contract), "holdout");
@@ -40,7 +41,9 @@ export async function readHoldoutPairs(
     );
   } catch (error) {
     if (!(error instanceof ParityError)) throw error;
-    const usesFlag = /--(column|status|range|scorer|filter|metric)/.test(error.message);
+    const usesFlag = /--(column|status|range|scorer|filter|metric|sheet|wide|decimal)/.test(
+      error.message,
+    );
     throw slipError([
       error.message +
       (usesFlag ? " (For the gate, such settings go under scoring in the contract.)" : ""),

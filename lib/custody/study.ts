@@ -1,7 +1,8 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { ParityError } from "../core/error.ts";
 import { statOf } from "../formats/files.ts";
-import { readCases, type ReadOptions, readTrials } from "../formats/read_trials.ts";
+import { readCases, readTrials } from "../formats/read_trials.ts";
+import type { FileOptions } from "../formats/target.ts";
 import { readYaml } from "../formats/yaml.ts";
 import type { Contract } from "../gate/contract.ts";
 import { CONTRACT_SCHEMA } from "../gate/contract_schema.ts";
@@ -64,11 +65,11 @@ export async function readStudyCases(
 }
 
 /** How the contract says to read trials: no flag can change a result. */
-export function readOptions({ scoring }: Draft): ReadOptions {
-  const { range, column, status, scorer, filter, metric } = scoring;
-  const choices = Object.entries({ scorer, filter, metric }).filter(([, choice]) =>
-    choice !== null
-  );
+export function readOptions({ scoring }: Draft): FileOptions {
+  const { range, column, status, scorer, filter, metric, sheet, wide, decimal } = scoring;
+  const choices = Object.entries({ scorer, filter, metric, sheet, wide, decimal }).filter((
+    [, choice],
+  ) => choice !== null);
   return { range, column, status, ...Object.fromEntries(choices) };
 }
 

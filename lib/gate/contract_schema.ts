@@ -80,6 +80,9 @@ export const CONTRACT_SCHEMA: z.ZodType<Draft> = z.strictObject({
     scorer: blank(text),
     filter: blank(text),
     metric: blank(text),
+    sheet: blank(text),
+    wide: blank(texts),
+    decimal: blank(words(["point", "comma"])),
   }),
   task_banks: or(
     z.record(

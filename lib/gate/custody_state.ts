@@ -60,7 +60,7 @@ export function holdoutOf(
   );
   const quarantined: Quarantine[] = [];
   const rows = declared.filter((row) => {
-    const quarantine = quarantines.get(cases.cases.at(row) as string);
+    const quarantine = quarantines.size > 0 && quarantines.get(cases.cases.at(row) as string);
     if (quarantine) quarantined.push(quarantine);
     return !quarantine && !gone.has(row);
   });

@@ -33,7 +33,9 @@ export interface Draft extends Texts<"eval_id" | "decision"> {
     >
     & { post_open_tuning_requires_fresh_receipt: true };
   frozen_files: string[];
-  scoring: Texts<"scorer" | "filter" | "metric"> & {
+  scoring: Texts<"scorer" | "filter" | "metric" | "sheet"> & {
+    wide: string[] | null;
+    decimal: "point" | "comma" | null;
     range: [number, number];
     lower_is_better: boolean;
     accept_at: number | null;

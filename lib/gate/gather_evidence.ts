@@ -2,7 +2,7 @@ import { type Arm, byArm } from "../trials/arms.ts";
 import { caseCostsOf } from "../trials/case_costs.ts";
 import type { Pairs } from "../trials/pairs.ts";
 import { type RowCosts, rowCostsOf } from "../trials/row_costs.ts";
-import { caseId } from "../trials/scored.ts";
+import { placesAmong } from "../trials/codes.ts";
 import { toScore, toScoreDifference } from "../trials/scale.ts";
 import { caseQuality, perCase } from "../trials/tally.ts";
 import { type Contract, eventGates, planFor } from "./contract.ts";
@@ -20,14 +20,14 @@ export interface Alignment {
 
 /** Lines the pairs up with the listed cases. */
 export function align(contract: Contract, cases: CaseFacts, pairs: Pairs): Alignment {
-  const placeOf = new Map<string, number>();
-  for (const group of pairs.groups) {
-    for (const c of group.cases) placeOf.set(caseId(pairs.scored, c), c);
-  }
+  // Rows follow banks here, so a case's number in the pairs is the code of its id.
+  const { incumbent, candidate, scored: { frame } } = pairs;
+  const places = placesAmong<unknown>([null, ...cases.id], frame.cases.values).subarray(1)
+    .map((c) => c >= 0 && incumbent.attempted[c] + candidate.attempted[c] > 0 ? c : -1);
   const planOf = new Map([...new Set(cases.bank)].map((bank) => [bank, planFor(contract, bank)]));
   return {
     pairs,
-    places: new Int32Array(cases.id.length).map((_, i) => placeOf.get(cases.id[i]) ?? -1),
+    places,
     plans: cases.bank.map((bank) => planOf.get(bank)!),
   };
 }

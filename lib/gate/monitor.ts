@@ -2,6 +2,7 @@ import { ParityError } from "../core/error.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
 import { type ByArm, requireArms } from "../trials/arms.ts";
+import { isJudged } from "../trials/as_judged.ts";
 import { firstItems } from "../trials/codes.ts";
 import type { Scale } from "../trials/scale.ts";
 import { type Scored, scoreTrials } from "../trials/scored.ts";
@@ -54,6 +55,9 @@ export function monitor(
     throw new ParityError(
       "That receipt is invalid, so it earns no production test. Decide on valid evidence first.",
     );
+  }
+  if (isJudged(trials)) {
+    throw new ParityError("These scores are judges' verdicts, which cannot show parity.");
   }
   const scored = scoreTrials(trials, { ...scoreOptions(contract), by: "none" });
   const systems = requireArms(scored, systemNames(contract));

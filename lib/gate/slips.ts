@@ -41,6 +41,7 @@ function absentColumns(contract: Contract, cases: CaseFacts, { pairs }: Alignmen
   const lacks = (column: string, user: string): string =>
     `the results have no ${column} column, which ${user} needs`;
   return [
+    has("as_judged") && "the scores are judges' verdicts, which cannot show parity",
     ...eventGates(contract).map(([gate]) => !has(gate) && lacks(gate, "that blocking gate")),
     cases.adverse.includes(true) && !has("adverse_found") &&
     lacks("adverse_found", "each adverse case"),

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { ParityError } from "../core/error.ts";
 import { byText } from "../core/order.ts";
 import { statOf } from "../formats/files.ts";
-import type { ReportData } from "../views/html/report_data.ts";
+import { embeddedReport, type ReportData } from "../views/html/report_data.ts";
 
 /** A report in the served folder. */
 export interface SavedReport {
@@ -21,7 +21,6 @@ export type ListedReport = Pick<SavedReport, "name" | "data">;
 
 const DEEPEST_FOLDER = 4;
 const LARGEST_REPORT = 256 * 2 ** 20;
-const JSON_START = '<script type="application/json" id="parity-report">';
 
 /** What the index reads of a report. A page that lacks any of it is not listed or served. */
 const LISTED = z.object({
@@ -106,11 +105,8 @@ function isVisible(name: string): boolean {
 }
 
 function parseReport(name: string, page: string): SavedReport | undefined {
-  const start = page.indexOf(JSON_START);
-  if (start < 0) return undefined;
-  const json = page.slice(start + JSON_START.length, page.indexOf("</script>", start));
-  const data: ReportData = JSON.parse(json);
-  const isReport = LISTED.safeParse(data).success;
-  const scriptHash = page.slice(0, start).match(/script-src 'sha256-([\w+/=]{44})'/)?.[1];
-  return isReport ? { name, page, json, data, scriptHash } : undefined;
+  const embedded = embeddedReport(page);
+  if (!embedded || !LISTED.safeParse(embedded.data).success) return undefined;
+  const scriptHash = page.match(/script-src 'sha256-([\w+/=]{44})'/)?.[1];
+  return { name, page, ...embedded, scriptHash };
 }

@@ -78,3 +78,21 @@ export function encode<Value>(items: ArrayLike<Value>): Codes & { values: Value[
   }
   return { codes, count: codeOf.size, values: [...codeOf.keys()] };
 }
+
+/**
+ * For each of `wanted`, its place among the distinct `known` values, or -1. Two files mostly list
+ * their cases in one order, so the next place is tried before anything is hashed.
+ */
+export function placesAmong<Value>(wanted: readonly Value[], known: readonly Value[]): Int32Array {
+  const places = new Int32Array(wanted.length);
+  let placeOf: Map<Value, number> | undefined;
+  for (let i = 0, next = 0; i < wanted.length; i++) {
+    if (known[next] !== wanted[i] && !placeOf) {
+      placeOf = new Map();
+      for (let place = 0; place < known.length; place++) placeOf.set(known[place], place);
+    }
+    places[i] = known[next] === wanted[i] ? next : placeOf!.get(wanted[i]) ?? -1;
+    next = places[i] + 1;
+  }
+  return places;
+}

@@ -26,7 +26,7 @@ export interface MappingOptions {
   wide?: readonly string[];
   /** Settles numbers such as `1,234`. Default: as the file's other numbers show. */
   decimal?: DecimalMark;
-  /** Read only these columns, by our names. Default: all. */
+  /** Read only these columns, by our names; `check.` means every check. Default: all. */
   only?: readonly string[];
 }
 
@@ -105,7 +105,9 @@ export class FrameBuilder {
 
   /** Whether the column with this name of ours is to be read. */
   reads(name: string): boolean {
-    return this.#options.only?.includes(name) ?? true;
+    const isMeant = (kept: string): boolean =>
+      kept.endsWith(".") ? name.startsWith(kept) : kept === name;
+    return this.#options.only?.some(isMeant) ?? true;
   }
 
   /** Starts rows under this header. A source may open again with more columns. */

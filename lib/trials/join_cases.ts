@@ -1,7 +1,8 @@
 import { ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
 import type { CaseFrame } from "./case_frame.ts";
-import { Labels } from "./columns.ts";
+import { placesAmong } from "./codes.ts";
+import { type Label, Labels } from "./columns.ts";
 import { type Frame, labelsOf } from "./frame.ts";
 import { ruleFor } from "./schema.ts";
 import { requireFilled } from "./trial_frame.ts";
@@ -13,8 +14,9 @@ import { CASE_SCHEMA, TRIAL_SCHEMA } from "./trial_schema.ts";
  */
 export function joinCases(trials: Frame, cases: CaseFrame): string[] {
   const ids = requireFilled(trials, "case_id");
-  const rowOfId = new Map(cases.cases.values.map((id, code) => [id, cases.rowOfCase[code]]));
-  const rowOfCode = Int32Array.from(ids.values, (id) => rowOfId.get(id) ?? -1);
+  const rowOfCode = placesAmong(ids.values, cases.cases.values).map((code) =>
+    cases.rowOfCase[code] ?? -1
+  );
   const caseRows = ids.codes.map((code) => rowOfCode[code]);
   const unlisted = caseRows.indexOf(-1);
   if (unlisted >= 0) {
@@ -51,10 +53,11 @@ export function joinCases(trials: Frame, cases: CaseFrame): string[] {
 /** `joined`, with its blanks filled from `own`. */
 function merged(joined: Labels, own: Labels, refuse: (row: number) => Error): Labels {
   const values = [...joined.values];
-  const codeOf = new Map(values.map((value, code) => [value === null ? null : `${value}`, code]));
-  const recoded = own.values.map((value) =>
-    codeOf.get(value === null ? null : `${value}`) ?? values.push(value) - 1
-  );
+  // A column of the user's is numbers in one table, and text in another where it also has words.
+  const texts = (labels: readonly Label[]): Label[] =>
+    labels.map((value) => value === null ? null : `${value}`);
+  const recoded = placesAmong(texts(own.values), texts(values))
+    .map((code, ownCode) => code >= 0 ? code : values.push(own.values[ownCode]) - 1);
   const codes = joined.codes.map((code, row) => {
     const ownCode = recoded[own.codes[row]];
     if (code !== 0 && ownCode !== 0 && code !== ownCode) throw refuse(row);
@@ -65,7 +68,7 @@ function merged(joined: Labels, own: Labels, refuse: (row: number) => Error): La
 
 function untriedWarning(cases: CaseFrame, triedRows: Int32Array): string[] {
   const isTried = new Uint8Array(cases.length);
-  for (const row of triedRows) isTried[row] = 1;
+  for (let i = 0; i < triedRows.length; i++) if (triedRows[i] >= 0) isTried[triedRows[i]] = 1;
   const partition = labelsOf(cases, "partition");
   const untried = cases.rowOfCase.filter((row) =>
     row >= 0 && !isTried[row] && (partition?.at(row) ?? "development") === "development"

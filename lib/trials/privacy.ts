@@ -17,11 +17,10 @@ export function isDeclaredPrivate(name: string): boolean {
  */
 export function privateColumns(table: Table): string[] {
   const describesCases = table.columnNames().includes("case_id");
-  return table.columnNames().filter((name) =>
-    ruleFor(TRIAL_SCHEMA, name)
-      ? isDeclaredPrivate(name)
-      : describesCases && holdsFreeText(table.column(name)!)
-  );
+  return table.columnNames().filter((name) => {
+    if (ruleFor(TRIAL_SCHEMA, name)) return isDeclaredPrivate(name);
+    return /^output_[ab]$/.test(name) || (describesCases && holdsFreeText(table.column(name)!));
+  });
 }
 
 function holdsFreeText(column: Iterable<unknown>): boolean {

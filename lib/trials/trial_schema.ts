@@ -116,6 +116,7 @@ export const SCORE_COLUMNS: readonly string[] = [
     name !== "expected" && name !== "description"
   ),
   ...["system", "trial", "attempt", "score", "status", "accepted", "human_review", "response_id"],
+  "as_judged",
 ];
 
 /** The further columns that accepted-task cost needs. */

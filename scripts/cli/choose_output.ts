@@ -2,6 +2,7 @@ import type { AnyResult } from "../../lib/views/text/word.ts";
 import type { Wording } from "../../lib/views/text/wording.ts";
 import { text, toggle } from "./flags.ts";
 import { print } from "./output.ts";
+import { reportIfAsked } from "./write_report.ts";
 
 /** The flags of a command that prints its result and can write it as a report. */
 export const CHOICE_OUTPUT_FLAGS = {
@@ -15,11 +16,7 @@ export async function deliver<Result extends AnyResult>(
   word: (result: Result) => Wording,
   flags: { out?: string; details?: boolean; json?: boolean },
 ): Promise<void> {
-  if (flags.out !== undefined) {
-    const { reportData } = await import("../../lib/views/html/report_data.ts");
-    const { writeReport } = await import("./write_report.ts");
-    await writeReport(flags.out, reportData([result]));
-  }
+  await reportIfAsked(result, flags);
   const brief = (): Wording => {
     const wording = word(result);
     return {

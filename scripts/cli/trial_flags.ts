@@ -1,9 +1,9 @@
-import { readTrials } from "../../lib/formats/read_trials.ts";
+import { type ReadOptions, readTrials } from "../../lib/formats/read_trials.ts";
 import type { Range } from "../../lib/trials/cells.ts";
 import type { DecimalMark } from "../../lib/trials/decimal_marks.ts";
 import { columnName } from "../../lib/trials/header.ts";
 import type { Table } from "../../lib/trials/table.ts";
-import { type Flag, type FlagValues, list, numbers, pairs, text } from "./flags.ts";
+import { type Flag, list, numbers, pairs, text } from "./flags.ts";
 import { progressBar } from "./progress.ts";
 
 /** How files of trials are read. */
@@ -26,7 +26,7 @@ export const READ_FLAGS = {
 /** Reads a command's files. With `only`, just those columns and the one that `--by` names. */
 export async function readTrialFiles(
   files: string[],
-  flags: FlagValues<typeof READ_FLAGS> & { by?: string },
+  flags: ReadOptions & { by?: string },
   only?: readonly string[],
 ): Promise<Table> {
   const bar = progressBar();

@@ -1,6 +1,7 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { readText, statOf, writeWhole } from "../../lib/formats/files.ts";
 import type { ReportData } from "../../lib/views/html/report_data.ts";
+import type { AnyResult } from "../../lib/views/text/word.ts";
 
 /** Refuses to write over a file unless it starts or reads like what is about to be written. */
 export async function requireReplaceable(
@@ -11,6 +12,16 @@ export async function requireReplaceable(
   throw new ParityError(
     `${path} exists and is not an earlier report, so it is left as it is. Choose another name.`,
   );
+}
+
+/** Writes a report of one result, if `--out` asks for one. */
+export async function reportIfAsked(
+  result: AnyResult,
+  flags: { out?: string; title?: string },
+): Promise<void> {
+  if (flags.out === undefined) return;
+  const { reportData } = await import("../../lib/views/html/report_data.ts");
+  await writeReport(flags.out, reportData([result], flags));
 }
 
 /** Writes a report as a page or, if the name ends in .json, as its JSON. */

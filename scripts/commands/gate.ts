@@ -2,6 +2,7 @@ import { gate } from "../../lib/custody/gate.ts";
 import { wordGate } from "../../lib/views/text/decide/gate.ts";
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/output.ts";
+import { progressBar } from "../cli/progress.ts";
 
 export default defineCommand({
   usage: "gate STUDY FILE...",
@@ -13,7 +14,8 @@ export default defineCommand({
   arguments: [2, Infinity],
   flags: {},
   async run([study, ...files], flags) {
-    const result = await gate(study, files);
+    const bar = progressBar();
+    const result = await gate(study, files, { onProgress: bar.update }).finally(bar.done);
     print(result, wordGate, flags);
     if (!flags.json) {
       console.log(

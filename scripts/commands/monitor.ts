@@ -1,12 +1,13 @@
 import { readReceipt } from "../../lib/custody/stored.ts";
 import { readOptions } from "../../lib/custody/study.ts";
-import { readTrials } from "../../lib/formats/read_trials.ts";
 import { monitor } from "../../lib/gate/monitor.ts";
 import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
 import { wordMonitor } from "../../lib/views/text/decide/monitor.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, text, toggle } from "../cli/flags.ts";
 import { print, warn } from "../cli/output.ts";
+import { readTrialFiles } from "../cli/trial_flags.ts";
+import { reportIfAsked } from "../cli/write_report.ts";
 
 export default defineCommand({
   usage: "monitor RECEIPT FILE...",
@@ -26,19 +27,12 @@ export default defineCommand({
   async run([path, ...files], flags) {
     const receipt = await readReceipt(path);
     const only = [...SCORE_COLUMNS, ...COST_COLUMNS, "timestamp"];
-    const result = monitor(
-      receipt,
-      await readTrials(files, { ...readOptions(receipt.preregistration.contract), only }),
-      flags,
-    );
+    const trials = await readTrialFiles(files, readOptions(receipt.preregistration.contract), only);
+    const result = monitor(receipt, trials, flags);
     if (new Date().toISOString().slice(0, 10) > receipt.expires) {
       warn(`The receipt expired after ${receipt.expires}.`);
     }
-    if (flags.out) {
-      const { reportData } = await import("../../lib/views/html/report_data.ts");
-      const { writeReport } = await import("../cli/write_report.ts");
-      await writeReport(flags.out, reportData([result]));
-    }
+    await reportIfAsked(result, flags);
     print(result, wordMonitor, flags);
     return result.verdict === "pass" ? 0 : 1;
   },

@@ -1,16 +1,15 @@
 import { analyse } from "../../lib/analysis/analyse.ts";
 import { pairedCases } from "../../lib/analysis/case_rows.ts";
 import { writeWhole } from "../../lib/formats/files.ts";
-import { readTrials } from "../../lib/formats/read_trials.ts";
 import { toCsv } from "../../lib/formats/to_csv.ts";
 import { FINGERPRINT_COLUMNS, runFacts } from "../../lib/selection/history_facts.ts";
-import { columnName } from "../../lib/trials/header.ts";
 import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
 import { reportData } from "../../lib/views/html/report_data.ts";
 import { COST_FLAGS, PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text, toggle } from "../cli/flags.ts";
 import { printJson, say, warn } from "../cli/output.ts";
+import { PRICE_FLAGS, readPricedTrials } from "../cli/price_flags.ts";
 import { requireReplaceable, writeReport } from "../cli/write_report.ts";
 
 export default defineCommand({
@@ -28,14 +27,20 @@ export default defineCommand({
     evidence: toggle("Include the cases' inputs, expected answers and outputs"),
     ...PAIR_FLAGS,
     ...COST_FLAGS,
+    ...PRICE_FLAGS,
     ...VARIANCE_FLAGS,
     ...SIZE_FLAGS,
   },
   async run(files, flags) {
     const { out = "parity-report.html", evidence, json } = flags;
-    const columns = [...SCORE_COLUMNS, ...COST_COLUMNS, ...evidence ? ["expected", "output"] : []];
-    const only = withChecks([...columns, ...FINGERPRINT_COLUMNS, columnName(flags.by ?? "")]);
-    const trials = await readTrials(files, { ...flags, only });
+    const columns = [
+      ...SCORE_COLUMNS,
+      ...COST_COLUMNS,
+      ...FINGERPRINT_COLUMNS,
+      "check.",
+      ...evidence ? ["expected", "output"] : [],
+    ];
+    const { trials } = await readPricedTrials(files, flags, columns);
     const run = runFacts(trials, flags); // first, so that it shares the comparison's scoring
     const data = reportData(analyse(trials, flags), flags, run);
     new Set(data.results.flatMap((result) => result.warnings)).forEach(warn);
@@ -50,9 +55,3 @@ export default defineCommand({
     console.log(`\nWrote ${out}`);
   },
 });
-
-/** These columns and every `check.NAME`, whose names are not known before the files are read. */
-function withChecks(columns: readonly string[]): readonly string[] {
-  const includes = (name: string): boolean => name.startsWith("check.") || columns.includes(name);
-  return Object.assign([...columns], { includes });
-}

@@ -1,13 +1,13 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { readVerdicts } from "../../lib/formats/read_verdicts.ts";
 import { analyseVerdicts } from "../../lib/judges/analyse_verdicts.ts";
-import { verdictsAnswer } from "../../lib/views/text/judges/answer.ts";
+
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
 import { PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { flagName, list, number, pairs, text, toggle } from "../cli/flags.ts";
 import { print, say } from "../cli/output.ts";
-import { writeReport } from "../cli/write_report.ts";
+import { reportIfAsked } from "../cli/write_report.ts";
 
 const { alpha, by, cases, column } = PAIR_FLAGS;
 
@@ -48,14 +48,7 @@ export default defineCommand({
     const queue = flags.queue === undefined
       ? undefined
       : await (await import("../cli/write_queue.ts")).writeQueue(flags.queue, verdicts, flags);
-    if (flags.out !== undefined) {
-      const { reportData } = await import("../../lib/views/html/report_data.ts");
-      const answer = verdictsAnswer(result);
-      await writeReport(flags.out, {
-        ...reportData([result]),
-        answer: { ...answer, title: flags.title ?? answer.title },
-      });
-    }
+    await reportIfAsked(result, flags);
     print({ ...result, queue, report: flags.out }, wordVerdicts, flags);
     if (flags.json) return;
     for (const message of [queue?.message, flags.out && `Wrote ${flags.out}`]) {

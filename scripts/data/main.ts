@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { writeWhole } from "../../lib/formats/files.ts";
 import { contractJsonSchema } from "../../lib/gate/contract_schema.ts";
 import * as candidates from "./candidates.ts";
+import * as runner from "./runner.ts";
 import * as studies from "./studies.ts";
 import * as verdicts from "./verdicts.ts";
 
@@ -10,7 +11,7 @@ import * as verdicts from "./verdicts.ts";
 export function exampleFiles(): Record<string, string> {
   return Object.assign(
     {},
-    ...[studies, candidates, verdicts].map((generator) => generator.files()),
+    ...[studies, candidates, verdicts, runner].map((generator) => generator.files()),
   );
 }
 

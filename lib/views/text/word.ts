@@ -12,6 +12,7 @@ import { wordCustody, wordFreeze, wordLedger, wordVerification } from "./decide/
 import { gateAnswer, wordGate } from "./decide/gate.ts";
 import { wordMonitor } from "./decide/monitor.ts";
 import { wordRehearsal, wordSplit } from "./decide/planning.ts";
+import { verdictsAnswer } from "./judges/answer.ts";
 import { JUDGE_WORDINGS } from "./judges/mod.ts";
 import type { Wording } from "./wording.ts";
 
@@ -58,6 +59,7 @@ export function answerOf(results: readonly AnyResult[]): Answer {
   if (first?.kind === "compare") {
     return comparisonAnswer(find("compare"), { cost: find("cost"), size: find("size") });
   }
+  if (first?.kind === "verdicts") return verdictsAnswer(find("verdicts"));
   if (first?.kind === "gate") return gateAnswer(find("gate"));
   const { title, headline, tone } = word(first);
   const label = first.kind === "monitor" ? "Anytime-valid test" : "Exploratory, not a gate";
