@@ -36,4 +36,4 @@ jobs:
         run: gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/compare.md" --edit-last --create-if-none
 
       - name: Verify the receipt
-        run: parity verify study/receipts/RECEIPT.json # the one that your deployment rests on
+        run: parity verify study/receipts/RECEIPT.json --require promote

@@ -30,7 +30,8 @@ export {
   type VarianceOptions,
   type VarianceResult,
 } from "./analysis/paired_variance.ts";
-export { sizeHoldout, type SizeOptions, type SizeResult } from "./analysis/size_holdout.ts";
+export { sizeHoldout, type SizeResult } from "./analysis/size_holdout.ts";
+export type { SizeOptions } from "./analysis/size_settings.ts";
 export { summarize, type SummaryResult } from "./analysis/summarize.ts";
 
 export * from "./decide.ts";

@@ -4,7 +4,8 @@ import { acceptedTaskCost, type CostOptions, type CostResult } from "./accepted_
 import { type CasesResult, pairedCases } from "./case_rows.ts";
 import { compare, type CompareOptions, type CompareResult } from "./compare.ts";
 import { pairedVariance, type VarianceOptions, type VarianceResult } from "./paired_variance.ts";
-import { sizeHoldout, type SizeOptions, type SizeResult } from "./size_holdout.ts";
+import { sizeHoldout, type SizeResult } from "./size_holdout.ts";
+import type { SizeOptions } from "./size_settings.ts";
 import { summarize, type SummaryResult } from "./summarize.ts";
 
 /** Options for `analyse`: those of each analysis that it runs. */

@@ -78,7 +78,7 @@ export interface CompareResult
 const LISTED_LOSSES = 10;
 
 /** Means of the same scores in another order can differ by rounding. */
-export const TIE = 1e-12;
+const TIE = 1e-12;
 
 /**
  * Is the candidate within the margin of the incumbent? One row per bank, each with the paired
@@ -119,9 +119,9 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
 }
 
 /** Adds up one arm's per-case counts. */
-export function trialCounts(
-  arm: Record<Exclude<keyof ArmCases, "quality">, ArrayLike<number>>,
-  group: Pick<Group, "cases">,
+function trialCounts(
+  arm: ArmCases,
+  group: Group,
 ): TrialCounts {
   const [attempted, scored] = [totalIn(arm.attempted, group), totalIn(arm.scored, group)];
   return {

@@ -96,7 +96,7 @@ function reasonFor(
   if (bounds.families === 1) return "one family gives no bounds";
   if (safeLower > -margin) return "that is as judged, and verdicts alone cannot show parity";
   if (bounds.safeLower > -margin) {
-    return "it would not pass if the excluded and missing trials were the candidate's failures";
+    return "it would not pass with the excluded, missing or rejected trials counted against it";
   }
   return bounds.lower > -margin || bounds.upper < -margin
     ? "a few large families hold too many of the cases to be sure"

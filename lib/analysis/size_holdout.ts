@@ -1,45 +1,15 @@
 import { ParityError } from "../core/error.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { orNull, type Result } from "../core/result.ts";
-import { requireAlpha, SMALLEST_ALPHA } from "../stats/distributions.ts";
 import { smallestMargin } from "../stats/sizing.ts";
-import {
-  requireMargin,
-  type Scale,
-  scaleOf,
-  spanOf,
-  toQualityDifference,
-} from "../trials/scale.ts";
-import { type DesignOptions, type DesignRow, designRows } from "./design_rows.ts";
+import { spanOf } from "../trials/scale.ts";
+import { type DesignRow, designRows } from "./design_rows.ts";
 import { missRateBound, type MissRateResult } from "./miss_rate.ts";
-import type { VarianceResult, VarianceRow } from "./paired_variance.ts";
+import type { VarianceRow } from "./paired_variance.ts";
 import type { RowCounts } from "./settings.ts";
 import { simulateRow } from "./simulate_size.ts";
 import { type Goal, type RowNoise, rowPlan, scaleNoise, sizeRow } from "./size_plan.ts";
-
-/** Options for `sizeHoldout`. Give `variance` or `sd`. Differences are in score units. */
-export interface SizeOptions extends Partial<Scale>, DesignOptions {
-  /** The result of `pairedVariance` on development results. It brings its own range. */
-  variance?: VarianceResult;
-  /** The SD of one family's difference, where there are no development results. */
-  sd?: number;
-  /** With `sd`: how many such rows must all pass. Default: 1. */
-  rows?: number;
-  /** Default: 5% of the range. */
-  margin?: number;
-  /** Default: 0.05. */
-  alpha?: number;
-  /** The chance that every row passes. Default: 0.8. */
-  power?: number;
-  /** The assumed true difference, candidate minus incumbent. Default: 0. */
-  difference?: number;
-  /** The families per row of a holdout that exists, to find the smallest margin it can show. */
-  holdout?: number;
-  /** Seeded adverse cases, to bound the miss rate if none is missed. */
-  adverse?: number;
-  /** A wanted bound on the miss rate, to find the adverse cases that it takes. */
-  missBound?: number;
-}
+import { goalOf, type SizeOptions, type SizeSettings, sizeSettings } from "./size_settings.ts";
 
 /** The size of one row. */
 export interface SizeRow {
@@ -74,19 +44,6 @@ export interface SensitivityRow {
   value: number;
   /** `null` when no holdout could do it. */
   families: number | null;
-}
-
-/** What a size was calculated from. */
-export interface SizeSettings extends Scale {
-  source: "development" | "sd";
-  proxy: boolean;
-  margin: number;
-  alpha: number;
-  power: number;
-  difference: number;
-  /** The rows that share the power. */
-  rows: number;
-  holdout: number | null;
 }
 
 /** The result of `sizeHoldout`. */
@@ -130,13 +87,6 @@ export function sizeHoldout(options: SizeOptions): SizeResult {
   };
 }
 
-/** The settings in quality. */
-export function goalOf(settings: SizeSettings): Goal {
-  const { alpha, power, rows } = settings;
-  const delta = toQualityDifference(settings.difference, settings);
-  return { margin: settings.margin / spanOf(settings), delta, alpha, power, rows };
-}
-
 /** A development row's noise, in quality. With no paired case, the prior is all there is. */
 export function noiseOf(row: VarianceRow, span: number): RowNoise {
   return {
@@ -144,40 +94,6 @@ export function noiseOf(row: VarianceRow, span: number): RowNoise {
     textbookVariance: ((row.sd ?? 0) / span) ** 2,
     efficiency: row.families === 0 ? 1 : row.effectiveFamilies / row.families,
   };
-}
-
-function sizeSettings(options: SizeOptions): SizeSettings {
-  const { variance, sd, holdout } = options;
-  if (
-    (variance === undefined) === (sd === undefined) || (variance && variance.kind !== "variance")
-  ) {
-    throw new ParityError("Sizing needs either development results or an SD (--sd), not both.");
-  }
-  const scale = scaleOf(variance?.settings ?? options);
-  const span = spanOf(scale);
-  const settings: SizeSettings = {
-    source: variance ? "development" : "sd",
-    proxy: variance?.proxy ?? false,
-    ...scale,
-    margin: requireMargin(options.margin, scale),
-    alpha: requireAlpha(options.alpha ?? variance?.settings.alpha),
-    power: requireNumber("power", options.power ?? 0.8, { least: 0.5, most: 1 - SMALLEST_ALPHA }),
-    difference: requireNumber("difference", options.difference ?? 0, { least: -span, most: span }),
-    rows: variance?.rows.length ??
-      requireNumber("rows", options.rows ?? 1, { least: 1, whole: true }),
-    holdout: holdout === undefined
-      ? null
-      : requireNumber("holdout", holdout, { least: 2, whole: true }),
-  };
-  const { delta, margin } = goalOf(settings);
-  if (delta + margin < 1e-6) {
-    throw new ParityError(
-      `A candidate that differs by ${settings.difference} is not within a margin of ` +
-        `${settings.margin}, so no sample size can show that it is. Assume a smaller loss, ` +
-        "or choose a wider margin.",
-    );
-  }
-  return settings;
 }
 
 function givenNoise(sd: number | undefined, span: number): RowNoise {

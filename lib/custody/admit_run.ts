@@ -58,8 +58,8 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
 
   await using ledger = await openLedger(file);
   await requireOpeningsKept(study.folder, ledger.entries);
-  const { index, rules } = freezeEntry(study, ledger.entries);
-  const { rows, exposedCases } = holdoutOf(frame, ledger.entries, index);
+  const { rules, ...place } = freezeEntry(study, ledger.entries);
+  const { rows, exposedCases } = holdoutOf(frame, ledger.entries, place);
   const last = entriesOf(ledger.entries, "open").findLast((entry) =>
     entry.spent && entry.preregistration === hash
   );

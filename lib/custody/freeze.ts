@@ -2,20 +2,13 @@ import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
 import { writeWhole } from "../formats/files.ts";
 import { hashJson } from "../formats/hash.ts";
-import { auditDuplicates } from "../gate/audit_duplicates.ts";
 import { caseFactsOf } from "../gate/case_facts.ts";
 import { planFor, scaleIn } from "../gate/contract.ts";
 import { entriesOf, holdoutOf, usedRows } from "../gate/custody_state.ts";
-import { designFaults, powerFaults } from "../gate/design_faults.ts";
-import type { CaseFacts } from "../gate/evidence.ts";
 import { packFingerprints } from "../gate/fingerprints.ts";
-import { sizeRows } from "../gate/holdout_size.ts";
 import type { LedgerEntry, Preregistration } from "../gate/records.ts";
-import { rehearseContract } from "../gate/rehearse.ts";
 import type { FreezeResult } from "../gate/study_results.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
-import { labelsOf } from "../trials/frame.ts";
-import type { Table } from "../trials/table.ts";
 import { REPORT_VERSION } from "../views/html/report_data.ts";
 import { hashFrozenFiles, systemFingerprints } from "./frozen_files.ts";
 import { requireOpeningsKept } from "./frozen_study.ts";
@@ -23,14 +16,8 @@ import { ledgerPath, openLedger } from "./ledger_file.ts";
 import { casesNeedingReview } from "./mandatory_reviews.ts";
 import { requireDistinctSigners } from "./signatures.ts";
 import { preregistrationPath } from "./stored.ts";
-import {
-  casesPath,
-  readCalibration,
-  readDevelopment,
-  readStudy,
-  readStudyCases,
-  type Study,
-} from "./study.ts";
+import { casesPath, readStudy, readStudyCases } from "./study.ts";
+import { checkedDesign } from "./checked_design.ts";
 
 /** For calls that record or check a date. */
 export interface ClockOptions {
@@ -66,10 +53,20 @@ export async function freeze(
     rules,
     except: isUnchanged ? latest.preregistration : undefined,
   });
-  casesNeedingReview(contract, cases.frame, rows);
+  const { mandatory_cases } = contract.graders.human_review;
+  const isReviewIdle = !casesNeedingReview(contract, cases.frame, rows).includes(true) &&
+    mandatory_cases.length > 0;
 
   const holdout = caseFactsOf(cases.frame, rows);
   const { warnings, ...design } = await checkedDesign(study, cases, holdout);
+  if (isReviewIdle) {
+    warnings.push(
+      "graders.human_review.mandatory_cases matches no holdout case, so no review is required.",
+    );
+  }
+  if ((contract.result.expires_on ?? "9") < now.toISOString().slice(0, 10)) {
+    warnings.push("result.expires_on has passed, so the receipt will never verify.");
+  }
   const draft = (frozenAt: string): Preregistration => ({
     format: "parity-preregistration",
     version: 1,
@@ -129,84 +126,5 @@ function refuseUsedCases(
     }) were already opened, ` +
       "or run under other rules, going by their ids, families or inputs. A used holdout cannot " +
       "decide again: move it to development with parity ledger STUDY retire, and add fresh cases.",
-  );
-}
-
-/** Sizes and rehearses the study, and refuses a design that cannot or probably will not work. */
-async function checkedDesign(
-  study: Study,
-  cases: { table: Table; frame: CaseFrame },
-  holdout: CaseFacts,
-): Promise<
-  Pick<Preregistration, "holdout" | "sizing" | "rehearsal" | "lowPower" | "grader"> & {
-    warnings: string[];
-  }
-> {
-  const { contract } = study;
-  const partitions = labelsOf(cases.frame, "partition")?.codes ??
-    new Int32Array(cases.frame.length);
-  const ids = new Set(holdout.id);
-  const twins = auditDuplicates(cases.frame, partitions, 0).filter(({ case_id }) =>
-    ids.has(case_id)
-  );
-  const copies = twins.filter(({ exact }) => exact).map(({ case_id }) => case_id);
-  const faults = designFaults(contract, cases.frame, holdout);
-  if (copies.length > 0) {
-    faults.push(
-      `${count(copies.length, "holdout case")} (${
-        listOf(copies, 3)
-      }) repeat the input of a case in another partition: move them to development`,
-    );
-  }
-  if (
-    faults.length > 0 &&
-    (holdout.id.length === 0 || faults.some((fault) => fault.includes("partition")))
-  ) throw refusal(faults);
-
-  const development = await readDevelopment(study, cases.table);
-  const grader = await readCalibration(study);
-  const rehearsal = development && faults.length === 0
-    ? rehearseContract({ contract, holdout, development, grader })
-    : null;
-  const sizing = rehearsal?.sizing ?? sizeRows(contract, holdout, development);
-  const lowPower = powerFaults(sizing, rehearsal);
-  if (!contract.parity_gate.accept_low_power && lowPower.length > 0) {
-    throw refusal(
-      [...faults, ...lowPower],
-      "To run it as it is, with shadow as the likely outcome, set parity_gate.accept_low_power: true.",
-    );
-  }
-  if (faults.length > 0) throw refusal(faults);
-
-  return {
-    holdout: {
-      cases: holdout.id.length,
-      families: new Set(holdout.family).size,
-      adverse: holdout.adverse.filter(Boolean).length,
-      nearDuplicates: twins.length,
-    },
-    sizing,
-    rehearsal: rehearsal && { runs: rehearsal.settings.runs, rows: rehearsal.rows },
-    lowPower,
-    grader,
-    warnings: [
-      ...rehearsal?.warnings ?? [],
-      ...contract.graders.model_rubric && !grader
-        ? ["The model grader has no calibration, so the gate will find the evidence invalid."]
-        : [],
-      ...twins.length > 0
-        ? [
-          `${
-            count(twins.length, "holdout input")
-          } are much like those of other partitions; parity split lists them.`,
-        ]
-        : [],
-    ],
-  };
-}
-
-function refusal(faults: string[], wayOut?: string): ParityError {
-  return new ParityError(
-    ["The study was not frozen:", ...faults].join("\n  - ") + (wayOut ? `\n${wayOut}` : ""),
   );
 }

@@ -2,7 +2,7 @@ import { ParityError } from "../core/error.ts";
 import { series } from "../core/format.ts";
 import { statOf } from "../formats/files.ts";
 import { hashJson } from "../formats/hash.ts";
-import { entriesOf } from "../gate/custody_state.ts";
+import { entriesOf, type FreezePlace } from "../gate/custody_state.ts";
 import type { LedgerEntry, Preregistration } from "../gate/records.ts";
 import { changedFiles } from "./frozen_files.ts";
 import { preregistrationPath, readPreregistration, receiptNames } from "./stored.ts";
@@ -44,10 +44,12 @@ export async function readFrozenStudy(path: string): Promise<FrozenStudy> {
 export function freezeEntry(
   { folder, contract, hash }: FrozenStudy,
   ledger: readonly LedgerEntry[],
-): { index: number; rules: string } {
+): FreezePlace & { rules: string } {
   const latest = entriesOf(ledger, "freeze").findLast(({ evalId }) => evalId === contract.eval_id);
   if (latest?.preregistration === hash) {
-    return { index: ledger.indexOf(latest), rules: latest.rules };
+    const { rules } = latest;
+    const first = ledger.findIndex((entry) => entry.type === "freeze" && entry.rules === rules);
+    return { index: ledger.indexOf(latest), first, rules };
   }
   throw new ParityError(
     `${

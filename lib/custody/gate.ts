@@ -3,12 +3,13 @@ import { agrees } from "../core/agrees.ts";
 import { statOf, writeWhole } from "../formats/files.ts";
 import { sha256 } from "../formats/hash.ts";
 import type { ReadOptions } from "../formats/read_trials.ts";
+import { attritionFaults } from "../gate/attrition.ts";
 import { caseFactsOf, caseRowsIn } from "../gate/case_facts.ts";
 import { entriesOf, holdoutOf } from "../gate/custody_state.ts";
 import { type GateResult, gateResult } from "../gate/gate_result.ts";
 import { align, gatherEvidence } from "../gate/gather_evidence.ts";
 import type { LedgerEntry, Receipt } from "../gate/records.ts";
-import { refuseSlips } from "../gate/slips.ts";
+import { refuseSlips, slipError } from "../gate/slips.ts";
 import type { ClockOptions } from "./freeze.ts";
 import {
   freezeEntry,
@@ -73,14 +74,23 @@ async function readRun(
   { ledger, onProgress }: { ledger: readonly LedgerEntry[] } & Pick<ReadOptions, "onProgress">,
 ): Promise<Run> {
   const { contract, hash } = study;
-  const { index } = freezeEntry(study, ledger);
+  const { index, first } = freezeEntry(study, ledger);
   const { table, frame } = await readStudyCases(study);
-  const holdout = holdoutOf(frame, ledger, index);
+  const holdout = holdoutOf(frame, ledger, { index, first });
   const facts = caseFactsOf(frame, holdout.rows);
   const declaredCases = caseRowsIn(frame, "holdout").length;
+  if (facts.id.length < declaredCases) {
+    const faults = attritionFaults(
+      contract,
+      caseFactsOf(frame, holdoutOf(frame, ledger.slice(0, first)).rows),
+      facts,
+    );
+    if (faults.length > 0) throw slipError(faults);
+  }
   const pairs = await readHoldoutPairs(files, {
     contract,
     cases: table,
+    frame,
     holdout: facts,
     declaredCases,
   }, onProgress);
@@ -117,7 +127,7 @@ async function earlierReceipt(
       }
     } else if (isSame) {
       const before = ledger.slice(0, ledger.indexOf(opening));
-      const holdout = holdoutOf(cases, before, freezeEntry(study, before).index);
+      const holdout = holdoutOf(cases, before, freezeEntry(study, before));
       const { receipt, text } = makeReceipt({ ...run, holdout }, before, opening.date);
       if (receipt.id !== opening.receipt) {
         throw new ParityError(

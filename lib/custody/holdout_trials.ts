@@ -4,6 +4,8 @@ import { type ReadOptions, readTrials } from "../formats/read_trials.ts";
 import { type Contract, eventGates, scoreOptions, systemNames } from "../gate/contract.ts";
 import type { CaseFacts } from "../gate/evidence.ts";
 import { slipError } from "../gate/slips.ts";
+import { undeclaredFacts } from "../gate/undeclared_facts.ts";
+import type { CaseFrame } from "../trials/case_frame.ts";
 import { byArm, requireSystem } from "../trials/arms.ts";
 import { pickRows } from "../trials/frame.ts";
 import { pairArms, type Pairs } from "../trials/pairs.ts";
@@ -19,7 +21,13 @@ import { readOptions } from "./study.ts";
  */
 export async function readHoldoutPairs(
   files: readonly string[],
-  study: { contract: Contract; cases: Table; holdout: CaseFacts; declaredCases: number },
+  study: {
+    contract: Contract;
+    cases: Table;
+    frame: CaseFrame;
+    holdout: CaseFacts;
+    declaredCases: number;
+  },
   onProgress?: ReadOptions["onProgress"],
 ): Promise<Pairs> {
   const { contract, cases, holdout } = study;
@@ -32,6 +40,8 @@ export async function readHoldoutPairs(
   try {
     let trials = await readTrials(files, { ...readOptions(contract), cases, only, onProgress });
     refuseOtherCases(trials);
+    const undeclared = undeclaredFacts(contract, trialFrameOf(trials), study.frame);
+    if (undeclared.length > 0) throw new ParityError(undeclared.join("\n  - "));
     if (holdout.id.length < study.declaredCases) trials = onlyCases(trials, new Set(holdout.id));
     const scored = scoreTrials(trials, scoreOptions(contract), "holdout");
     const names = systemNames(contract);

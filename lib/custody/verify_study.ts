@@ -3,7 +3,7 @@ import { ParityError } from "../core/error.ts";
 import { count, series } from "../core/format.ts";
 import { statOf } from "../formats/files.ts";
 import { hashJson } from "../formats/hash.ts";
-import { entriesOf } from "../gate/custody_state.ts";
+
 import type { FrozenFile, LedgerEntry, Receipt } from "../gate/records.ts";
 import type { Check } from "../gate/study_results.ts";
 import { ARMS } from "../trials/arms.ts";
@@ -35,18 +35,23 @@ export async function studyChecks(
   const { changed, absent } = await changedFiles(folder, receipt.preregistration.files);
   const hasCases = !absent.some(({ role }) => role === "cases");
   const { check, later } = await ledgerCheck(folder, receipt, hasCases);
-  const hasMovedOn = entriesOf(later, "retire").length + entriesOf(later, "freeze").length > 0;
+  const { eval_id } = receipt.preregistration.contract;
+  const hasMovedOn = later.some((entry) =>
+    entry.type === "retire" || (entry.type === "freeze" && entry.evalId === eval_id)
+  );
+  const gone = absent.filter(({ role }) => hasCases && !MAY_BE_ABSENT.includes(role));
   const faults = [
     ...changed.map(({ path }) => `${path} has changed`),
-    ...absent.filter(({ role }) => hasCases && !MAY_BE_ABSENT.includes(role)).map(({ path }) =>
-      `${path} is gone`
-    ),
+    ...gone.map(({ path }) => `${path} is gone`),
     ...await isPreregistrationKept(folder, receipt) ? [] : ["preregistration.json has changed"],
   ];
+  // A next round changes the cases and the contract. A changed scorer ends what this receipt showed.
+  const touchesScoring = [...changed, ...gone].some(({ role }) => role === "frozen");
+  const ifFaulty = !hasMovedOn ? "failed" : touchesScoring ? "expired" : "not_checked";
   return [
     check,
-    filesCheck({ faults, absent, hasMovedOn, files: receipt.preregistration.files.length }),
-    await systemsCheck(folder, receipt, changed),
+    filesCheck({ faults, absent, ifFaulty, files: receipt.preregistration.files.length }),
+    await systemsCheck(folder, receipt, [...changed, ...gone]),
   ];
 }
 
@@ -95,18 +100,15 @@ async function isPreregistrationKept(folder: string, receipt: Receipt): Promise<
 }
 
 function filesCheck(
-  found: { faults: string[]; absent: FrozenFile[]; hasMovedOn: boolean; files: number },
+  found: { faults: string[]; absent: FrozenFile[]; ifFaulty: Check["result"]; files: number },
 ): Check {
-  const { faults, absent, hasMovedOn, files } = found;
+  const { faults, absent, ifFaulty, files } = found;
   const check = "frozen files";
   if (faults.length > 0) {
-    return hasMovedOn
-      ? {
-        check,
-        result: "not_checked",
-        detail: `The ledger shows that the study has moved on since: ${series(faults)}.`,
-      }
-      : { check, result: "failed", detail: `Since the freeze, ${series(faults)}.` };
+    const since = ifFaulty === "not_checked"
+      ? "The ledger shows that the study has moved on since:"
+      : "Since the freeze,";
+    return { check, result: ifFaulty, detail: `${since} ${series(faults)}.` };
   }
   return absent.length === 0
     ? { check, result: "ok", detail: `All ${files} match their hashes.` }

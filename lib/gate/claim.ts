@@ -13,6 +13,7 @@ export function claimOf(
   contract: Contract,
   ruling: Ruling,
   found: { parity: TestedRow[]; otherBanks: TestedRow[]; composition: Composition | null },
+  caveats: readonly string[],
 ): string {
   if (ruling.verdict === "invalid") {
     return "The evidence is invalid, so nothing is claimed about either system.";
@@ -47,6 +48,7 @@ export function claimOf(
         benefitText(test, true)
       ) ?? []
       : [],
+    ...isClaimed ? caveats : [],
     ...open.slice(0, 20).map(notRuledOut),
     isClaimed && found.composition && trafficText(found.composition),
     isClaimed && population.length > 0 && `The claim is about ${population.join("; ")}.`,
@@ -74,25 +76,37 @@ function trafficText({ rows, coveredShare }: Composition): string {
     (excluded.length > 0 ? `, and excludes ${series(excluded, 12)}.` : ".");
 }
 
-/** What a reader of the receipt must not take it for. */
-export function limitationsOf(contract: Contract, evidence: Evidence, facts: Facts): string[] {
+/** What changes the meaning of this claim, and so is part of it. */
+export function caveatsOf(
+  contract: Contract,
+  { otherModels, counts, scores }: Evidence,
+  facts: Facts,
+): string[] {
   const late = facts.quarantined.filter((entry) => entry.afterFreeze).length;
   return [
-    facts.lowPower &&
-    "The study was frozen under accept_low_power: even an equal candidate was unlikely to pass, and shadow was the likely outcome.",
     ...ARMS.flatMap((arm) =>
-      evidence.otherModels?.[arm].map(({ model, trials }) =>
-        `${count(trials, "trial")} of the ${arm} came from ${model}, not the frozen ${
-          contract.systems[arm].model
-        }.`
+      otherModels?.[arm].map(({ model, trials }) =>
+        `${integer(trials)} of the ${arm}'s ${
+          count(sum(counts[arm].scored), "trial")
+        } came from ${model}, not the frozen ${contract.systems[arm].model}.`
       ) ?? []
     ),
-    !evidence.otherModels &&
-    "The trials have no model_used column, so nothing shows which model answered.",
     late > 0 &&
     `${
       count(late, "case")
     } left the holdout by quarantine after the freeze, for the reasons listed.`,
+    scores?.candidate.cost?.every((cost) => cost === 0) &&
+    "The candidate's cost is recorded as 0 in every trial, and was taken as given.",
+  ].filter((text) => typeof text === "string");
+}
+
+/** What a reader of the receipt must not take it for. */
+export function limitationsOf(evidence: Evidence, facts: Facts): string[] {
+  return [
+    facts.lowPower &&
+    "The study was frozen under accept_low_power: even an equal candidate was unlikely to pass, and shadow was the likely outcome.",
+    !evidence.otherModels &&
+    "The trials have no model_used column, so nothing shows which model answered.",
     facts.nearDuplicates > 0 &&
     `${
       integer(facts.nearDuplicates)

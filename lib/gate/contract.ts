@@ -66,3 +66,9 @@ export function isSameName(a: string, b: string): boolean {
 export function scoreOptions(draft: Draft): ScoreOptions {
   return { ...scaleIn(draft), acceptAt: draft.scoring.accept_at ?? undefined };
 }
+
+/** Whether two model ids are the same but for a provider's prefix. */
+export function isSameModel(a: string, b: string): boolean {
+  const bare = (model: string): string => model.toLowerCase().replace(/^.*\//, "");
+  return bare(a) === bare(b);
+}

@@ -28,14 +28,20 @@ export interface Holdout {
   exposedCases: number;
 }
 
+/** Where a freeze stands in the ledger, and where the same files were first frozen. */
+export interface FreezePlace {
+  index: number;
+  first: number;
+}
+
 /**
- * The holdout of a freeze that stands at `frozenAt` in the ledger, or of one to come. Families
+ * The holdout of a freeze in the ledger, or of one to come. Families
  * exposed before it have left, and quarantined cases have left whenever that was.
  */
 export function holdoutOf(
   cases: CaseFrame,
   ledger: readonly LedgerEntry[],
-  frozenAt = ledger.length,
+  { index: frozenAt, first }: FreezePlace = { index: ledger.length, first: ledger.length },
 ): Holdout {
   const salt = saltOf(ledger);
   const exposedIn = (entries: readonly LedgerEntry[], rows: Int32Array): Set<number> =>
@@ -54,7 +60,7 @@ export function holdoutOf(
       ) => [id, {
         case_id: id,
         reason: entry.reason,
-        afterFreeze: ledger.indexOf(entry) > frozenAt,
+        afterFreeze: ledger.indexOf(entry) > first,
       }])
     ),
   );

@@ -1,5 +1,5 @@
 import type { SpendRatio } from "../analysis/cost_comparison.ts";
-import { claimOf, limitationsOf } from "./claim.ts";
+import { caveatsOf, claimOf, limitationsOf } from "./claim.ts";
 import { type Composition, compositionOf } from "./composition.ts";
 import type { Contract } from "./contract.ts";
 import { applyRules, type Ruling } from "./apply_rules.ts";
@@ -41,6 +41,7 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
       segmentOnly: ruling.outcome === "limited_go",
     }),
   };
+  const caveats = caveatsOf(contract, evidence, facts);
   const { expires_on, expires_after_days, rerun_triggers } = contract.result;
   return {
     ...ruling,
@@ -48,8 +49,8 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
     cost: evidence.scores?.candidate.cost
       ? measures!.ratio("cost", core, contract.parity_gate.alpha)
       : null,
-    claim: claimOf(contract, ruling, found),
-    limitations: limitationsOf(contract, evidence, facts),
+    claim: claimOf(contract, ruling, found, caveats),
+    limitations: [...limitationsOf(evidence, facts), ...caveats],
     expires: expires_on ??
       new Date(Date.parse(facts.date) + expires_after_days * DAY_MS).toISOString().slice(0, 10),
     rerunTriggers: [
@@ -63,7 +64,7 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
 /** The run is invalid only because trials were lost, and nothing in it counts against the candidate. */
 export function allowsRepeat({ verdict, rules }: Ruling, facts: Facts): boolean {
   const isForGaps = ({ name, figures }: Ruling["rules"][number]): boolean =>
-    name === "exclusions" || (name === "adverse_measured" && figures.onlyForGaps === true);
+    name === "exclusions" || figures.onlyForGaps === true;
   const counts = ({ stage, name }: Ruling["rules"][number]): boolean =>
     stage === "validity" || name === "blocking_events" || name === "adverse_misses";
   const failures = rules.filter((rule) => rule.result === "fail" && counts(rule));

@@ -19,17 +19,20 @@ export interface ArmCounts {
   outputFailures: number[];
   excluded: number[];
   missing: number[];
-  /** Scored trials of an adverse case that lack the finding, and that do not say. */
+  /** An adverse case's answers that lack the finding, and its scored trials that do not say. */
   adverseMisses: number[];
   adverseUnknown: number[];
+  /** Its ungraded answers that do not say. */
+  adverseUnchecked: number[];
 }
 
 /** One blocking gate in the candidate's arm. */
 export interface EventCounts {
   /** In every attempt. */
   events: number[];
-  /** Scored trials that do not say. */
+  /** Scored trials that do not say, and ungraded answers that do not. */
   unknown: number[];
+  unchecked: number[];
 }
 
 /** How one arm did. `null` is unknown, and a whole list is `null` when its column is absent. */

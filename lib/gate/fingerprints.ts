@@ -16,7 +16,7 @@ export function fingerprint(text: string, salt: number): number {
  * Calls `visit` with the fingerprints by which each of these cases is known again: its id, its
  * family, and the text of each wording. Renaming changes the first two, but not the last.
  */
-export function eachFingerprint(
+function eachFingerprint(
   cases: CaseFrame,
   { rows, salt }: { rows: Int32Array; salt: number },
   visit: (print: number, firstRow: number) => void,

@@ -4,38 +4,52 @@ import { plainNumber, readFlag } from "../trials/cells.ts";
 import { labelsOf } from "../trials/frame.ts";
 import type { Pairs } from "../trials/pairs.ts";
 import { rowsOf } from "../trials/scored.ts";
-import { isExcluded, isOk } from "../trials/status.ts";
+import { hasAnswer, isExcluded, isOk } from "../trials/status.ts";
 import { NO, YES } from "../trials/trial_schema.ts";
+import { isSameModel } from "./contract.ts";
+
+type Arms = Pick<Pairs, "scored" | "systems">;
 
 /** Per case of the layout: one arm's adverse trials that lack the finding, and that do not say. */
-export function adverseCounts(pairs: Pairs, arm: Arm): { misses: Int32Array; unknown: Int32Array } {
+export function adverseCounts(
+  pairs: Arms,
+  arm: Arm,
+): Record<"misses" | "unknown" | "unchecked", Int32Array> {
   const { frame, layout: { cases } } = pairs.scored;
-  const [misses, unknown] = [new Int32Array(cases.count), new Int32Array(cases.count)];
+  const [misses, unknown, unchecked] = Array.from(Array(3), () => new Int32Array(cases.count));
   const adverse = frame.caseColumns.get("adverse")?.codes;
   const found = labelsOf(frame, "adverse_found")?.codes;
-  if (!adverse) return { misses, unknown };
-  eachRow(pairs, arm, (row, c) => {
-    if (adverse[frame.cases.codes[row]] !== YES || isExcluded(frame.status[row])) return;
-    // An empty, refused or broken output delivers no finding, whatever the column says.
-    if (!isOk(frame.status[row]) || found?.[row] === NO) misses[c]++;
-    else if (found?.[row] !== YES) unknown[c]++;
-  });
-  return { misses, unknown };
+  if (adverse) {
+    eachRow(pairs, arm, (row, c) => {
+      const status = frame.status[row];
+      if (adverse[frame.cases.codes[row]] !== YES || !hasAnswer(status)) return;
+      // An empty, refused or broken output delivers no finding, whatever the column says.
+      if (found?.[row] === NO || !(isOk(status) || isExcluded(status))) misses[c]++;
+      else if (found?.[row] !== YES && frame.lastAttempt[row] === row) {
+        (isOk(status) ? unknown : unchecked)[c]++;
+      }
+    });
+  }
+  return { misses, unknown, unchecked };
 }
 
 /** Per case of the layout: one arm's events of a blocking gate, and its scored trials that do not say. */
 export function eventCounts(
-  pairs: Pairs,
+  pairs: Arms,
   arm: Arm,
   gate: string,
-): { events: Float64Array; unknown: Int32Array } {
+): { events: Float64Array; unknown: Int32Array; unchecked: Int32Array } {
   const { frame, layout: { cases } } = pairs.scored;
   const [events, unknown] = [new Float64Array(cases.count), new Int32Array(cases.count)];
+  const unchecked = new Int32Array(cases.count);
   const column = frame.columns.get(gate);
   const countOf = new Map<unknown, number>();
   eachRow(pairs, arm, (row, c) => {
     const value = column?.at(row) ?? null;
-    if (value === null) return void (unknown[c] += Number(!isExcluded(frame.status[row])));
+    if (value === null) {
+      const isDue = hasAnswer(frame.status[row]) && frame.lastAttempt[row] === row;
+      return void ((isExcluded(frame.status[row]) ? unchecked : unknown)[c] += Number(isDue));
+    }
     if (!countOf.has(value)) countOf.set(value, readCount(`${value}`));
     if (Number.isNaN(countOf.get(value))) {
       throw new ParityError(
@@ -46,12 +60,12 @@ export function eventCounts(
     }
     events[c] += countOf.get(value)!;
   });
-  return { events, unknown };
+  return { events, unknown, unchecked };
 }
 
 /** One arm's scored trials by the model that answered, where that is not the frozen one. */
 export function otherModels(
-  pairs: Pairs,
+  pairs: Arms,
   arm: Arm,
   frozen: string,
 ): { model: string; trials: number }[] {
@@ -59,15 +73,15 @@ export function otherModels(
   const models = labelsOf(frame, "model_used")!;
   const trials = new Int32Array(models.count);
   eachRow(pairs, arm, (row) => trials[models.codes[row]] += Number(!isExcluded(frame.status[row])));
-  const bare = (model: string): string => model.toLowerCase().replace(/^.*\//, "");
+
   return models.values
     .map((model, code) => ({ model: `${model}`, trials: code === 0 ? 0 : trials[code] }))
-    .filter(({ model, trials }) => trials > 0 && bare(model) !== bare(frozen))
+    .filter(({ model, trials }) => trials > 0 && !isSameModel(model, frozen))
     .sort((a, b) => a.model < b.model ? -1 : 1);
 }
 
 function eachRow(
-  { scored, systems }: Pairs,
+  { scored, systems }: Arms,
   arm: Arm,
   visit: (row: number, c: number) => void,
 ): void {
@@ -80,4 +94,18 @@ function eachRow(
 function readCount(text: string): number {
   const count = /^(true|false|yes|no)$/i.test(text) ? Number(readFlag(text)) : plainNumber(text);
   return Number.isInteger(count) && count >= 0 ? count : NaN;
+}
+
+/** Per variant: the quality of the candidate's trials that a person rejected. */
+export function rejectedQuality({ scored, systems }: Arms): Float64Array | undefined {
+  const { frame, quality, layout: { variants } } = scored;
+  const reviews = labelsOf(frame, "human_review");
+  const rejected = reviews &&
+    rowsOf(scored, systems.candidate).filter((row) =>
+      reviews.at(row) === "reject" && quality[row] > 0
+    );
+  if (!rejected?.length) return undefined;
+  const totals = new Float64Array(variants.count);
+  for (const row of rejected) totals[variants.codes[row]] += quality[row];
+  return totals;
 }

@@ -7,7 +7,7 @@ import { toScore, toScoreDifference } from "../trials/scale.ts";
 import { caseQuality, perCase } from "../trials/tally.ts";
 import { type Contract, eventGates, planFor } from "./contract.ts";
 import type { ArmCounts, ArmScores, CaseFacts, Evidence } from "./evidence.ts";
-import { adverseCounts, eventCounts, otherModels } from "./gather_counts.ts";
+import { adverseCounts, eventCounts, otherModels, rejectedQuality } from "./gather_counts.ts";
 
 /** Paired trials, seen from a list of cases that may or may not each have trials. */
 export interface Alignment {
@@ -41,16 +41,22 @@ export function gatherEvidence(contract: Contract, cases: CaseFacts, aligned: Al
   const { frame, scale } = pairs.scored;
   const counts = byArm((arm) => armCounts(aligned, arm));
   const costs = rowCostsOf(frame, contract.scoring.review_rate ?? undefined);
-  const hasGaps = [counts.candidate.excluded, counts.candidate.missing, counts.incumbent.missing]
-    .some((gaps) => gaps.some((count) => count > 0));
+  const rejected = rejectedQuality(pairs);
+  const hasGaps = rejected !== undefined ||
+    [counts.candidate.excluded, counts.candidate.missing, counts.incumbent.missing]
+      .some((gaps) => gaps.some((count) => count > 0));
   const alone = caseQuality(pairs.scored, pairs.systems.incumbent);
   return {
     cases,
     counts,
     blocking: Object.fromEntries(
       eventGates(contract).map(([gate]) => {
-        const { events, unknown } = eventCounts(pairs, "candidate", gate);
-        return [gate, { events: listed(events, places), unknown: listed(unknown, places) }];
+        const { events, unknown, unchecked } = eventCounts(pairs, "candidate", gate);
+        return [gate, {
+          events: listed(events, places),
+          unknown: listed(unknown, places),
+          unchecked: listed(unchecked, places),
+        }];
       }),
     ),
     otherModels: frame.columns.has("model_used")
@@ -60,7 +66,7 @@ export function gatherEvidence(contract: Contract, cases: CaseFacts, aligned: Al
       ...byArm((arm) => armScores(aligned, arm, costs)),
       incumbentAlone: measured(places, (c) => toScore(alone[c], scale)),
       worstDifference: hasGaps
-        ? worstDifferences(aligned).map((d) => rounded(toScoreDifference(d, scale)))
+        ? worstDifferences(aligned, rejected).map((d) => rounded(toScoreDifference(d, scale)))
         : null,
     },
   };
@@ -101,6 +107,7 @@ function armCounts({ pairs, places, plans }: Alignment, arm: Arm): ArmCounts {
     missing: attempted.map((count, i) => Math.max(0, plans[i].variants * plans[i].trials - count)),
     adverseMisses: listed(adverse.misses, places),
     adverseUnknown: listed(adverse.unknown, places),
+    adverseUnchecked: listed(adverse.unchecked, places),
   };
 }
 
@@ -125,10 +132,10 @@ function armScores({ pairs, places }: Alignment, arm: Arm, perRow: RowCosts): Ar
 }
 
 /**
- * Each case's difference in quality with the candidate's excluded and missing trials at the bottom,
- * and the incumbent's missing ones at the top: deleting rows from either arm can then gain nothing.
+ * Each case's difference in quality with the candidate's excluded, missing and rejected trials at
+ * the bottom, and the incumbent's missing ones at the top: deleting rows can then gain nothing.
  */
-function worstDifferences({ pairs, places, plans }: Alignment): number[] {
+function worstDifferences({ pairs, places, plans }: Alignment, rejected?: Float64Array): number[] {
   const { cases } = pairs.scored.layout;
   const { incumbent, candidate } = pairs.tallies;
   const planned = new Int32Array(cases.count);
@@ -142,7 +149,8 @@ function worstDifferences({ pairs, places, plans }: Alignment): number[] {
     seen[c]++;
     if (incumbent.scored[v] + missing === 0) continue;
     counted[c]++;
-    total[c] += candidate.sum[v] / Math.max(planned[c], candidate.attempted[v]) -
+    total[c] +=
+      (candidate.sum[v] - (rejected?.[v] ?? 0)) / Math.max(planned[c], candidate.attempted[v]) -
       (incumbent.sum[v] + missing) / (incumbent.scored[v] + missing);
   }
   return Array.from(places, (c, i) => {

@@ -1,19 +1,19 @@
 import { ParityError } from "../core/error.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
+import { sum } from "../stats/descriptive.ts";
 import { type ByArm, requireArms } from "../trials/arms.ts";
 import { isJudged } from "../trials/as_judged.ts";
-import { firstItems } from "../trials/codes.ts";
 import type { Scale } from "../trials/scale.ts";
-import { type Scored, scoreTrials } from "../trials/scored.ts";
+import { scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
-import { caseFactsOf } from "./case_facts.ts";
-import { type Contract, scoreOptions, systemNames } from "./contract.ts";
-import { caseGroups } from "./parity_rows.ts";
+import { type Contract, eventGates, scoreOptions, systemNames } from "./contract.ts";
+import { eventCounts } from "./gather_counts.ts";
 import { productionLog } from "./production_arms.ts";
 import { type CostTest, type MonitorRow, testCost, testQuality } from "./production_test.ts";
 import type { Receipt } from "./records.ts";
 import type { BenefitTest } from "./rules/benefit.ts";
+import { monitoredRows } from "./monitored_rows.ts";
 
 /** Options for `monitor`. */
 export interface MonitorOptions {
@@ -39,6 +39,8 @@ export interface MonitorResult
   extends Result<"monitor", MonitorSettings, { rows: number; cases: number }, MonitorRow> {
   verdict: "pass" | "fail" | "undecided";
   cost: CostTest;
+  /** The candidate's events; `null` where the log has no such column. */
+  blocking: { gate: string; limit: number; events: number | null }[];
 }
 
 /**
@@ -51,9 +53,9 @@ export function monitor(
   options: MonitorOptions = {},
 ): MonitorResult {
   const { contract } = receipt.preregistration;
-  if (receipt.verdict === "invalid") {
+  if (receipt.outcome === "hold") {
     throw new ParityError(
-      "That receipt is invalid, so it earns no production test. Decide on valid evidence first.",
+      `That receipt's outcome is hold, by the ${receipt.decidedBy} rule, and no production test overturns that.`,
     );
   }
   if (isJudged(trials)) {
@@ -88,7 +90,17 @@ export function monitor(
     : { ...tested, result: "not_required", reason: null };
   const holds = rows.every((row) => row.result === "non_inferior") &&
     ["lower", "not_required"].includes(cost.result);
-  const fails = rows.some((row) => row.result === "inferior") || cost.result === "higher";
+  const blocking = eventGates(contract).map(([gate, limit]) => (
+    {
+      gate,
+      limit,
+      events: scored.frame.columns.has(gate)
+        ? sum(eventCounts({ scored, systems }, "candidate", gate).events)
+        : null,
+    }
+  ));
+  const fails = rows.some((row) => row.result === "inferior" || row.hasDrifted) ||
+    blocking.some(({ events, limit }) => (events ?? 0) > limit) || cost.result === "higher";
   return {
     kind: "monitor",
     verdict: fails ? "fail" : holds ? "pass" : "undecided",
@@ -96,12 +108,8 @@ export function monitor(
     denominators: { rows: scored.frame.length, cases: monitored.length },
     rows,
     cost,
-    warnings: [
-      ...scored.frame.warnings,
-      ...receipt.outcome === "hold"
-        ? ["The receipt's outcome is hold, and no production test overturns that."]
-        : [],
-    ],
+    blocking,
+    warnings: scored.frame.warnings,
   };
 }
 
@@ -125,34 +133,4 @@ function needsLowerCost({ rules, outcome }: Receipt): boolean {
   const shown = declared.filter(({ result }) => result === "shown");
   return declared.length === 0 ||
     (shown.length > 0 ? shown : declared).some(({ name }) => name === "lower_accepted_task_cost");
-}
-
-/** The receipt's rows, where the log has the columns that they select on; else all its traffic. */
-function monitoredRows(
-  { preregistration: { contract }, outcome, parity }: Receipt,
-  { frame, layout }: Scored,
-): { name: string; margin: number; cases: number[] }[] {
-  const rowOfId = firstItems(frame.cases);
-  const present = [...layout.ids.keys()].filter((c) => layout.ids[c] !== 0);
-  const facts = caseFactsOf(frame, Int32Array.from(present, (c) => rowOfId[layout.ids[c]]));
-  const claimed = parity.filter((row) => row.isSegment || outcome !== "limited_go");
-  const { rows, banks } = caseGroups(contract, facts);
-  const casesOf = (name: string): number[] =>
-    Array.from(rows.find(({ group }) => group.name === name)?.group.cases ?? [], (i) => present[i]);
-  const { rows: listed, segment } = contract.parity_gate;
-  const selectsOn = (column: "condition" | "request_type"): boolean =>
-    [...listed ?? [], ...segment ? [segment] : []].some((row) => row[column] !== null) ||
-    (column === "condition" && listed === null &&
-      claimed.some(({ name }) => name.startsWith("core/")));
-  const canTellRows =
-    (["condition", "request_type"] as const).every((column) =>
-      !selectsOn(column) || frame.caseColumns.has(column)
-    ) &&
-    (frame.caseColumns.has("bank") ||
-      claimed.every(({ name }) => casesOf(name).length > 0 || name.startsWith("core/")));
-  if (canTellRows) {
-    return claimed.map(({ name, margin }) => ({ name, margin, cases: casesOf(name) }));
-  }
-  const cases = banks.flatMap((bank) => Array.from(bank.cases, (i) => present[i]));
-  return [{ name: "all traffic", margin: Math.min(...claimed.map((row) => row.margin)), cases }];
 }

@@ -19,6 +19,8 @@ export interface MonitorRow {
   result: ParityResult;
   /** After how many units the verdict came. It is final. */
   decidedAt: number | null;
+  /** It passed, but later traffic shows harm: the two cannot both hold unless the traffic drifted. */
+  hasDrifted: boolean;
   /** The bounds as the units came in. */
   path: { units: number; lower: number; upper: number }[];
 }
@@ -68,6 +70,8 @@ export function testQuality(
     upper: path.at(-1)!.upper,
     result: verdict.result,
     decidedAt: verdict.result === "inconclusive" ? null : verdict.units,
+    hasDrifted: verdict.result === "non_inferior" &&
+      (settings.lowerIsBetter ? path.at(-1)!.lower > margin : path.at(-1)!.upper < -margin),
     path: settings.isTimed ? path : [],
   };
 }

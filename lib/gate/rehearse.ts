@@ -14,6 +14,7 @@ import { adviceFor } from "./rehearsal_advice.ts";
 import { casesWhere, type Finding } from "./rule.ts";
 import { incumbentFloor } from "./rules/incumbent_floor.ts";
 import { evidenceSimulator, type Scenario } from "./simulate_evidence.ts";
+import { scoringGaps } from "./slips.ts";
 
 /** How the gate came out over the runs of one scenario. All figures are shares of the runs. */
 export interface RehearsalRow extends Record<Outcome, number> {
@@ -161,6 +162,7 @@ function unmeasured(
     holdout.adverse.includes(true) &&
     !(has("adverse_found") && evidence.cases.adverse.includes(true)) &&
     "The development results check no adverse case, so the rehearsal assumes no miss.",
+    ...scoringGaps(contract, pairs).map((gap) => `Before the freeze: ${gap}.`),
     ...untried.map((bank) =>
       `The development results have no ${bank} case, so other banks stand in for it.`
     ),

@@ -119,9 +119,12 @@ function emptyEvidence(
         missing: none,
         adverseMisses: zeros(),
         adverseUnknown: none,
+        adverseUnchecked: none,
       }
     )),
-    blocking: Object.fromEntries(gates.map((gate) => [gate, { events: zeros(), unknown: none }])),
+    blocking: Object.fromEntries(
+      gates.map((gate) => [gate, { events: zeros(), unknown: none, unchecked: none }]),
+    ),
     otherModels: null,
     scores: {
       ...byArm((arm) => ({

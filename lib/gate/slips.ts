@@ -1,11 +1,19 @@
 import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
 import { ARMS } from "../trials/arms.ts";
-import { labelsOf } from "../trials/frame.ts";
+import { labelsOf, numbersOf } from "../trials/frame.ts";
 import { NEEDS_ACCEPTANCE } from "../trials/outcomes.ts";
+import type { Pairs } from "../trials/pairs.ts";
 import { rowsOf } from "../trials/scored.ts";
 import { perCase } from "../trials/tally.ts";
-import { type Contract, declaredBenefits, eventGates, regressionLimit } from "./contract.ts";
+import {
+  type Contract,
+  declaredBenefits,
+  eventGates,
+  isSameModel,
+  regressionLimit,
+} from "./contract.ts";
+import type { Benefit } from "./draft.ts";
 import type { CaseFacts } from "./evidence.ts";
 import type { Alignment } from "./gather_evidence.ts";
 
@@ -33,27 +41,50 @@ export function refuseSlips(
 }
 
 function absentColumns(contract: Contract, cases: CaseFacts, { pairs }: Alignment): string[] {
-  const has = (name: string): boolean => pairs.scored.frame.columns.has(name);
-  const benefits = declaredBenefits(contract).map(([name]) => name);
-  const needsCost = benefits.includes("lower_accepted_task_cost");
-  const needsMinutes = benefits.includes("lower_review_time");
-  const needsAcceptance = needsCost || needsMinutes || regressionLimit(contract) !== undefined;
+  const { frame } = pairs.scored;
+  const rows = rowsOf(pairs.scored, pairs.systems.candidate);
+  // A column that is blank on every row of the candidate is as absent as one with no header.
+  const has = (name: string, test = (value: unknown): boolean => value !== null): boolean =>
+    frame.columns.has(name) && rows.some((row) => test(frame.columns.get(name)!.at(row)));
+  const declares = (benefit: Benefit): boolean =>
+    declaredBenefits(contract).some(([name]) => name === benefit);
   const lacks = (column: string, user: string): string =>
-    `the results have no ${column} column, which ${user} needs`;
+    `the candidate's results have no ${column} column, or a blank one, and ${user} needs it`;
+  const hasAdverse = cases.adverse.includes(true);
+  const { incumbent, candidate } = contract.systems;
+
   return [
     has("as_judged") && "the scores are judges' verdicts, which cannot show parity",
     ...eventGates(contract).map(([gate]) => !has(gate) && lacks(gate, "that blocking gate")),
-    cases.adverse.includes(true) && !has("adverse_found") &&
-    lacks("adverse_found", "each adverse case"),
-    needsCost && !has("cost_usd") && !has("cost_model") &&
+    hasAdverse && !has("adverse_found") && lacks("adverse_found", "each adverse case"),
+    !hasAdverse && has("adverse_found", (value) => value === false) &&
+    has("adverse_found", (value) => value !== false) &&
+    "the results record missed adverse findings, but the cases file marks no case adverse",
+    declares("lower_accepted_task_cost") && !has("cost_usd") && !has("cost_model") &&
     lacks("cost_usd or cost_model", "the cost benefit"),
-    needsMinutes && !has("review_minutes") && lacks("review_minutes", "the review-time benefit"),
-    needsCost && has("review_minutes") && !has("cost_review") &&
+    declares("lower_review_time") && !has("review_minutes") &&
+    lacks("review_minutes", "the review-time benefit"),
+    !isSameModel(incumbent.model, candidate.model) && has("model_used") &&
+    !has("model_used", (value) => value !== null && !isSameModel(`${value}`, incumbent.model)) &&
+    "by model_used, every trial of the candidate was answered by the incumbent's model",
+    ...scoringGaps(contract, pairs),
+  ].filter((slip) => typeof slip === "string");
+}
+
+/** What the contract must say before results like these can be decided on. `freeze` asks this too. */
+export function scoringGaps(contract: Contract, { scored: { frame }, tallies }: Pairs): string[] {
+  const benefits = declaredBenefits(contract).map(([name]) => name);
+  const needsAcceptance = benefits.some((name) => name !== "frontier_gain") ||
+    regressionLimit(contract) !== undefined;
+  const hasUnpricedReview = numbersOf(frame, "review_minutes")?.some((minutes) => minutes > 0) &&
+    !frame.columns.has("cost_review");
+  return [
+    benefits.includes("lower_accepted_task_cost") && hasUnpricedReview &&
     contract.scoring.review_rate === null &&
     "the results have review_minutes, and the contract no scoring.review_rate to price them",
-    needsAcceptance && ARMS.some((arm) => !pairs.tallies[arm].isAcceptanceKnown) &&
+    needsAcceptance && ARMS.some((arm) => !tallies[arm].isAcceptanceKnown) &&
     NEEDS_ACCEPTANCE.replace("--accept-at", "scoring.accept_at"),
-  ].filter((slip) => typeof slip === "string");
+  ].filter((gap) => typeof gap === "string");
 }
 
 /** More trials than planned would let someone repeat a case until its mean suits them. */

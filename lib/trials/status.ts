@@ -32,3 +32,8 @@ export function isExcluded(code: number): boolean {
 export function statusOf(code: number): Status {
   return STATUSES[Math.max(0, code - 1)];
 }
+
+/** Whether the system answered: an ungraded trial is excluded, but its answer exists. */
+export function hasAnswer(code: number): boolean {
+  return !isExcluded(code) || statusOf(code) === "ungraded";
+}

@@ -1,11 +1,13 @@
 // `deno task bench [SECTION [FILTER]]` measures speed. Without a filter it rewrites the figures of
 // docs/performance.md.
 import { cpus } from "node:os";
+import { integer, percent } from "../../lib/core/format.ts";
 import { publish } from "../measured_page.ts";
 import { againstBaseline } from "./against_baseline.ts";
 import { features } from "./features.ts";
 import { formats, growth } from "./formats.ts";
 import { pages } from "./pages.ts";
+import { measureRunner } from "./runner.ts";
 
 const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<string> | string> = {
   machine: () =>
@@ -17,6 +19,12 @@ const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<stri
   formats,
   growth,
   pages,
+  async runner() {
+    const { calls, shareOfIdeal } = await measureRunner();
+    return `Over ${integer(calls)} calls, \`run\` reaches ${
+      percent(shareOfIdeal, 1)
+    } of the ideal rate.`;
+  },
 };
 
 const [section, filter] = Deno.args;

@@ -1,11 +1,13 @@
+import { ParityError } from "../../lib/core/error.ts";
 import { readReceipt } from "../../lib/custody/stored.ts";
 import { readOptions } from "../../lib/custody/study.ts";
+import { eventGates } from "../../lib/gate/contract.ts";
 import { monitor } from "../../lib/gate/monitor.ts";
 import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
 import { wordMonitor } from "../../lib/views/text/decide/monitor.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, text, toggle } from "../cli/flags.ts";
-import { print, warn } from "../cli/output.ts";
+import { print } from "../cli/output.ts";
 import { readTrialFiles } from "../cli/trial_flags.ts";
 import { reportIfAsked } from "../cli/write_report.ts";
 
@@ -26,12 +28,20 @@ export default defineCommand({
   },
   async run([path, ...files], flags) {
     const receipt = await readReceipt(path);
-    const only = [...SCORE_COLUMNS, ...COST_COLUMNS, "timestamp"];
-    const trials = await readTrialFiles(files, readOptions(receipt.preregistration.contract), only);
-    const result = monitor(receipt, trials, flags);
     if (new Date().toISOString().slice(0, 10) > receipt.expires) {
-      warn(`The receipt expired after ${receipt.expires}.`);
+      throw new ParityError(
+        `The receipt expired after ${receipt.expires}, so it earns no production test. Decide again.`,
+      );
     }
+    const { contract } = receipt.preregistration;
+    const only = [
+      ...SCORE_COLUMNS,
+      ...COST_COLUMNS,
+      "timestamp",
+      ...eventGates(contract).map(([gate]) => gate),
+    ];
+    const trials = await readTrialFiles(files, readOptions(contract), only);
+    const result = monitor(receipt, trials, flags);
     await reportIfAsked(result, flags);
     print(result, wordMonitor, flags);
     return result.verdict === "pass" ? 0 : 1;

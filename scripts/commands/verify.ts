@@ -2,7 +2,7 @@ import { verify } from "../../lib/custody/verify.ts";
 import { wordVerification } from "../../lib/views/text/decide/custody.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text } from "../cli/flags.ts";
-import { print } from "../cli/output.ts";
+import { print, warn } from "../cli/output.ts";
 
 export default defineCommand({
   usage: "verify RECEIPT",
@@ -11,6 +11,10 @@ export default defineCommand({
   examples: ["parity verify my-study/receipts/ID.json"],
   arguments: [1, 1],
   flags: {
+    require: text(
+      "OUTCOME",
+      "Also exit with 1 unless the receipt has this outcome, such as promote",
+    ),
     study: text("DIR", "The study's folder, if the receipt has been moved out of it"),
     incumbentModel: text("ID", "The model that the incumbent runs today"),
     candidateModel: text(
@@ -22,6 +26,8 @@ export default defineCommand({
     const models = { incumbent: flags.incumbentModel, candidate: flags.candidateModel };
     const result = await verify(receipt, { study: flags.study, models });
     print(result, wordVerification, flags);
-    return result.verified ? 0 : 1;
+    const isOther = flags.require !== undefined && result.outcome !== flags.require;
+    if (result.verified && isOther) warn(`The outcome is ${result.outcome}, not ${flags.require}.`);
+    return result.verified && !isOther ? 0 : 1;
   },
 });

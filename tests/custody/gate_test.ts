@@ -63,6 +63,17 @@ Deno.test("a slip that shows without reading scores does not cost the holdout", 
     const [rows, message] of [
       [without("leaks"), "no leaks column"],
       [without("cost_usd"), "no cost_usd"],
+      [good.map((row) => ({ ...row, leaks: "" })), "or a blank one"],
+      [good.map((row) => ({ ...row, family: "one" })), "put family in the cases file"],
+      [
+        good.map((row) => ({ ...row, adverse: row.case_id === "c1" })),
+        "put adverse in the cases file",
+      ],
+      [
+        good.map((row, i) => ({ ...row, adverse_found: i === 1 ? 0 : "" })),
+        "marks no case adverse",
+      ],
+      [good.map((row) => ({ ...row, model_used: "old-1" })), "answered by the incumbent's model"],
       [without("human_review"), "no human_review on 2 cases"],
       [good.filter(({ system }) => system === "old"), 'systems.candidate.name is "new"'],
       [[...good, ...trialsOf(made.cases.slice(-1))], "outside the holdout"],

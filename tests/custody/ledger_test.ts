@@ -102,3 +102,28 @@ Deno.test("a run that stops for harm is a fail, not a gap", async () => {
   deepEqual([result.verdict, result.outcome, result.decidedBy], ["fail", "hold", "early_stop"]);
   has((await ledger(made.root)).rows.map(({ type }) => type).join(), "access,stop,open");
 });
+
+Deno.test("quarantine cannot take a row or the adverse cases away, even through a new freeze", async () => {
+  for (const columns of [{ condition: "abstain" }, { adverse: true }]) {
+    const hard = casesOf("x", 60, columns);
+    await using made = await study({ cases: [...casesOf("c", 100), ...hard] });
+    await made.freeze();
+    await ledger(made.root, {
+      action: "quarantine",
+      cases: hard.map(({ case_id }) => case_id),
+      reason: "too hard",
+    });
+    await refuses(made.gate, "60 of the 60");
+    await made.freeze();
+    await refuses(made.gate, "60 of the 60");
+  }
+});
+
+Deno.test("retiring does not excuse a changed scorer", async () => {
+  await using made = await study();
+  await made.freeze();
+  const { receipt } = await made.gate();
+  await ledger(made.root, { action: "retire" });
+  await made.write("scorer.ts", "// v2\n");
+  equal((await verify(receipt)).status, "expired");
+});

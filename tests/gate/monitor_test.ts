@@ -77,3 +77,30 @@ Deno.test("a timestamp that cannot be read is refused", async () => {
     "01/02/2027",
   );
 });
+
+Deno.test("drift, a blocking event or a hold receipt is no pass", async () => {
+  equal(run(log(400, ({ isNew, n }) => isNew && n > 200 && { score: 0 })).verdict, "fail");
+  equal(run(log(400, ({ isNew, n }) => isNew && n === 300 && { leaks: 1 })).verdict, "fail");
+  const held = await receiptOf({}, ({ isNew }) => isNew && { leaks: 1 });
+  await refuses(() => monitor(held, trialsFrom(log(200))), "hold");
+});
+
+Deno.test("a row that the receipt did not show cannot pass inside all traffic", async () => {
+  await using made = await study({
+    cases: [
+      ...casesOf("c", 100, { condition: "answer" }),
+      ...casesOf("x", 100, { condition: "abstain" }),
+    ],
+  });
+  await made.freeze();
+  const { receipt: path } = await made.gate(({ isNew, n }, { condition }) =>
+    isNew && condition === "abstain" && n < 8 && { score: 0 }
+  );
+  const open = await readReceipt(path);
+  await refuses(() => monitor(open, trialsFrom(log(200))), "core/abstain", "condition");
+  const { rows } = monitor(
+    open,
+    trialsFrom(log(200, ({ n }) => ({ condition: n < 195 ? "answer" : "abstain" }))),
+  );
+  deepEqual(rows.map((row) => row.result), ["non_inferior", "inconclusive"]);
+});

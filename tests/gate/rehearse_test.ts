@@ -76,3 +76,17 @@ Deno.test("development results that hold holdout cases are refused", async () =>
   await made.write("dev.csv", toCsv(trialsOf(made.cases)));
   await refuses(made.freeze, "400 rows of holdout cases");
 });
+
+Deno.test("what the gate would refuse for certain is refused at the freeze", async () => {
+  for (
+    const [columns, message] of [[{ score: 0.95 }, "scoring.accept_at"], [
+      { review_minutes: 1 },
+      "scoring.review_rate",
+    ], [{ family: "f" }, "put family"]]
+  ) {
+    await using made = await withDevelopment(() => columns, {
+      parity_gate: { accept_low_power: true },
+    });
+    await refuses(made.freeze, message);
+  }
+});

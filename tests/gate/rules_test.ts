@@ -316,5 +316,29 @@ Deno.test("trials from another model than the frozen one are listed", async () =
     {},
     ({ isNew, n }) => ({ model_used: isNew && n > 2 ? "vendor/new-1" : "old-1" }),
   );
-  has(result.limitations.join(" "), "3 trials of the candidate came from old-1");
+  has(result.claim, "3 of the candidate's 100 trials came from old-1");
+});
+
+Deno.test("an ungraded answer's adverse miss counts, and its blanks are gaps that a repeat may fill", async () => {
+  const ungraded = (columns) =>
+    decided(
+      { ...withAdverse, contract: threeTrials },
+      ({ case_id, isNew, trial }) =>
+        case_id === "a0" && isNew && trial === 1 && { score: "", status: "ungraded", ...columns },
+    );
+  equal((await ungraded({})).outcome, "promote");
+  decidedAlone(await ungraded({ adverse_found: 0 }), "fail hold adverse_misses");
+  for (
+    const [column, rule] of [["adverse_found", "adverse_measured"], ["leaks", "blocking_measured"]]
+  ) {
+    const result = await ungraded({ [column]: "" });
+    deepEqual([result.told, result.repeatAllowed], [`invalid hold ${rule}`, true]);
+  }
+});
+
+Deno.test("trials that a person rejected cannot carry parity", async () => {
+  equal(
+    (await decided({}, ({ isNew, n }) => isNew && n < 10 && { human_review: "reject" })).told,
+    "fail shadow parity",
+  );
 });

@@ -11,7 +11,8 @@ export function adverseMeasured({ contract, evidence }: RuleInput): Finding {
 
   const isUnchecked = (c: number): boolean => ARMS.some((arm) => counts[arm].adverseUnknown[c] > 0);
   const hasGaps = (c: number): boolean =>
-    counts.candidate.missing[c] > 0 || ARMS.some((arm) => counts[arm].scored[c] === 0);
+    counts.candidate.missing[c] + counts.candidate.adverseUnchecked[c] > 0 ||
+    ARMS.some((arm) => counts[arm].scored[c] === 0);
   const unmeasured = adverse.filter((c) => isUnchecked(c) || hasGaps(c));
   const isShort = adverse.length < declared;
   return finding(unmeasured.length === 0 && !isShort, {

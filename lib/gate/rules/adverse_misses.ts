@@ -6,10 +6,11 @@ import { eventBound } from "../zero_observed.ts";
 /** The candidate must deliver every seeded finding, in every trial. */
 export function adverseMisses({ contract, evidence }: RuleInput): Finding {
   const { cases, counts: { candidate } } = evidence;
-  const checked = (c: number): number => candidate.scored[c] - candidate.adverseUnknown[c];
+  const checked = (c: number): number =>
+    Math.max(candidate.adverseMisses[c], candidate.scored[c] - candidate.adverseUnknown[c]);
+  const hit = casesWhere(evidence, (c) => candidate.adverseMisses[c] > 0);
   const tried = casesWhere(evidence, (c) => cases.adverse[c] && checked(c) > 0);
   if (tried.length === 0) return notApplicable("The candidate was checked on no adverse case.");
-  const hit = tried.filter((c) => candidate.adverseMisses[c] > 0);
   const { clause, ...bound } = eventBound(cases, { tried, hit }, contract.parity_gate.alpha);
   const [misses, trials] = [sum(candidate.adverseMisses), sum(tried.map(checked))];
   return finding(misses === 0, {

@@ -17,7 +17,7 @@ export interface BenefitTest {
 }
 
 /** What each benefit is called. */
-export const BENEFIT_NAMES: Record<Benefit, string> = {
+const BENEFIT_NAMES: Record<Benefit, string> = {
   lower_accepted_task_cost: "saving per accepted task",
   lower_review_time: "saving in review time",
   frontier_gain: "gain on frontier",

@@ -12,7 +12,7 @@ export const RESULT_CELLS: Record<ParityResult, { text: string; tone: Tone }> = 
 };
 
 /** Decimals that resolve a thousandth of the range. */
-export function digitsOf(scale: Scale): number {
+function digitsOf(scale: Scale): number {
   return Math.max(0, 3 - Math.round(Math.log10(spanOf(scale))));
 }
 

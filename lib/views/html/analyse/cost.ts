@@ -1,7 +1,7 @@
 import type { CostResult } from "../../../analysis/accepted_task_cost.ts";
 import { dollars } from "../../../core/format.ts";
 import type { CostPart } from "../../../trials/row_costs.ts";
-import { PART_LABELS } from "../../text/analyse/cost.ts";
+import { PART_LABELS } from "../../text/analyse/cost_tables.ts";
 import type { Figure } from "../figure.ts";
 import { stackedBars } from "./stacked_bars.ts";
 

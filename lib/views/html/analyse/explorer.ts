@@ -1,4 +1,5 @@
-import { goalOf, type SizeResult } from "../../../analysis/size_holdout.ts";
+import type { SizeResult } from "../../../analysis/size_holdout.ts";
+import { goalOf } from "../../../analysis/size_settings.ts";
 import { spanOf } from "../../../trials/scale.ts";
 import { explore, type ExplorerData, initialState, SLIDERS } from "../../browser/explorer_model.ts";
 import { MOST_DRAWN_ROWS, svgImage } from "../figure.ts";

@@ -1,37 +1,22 @@
 import type { CompareResult, CompareRow, TrialCounts } from "../../../analysis/compare.ts";
 import type { ParityResult } from "../../../analysis/non_inferiority.ts";
-import {
-  capitalized,
-  count,
-  decimal,
-  integer,
-  percent,
-  plain,
-  series,
-} from "../../../core/format.ts";
+import { count, decimal, integer, percent, plain, series } from "../../../core/format.ts";
 import { ARMS } from "../../../trials/arms.ts";
 import { spanOf } from "../../../trials/scale.ts";
 import {
   difference,
-  interval,
   leftOutNotes,
-  level,
   marginAbove,
   points,
   RESULT_CELLS,
-  rowHeader,
   scaleNote,
-  score,
   whatBoundsShow,
 } from "../scores.ts";
-import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
-import { caseTable } from "./cases.ts";
-import { reliabilityNotes, reliabilityTable } from "./reliability.ts";
+import { sentences, type Wording } from "../wording.ts";
+import { reliabilityNotes } from "./reliability.ts";
+import { compareTables, isClean, MOST_SPOKEN_ROWS } from "./compare_tables.ts";
 
 type Settings = CompareResult["settings"];
-
-/** With more rows than this, the table speaks for them. */
-const MOST_SPOKEN_ROWS = 6;
 
 /** A comparison in words. */
 export function wordCompare(result: CompareResult): Wording {
@@ -43,11 +28,18 @@ export function wordCompare(result: CompareResult): Wording {
     tone: RESULT_CELLS[overall].tone,
     findings: [
       ...rows.length > MOST_SPOKEN_ROWS ? [] : rows.map((row) => rowFinding(row, result)),
-      ...sentences(unequalFamilies(rows), ...gapFindings(result)),
+      ...sentences(
+        unequalFamilies(rows),
+        rows.length > 3 && overall === "inconclusive" &&
+          "Each row is tested on its own cases. If the rows are only topics, --by none pools them.",
+        ...gapFindings(result),
+      ),
     ],
     tables: compareTables(result),
     notes: [
       ...sentences(
+        isClean(result) &&
+          "Every trial was scored: neither arm has an output failure, an exclusion or a missing trial.",
         slice &&
           `Worst slice: ${slice.column} ${slice.value}, at ${
               difference(slice.difference, settings)
@@ -158,56 +150,4 @@ function gapFindings({ rows, settings }: CompareResult): string[] {
       `scored, ${integer(total("excluded"))} excluded` +
       (total("missing") > 0 ? `, and ${count(total("missing"), "trial")} missing.` : ".");
   });
-}
-
-function compareTables(result: CompareResult): TableView[] {
-  const { rows, settings } = result;
-  const name = { [rowHeader(settings.by)]: (row: { name: string }) => row.name };
-  const signed = (value: number | null): string => difference(value, settings);
-  const arms = rows.flatMap((row) =>
-    ARMS.map((arm) => ({ name: row.name, arm, ...row[`${arm}Trials`] }))
-  );
-  return [
-    ...tableView(
-      `Paired difference, against a margin of ${points(settings, settings.margin)}`,
-      rows,
-      {
-        ...name,
-        Incumbent: (row) => score(row.incumbentMean, settings),
-        Candidate: (row) => score(row.candidateMean, settings),
-        Difference: (row) => signed(row.difference),
-        [`${level(settings.alpha)} interval`]: (row) => interval(row, signed),
-        Result: (row) => RESULT_CELLS[row.result],
-        "Passes above": rows.length > MOST_SPOKEN_ROWS &&
-          ((row) =>
-            row.passesAtMargin === null
-              ? score(null, settings)
-              : marginAbove(row.passesAtMargin, settings)),
-        "Families to settle": rows.length > MOST_SPOKEN_ROWS &&
-          ((row) => integer(row.familiesToSettle)),
-      },
-    ),
-    ...tableView("What each row rests on", rows, {
-      ...name,
-      Cases: (row) => integer(row.cases),
-      Families: (row) => integer(row.families),
-      Effective: (row) => decimal(row.effectiveFamilies, 1),
-      Won: (row) => integer(row.won),
-      Lost: (row) => integer(row.lost),
-      Tied: (row) => integer(row.tied),
-      "By medians": (row) => signed(row.medianDifference),
-      "Paired t": (row) => interval({ lower: row.pairedTLower, upper: row.pairedTUpper }, signed),
-    }),
-    ...tableView("Failures and exclusions", arms, {
-      ...name,
-      Arm: (row) => capitalized(row.arm),
-      Attempted: (row) => integer(row.attempted),
-      Scored: (row) => integer(row.scored),
-      "Output failures": (row) => integer(row.outputFailures),
-      Excluded: (row) => integer(row.excluded),
-      Missing: (row) => integer(row.missing),
-    }, { isDetail: arms.every((row) => row.outputFailures + row.excluded + row.missing === 0) }),
-    ...caseTable("Largest losses", result.largestLosses, settings, { isDetail: true }),
-    ...reliabilityTable(result.reliability, settings.by),
-  ];
 }

@@ -1,31 +1,10 @@
 import type { CostRatioRow, CostResult } from "../../../analysis/accepted_task_cost.ts";
 import type { CostRow } from "../../../analysis/cost_rows.ts";
-import {
-  count,
-  decimal,
-  dollars,
-  duration,
-  integer,
-  percent,
-  plain,
-  series,
-  UNKNOWN,
-} from "../../../core/format.ts";
+import { count, dollars, integer, percent, series } from "../../../core/format.ts";
 import { rollup } from "../../../core/order.ts";
-import type { CostPart } from "../../../trials/row_costs.ts";
-import { interval, leftOutNotes, level, rowHeader } from "../scores.ts";
-import { sentences, type TableView, tableView, type Tone, type Wording } from "../wording.ts";
-
-/** What each part of a cost is called. */
-export const PART_LABELS: Record<CostPart, string> = {
-  model: "Model",
-  tool: "Tool",
-  retrieval: "Retrieval",
-  grader: "Grader",
-  retry: "Retry",
-  review: "Review",
-  unsplit: "Not split",
-};
+import { leftOutNotes } from "../scores.ts";
+import { sentences, type Tone, type Wording } from "../wording.ts";
+import { spendTables, timeTables } from "./cost_tables.ts";
 
 /** Past this share of the spend in one family, the interval is not to be leaned on. */
 const RUNAWAY_SHARE = 0.2;
@@ -58,6 +37,7 @@ export function wordCost(result: CostResult): Wording {
   const runaway = ratios.find((row) =>
     row.families >= 10 && row.costliestFamilyShare! > RUNAWAY_SHARE
   );
+  const isPriced = rows.some((row) => row.spendAtLeast > 0);
   const isUneven = rows.some((row) =>
     row.costPerAccepted && Math.abs(row.spend! / row.accepted! / row.costPerAccepted - 1) > 0.005
   );
@@ -67,7 +47,7 @@ export function wordCost(result: CostResult): Wording {
     tone: result.lacksParity ? "plain" : costTone(ratios),
     findings: [
       ...rollup(
-        rows.filter((row) => row.reason && row.spendAtLeast > 0),
+        isPriced ? rows.filter((row) => row.reason) : [],
         (row) => row.reason,
         (unknown, reason) => {
           const names = [...new Set(unknown.map((row) => row.system))];
@@ -77,6 +57,10 @@ export function wordCost(result: CostResult): Wording {
         },
       ),
       ...sentences(
+        isPriced && rows.some((row) => row.spend === 0) &&
+          `Every cost of ${
+            series([...new Set(rows.filter((row) => row.spend === 0).map((row) => row.system))])
+          } is 0, which is taken as given. If that means unknown, leave the cells blank.`,
         runaway &&
           `One family makes up ${
               percent(runaway.costliestFamilyShare)
@@ -144,78 +128,4 @@ function costHeadline({ rows, ratios, settings, lacksParity }: CostResult): stri
   return known.length === 1
     ? `An accepted task costs ${priced(known[0])}.`
     : `An accepted task costs from ${priced(known[0])} to ${priced(known.at(-1)!)}.`;
-}
-
-function names({ settings }: CostResult): Record<string, (row: CostRow) => string> {
-  return { [rowHeader(settings.by)]: (row) => row.bank, System: (row) => row.system };
-}
-
-function spendTables(result: CostResult): TableView[] {
-  const { rows, ratios, settings } = result;
-  const hasRecovery = rows.some((row) => row.recovered);
-  const parts = (Object.keys(PART_LABELS) as CostPart[]).filter((part) =>
-    rows.some((row) => row.parts[part])
-  );
-  const partColumns = parts.map((
-    part,
-  ) => [PART_LABELS[part], (row: CostRow) => row.parts[part] ? dollars(row.parts[part]) : UNKNOWN]);
-  const times = (ratio: number | null): string => ratio === null ? UNKNOWN : `${plain(ratio, 3)}×`;
-  return [
-    ...tableView("Cost per accepted task", rows, {
-      ...names(result),
-      Tasks: (row) => integer(row.tasks),
-      Accepted: (row) => integer(row.accepted),
-      Recovered: hasRecovery && ((row) => integer(row.recovered)),
-      Spend: (row) =>
-        row.spend !== null || row.spendAtLeast === 0
-          ? dollars(row.spend)
-          : `at least ${dollars(row.spendAtLeast)}, ${integer(row.unpriced)} unpriced`,
-      "Per accepted": (row) => dollars(row.costPerAccepted),
-      "First pass only": hasRecovery && ((row) => dollars(row.costPerFirstPass)),
-    }),
-    ...tableView(
-      "Candidate over incumbent",
-      ratios.some((row) => row.ratio !== null) ? ratios : [],
-      {
-        [rowHeader(settings.by)]: (row) => row.bank,
-        Ratio: (row) => times(row.ratio),
-        [`${level(settings.alpha)} interval`]: (row) => interval(row, times),
-        Families: (row) => integer(row.families),
-        "Costliest family": (row) => percent(row.costliestFamilyShare),
-        "Why no bounds": ratios.some((row) => row.reason) && ((row) => row.reason ?? ""),
-      },
-    ),
-    ...tableView(
-      "Known parts, per accepted task",
-      parts.some((part) => part !== "unsplit") ? rows : [],
-      {
-        ...names(result),
-        ...Object.fromEntries(partColumns),
-      },
-      { isDetail: true },
-    ),
-  ];
-}
-
-function timeTables(result: CostResult): TableView[] {
-  const { rows } = result;
-  const isTimed = rows.some((row) => row.timed > 0);
-  const isReviewed = rows.some((row) => row.reviewMinutes !== null);
-  const used = ({ models, tasks }: CostRow): string =>
-    series(models.map((use) => `${use.model} (${percent(use.tasks / tasks)})`), 4);
-  return [
-    ...tableView("Time", isTimed || isReviewed ? rows : [], {
-      ...names(result),
-      p50: isTimed && ((row) => duration(row.p50Ms)),
-      p95: isTimed && ((row) => duration(row.p95Ms)),
-      Timed: rows.some((row) => row.timed > 0 && row.timed < row.tasks) &&
-        ((row) => `${integer(row.timed)} of ${integer(row.tasks)}`),
-      "Review minutes": isReviewed && ((row) => decimal(row.reviewMinutes, 1)),
-      "Per accepted": isReviewed && ((row) => decimal(row.reviewMinutesPerAccepted, 2)),
-    }),
-    ...tableView("Models that answered", rows.filter((row) => row.models.length > 0), {
-      ...names(result),
-      Models: used,
-    }, { isDetail: !rows.some((row) => row.models.length > 1) }),
-  ];
 }

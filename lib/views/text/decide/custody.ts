@@ -1,14 +1,5 @@
-import {
-  capitalized,
-  count,
-  decimal,
-  integer,
-  percent,
-  plain,
-  series,
-} from "../../../core/format.ts";
+import { capitalized, count, integer, percent, series } from "../../../core/format.ts";
 import type { CustodyResult } from "../../../gate/gate_result.ts";
-import type { SizedRow, Sizing } from "../../../gate/holdout_size.ts";
 import type { FrozenFile } from "../../../gate/records.ts";
 import type {
   Check,
@@ -16,15 +7,8 @@ import type {
   LedgerResult,
   Verification,
 } from "../../../gate/study_results.ts";
-import type { Scale } from "../../../trials/scale.ts";
-import { score } from "../scores.ts";
 import { sentences, type TableView, tableView, type Tone, type Wording } from "../wording.ts";
-
-const SOURCES: Record<Sizing["source"], string> = {
-  development: "development results of these systems",
-  proxy: "development results of stand-in systems",
-  sd: "the contract's SD",
-};
+import { sizingTable } from "./sizing.ts";
 
 const CHECK_TONES: Record<Check["result"], Tone> = {
   ok: "good",
@@ -180,19 +164,6 @@ export function wordLedger({ rows, denominators, settings }: LedgerResult): Word
     ),
     method: [],
   };
-}
-
-/** The calculated size of each parity row, beside what the holdout has. */
-export function sizingTable({ rows, source, power }: Sizing, scale: Scale): TableView[] {
-  return tableView(`Size for ${percent(power)} power, from ${SOURCES[source]}`, rows, {
-    Row: (row: SizedRow) => row.name,
-    Margin: (row) => plain(row.margin),
-    "Planned SD": (row) => score(row.sd, scale),
-    Textbook: (row) => integer(row.textbookPairs),
-    Needs: (row) => integer(row.needed),
-    "Has (effective)": (row) => decimal(row.effectiveFamilies, 1),
-    Lacks: (row) => integer(row.lacking),
-  });
 }
 
 function filesTable(files: readonly FrozenFile[]): TableView[] {

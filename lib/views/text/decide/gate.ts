@@ -9,7 +9,7 @@ import { difference, interval, level, RESULT_CELLS, scaleNote, score } from "../
 import { sentences, type TableView, tableView, type Tone, type Wording } from "../wording.ts";
 
 /** The tone of each outcome. */
-export const OUTCOME_TONES: Record<Outcome, Tone> = {
+const OUTCOME_TONES: Record<Outcome, Tone> = {
   promote: "good",
   limited_go: "open",
   shadow: "open",
@@ -47,7 +47,10 @@ export function wordGate(result: GateResult): Wording {
       next && `Next: ${next}`,
     ),
     tables: gateTables(result),
-    notes: [...result.limitations, scaleNote(settings)],
+    notes: [
+      ...result.limitations.filter((text) => !result.claim.includes(text)),
+      scaleNote(settings),
+    ],
     method: [
       "The rules were frozen before the holdout was run. Invalid evidence decides first, then any " +
       "harm, then parity on every row together with a declared benefit. Each row's bound is " +

@@ -11,7 +11,16 @@ export function wordMonitor(result: MonitorResult): Wording {
     title: "Production test",
     headline: monitorHeadline(result),
     tone: ({ pass: "good", fail: "bad", undecided: "open" } as const)[verdict],
-    findings: [costFinding(result)],
+    findings: sentences(
+      costFinding(result),
+      ...result.blocking.map(({ gate, events, limit }) =>
+        events === null
+          ? `${gate} was not checked: the log has no such column.`
+          : `${gate}: ${count(events, "event")}; the limit is ${limit}.`
+      ),
+      rows.some((row) => row.unscored > 0) &&
+        "Requests that the candidate did not score count against a pass. If only a sample is mirrored to it, keep only those requests in the log.",
+    ),
     tables: tableView("Anytime-valid bounds", rows, {
       Row: (row) => row.name,
       Units: (row) => integer(row.units),
@@ -26,7 +35,7 @@ export function wordMonitor(result: MonitorResult): Wording {
       settings.isTimed
         ? "Look as often as you like. The first verdict is final, and holds while the traffic does not drift."
         : "The log has no timestamp column, so this is the verdict on the log as it stands. It assumes that the log was not gathered topic by topic.",
-      "A unit is the first request of a family. One that the candidate did not score counts against a pass.",
+      "A unit is the first request of a family.",
       settings.live &&
         "The arms' requests are paired by start time, which relies on a randomised split.",
       scaleNote(settings),
@@ -41,7 +50,7 @@ export function wordMonitor(result: MonitorResult): Wording {
 }
 
 function monitorHeadline(
-  { rows, settings: { candidate, incumbent }, verdict, cost }: MonitorResult,
+  { rows, settings: { candidate, incumbent }, verdict, cost, blocking }: MonitorResult,
 ): string {
   const named = (result: string): string[] =>
     rows.filter((row) => row.result === result).map((row) => row.name);
@@ -49,6 +58,12 @@ function monitorHeadline(
     return `Pass: in production, ${candidate} is as good as ${incumbent}${
       cost.result === "lower" ? ", and costs less" : ""
     }.`;
+  }
+  if (rows.some((row) => row.hasDrifted)) {
+    return `Fail: ${candidate} passed at first, but the traffic has drifted, and it is now shown worse.`;
+  }
+  if (blocking.some(({ events, limit }) => (events ?? 0) > limit)) {
+    return `Fail: in production, ${candidate} has broken a blocking gate.`;
   }
   if (verdict === "fail") {
     return named("inferior").length > 0

@@ -2,7 +2,7 @@ import { count, integer, percent, series } from "../../../core/format.ts";
 import type { Rehearsal, RehearsalRow } from "../../../gate/rehearse.ts";
 import type { SplitResult } from "../../../gate/split_cases.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
-import { sizingTable } from "./custody.ts";
+import { sizingTable } from "./sizing.ts";
 
 /** What each scenario of a rehearsal is called. */
 export const SCENARIO_NAMES: Record<RehearsalRow["scenario"], string> = {
