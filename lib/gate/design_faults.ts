@@ -77,7 +77,7 @@ export function powerFaults(sizing: Sizing, rehearsal: Rehearsal | null): string
   return [
     ...faults,
     `in rehearsal an equal candidate passes ${percent(equal.passed)} of the time. ${
-      rehearsal.advice[0]?.text ?? ""
+      rehearsal.advice.find(({ rule }) => rule !== "benefit")?.text ?? ""
     }`.trim(),
   ];
 }

@@ -4,7 +4,7 @@ import { labelsOf } from "../trials/frame.ts";
 
 /** Text as it is compared for duplicates: letter case and spacing do not count. */
 export function normalized(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+  return text.normalize("NFKC").toLowerCase().replace(/\s\s+|[^\S ]/g, " ").trim();
 }
 
 /** A salted 53-bit hash. It recognises text without holding it, but is no cryptographic commitment. */

@@ -45,28 +45,42 @@ export function nearDuplicates(
 
 /** The sorted, distinct hashes of a text's neighbouring words. */
 function wordPairs(text: string): Uint32Array {
-  const words = (text.match(WORD) ?? []).map((word) => hashText(word));
+  const words = text.match(WORD) ?? [];
   const pairs = new Uint32Array(words.length);
-  for (let i = 0; i < words.length; i++) {
-    pairs[i] = mixBits(Math.imul(words[i - 1] ?? 1, 31) + words[i]);
+  for (let i = 0, before = 1; i < words.length; i++) {
+    const word = hashText(words[i]);
+    pairs[i] = mixBits(Math.imul(before, 31) + word);
+    before = word;
   }
-  return pairs.sort().filter((pair, i) => pair !== pairs[i - 1]);
+  pairs.sort();
+  return keepOnly(pairs, (i) => pairs[i] !== pairs[i + 1]);
 }
 
 function withoutBoilerplate(shingles: Uint32Array[]): Uint32Array[] {
   const MASK = 2 ** 22 - 1;
   const uses = new Uint32Array(MASK + 1);
-  for (const pairs of shingles) for (const pair of pairs) uses[pair & MASK]++;
+  for (const pairs of shingles) for (let i = 0; i < pairs.length; i++) uses[pairs[i] & MASK]++;
   const common = Math.max(20, shingles.length / 5);
-  return shingles.map((pairs) => pairs.filter((pair) => uses[pair & MASK] <= common));
+  return shingles.map((pairs) => keepOnly(pairs, (i) => uses[pairs[i] & MASK] <= common));
+}
+
+/** Filters in place: a typed array's own `filter` would take most of the audit's time. */
+function keepOnly(pairs: Uint32Array, isKept: (i: number) => boolean): Uint32Array {
+  let kept = 0;
+  for (let i = 0; i < pairs.length; i++) if (isKept(i)) pairs[kept++] = pairs[i];
+  return kept === pairs.length ? pairs : pairs.subarray(0, kept);
 }
 
 function bandKey(pairs: Uint32Array, band: number): number {
   let key = 0;
   for (let h = 0; h < HASHES_PER_BAND; h++) {
     const salt = mixBits(1 + band * HASHES_PER_BAND + h);
-    let least = 2 ** 32;
-    for (let i = 0; i < pairs.length; i++) least = Math.min(least, mixBits(pairs[i] ^ salt));
+    let least = 2 ** 31 - 1;
+    for (let i = 0; i < pairs.length; i++) {
+      // The pairs are well mixed already, so one multiplication reorders them.
+      const hash = Math.imul(pairs[i] ^ salt, 0x9e3779b1);
+      if (hash < least) least = hash;
+    }
     key = mixBits(Math.imul(key, 31) + least);
   }
   return key >> 2; // a small integer is a quicker key

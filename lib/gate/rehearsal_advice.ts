@@ -47,7 +47,7 @@ function remedy(rule: string, { contract, sizing, regressions }: Context): strin
         ? "with no benefit declared, the best outcome is shadow"
         : "the development results do not clearly show a declared benefit. Check them with parity cost";
     case "incumbent_floor":
-      return "the incumbent is too near its floor, or under it. Mend the task or its answer keys first";
+      return "the incumbent is too near its floor, or under it. Mend the task or its answer keys, or set the floor that so hard a task deserves";
     case "incumbent_adverse":
     case "adverse_misses":
       return "these systems miss seeded findings in development. Mend them, or the matcher, first";

@@ -143,9 +143,11 @@ export function wordLedger({ rows, denominators, settings }: LedgerResult): Word
   );
   return {
     title: "Ledger",
-    headline: `${integer(available)} of ${count(holdoutCases, "holdout case")} can still decide${
-      lost.length > 0 ? `; ${series(lost)}` : ""
-    }.`,
+    headline: holdoutCases === 0
+      ? "There are no holdout cases."
+      : `${integer(available)} of ${count(holdoutCases, "holdout case")} can still decide${
+        lost.length > 0 ? `; ${series(lost)}` : ""
+      }.`,
     tone: "plain",
     findings: sentences(
       rows.length === 0 && "Nothing is recorded yet. The first freeze starts the ledger.",

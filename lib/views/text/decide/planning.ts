@@ -13,6 +13,7 @@ export const SCENARIO_NAMES: Record<RehearsalRow["scenario"], string> = {
 /** A rehearsal in words. */
 export function wordRehearsal(result: Rehearsal): Wording {
   const { rows: [equal, worse], settings, denominators, floor, suspectCases } = result;
+  const short = result.sizing.rows.filter((row) => row.lacking > 0);
   return {
     title: "Rehearsal",
     headline:
@@ -20,12 +21,18 @@ export function wordRehearsal(result: Rehearsal): Wording {
         equal.passed < 0.5 ? "This design is likely to waste its holdout: it" : "This design"
       } would promote an equal ` +
       `candidate ${percent(equal.promote)} of the time, and one that is a margin worse ${
-        percent(worse.promote, 1)
+        percent(worse.promote)
       }.`,
     tone: equal.passed < 0.5 ? "bad" : equal.promote < 0.7 ? "open" : "good",
     findings: sentences(
       ...result.advice.map(({ text }) => text.replace("stops it", "stops an equal candidate")),
-      `On development cases: ${floor.summary}${floor.next ? ` ${floor.next}` : ""}`,
+      short.length > 0 && !result.advice.some(({ rule }) => rule === "parity") &&
+        `The holdout is below its calculated size: ${
+          series(
+            short.map((row) => `${row.name} lacks ${count(row.lacking, "family", "families")}`),
+          )
+        }.`,
+      `On development cases: ${floor.summary}`,
       suspectCases.length > 0 &&
         `Both systems always fail ${
             count(suspectCases.length, "development case")
