@@ -6,9 +6,10 @@ cases: cases.csv # case_id, input and expected; or, for a log of past chat calls
 trials: 1 # repeats of each wording
 
 systems: # the first is the incumbent
-  large: { function: systems.ts#large, cost_per_call: 0.004 }
-  small: { function: systems.ts#small, cost_per_call: 0.001 }
-  tiny: { function: systems.ts#tiny, cost_per_call: 0.0002 }
+  # These keep no state, so isolate: false spares each trial a fresh worker. Leave it out for yours.
+  large: { function: systems.ts#large, cost_per_call: 0.004, isolate: false }
+  small: { function: systems.ts#small, cost_per_call: 0.001, isolate: false }
+  tiny: { function: systems.ts#tiny, cost_per_call: 0.0002, isolate: false }
   # For real models, export ANTHROPIC_API_KEY and OPENAI_API_KEY, and write these lines instead:
   # large: { model: anthropic/claude-sonnet-4-5 }
   # small: { model: openai/gpt-5-mini, reasoning: low, efforts: [minimal, medium] }

@@ -86,10 +86,13 @@ export type StopReason = "budget" | "interrupted" | "harm" | "blocked";
 /** Stops all work. Calls under way are finished and kept, and nothing is scored for it. */
 export class Halt extends Error {
   readonly reason: StopReason;
+  /** False if the call that ended in it may have been billed. */
+  readonly isFree: boolean;
 
-  constructor(reason: StopReason, message: string) {
+  constructor(reason: StopReason, message: string, { isFree = true }: { isFree?: boolean } = {}) {
     super(message);
     this.reason = reason;
+    this.isFree = isFree;
   }
 }
 

@@ -14,11 +14,14 @@ const BILLING =
   /insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low/i;
 const BAD_KEY = /API_KEY_INVALID|invalid_api_key|API key (not valid|expired)/i;
 const POLICY = /"code":\s*"(content_policy_violation|content_filter|invalid_prompt)"/;
+const TOO_LONG =
+  /context_length_exceeded|maximum context length|prompt is too long|exceeds? (the )?(available )?context (limit|window|size)|input token count.*exceeds/i;
 const NEVER_SENT = /refused|dns error|ENOTFOUND|tcp connect error/i;
 
 /**
- * Sorts out a failed request. A prompt that the provider's filter turned away is a refusal, and is
- * returned. Anything else is thrown: a `Halt` if a person must act, or else a `Fault`.
+ * Sorts out a failed request. A prompt that a filter turned away, or that the model has no room for,
+ * is a failed output, and is returned. Anything else is thrown: a `Halt` if a person must act, or else
+ * a `Fault`.
  */
 export function refusalOrThrow(error: RequestError, target: string, keyName?: string): Reply {
   const { statusCode: code, responseHeaders: headers = {}, responseBody: body = "" } = error;
@@ -40,6 +43,11 @@ export function refusalOrThrow(error: RequestError, target: string, keyName?: st
   }
   if (code === 404) throw halt("was not found", "Check its model and base_url.");
   if (code === 400 && POLICY.test(body)) return { status: "refused", text: "", costUsd: 0 };
+  // Left out, the cases that a smaller model cannot read would never count against it.
+  if ((code === 400 || code === 413) && TOO_LONG.test(body + error.message)) {
+    const notes = ["the input was too long for the model, which scores 0 as truncated"];
+    return { status: "truncated", text: "", costUsd: 0, notes };
+  }
 
   const isTimeout = code === 408 || code === 504;
   const advice = headers["x-should-retry"];

@@ -5,6 +5,8 @@ import { textChunks } from "../../formats/text_chunks.ts";
 import { parsedJson } from "../plan/template.ts";
 import type { Attempt } from "./call.ts";
 
+/** The journal's name in an output folder. */
+export const JOURNAL_FILE = "journal.jsonl";
 const HEADER = { format: "parity-journal", version: 1 };
 const SYNC_EVERY_MS = 1000;
 

@@ -94,6 +94,9 @@ export class LiveDesk implements Desk {
         if (attempt.failure && this.#isInterrupted()) attempt = undefined;
         if (!attempt) throw this.halted;
         return result;
+      } catch (error) {
+        if (!(error instanceof Halt && error.isFree)) charged = held;
+        throw error;
       } finally {
         journal.add({ type: "end", command, key, target, charged, attempt });
       }

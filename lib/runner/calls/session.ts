@@ -13,7 +13,7 @@ import type { Callee } from "../systems/system.ts";
 import { Halt, type StopReason } from "./call.ts";
 import type { Desk, Spending } from "./desk.ts";
 import { DryDesk } from "./dry_desk.ts";
-import { Journal } from "./journal.ts";
+import { Journal, JOURNAL_FILE } from "./journal.ts";
 import { LiveDesk } from "./live_desk.ts";
 import { inParallel } from "./in_parallel.ts";
 
@@ -102,7 +102,7 @@ export async function openSession(
 
   await using stack = new AsyncDisposableStack();
   if (!dryRun) stack.use(await lockFolder(folder));
-  const journal = stack.use(await Journal.open(join(folder, "journal.jsonl"), { write: !dryRun }));
+  const journal = stack.use(await Journal.open(join(folder, JOURNAL_FILE), { write: !dryRun }));
   const pinned = redact.suspected({
     format: "parity-snapshot",
     version: 1,

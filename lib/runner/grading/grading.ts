@@ -129,7 +129,12 @@ function summed(
   if (reply.status !== "ok") return { ...facts, status: reply.status, score: 0, accepted: false };
 
   const scored = judged.filter(({ weight }) => weight > 0);
-  const problem = [...marks.values()].find((mark) => mark.problem)?.problem ??
+  // Code that trips over a bad answer must not get it left out, once another check has failed it.
+  const isLost = mode === "all" && scored.some(({ pass }) => !pass);
+  const broken = [...marks].find(([{ spec }, { problem }]) =>
+    problem && !(isLost && spec.type === "function")
+  );
+  const problem = broken?.[1].problem ??
     (scored.length === 0 ? "no check could be evaluated" : undefined);
   if (problem) return { ...facts, status: "ungraded", score: null, accepted: null, problem };
   const accepted = scored.every(({ pass }) => pass);

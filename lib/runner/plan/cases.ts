@@ -8,6 +8,7 @@ import type { Frame } from "../../trials/frame.ts";
 import { ruleFor, type TableSchema } from "../../trials/schema.ts";
 import { CASE_SCHEMA } from "../../trials/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
+import { userTexts } from "./chat.ts";
 import type { FixtureList } from "./run_file_type.ts";
 import { FIXTURES } from "./system_schema.ts";
 import { parsedJson } from "./template.ts";
@@ -110,9 +111,15 @@ export function explorable(cases: readonly Case[]): Case[] {
   const held = cases.filter(({ fields }) => fields.partition === "holdout");
   const [families, inputs] = [
     new Set(held.map((c) => c.family)),
-    new Set(held.map((c) => c.input)),
+    new Set(held.map((c) => c.input.trim())),
   ];
-  return cases.filter(({ family, input }) => !families.has(family) && !inputs.has(input));
+  if (held.length === 0) return [...cases];
+  // A case that was copied out of a log is still in that log, as a message of a conversation.
+  const said = new Set(held.flatMap(({ input }) => userTexts(input)));
+  return cases.filter(({ family, input }) =>
+    !families.has(family) && !said.has(input.trim()) &&
+    ![input.trim(), ...userTexts(input)].some((text) => inputs.has(text))
+  );
 }
 
 /** How many different cases these wordings belong to. */

@@ -115,6 +115,14 @@ export function chatOf(input: string): Chat | string | undefined {
   return { messages, tools, schema: data.response_format?.json_schema?.schema };
 }
 
+/** What the user said in a case's conversation; nothing if its input is no conversation. */
+export function userTexts(input: string): string[] {
+  const chat = chatOf(input);
+  return (typeof chat === "object" ? chat.messages : [])
+    .flatMap((message) => message.role === "user" ? message.content : [])
+    .flatMap((part) => part.type === "text" ? part.text.trim() : []);
+}
+
 /** A logged answer in the form that a replay gives it; `undefined` if it is no message. */
 export function answerText(message: unknown): string | undefined {
   const { data } = TURN.safeParse(message);

@@ -11,6 +11,7 @@ import type { System } from "../systems/system.ts";
 import { readCallLog } from "./call_log.ts";
 import { type Case, countCases, explorable, readCaseFile } from "./cases.ts";
 import { chatOf } from "./chat.ts";
+import { permissionProblems } from "./permissions.ts";
 import { RUN_FILE, type RunSpec } from "./run_file.ts";
 import type { RunFile } from "./run_file_type.ts";
 import { Sources } from "./sources.ts";
@@ -38,6 +39,8 @@ export interface Plan extends SystemContext {
 
 /** Reads a run file, or takes the same as an object whose paths start from the current folder. */
 export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
+  const [refusal] = await permissionProblems({ name: "env" }, "to read keys and to hide secrets");
+  if (refusal) throw new ParityError(refusal);
   const isPath = typeof runFile === "string";
   const given = isPath
     ? await readYaml(runFile, RUN_FILE)

@@ -3,6 +3,9 @@ const SECRET_NAME = /(key|token|secret|password|credential|authorization)s?($|_)
 const [SHORTEST_NAMED, SHORTEST_GUESSED] = [8, 16];
 const KEY_SHAPES =
   /\b(?:sk-[\w-]{16,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|AKIA[A-Z0-9]{16}|xox[a-z]-[\w-]{10,})|(?<=\bBearer )[\w.~+/=-]{16,}|(?<=:\/\/)[^\s/@"]+:[^\s/@"]+(?=@)|(?<=[?&-][\w-]*(?:key|token|secret|password)=)[^\s&"]+/gi;
+/** A setting or a flag whose value is a secret: `x-api-key`, `dbPassword`, `--token`. */
+const SECRET_SETTING =
+  /^[\w-]*((api|access|private|secret)[_-]?key|authorization|password|secret|token)$|^--key$/i;
 const HIDDEN = "[redacted]";
 
 /** Hides secrets in JSON values, on their way to a file or a message. */
@@ -31,9 +34,7 @@ export function redactorFor(named: readonly string[]): Redactor {
       mapText(
         value,
         (text, key) =>
-          /^(api_?key|authorization|password|secret|access_?token)$/i.test(key)
-            ? HIDDEN
-            : hideKnown(text).replace(KEY_SHAPES, HIDDEN),
+          SECRET_SETTING.test(key) ? HIDDEN : hideKnown(text).replace(KEY_SHAPES, HIDDEN),
       ),
   };
 }
@@ -41,7 +42,11 @@ export function redactorFor(named: readonly string[]): Redactor {
 function mapText<T>(value: T, change: (text: string, key: string) => string, key = ""): T {
   if (typeof value === "string") return change(value, key) as T;
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => mapText(item, change)) as T;
+  if (Array.isArray(value)) {
+    const flagBefore = (i: number): string =>
+      typeof value[i - 1] === "string" && value[i - 1].startsWith("--") ? value[i - 1] : "";
+    return value.map((item, i) => mapText(item, change, flagBefore(i))) as T;
+  }
   const entries = Object.entries(value).map(([name, item]) => [name, mapText(item, change, name)]);
   return Object.fromEntries(entries);
 }

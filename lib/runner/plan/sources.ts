@@ -3,6 +3,7 @@ import { ParityError } from "../../core/error.ts";
 import { byText } from "../../core/order.ts";
 import { readText, statOf, withFile } from "../../formats/files.ts";
 import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
+import { JOURNAL_FILE } from "../calls/journal.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g;
 
@@ -60,6 +61,8 @@ export class Sources {
     const hashes: [string, string][] = [];
     for (const path of paths) {
       if ((await withFile(path, () => Deno.stat(path))).isDirectory) {
+        // The runner's own output changes with every call, and would make each answer look stale.
+        if (await statOf(join(path, JOURNAL_FILE))) continue;
         for await (const { name } of Deno.readDir(path)) {
           if (!/^(\.|node_modules$|__pycache__$)/.test(name)) paths.add(join(path, name));
         }

@@ -7,6 +7,7 @@ import { casesPath } from "../../custody/study.ts";
 import { statOf } from "../../formats/files.ts";
 import { systemNames } from "../../gate/contract.ts";
 import { entriesOf } from "../../gate/custody_state.ts";
+import { JOURNAL_FILE } from "../calls/journal.ts";
 import { loadGrading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
 import { loadPlan, replayable, systemsOf } from "../plan/plan.ts";
@@ -96,7 +97,7 @@ async function requireSameRun(
   const ledger = await readLedger(await ledgerPath(casesPath(study)));
   const isOurs = (entry: { preregistration?: string }): boolean =>
     entry.preregistration === study.hash;
-  const journal = join(out, "journal.jsonl");
+  const journal = join(out, JOURNAL_FILE);
   if (entriesOf(ledger, "access").some(isOurs) && !await statOf(journal)) {
     throw new ParityError(
       `The ledger shows that this holdout has been run, but ${journal} is gone. Restore it: ` +

@@ -4,7 +4,6 @@ import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts
 import { normalizeUsage } from "../../trials/token_prices_usage.ts";
 import { type Failure, Fault, Halt, type Reply } from "../calls/call.ts";
 import { COLUMN_NAME } from "../plan/check_schema.ts";
-
 import type { AppRequest } from "../plan/run_file_type.ts";
 import { asText } from "../plan/template.ts";
 import { ruleFor } from "../../trials/schema.ts";
@@ -37,11 +36,15 @@ export function appReplyOf(value: unknown, target: string): Reply {
     given = checked(reply, APP_REPLY, () => `The reply of ${target}`);
   } catch (error) {
     const wayOut = 'Give back text, or {"output": ...} with the answer inside.';
-    throw new Halt("blocked", `${(error as Error).message.split("\n")[0]} ${wayOut}`);
+    throw new Halt("blocked", `${(error as Error).message.split("\n")[0]} ${wayOut}`, {
+      isFree: false,
+    });
   }
   const { status, error = status, retry_after: seconds, usage, events, state, model } = given;
   if (status === "auth_error" || status === "billing_error") {
-    throw new Halt("blocked", `${target} reports a problem with its key or its bill (${error}).`);
+    throw new Halt("blocked", `${target} reports a problem with its key or its bill (${error}).`, {
+      isFree: !given.cost_usd && !usage,
+    });
   }
   const reply: Reply = {
     status: OUTPUT_FAILURES.find((failure) => failure === status) ?? "ok",

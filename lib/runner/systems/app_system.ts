@@ -1,9 +1,9 @@
-import { resolve } from "node:path";
-import { statOf } from "../../formats/files.ts";
+import { isAbsolute, resolve } from "node:path";
 import { hashJson } from "../../formats/hash.ts";
+import { permissionProblems } from "../plan/permissions.ts";
 import type { Sources } from "../plan/sources.ts";
 import type { Tools } from "../plan/system_schema.ts";
-import { commandLaunch } from "./command_launch.ts";
+import { commandLaunch, programOf } from "./command_launch.ts";
 import { fixturesFor } from "./fixtures.ts";
 import { functionLaunch, start } from "./function_launch.ts";
 import type { PriceList } from "./pricing.ts";
@@ -23,9 +23,11 @@ export async function appSystem(
   const target = `system ${name}`;
   const code = spec.function === undefined ? undefined : await sources.code(spec.function);
   const named = await Promise.all(
-    (command ?? []).map(async (word) =>
-      (await statOf(resolve(sources.folder, word)))?.isFile && word !== resolve(word) ? [word] : []
-    ),
+    (command ?? []).map(async (word, i) => {
+      const isInterpreter = i === 0 && isAbsolute(word);
+      const found = await Deno.stat(resolve(sources.folder, word)).catch(() => undefined);
+      return found?.isFile && !isInterpreter ? [word] : [];
+    }),
   );
   const files = await sources.hashes([...named.flat(), ...spec.files ?? []]);
   const settings = { model, prompt, reasoning, options };
@@ -48,8 +50,14 @@ export async function appSystem(
       const timer = setTimeout(() => limit.abort(), LONGEST_LOAD_MS);
       const ending = code && await start(code, { isolate, signal: limit.signal });
       clearTimeout(timer);
+      const hasCrashed = ending && "thrown" in ending && !limit.signal.aborted;
+      const program = command && programOf(command, sources.folder);
       return [
         ...ending && "unloadable" in ending ? [ending.unloadable] : [],
+        ...hasCrashed ? [`${target} cannot be loaded: ${ending.thrown.message}`] : [],
+        ...program
+          ? await permissionProblems({ name: "run", command: program }, `to start ${command[0]}`)
+          : [],
         ...hasBudget && typeof ceiling === "string" ? [ceiling] : [],
       ];
     },

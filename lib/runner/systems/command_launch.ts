@@ -3,14 +3,19 @@ import { Fault, Halt } from "../calls/call.ts";
 import { parsedJson } from "../plan/template.ts";
 import { appReplyOf, type Launch } from "./app_protocol.ts";
 
+/** The program that a command starts: a name to look for on the PATH, or a full path. */
+export function programOf([program]: readonly string[], cwd: string): string {
+  return /[\\/]/.test(program) ? resolve(cwd, program) : program;
+}
+
 /** A new process for each trial, with no shell: one JSON request in, and one JSON reply out. */
-export function commandLaunch([program, ...args]: string[], cwd: string, target: string): Launch {
+export function commandLaunch(command: string[], cwd: string, target: string): Launch {
   return async (request, signal) => {
     let child: Deno.ChildProcess;
     try {
-      const path = /[\\/]/.test(program) ? resolve(cwd, program) : program;
       const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-      child = new Deno.Command(path, { args, cwd, ...pipes }).spawn();
+      child = new Deno.Command(programOf(command, cwd), { args: command.slice(1), cwd, ...pipes })
+        .spawn();
     } catch (error) {
       throw new Halt("blocked", `${target} cannot be started. ${(error as Error).message}`);
     }

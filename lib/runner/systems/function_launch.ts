@@ -2,6 +2,7 @@ import { Fault, Halt } from "../calls/call.ts";
 import { refusalOrThrow } from "../calls/http_faults.ts";
 import type { Code } from "../plan/sources.ts";
 import { appReplyOf, type Launch } from "./app_protocol.ts";
+import { inWorker } from "./function_worker.ts";
 import { type Ending, invoke } from "./invoke.ts";
 
 /** Calls a function with the input and the request. An error that it throws is a fault. */
@@ -11,6 +12,9 @@ export function functionLaunch(code: Code, isolate: boolean, target: string): La
     if ("unloadable" in ending) throw new Halt("blocked", ending.unloadable);
     if ("value" in ending) {
       return { ...appReplyOf(ending.value, target), latencyMs: ending.latencyMs };
+    }
+    if (ending.thrown.name === "NotCapable") {
+      throw new Halt("blocked", `${target} lacks a permission. ${ending.thrown.message}.`);
     }
     if (ending.thrown.statusCode === undefined) {
       throw new Fault("provider_error", ending.thrown.message);
@@ -23,20 +27,6 @@ export function functionLaunch(code: Code, isolate: boolean, target: string): La
       throw error;
     }
   };
-}
-
-/** A worker of its own gives the trial fresh modules, and can be stopped even in an endless loop. */
-function inWorker(invocation: object, signal: AbortSignal): Promise<Ending> {
-  const worker = new Worker(new URL("./function_worker.ts", import.meta.url), { type: "module" });
-  return new Promise<Ending>((resolve) => {
-    signal.addEventListener("abort", () => resolve({ thrown: { message: "stopped" } }));
-    worker.onmessage = ({ data }) => resolve(data);
-    worker.onerror = (event) => {
-      event.preventDefault();
-      resolve({ thrown: { message: event.message } });
-    };
-    worker.postMessage(invocation);
-  }).finally(() => worker.terminate());
 }
 
 /** Calls the function, or with no `args` only loads it. One that a program passed runs in place. */

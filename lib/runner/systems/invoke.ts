@@ -48,6 +48,7 @@ export async function invoke({ target, args }: Invocation): Promise<Ending> {
     const headers = error.responseHeaders ?? error.headers;
     return {
       thrown: {
+        name: String(error.cause?.name === "NotCapable" ? error.cause.name : error.name),
         message: String(error.message ?? thrown),
         statusCode: typeof status === "number" ? status : undefined,
         responseHeaders: headers instanceof Headers ? Object.fromEntries(headers) : { ...headers },

@@ -4,9 +4,10 @@ import { type Call, Halt, type Reply } from "../calls/call.ts";
 import { ASSUMED_OUTPUT_TOKENS, CHARACTERS_PER_TOKEN } from "../calls/dry_desk.ts";
 import { refusalOrThrow, type RequestError } from "../calls/http_faults.ts";
 import { type Chat, type SdkModel, type SdkRequest, userMessage } from "../plan/chat.ts";
+import { permissionProblems } from "../plan/permissions.ts";
 import type { ModelSpec } from "../plan/system_schema.ts";
 import { dearestCost, type PriceList } from "./pricing.ts";
-import { connect, type Endpoint, endpointOf } from "./providers.ts";
+import { connect, type Endpoint, endpointOf, hostOf } from "./providers.ts";
 import { replyOf } from "./sdk_reply.ts";
 import type { Callee } from "./system.ts";
 
@@ -88,7 +89,9 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
       const most = hasBudget ? await ceiling(0) : 0;
       // Loading now keeps it out of the first call's latency.
       await (sdk ??= connect(spec, endpoint));
-      return typeof most === "string" ? [...unset, most] : unset;
+      const host = hostOf(endpoint);
+      const barred = await permissionProblems({ name: "net", host }, `to reach ${host}`);
+      return [...unset, ...barred, ...typeof most === "string" ? [most] : []];
     },
     call(chat, { subject, salt }) {
       const text = JSON.stringify(chat);

@@ -14,6 +14,11 @@ const URL_VARIABLES: Readonly<Record<string, string>> = {
   openai: "OPENAI_BASE_URL",
   anthropic: "ANTHROPIC_BASE_URL",
 };
+const USUAL_HOSTS: Readonly<Record<string, string>> = {
+  openai: "api.openai.com",
+  anthropic: "api.anthropic.com",
+  google: "generativelanguage.googleapis.com",
+};
 
 /** Where a model is, and how to be let in. */
 export interface Endpoint {
@@ -43,6 +48,13 @@ export function endpointOf(spec: ModelSpec, target: string): Endpoint {
     baseURL: spec.base_url ?? (urlVariable && Deno.env.get(urlVariable) || undefined),
     keyVariable: spec.api_key_env ?? usual.find((name) => Deno.env.get(name)) ?? usual[0],
   };
+}
+
+/** The host and port that a model's calls go to. */
+export function hostOf({ provider, baseURL }: Endpoint): string {
+  const url = URL.parse(baseURL ?? "");
+  if (!url?.hostname) return `${USUAL_HOSTS[provider]}:443`;
+  return `${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}`;
 }
 
 /** The SDK's model. Only the provider that is used gets loaded. */
