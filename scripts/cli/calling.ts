@@ -2,6 +2,8 @@ import { ParityError } from "../../lib/core/error.ts";
 import { dollars, duration, integer } from "../../lib/core/format.ts";
 import type { Bill, CallOptions, Progress } from "../../lib/runner/calls/session.ts";
 import { stopSentences } from "../../lib/runner/words/bill.ts";
+import { NEXT } from "../../lib/runner/words/next_step.ts";
+import { printable } from "../../lib/views/text/terminal.ts";
 import type { Wording } from "../../lib/views/text/wording.ts";
 import type { ExitCode } from "./command.ts";
 import { number, text, toggle } from "./flags.ts";
@@ -53,7 +55,16 @@ export async function calling<Result extends { bill: Bill; warnings: string[] }>
     if (flags.json) printJson(result);
     throw new ParityError(stopSentences(result.bill)[0]);
   }
-  print(result, word, flags);
+  const wording = word(result);
+  const { commands = [], findings = [] } = Object.groupBy(
+    wording.findings,
+    (text) => text.startsWith(NEXT) ? "commands" : "findings",
+  );
+  print(result, () => ({ ...wording, findings }), flags);
+  if (commands.length > 0 && !flags.json) {
+    const lines = commands.map((text) => `  ${printable(text.slice(NEXT.length))}`);
+    console.log(["\nNext:", ...lines].join("\n"));
+  }
   return { result, code: reason === undefined ? 0 : reason === "harm" ? 1 : 2 };
 }
 

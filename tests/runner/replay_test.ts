@@ -1,7 +1,7 @@
 import { deepStrictEqual, equal, notDeepStrictEqual, ok } from "node:assert/strict";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { run, wordRun } from "../../lib/runner/mod.ts";
-import { commandLine } from "../../lib/runner/words/bill.ts";
+import { nextStep } from "../../lib/runner/words/next_step.ts";
 import { has, near, refuses } from "../support.ts";
 import {
   csv,
@@ -296,7 +296,7 @@ Deno.test("slips in a run file or its cases are refused with the way out", async
 
 Deno.test("a name in a suggested command stays text", () => {
   equal(
-    commandLine("compare", "--incumbent", "it's $(x)"),
-    "parity compare --incumbent 'it'\\''s $(x)'",
+    nextStep("compare", "--incumbent", "it's $(x)"),
+    "Next: parity compare --incumbent 'it'\\''s $(x)'",
   );
 });

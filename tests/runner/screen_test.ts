@@ -119,7 +119,6 @@ Deno.test("screen tries models, prompts and efforts, says what it saved, and han
   has(
     findings.join(),
     "Running everything would take 420 answers",
-    "parity prompt-cache",
     "parity route",
   );
   const routed = await parity(result.handover.commands.at(-1));

@@ -12,6 +12,8 @@ export interface Spending {
   /** Calls that the journal answered, and what they cost when they were made. */
   reused: number;
   reusedCost: number;
+  /** Calls, made now or earlier, that ran out of attempts. */
+  failed: number;
   /** Dry run: the most that the calls can cost without retries; `null` if nothing bounds it. */
   ceiling: number | null;
 }
@@ -29,7 +31,16 @@ export interface Desk {
 
 /** A target's line in the accounts, which is opened if need be. */
 export function accountOf({ spending }: Desk, target: string): Spending {
-  const blank = { target, calls: 0, spent: 0, unpriced: 0, reused: 0, reusedCost: 0, ceiling: 0 };
+  const blank = {
+    target,
+    calls: 0,
+    spent: 0,
+    unpriced: 0,
+    reused: 0,
+    reusedCost: 0,
+    failed: 0,
+    ceiling: 0,
+  };
   if (!spending.has(target)) spending.set(target, blank);
   return spending.get(target)!;
 }
@@ -67,6 +78,7 @@ export function recall(
   if (isSettled) {
     const account = accountOf(desk, call.target);
     account.reused++;
+    account.failed += Number(past.at(-1)!.failure !== undefined);
     for (const { cost } of attempts) account.reusedCost += cost ?? 0;
   }
   return {

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { ParityError } from "../../core/error.ts";
 import { statOf, withFile } from "../../formats/files.ts";
 import { textChunks } from "../../formats/text_chunks.ts";
-import { parsedJson } from "../plan/template.ts";
+import { parsedJson } from "../plan/json_text.ts";
 import type { Attempt } from "./call.ts";
 
 /** The journal's name in an output folder. */

@@ -69,7 +69,9 @@ export class LiveDesk implements Desk {
       if (needsBackoff) await this.#wait(Math.min(LONGEST_BACKOFF_MS, backoff) * jitter());
       attempts.push(await this.#attempt(call));
     }
-    this.#watchForOutage(call, attempts.at(-1)!.failure);
+    const { failure } = attempts.at(-1)!;
+    if (failure) accountOf(this, call.target).failed++;
+    this.#watchForOutage(call, failure);
     return attempts;
   }
 

@@ -52,6 +52,7 @@ export interface Bill {
   unpriced: number;
   reused: number;
   reusedCost: number;
+  failed: number;
   targets: Spending[];
   stopped: { reason: StopReason; message: string } | null;
   /** The file that pins the prompts and settings. */
@@ -167,6 +168,7 @@ export async function openSession(
       unpriced: total("unpriced"),
       reused: total("reused"),
       reusedCost: total("reusedCost"),
+      failed: total("failed"),
       targets: [...desk.spending.values()]
         .map((account) => ({ ...account, ceiling: dryRun ? account.ceiling : null })),
       stopped: desk.halted ? { reason: desk.halted.reason, message: desk.halted.message } : null,

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { plainNumber } from "../../trials/cells.ts";
 import { DecimalMarks } from "../../trials/decimal_marks.ts";
 import type { CheckSpec } from "../plan/check_schema.ts";
-import { parsedJson } from "../plan/template.ts";
+import { parsedJson } from "../plan/json_text.ts";
 import { reportsFinding } from "./adverse.ts";
 
 /** The part of a JSON output at a path such as `items.0.price`; `undefined` if it has none. */

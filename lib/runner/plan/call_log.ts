@@ -14,11 +14,19 @@ import { type Case, casesOf, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
 import { answerText } from "./chat.ts";
 
 const CARRIED = [...CASE_COLUMNS, "expected", "finding", "fixtures"];
+const REQUEST_PARTS = {
+  "messages": "prompt",
+  "contents": "prompt",
+  "system": "system",
+  "systemInstruction.parts": "system",
+  "tools": "tools",
+};
 
-/** The cases of a log, and the field that holds their messages, such as `request.messages`. */
+/** The cases of a log. */
 export interface CallLog {
   cases: Case[];
-  messagesAt: string;
+  /** Where `prompt-cache` finds the parts of a request, such as `prompt: "request.messages"`. */
+  columns: Record<string, string>;
   warnings: string[];
 }
 
@@ -30,17 +38,22 @@ export async function readCallLog(path: string): Promise<CallLog> {
   const builder = new FrameBuilder(RUNNABLE_CASE_SCHEMA);
   const writer = new ObjectWriter(builder, { name: path });
   const [answers, seen] = [[] as (Reply | undefined)[], new Set<string>()];
-  let [repeats, messagesAt] = [0, ""];
+  const columns: CallLog["columns"] = {};
+  let repeats = 0;
   const take = (record: any, line: number): void => {
     const within = ["request", "body"].filter((key) => record?.[key] ?? record?.request?.[key]);
     const body = within.reduce((outer, key) => outer[key] ?? outer, record);
     const turns = body?.messages ?? body?.contents;
-    messagesAt = [...within, body?.messages ? "messages" : "contents"].join(".");
     if (!Array.isArray(turns) || turns.length === 0) {
       throw new ParityError(
         `${path}, line ${line}: there are no messages here. Each line is one chat call: ` +
           '{"messages": [...]}, or {"request": {...}, "response": {...}}.',
       );
+    }
+    for (const [field, column] of Object.entries(REQUEST_PARTS)) {
+      const at = [...within, field].join(".");
+      const isGiven = field.split(".").reduce((outer, key) => outer?.[key], body);
+      if (isGiven && at !== column && at !== "messages") columns[column] = at;
     }
     const response = record.response?.body ?? record.response;
     const endsInAnswer = !response && /^(assistant|model)$/.test(turns.at(-1)?.role);
@@ -71,7 +84,7 @@ export async function readCallLog(path: string): Promise<CallLog> {
   if (answers.length === 0) throw new ParityError(`${path} has no calls.`);
   return {
     cases: casesOf(builder.finish()).map((item, i) => ({ ...item, logged: answers[i] })),
-    messagesAt,
+    columns,
     warnings: repeats === 0 ? [] : [
       `${count(repeats, "logged call repeats", "logged calls repeat")} an earlier request, and ` +
       "each request is replayed as one case.",

@@ -11,7 +11,7 @@ import type { Reply } from "../calls/call.ts";
 import { userTexts } from "./chat.ts";
 import type { FixtureList } from "./run_file_type.ts";
 import { FIXTURES } from "./system_schema.ts";
-import { parsedJson } from "./template.ts";
+import { parsedJson } from "./json_text.ts";
 
 /** What a case with several wordings calls the one that has no name. */
 export const ORIGINAL = "original";

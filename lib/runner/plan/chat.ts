@@ -1,6 +1,6 @@
 import type { LanguageModel } from "ai";
 import { z } from "zod";
-import { asText, parsedJson } from "./template.ts";
+import { asText, parsedJson } from "./json_text.ts";
 
 /** A model as the SDK's providers make it. */
 export type SdkModel = Extract<LanguageModel, { specificationVersion: "v4" }>;

@@ -32,8 +32,8 @@ export interface Plan extends SystemContext {
   /** Every wording, the holdout's too. */
   allCases: readonly Case[];
   incumbent: string;
-  /** The log of past calls, and the field that holds their messages. */
-  log?: { path: string; messagesAt: string };
+  /** The log of past calls, and where it holds the parts of a request. */
+  log?: { path: string; columns: Record<string, string> };
   warnings: string[];
 }
 
@@ -71,7 +71,7 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
     tables: new Map(),
     out: join(sources.folder, "out", isPath ? parse(runFile).name : "run"),
     allCases: cases,
-    log: log && { path: sources.path(given.calls!), messagesAt: log.messagesAt },
+    log: log && { path: sources.path(given.calls!), columns: log.columns },
     incumbent,
     warnings: [...log?.warnings ?? [], ...warnings],
   };

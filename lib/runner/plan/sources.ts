@@ -6,6 +6,7 @@ import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g;
+const OUTPUT = /^(journal\.jsonl|lock|snapshots|(trials|verdicts|screen-\w+)(\.edited-\w+)?\.csv)$/;
 
 /** A user's function, ready to load, and what tells one version of it from another. */
 export interface Code {
@@ -62,8 +63,10 @@ export class Sources {
     for (const path of paths) {
       if ((await withFile(path, () => Deno.stat(path))).isDirectory) {
         // The runner's own output changes with every call, and would make each answer look stale.
-        if (await statOf(join(path, JOURNAL_FILE))) continue;
+        const isOutput = await statOf(join(path, JOURNAL_FILE)) &&
+          await statOf(join(path, "snapshots"));
         for await (const { name } of Deno.readDir(path)) {
+          if (isOutput && OUTPUT.test(name)) continue;
           if (!/^(\.|node_modules$|__pycache__$)/.test(name)) paths.add(join(path, name));
         }
         continue;

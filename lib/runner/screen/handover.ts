@@ -7,17 +7,16 @@ import { tableText } from "../run/table.ts";
 import { type Row, trialRows } from "../run/trial.ts";
 import type { Field } from "./field.ts";
 import type { Measurements, Yardstick } from "./measurements.ts";
+import { cacheCommand, choiceCommand, type NextCommands } from "./next_commands.ts";
 
 /** The tables that a screening leaves, and the commands that go on from them. */
-export interface Handover {
+export interface Handover extends NextCommands {
   /** Every trial that was made. */
   trials: string | null;
   /** Those of the systems that met every case, so that they can be set side by side. Costs leave out grading. */
   finalists: string | null;
   /** The finalists' verdicts, where judges measured quality. */
   verdicts: string | null;
-  /** Each command as its arguments. */
-  commands: string[][];
 }
 
 /** Writes the tables, and says how `prompt-cache` and `route` take over. */
@@ -32,8 +31,7 @@ export async function handOver(
     objective: Objective;
   },
 ): Promise<Handover> {
-  const { plan, field, seen, rows, yardstick: { grading, panel, incumbent } } = state;
-  const { maxCost, saving, margin } = state.objective;
+  const { plan, field, seen, rows, objective, yardstick: { grading, panel, incumbent } } = state;
   const most = Math.max(...rows.map(({ cases }) => cases));
   const finished = rows.filter(({ cases, outcome }) => cases === most && outcome !== "unfinished")
     .map(({ system }) => system);
@@ -53,36 +51,18 @@ export async function handOver(
     verdicts: await write("verdicts", verdicts),
   };
   const best = rows.find(({ outcome }) => outcome === "best")?.system;
-  if (best === undefined) return { ...files, commands: [] };
+  if (best === undefined) return { ...files, commands: [], notes: [] };
   const models = new Set(finished.flatMap((name) => field.systems.get(name)!.spec.model ?? []));
-  const tables = [
-    ...[files.finalists!, "--incumbent", incumbent?.name ?? best],
-    ...files.verdicts ? ["--verdicts", files.verdicts] : [],
+  const tables = { ...files, finalists: files.finalists! };
+  const next = [
+    await cacheCommand(plan, [...models]),
+    ...finished.length > 1 ? [await choiceCommand(tables, incumbent?.name ?? best, objective)] : [],
   ];
-  const goals = Object.entries({ "--budget": maxCost, "--saving": saving, "--margin": margin })
-    .flatMap(([flag, value]) => value === undefined ? [] : [flag, `${value}`]);
-  // A router needs something to tell requests apart. Without that, one system serves them all.
-  const canRoute = trialsOf([best]).some((row) => row.request_type ?? row.bank);
-  const commands = [
-    ...models.size > 0 ? [promptCacheCommand(plan, [...models])] : [],
-    ...finished.length > 1
-      ? [
-        canRoute
-          ? ["route", ...tables, ...goals]
-          : ["rank", ...tables, ...margin ? ["--margin", `${margin}`] : []],
-      ]
-      : [],
-  ];
-  return { ...files, commands };
-}
-
-/** Caching depends on when requests arrive, which only a log of production can tell. */
-function promptCacheCommand({ log, spec, sources }: Plan, models: readonly string[]): string[] {
-  return [
-    ...["prompt-cache", log?.path ?? "YOUR_REQUEST_LOG", "--model", models.join(",")],
-    ...log && log.messagesAt !== "messages" ? ["--column", `prompt=${log.messagesAt}`] : [],
-    ...spec.prices ? ["--price-file", sources.path(spec.prices)] : [],
-  ];
+  return {
+    ...files,
+    commands: next.flatMap(({ commands }) => commands),
+    notes: next.flatMap(({ notes }) => notes),
+  };
 }
 
 /** A router is chosen by what its calls would cost in production, where nothing grades them. */

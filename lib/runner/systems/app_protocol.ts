@@ -5,7 +5,7 @@ import { normalizeUsage } from "../../trials/token_prices_usage.ts";
 import { type Failure, Fault, Halt, type Reply } from "../calls/call.ts";
 import { COLUMN_NAME } from "../plan/check_schema.ts";
 import type { AppRequest } from "../plan/run_file_type.ts";
-import { asText } from "../plan/template.ts";
+import { asText } from "../plan/json_text.ts";
 import { ruleFor } from "../../trials/schema.ts";
 import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
 

@@ -4,7 +4,7 @@ import { Fault, totalCost } from "../calls/call.ts";
 import type { Desk } from "../calls/desk.ts";
 import { userMessage } from "../plan/chat.ts";
 import type { ModelSpec } from "../plan/system_schema.ts";
-import { parsedJson } from "../plan/template.ts";
+import { parsedJson } from "../plan/json_text.ts";
 import { type Model, modelOf } from "./model.ts";
 import type { PriceList } from "./pricing.ts";
 

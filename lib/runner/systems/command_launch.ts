@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { Fault, Halt } from "../calls/call.ts";
-import { parsedJson } from "../plan/template.ts";
+import { parsedJson } from "../plan/json_text.ts";
 import { appReplyOf, type Launch } from "./app_protocol.ts";
 
 /** The program that a command starts: a name to look for on the PATH, or a full path. */

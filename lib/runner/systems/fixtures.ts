@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Case } from "../plan/cases.ts";
 import type { AppRequest } from "../plan/run_file_type.ts";
 import type { Tools } from "../plan/system_schema.ts";
-import { asText } from "../plan/template.ts";
+import { asText } from "../plan/json_text.ts";
 
 type Fixtures = AppRequest["fixtures"];
 

@@ -1,10 +1,10 @@
-import { Validator } from "@cfworker/json-schema";
 import { ParityError, quote } from "../../core/error.ts";
 import type { Reply } from "../calls/call.ts";
 import { chatOf } from "../plan/chat.ts";
+import { schemaTest } from "../plan/json_schema.ts";
 import type { Sources } from "../plan/sources.ts";
 import type { SystemSpec, Tools } from "../plan/system_schema.ts";
-import { parsedJson } from "../plan/template.ts";
+import { parsedJson } from "../plan/json_text.ts";
 import { appSystem } from "./app_system.ts";
 import { modelSystem } from "./model_system.ts";
 import type { PriceList } from "./pricing.ts";
@@ -68,18 +68,4 @@ export async function loadSystem(
       );
     },
   };
-}
-
-/** Whether a value fits a JSON Schema. `undefined`, which stands for broken JSON, never does. */
-export function schemaTest(schema: object, what: string): (value: unknown) => boolean {
-  const guarded = <T>(action: () => T): T => {
-    try {
-      return action();
-    } catch (cause) {
-      const reason = (cause as Error).message.split("\n")[0];
-      throw new ParityError(`${what} is not a JSON Schema that can be used: ${reason}`, { cause });
-    }
-  };
-  const validator = guarded(() => new Validator(structuredClone(schema), "2020-12"));
-  return (value) => value !== undefined && guarded(() => validator.validate(value).valid);
 }

@@ -1,7 +1,7 @@
 import { normalizeUsage } from "../../trials/token_prices_usage.ts";
 import { Fault, type Reply } from "../calls/call.ts";
 import type { SdkModel } from "../plan/chat.ts";
-import { parsedJson } from "../plan/template.ts";
+import { parsedJson } from "../plan/json_text.ts";
 
 type SdkResult = Awaited<ReturnType<SdkModel["doGenerate"]>>;
 type TurnPart = NonNullable<Reply["turn"]>["content"][number];

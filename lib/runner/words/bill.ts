@@ -1,4 +1,3 @@
-import { isAbsolute, relative } from "node:path";
 import { listOf } from "../../core/error.ts";
 import { count, dollars, integer } from "../../core/format.ts";
 import { sentences, type TableView, tableView, type Wording } from "../../views/text/wording.ts";
@@ -6,19 +5,6 @@ import { totalCost } from "../calls/call.ts";
 import { ASSUMED_OUTPUT_TOKENS } from "../calls/dry_desk.ts";
 import type { Bill } from "../calls/session.ts";
 import type { ExcludedCheck } from "../run/summary.ts";
-
-/** A path as someone in the current folder would type it. */
-export function shortPath(path: string): string {
-  const near = isAbsolute(path) ? relative(Deno.cwd(), path) : path;
-  return near.startsWith("..") ? path : near;
-}
-
-/** A command to paste into a shell, in which every argument stays text. */
-export function commandLine(...args: readonly string[]): string {
-  const quoted = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return ["parity", ...args.map((word) => quoted(shortPath(word)))].join(" ");
-}
 
 /** Dollars of which a part may be unknown. */
 export function knownDollars(known: number, unpriced: number): string {
@@ -52,6 +38,12 @@ export function stopSentences({ stopped }: Bill): string[] {
     harm: "",
   }[stopped.reason];
   return [`${stopped.message} ${wayOn}`.trim()];
+}
+
+/** Running again does not by itself repeat a call that was given up on. */
+export function retrySentence({ failed }: Bill): string | false {
+  return failed > 0 &&
+    `${count(failed, "call")} ran out of attempts. Add --retry-failed for another round.`;
 }
 
 /** Says what was left alone. */

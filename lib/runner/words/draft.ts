@@ -2,7 +2,8 @@ import { count, integer, series } from "../../core/format.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { sentences, tableView, type Wording } from "../../views/text/wording.ts";
 import type { DraftResult } from "../draft/draft.ts";
-import { holdoutNote, shortPath, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
+import { holdoutNote, retrySentence, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
+import { shortPath } from "./next_step.ts";
 
 const KIND_NAMES = { criterion: "Criteria", case: "Cases", variant: "Wordings" };
 
@@ -25,6 +26,7 @@ export function wordDraft(result: DraftResult): Wording {
         "A draft counts only once a person has read it, corrected it and put their name under " +
           "approved_by. Write no there to turn one down for good.",
       spendSentence(bill),
+      retrySentence(bill),
     ),
     tables: tableView("Model-written drafts", file ? rows : [], {
       "Kind": ({ kind }) => KIND_NAMES[kind],

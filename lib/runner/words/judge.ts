@@ -1,14 +1,8 @@
 import { count, integer, series } from "../../core/format.ts";
 import { sentences, tableView, type Wording } from "../../views/text/wording.ts";
 import type { JudgeResult } from "../judge/judge.ts";
-import {
-  commandLine,
-  holdoutNote,
-  shortPath,
-  spendSentence,
-  stopSentences,
-  wordDryRun,
-} from "./bill.ts";
+import { holdoutNote, retrySentence, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
+import { nextStep, shortPath } from "./next_step.ts";
 
 /** A panel's work in words. */
 export function wordJudge(result: JudgeResult): Wording {
@@ -28,7 +22,8 @@ export function wordJudge(result: JudgeResult): Wording {
     findings: sentences(
       ...stopSentences(bill),
       spendSentence(bill),
-      file && isWhole && `Next: ${commandLine("verdicts", file)}`,
+      retrySentence(bill),
+      file && isWhole && nextStep("verdicts", file),
     ),
     tables: tableView(`Against ${settings.incumbent}, as judged`, finished > 0 ? rows : [], {
       "Candidate": ({ candidate }) => candidate,

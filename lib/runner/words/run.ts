@@ -2,14 +2,14 @@ import { count, decimal, dollars, duration, integer } from "../../core/format.ts
 import { sentences, tableView, type Wording } from "../../views/text/wording.ts";
 import type { RunResult } from "../run/run.ts";
 import {
-  commandLine,
   excludedTable,
   holdoutNote,
-  shortPath,
+  retrySentence,
   spendSentence,
   stopSentences,
   wordDryRun,
 } from "./bill.ts";
+import { nextStep, shortPath } from "./next_step.ts";
 
 /** A run in words. */
 export function wordRun(result: RunResult): Wording {
@@ -28,12 +28,12 @@ export function wordRun(result: RunResult): Wording {
     title: "Run",
     headline: (isWhole ? `Ran ${work}.` : `Stopped after ${integer(finished)} of ${work}.`) +
       (file ? ` The trials are in ${shortPath(file)}.` : ""),
-    tone: isHarm ? "bad" : bill.stopped || hasGaps ? "open" : "plain",
+    tone: isHarm ? "bad" : bill.stopped || hasGaps || bill.failed > 0 ? "open" : "plain",
     findings: sentences(
       ...stopSentences(bill),
       spendSentence(bill),
-      hasGaps && !isHoldout && "Add --retry-failed to give the calls that failed another round.",
-      file && (isWhole || isHarm) && nextStep(result),
+      !isHoldout && retrySentence(bill),
+      file && (isWhole || isHarm) && stepAfter(result),
     ),
     tables: [
       ...tableView("By system", finished > 0 ? rows : [], {
@@ -55,17 +55,18 @@ export function wordRun(result: RunResult): Wording {
       ),
       isHoldout
         ? "A holdout's scores are for the gate to show."
-        : finished > 0 && "These means pool all banks and have no bounds: they decide nothing.",
+        : rows.some(({ scored }) => scored > 0) &&
+          "These means pool all banks and have no bounds: they decide nothing.",
       ...holdoutNote(heldOut),
     ),
     method: [],
   };
 }
 
-function nextStep({ settings: { study, incumbent }, rows, file }: RunResult): string | false {
-  if (study !== null) return `Next: ${commandLine("gate", study, file!)}`;
+function stepAfter({ settings: { study, incumbent }, rows, file }: RunResult): string | false {
+  if (study !== null) return nextStep("gate", study, file!);
   if (rows.every(({ scored }) => scored === 0)) return false;
   const hasIncumbent = rows.length > 1 && rows.some(({ system }) => system === incumbent);
   const command = rows.length > 2 ? "rank" : "compare";
-  return `Next: ${commandLine(command, file!, ...hasIncumbent ? ["--incumbent", incumbent] : [])}`;
+  return nextStep(command, file!, ...hasIncumbent ? ["--incumbent", incumbent] : []);
 }

@@ -3,14 +3,15 @@ import type { ScreeningRow } from "../../selection/screening.ts";
 import { type CellView, sentences, tableView, type Wording } from "../../views/text/wording.ts";
 import type { ScreenResult } from "../screen/screen.ts";
 import {
-  commandLine,
   excludedTable,
   holdoutNote,
   knownDollars,
+  retrySentence,
   spendSentence,
   stopSentences,
   wordDryRun,
 } from "./bill.ts";
+import { nextStep } from "./next_step.ts";
 
 const OUTCOMES: Record<ScreeningRow["outcome"], CellView> = {
   best: { text: "best", tone: "good" },
@@ -62,7 +63,8 @@ export function wordScreen(result: ScreenResult): Wording {
         `(${percent(screening.answers / everything.answers)} of all) that cost ` +
         `${knownDollars(screening.cost, screening.unpriced)}. ${all}`,
       spendSentence(bill),
-      ...result.handover!.commands.map((args) => `Next: ${commandLine(...args)}`),
+      retrySentence(bill),
+      ...result.handover!.commands.map((args) => nextStep(...args)),
     ),
     tables: [
       ...tableView("How far each came", rows, {
@@ -77,6 +79,7 @@ export function wordScreen(result: ScreenResult): Wording {
     notes: sentences(
       "The pick was made on these cases, so its figures flatter it. Only a holdout can show parity.",
       "Systems that stopped early met fewer cases: do not compare their means with the finalists'.",
+      ...result.handover!.notes,
       isJudged && "Quality is as judged, against the incumbent's answers.",
       ...holdoutNote(heldOut),
     ),

@@ -1,0 +1,16 @@
+import { Validator } from "@cfworker/json-schema";
+import { ParityError } from "../../core/error.ts";
+
+/** Whether a value fits a JSON Schema. `undefined`, which stands for broken JSON, never does. */
+export function schemaTest(schema: object, what: string): (value: unknown) => boolean {
+  const guarded = <T>(action: () => T): T => {
+    try {
+      return action();
+    } catch (cause) {
+      const reason = (cause as Error).message.split("\n")[0];
+      throw new ParityError(`${what} is not a JSON Schema that can be used: ${reason}`, { cause });
+    }
+  };
+  const validator = guarded(() => new Validator(structuredClone(schema), "2020-12"));
+  return (value) => value !== undefined && guarded(() => validator.validate(value).valid);
+}

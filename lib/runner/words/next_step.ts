@@ -1,0 +1,17 @@
+import { isAbsolute, relative } from "node:path";
+
+/** Starts a finding that is a command to paste, which a terminal must not wrap. */
+export const NEXT = "Next: ";
+
+/** A path as someone in the current folder would type it. */
+export function shortPath(path: string): string {
+  const near = isAbsolute(path) ? relative(Deno.cwd(), path) : path;
+  return near.startsWith("..") ? path : near;
+}
+
+/** A command to paste into a shell, in which every argument stays text. */
+export function nextStep(...args: readonly string[]): string {
+  const quoted = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+  return NEXT + ["parity", ...args.map((word) => quoted(shortPath(word)))].join(" ");
+}
