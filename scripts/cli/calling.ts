@@ -8,7 +8,7 @@ import type { Wording } from "../../lib/views/text/wording.ts";
 import type { ExitCode } from "./command.ts";
 import { number, text, toggle } from "./flags.ts";
 import { print, printJson } from "./output.ts";
-import { progressBar } from "./progress.ts";
+import { type ProgressBar, progressBar } from "./progress.ts";
 
 /** The flags of every command that calls models. */
 export const CALL_FLAGS = {
@@ -30,10 +30,12 @@ export async function calling<Result extends { bill: Bill; warnings: string[] }>
   word: (result: Result) => Wording,
   flags: { json?: boolean },
 ): Promise<{ result: Result; code: ExitCode }> {
-  const [bar, stopper] = [progressBar(), new AbortController()];
+  const stopper = new AbortController();
+  // Made on first use: it reads the environment, and the job asks for that once and for all.
+  let bar: ProgressBar | undefined;
   const interrupt = (): void => {
     if (stopper.signal.aborted) Deno.exit(130);
-    bar.done();
+    bar?.done();
     console.error("Waiting for the calls under way. Press Ctrl-C again to drop them.");
     stopper.abort();
   };
@@ -43,11 +45,12 @@ export async function calling<Result extends { bill: Bill; warnings: string[] }>
   console.log = console.info = console.error;
   const result = await job({
     signal: stopper.signal,
-    onProgress: (progress) => bar.update(progress.done / progress.total, progressText(progress)),
+    onProgress: (progress) =>
+      (bar ??= progressBar()).update(progress.done / progress.total, progressText(progress)),
   }).finally(() => {
     Deno.removeSignalListener("SIGINT", interrupt);
     Object.assign(console, { log, info });
-    bar.done();
+    bar?.done();
   });
 
   const reason = result.bill.stopped?.reason;

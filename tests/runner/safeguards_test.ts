@@ -105,3 +105,12 @@ Deno.test("when every call has failed, each later run says how to try them again
     has(wordRun(await run(place.file)).findings.join(), "2 calls ran out", "--retry-failed");
   }
 });
+
+Deno.test("a long message is never cut in the middle of a key", async () => {
+  const message = `${"word ".repeat(55)}sk-madeupmadeupmadeup0000 is wrong`;
+  await using server = providerServer(() => ({ status: 401, error: { message } }));
+  await using place = await project({ systems: { one: server.model("vllm/one") } });
+  const { stopped } = (await run(place.file)).bill;
+  has(stopped.message, "was not authorised");
+  lacks(stopped.message, "sk-made");
+});

@@ -1,3 +1,4 @@
+import { clipped } from "../plan/secrets.ts";
 import { Fault, Halt, type Reply } from "./call.ts";
 
 /** A failed request, as the SDK and the providers' own clients describe one. */
@@ -27,7 +28,7 @@ export function refusalOrThrow(error: RequestError, target: string, keyName?: st
   const { statusCode: code, responseHeaders: headers = {}, responseBody: body = "" } = error;
   const said = `${code === undefined ? "" : `HTTP ${code}: `}${error.message}`;
   const halt = (what: string, wayOut: string): Halt =>
-    new Halt("blocked", `${target} ${what} (${said.slice(0, 300)}). ${wayOut}`);
+    new Halt("blocked", `${target} ${what} (${clipped(said, 300)}). ${wayOut}`);
 
   if (code === undefined) {
     const isFree = NEVER_SENT.test(`${error.message} ${error.cause}`);

@@ -73,7 +73,7 @@ export interface Session extends AsyncDisposable {
 }
 
 /** Refuses, before anything is spent or recorded, what could only fail later. */
-export async function requireReady(
+async function requireReady(
   callees: readonly Callee[],
   options: CallOptions,
 ): Promise<void> {

@@ -14,7 +14,7 @@ export function fieldOf(output: string, path: string): unknown {
 }
 
 /** A number as an answer gives it, such as `$1,234.50`; NaN if the text is anything more. */
-export function numberIn(text: string): number {
+function numberIn(text: string): number {
   const bare = text.normalize("NFKC").trim().replace("−", "-").replace(/^(-?)[$€£]\s?/, "$1");
   return plainNumber(/^-?\d{1,3}(,\d{3})+(\.\d+)?$/.test(bare) ? bare.replaceAll(",", "") : bare);
 }

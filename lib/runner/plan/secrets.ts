@@ -39,6 +39,11 @@ export function redactorFor(named: readonly string[]): Redactor {
   };
 }
 
+/** The start of a long message, in whole words: half a key would no longer be known for one. */
+export function clipped(message: string, length: number): string {
+  return message.length <= length ? message : message.slice(0, length).replace(/\S*$/, "…");
+}
+
 function mapText<T>(value: T, change: (text: string, key: string) => string, key = ""): T {
   if (typeof value === "string") return change(value, key) as T;
   if (typeof value !== "object" || value === null) return value;

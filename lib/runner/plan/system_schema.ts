@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 /** Text, where a bare number will do. */
 export const TEXT = z.union([z.string(), z.number().transform(String)]);

@@ -3,6 +3,7 @@ import { rollup } from "../../core/order.ts";
 import { orNull } from "../../core/result.ts";
 import { mean, quantileInPlace } from "../../stats/descriptive.ts";
 import { totalCost } from "../calls/call.ts";
+import { clipped } from "../plan/secrets.ts";
 import type { System } from "../systems/system.ts";
 import { modelCost, type Trial } from "./trial.ts";
 
@@ -77,7 +78,7 @@ export function troubleWarnings(trials: readonly Trial[], showDetail = true): st
   });
   return rollup(troubles, ({ name, what }) => `${name} ${what}`, (members) => {
     const [{ name, what, detail }] = members;
-    const example = detail && showDetail ? ` (${detail.slice(0, 200)})` : "";
+    const example = detail && showDetail ? ` (${clipped(detail, 200)})` : "";
     return `${count(members.length, "trial")} of ${name}: ${what}${example}.`;
   });
 }
