@@ -41,6 +41,6 @@ export async function readVerdicts(
 }
 
 /** The ids and labels of review queues. */
-export async function readReviews(paths: readonly string[]): Promise<Frame> {
+async function readReviews(paths: readonly string[]): Promise<Frame> {
   return (await readFrame(paths, REVIEW_SCHEMA, { only: REVIEW_SCHEMA.required })).frame;
 }

@@ -7,7 +7,6 @@ import { leaning, longerSide, ownProviderGain } from "./biases.ts";
 import { type Corrected, correctedOf } from "./corrected_rows.ts";
 import { type Cycles, type CycleScope, cycleScopeOf, cyclesOf } from "./cycles.ts";
 import { type JudgeRow, judgeRows } from "./judge_rows.ts";
-import { JUDGED_MARGIN } from "./judged_trials.ts";
 import { type Judging, judgingOf } from "./judging.ts";
 import { type PanelCounts, panelCountsOf } from "./panel_counts.ts";
 import {
@@ -20,6 +19,7 @@ import {
 import { type ProviderRow, providersOf } from "./providers.ts";
 import { type Shares, sharesOf } from "./shares.ts";
 import { type PairGroup, type VerdictLayout, verdictLayoutOf } from "./verdict_layout.ts";
+import { JUDGED_MARGIN } from "./verdict_scale.ts";
 import { REVIEW } from "./verdict_schema.ts";
 import { isVote, type Judged } from "./votes.ts";
 
@@ -115,7 +115,7 @@ export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): 
 
   const leanings = byJudge.map(leaning);
   const voters = [
-    ...settings.panel.length > 1 ? [{ judge: PANEL, votes: panel, ownGain: () => NaN }] : [],
+    ...settings.panel.length > 1 ? [{ judge: PANEL, votes: panel.heard, ownGain: () => NaN }] : [],
     ...judges.map((judge, j) => ({
       judge,
       votes: byJudge[j],
@@ -152,7 +152,7 @@ export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): 
       byJudge,
       inCycles: cyclesOf(judging, panel.vote, "case").items,
     }),
-    judges: rowsByVoter.map(([overall]) => overall),
+    judges: rowsByVoter.flatMap((rows) => rows.slice(0, 1)),
     judgesByGroup: rowsByVoter.flatMap((rows) => rows.slice(1)),
     cycles: [...scope ? [scope] : [], "overall" as const].flatMap((within) =>
       voters.map(({ judge, votes }) => {

@@ -76,7 +76,7 @@ export function correctedMean(perCase: LabelledCases, group: Group, alpha: numbe
     upper: clamped(clamped(estimate) + reachWith(sizes.labelled, above, sizes)),
     below,
     above,
-    humans: { mean: humans.mean, lower: humans.lower, upper: humans.upper },
+    humans: { mean: humans.mean, lower: humans.safeLower, upper: humans.safeUpper },
   };
 }
 

@@ -5,6 +5,7 @@ import { agreedValues } from "../trials/case_columns.ts";
 import { type Label, Labels } from "../trials/columns.ts";
 import { labelsOf } from "../trials/frame.ts";
 import { rowCostsOf } from "../trials/row_costs.ts";
+import { ruleFor } from "../trials/schema.ts";
 import { factsOf, type Table } from "../trials/table.ts";
 import { trialFrameOf, trialTableOf } from "../trials/trial_frame.ts";
 import { CASE_COLUMNS, TRIAL_SCHEMA } from "../trials/trial_schema.ts";
@@ -21,9 +22,6 @@ export interface JudgedTrialsOptions extends PanelOptions {
   /** Dollars per hour of human review, for those trials' `review_minutes`. */
   reviewRate?: number;
 }
-
-/** The default margin for verdicts: a net 5 in 100 cases judged worse. */
-export const JUDGED_MARGIN = 0.05;
 
 const AS_JUDGED = "These scores are judges' verdicts, so every result is as judged. A judge's " +
   "errors hide differences: verdicts alone cannot show that a candidate is non-inferior.";
@@ -60,10 +58,16 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
     if (!isChosen) return;
     const row = rowOfItem[item];
     const id = judging.cases.at(row);
+    const described = describe?.(id) ?? {};
+    for (const column of carried) {
+      // A case that either table holds out stays held out.
+      if (column.name === "partition" && described.partition === "holdout") continue;
+      described[column.name] = column.at(judging.cases.codes[row]) ?? described[column.name] ??
+        null;
+    }
     const trialOf = (system: string, score: number | null): object => ({
       case_id: id,
-      ...describe?.(id),
-      ...Object.fromEntries(carried.map((of) => [of.name, of.at(judging.cases.codes[row])])),
+      ...described,
       ...variant && { variant: variant.at(row) },
       ...trial && { trial: trial.at(row) },
       system,
@@ -110,7 +114,7 @@ function requireOneIncumbent({ judged, pairs }: Judging): string {
 /** What describes a case, by the code of its id: a router may use any of it. */
 function carriedColumns({ frame, cases }: Judging): Labels[] {
   return [...frame.columns].flatMap(([name, column]) => {
-    const isOwn = !(name in VERDICT_SCHEMA.columns || name in TRIAL_SCHEMA.columns) &&
+    const isOwn = !ruleFor(VERDICT_SCHEMA, name) && !ruleFor(TRIAL_SCHEMA, name) &&
       !/^(human|check|judge)[_.]|^as_judged$/.test(name);
     const isCarried = isOwn || CASE_COLUMNS.some((known) => known === name);
     const agreed = isCarried && column instanceof Labels && agreedValues(column, cases);

@@ -10,6 +10,7 @@ import { frameOf, type Table, tableOf } from "../trials/table.ts";
 import { requireFilled } from "../trials/trial_frame.ts";
 import { type Ballots, ballotsOf } from "./ballots.ts";
 import { humanLabelsOf } from "./human_labels.ts";
+import { rulingsOf } from "./rulings.ts";
 import { type SystemPairs, systemPairsOf } from "./system_pairs.ts";
 import { VERDICT_SCHEMA } from "./verdict_schema.ts";
 import { type Judged, styleOf, votesOf } from "./votes.ts";
@@ -31,6 +32,8 @@ export interface Judging extends SystemPairs {
   pairOfItem: Int32Array;
   human: Int8Array;
   labelSource: Int8Array;
+  /** Per item: what a rule settled with no judge call, and otherwise `NOT_ASKED`. */
+  rulings: Int8Array;
   /** In alphabetical order. */
   judges: string[];
   ballots: Ballots;
@@ -100,6 +103,7 @@ export function checkVerdicts(
     ...systemPairs,
     pairOfItem: rowOfItem.map((row) => pairOfRow.codes[row]),
     human: humanLabelsOf(frame, items, { judged, signs }),
+    rulings: rulingsOf(frame, items, votes),
     ballotsByItem: bucket({ codes: ballots.item, count: items.count }),
     ballotsByJudge: bucket({ codes: ballots.judge, count: judges.length }),
     holdoutRows: 0,

@@ -5,6 +5,8 @@ import { isVote, NOT_ASKED, UNGRADED } from "./votes.ts";
 /** How the panel came to its verdicts on the chosen pairs, counted in items. */
 export interface PanelCounts {
   items: number;
+  /** Those that a rule decided, with no judge call. */
+  byRule: number;
   /** The judges in the order that they are asked; `null` if pairs have different panels. */
   seats: string[] | null;
   /** In panels of two or three: the first two gave the same verdict, or different ones. */
@@ -28,9 +30,13 @@ export interface PanelCounts {
   toReview: number;
 }
 
-/** Whether an item needs a person: the panel did not settle it, or contradicted itself. */
-export function needsPerson(panel: Votes, inCycles: ReadonlySet<number>, item: number): boolean {
-  return !isVote(panel.vote[item]) || inCycles.has(item);
+/** Whether an item needs a person: the judges did not settle it, or contradicted themselves. */
+export function needsPerson(
+  { heard }: PanelVotes,
+  inCycles: ReadonlySet<number>,
+  item: number,
+): boolean {
+  return heard.vote[item] !== NOT_ASKED && (!isVote(heard.vote[item]) || inCycles.has(item));
 }
 
 /** Counts the ways in which items were settled, or not. */
@@ -45,6 +51,7 @@ export function panelCountsOf(
   const isShared = others.every((members) => members.every((judge, i) => judge === seats[i]));
   const counts: PanelCounts = {
     seats: isShared ? seats.map((judge) => judges[judge]) : null,
+    byRule: 0,
     undecided: 0,
     ...{ items: 0, agreed: 0, disagreed: 0, settledByThird: 0, threeWaySplits: 0 },
     ...{ awaitingThird: 0, unstable: 0, ungraded: 0, inCycles: 0, reviewed: 0, toReview: 0 },
@@ -58,6 +65,10 @@ export function panelCountsOf(
       counts[isReviewed(judging, item) ? "reviewed" : "toReview"]++;
     }
 
+    if (judging.rulings[item] !== NOT_ASKED) {
+      counts.byRule++;
+      return;
+    }
     const members = panel.members[pairOfItem[item]];
     if (members.length !== 2 && members.length !== 3) return;
     const [first, second, third = NOT_ASKED] = members.map((judge) => byJudge[judge].vote[item]);

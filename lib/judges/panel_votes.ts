@@ -23,21 +23,26 @@ export type Votes = Record<"vote" | "incumbentFirst" | "candidateFirst", Int8Arr
 export interface PanelVotes extends Votes {
   /** The members for each pair of systems, as places in the list of judges. */
   members: number[][];
+  /** Its votes without the items that a rule settled, which say nothing of the judges. */
+  heard: Votes;
   /** Like `vote`, with the label of a person who was sent the item to settle it. */
   settled: Int8Array;
 }
 
 /** Applies the panel rule to every item. */
 export function panelVotesOf(judging: Judging, panel?: readonly string[]): PanelVotes {
-  const { human, labelSource } = judging;
+  const { human, labelSource, rulings } = judging;
   const named = panel && namedMembers(judging, panel);
   const members = named ? judging.pairs.map(() => named) : judgesOfPairs(judging);
-  const votes = byOrder((which) => majorities(judging, members, judging.ballots[which]));
+  const heard = byOrder((which) => majorities(judging, members, judging.ballots[which]));
+  const votes = byOrder((which) =>
+    heard[which].map((vote, item) => vote === NOT_ASKED ? rulings[item] : vote)
+  );
   const settled = votes.vote.map((vote, item) => {
     const wasOnlySampled = labelSource[item] === RANDOM && isVote(vote);
     return isReviewed(judging, item) && !wasOnlySampled ? human[item] : vote;
   });
-  return { ...votes, members, settled };
+  return { ...votes, members, heard, settled };
 }
 
 /** Whether the item has come back from the review queue with a label. */
@@ -45,12 +50,16 @@ export function isReviewed({ labelSource, human }: Judging, item: number): boole
   return labelSource[item] !== 0 && isVote(human[item]);
 }
 
-/** One judge's votes on every item. */
-export function judgeVotes({ ballots, ballotsByJudge, items }: Judging, judge: number): Votes {
+/** One judge's votes on every item. It was not asked about those that a rule settled. */
+export function judgeVotes(judging: Judging, judge: number): Votes {
+  const { ballots, ballotsByJudge, items, rulings } = judging;
   const own = itemsOf(ballotsByJudge, judge);
   return byOrder((which) => {
     const votes = new Int8Array(items.count).fill(NOT_ASKED);
-    for (let i = 0; i < own.length; i++) votes[ballots.item[own[i]]] = ballots[which][own[i]];
+    for (let i = 0; i < own.length; i++) {
+      const item = ballots.item[own[i]];
+      if (rulings[item] === NOT_ASKED) votes[item] = ballots[which][own[i]];
+    }
     return votes;
   });
 }
@@ -64,9 +73,10 @@ function byOrder(make: (which: keyof Votes) => Int8Array): Votes {
 }
 
 function majorities(judging: Judging, members: number[][], cast: Int8Array): Int8Array {
-  const { ballots, ballotsByItem: { items, starts }, pairOfItem } = judging;
-  const votes = new Int8Array(pairOfItem.length);
+  const { ballots, ballotsByItem: { items, starts }, pairOfItem, rulings } = judging;
+  const votes = new Int8Array(pairOfItem.length).fill(NOT_ASKED);
   for (let item = 0; item < votes.length; item++) {
+    if (rulings[item] !== NOT_ASKED) continue;
     const seats = members[pairOfItem[item]];
     const given: (number | null)[] = seats.map(() => null);
     let hasSay = false;

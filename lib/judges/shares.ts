@@ -9,6 +9,7 @@ import {
   itemsIn,
   type VerdictLayout,
 } from "./verdict_layout.ts";
+import { VERDICT_SCALE } from "./verdict_scale.ts";
 import { isVote, type Judged, NOT_ASKED, UNGRADED, UNSTABLE, voteOrNaN } from "./votes.ts";
 
 /** Where the judged difference lies. None of these is a finding about the systems themselves. */
@@ -73,7 +74,7 @@ export function sharesOf(
     if (counted(NOT_ASKED) === items.length) return undefined;
     const share = (perCase: Float64Array): Estimate =>
       estimateOf(perCase, group, { bounds: shareBounds, alpha, reason: NO_VERDICT });
-    const settings = { range: [0, 1] as const, lowerIsBetter: false, margin, alpha };
+    const settings = { ...VERDICT_SCALE, margin, alpha };
     const { test, bounds } = testParity({ difference, worstDifference }, group, settings);
     const compared = <T>(value: T): T | null => judged === "single" ? null : value;
     return {
@@ -99,7 +100,7 @@ export function sharesOf(
         ? "single answers are not compared"
         : test.cases === 0
         ? NO_VERDICT
-        : test.families > 1 && test.reason
+        : test.result === "inconclusive" && bounds.safeLower > -margin
         ? "it would not be within the margin if the unsettled verdicts were worse"
         : test.reason,
     };

@@ -110,7 +110,7 @@ export function estimateOf(
   method: { bounds(values: FamilyValues, alpha: number): Bounds; alpha: number; reason: string },
 ): Estimate {
   const families = familyMeans(perCase, group);
-  const { mean, lower, upper } = method.bounds(families, method.alpha);
+  const { mean, safeLower: lower, safeUpper: upper } = method.bounds(families, method.alpha);
   const cases = sum(families.weights);
   const reason = cases === 0 ? method.reason : null;
   return { cases, value: orNull(mean), lower: orNull(lower), upper: orNull(upper), reason };

@@ -82,6 +82,8 @@ export const VERDICT_SCHEMA: TableSchema = {
     judge: { ...NAME, aliases: ["grader"] },
     verdict: { ...VERDICT, aliases: ["winner"] },
     order: { type: "label", values: ["AB", "BA"], read: readOrder },
+    decided_by: { type: "label" },
+    reason: TEXT,
     human: { ...VERDICT, aliases: ["human_review", "human_label"] },
     label_source: { type: "label", values: LABEL_SOURCES, read: oneOf(LABEL_SOURCES) },
     incumbent: { ...SYSTEM, aliases: ["baseline"] },

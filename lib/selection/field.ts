@@ -1,5 +1,3 @@
-import { JUDGED_MARGIN } from "../judges/judged_trials.ts";
-import { isJudged } from "../trials/as_judged.ts";
 import {
   type Differences,
   type ParityResult,
@@ -7,6 +5,8 @@ import {
   testParity,
 } from "../analysis/non_inferiority.ts";
 import { type ScoreSettings, scoreSettings } from "../analysis/settings.ts";
+import { JUDGED_MARGIN, VERDICT_SCALE } from "../judges/verdict_scale.ts";
+import { isJudged } from "../trials/as_judged.ts";
 import type { Group } from "../trials/groups.ts";
 import { type RowCosts, rowCostsOf } from "../trials/row_costs.ts";
 import { requireMargin } from "../trials/scale.ts";
@@ -65,9 +65,6 @@ export function marginOf(margin: number | undefined, settings: FieldSettings): n
     : requireMargin(margin, settings);
 }
 
-/** The incumbent's verdict is always 0, so a difference reaches only half of the scores' range. */
-const VERDICT_SCALE = { range: [0, 1], lowerIsBetter: false } as const;
-
 /** `testParity`, except that verdicts are never non-inferior. */
 export function testChoice(
   differences: Differences,
@@ -75,6 +72,7 @@ export function testChoice(
   settings: FieldSettings & { margin: number },
 ): ChoiceTest {
   if (!settings.asJudged) return testParity(differences, group, settings).test;
+  // The incumbent's verdict is always 0, so a difference reaches only half of the scores' range.
   const inVerdicts = (values: ArrayLike<number>): Float64Array =>
     Float64Array.from(values).map((value) => 2 * value);
   const { test } = testParity(

@@ -17,13 +17,17 @@ export async function deliver<Result extends AnyResult>(
   flags: { out?: string; details?: boolean; json?: boolean },
 ): Promise<void> {
   await reportIfAsked(result, flags);
-  const brief = (): Wording => {
-    const wording = word(result);
-    return {
-      ...wording,
-      tables: wording.tables.filter((table) => flags.details || !table.isDetail),
-    };
-  };
-  print(result, brief, flags);
+  print(result, inBrief(word, flags), flags);
   if (flags.out !== undefined) console.error(`Wrote ${flags.out}`);
+}
+
+/** The same wording without its tables of detail, unless `--details` asks for them. */
+export function inBrief<Result>(
+  word: (result: Result) => Wording,
+  { details }: { details?: boolean },
+): (result: Result) => Wording {
+  return (result) => {
+    const wording = word(result);
+    return { ...wording, tables: wording.tables.filter((table) => details || !table.isDetail) };
+  };
 }

@@ -1,10 +1,9 @@
 import { runHistory } from "../../lib/selection/history.ts";
 import { readReports } from "../../lib/server/report_folder.ts";
 import { wordHistory } from "../../lib/views/text/judges/history.ts";
+import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
-import { number, text } from "../cli/flags.ts";
-import { print } from "../cli/output.ts";
-import { writeReport } from "../cli/write_report.ts";
+import { number } from "../cli/flags.ts";
 
 export default defineCommand({
   usage: "history DIR",
@@ -15,15 +14,10 @@ export default defineCommand({
   flags: {
     page: number("N", "Which page (default 1)"),
     perPage: number("N", "Runs on a page (default 10)"),
-    out: text("FILE", "Also write a report with the charts: a page, or .json for its data"),
+    ...CHOICE_OUTPUT_FLAGS,
   },
   async run([folder], flags) {
     const history = runHistory(await readReports(folder), flags);
-    if (flags.out !== undefined) {
-      const { reportData } = await import("../../lib/views/html/report_data.ts");
-      await writeReport(flags.out, reportData([history]));
-    }
-    print(history, wordHistory, flags);
-    if (flags.out !== undefined && !flags.json) console.log(`\nWrote ${flags.out}`);
+    await deliver(history, wordHistory, flags);
   },
 });

@@ -1,9 +1,9 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { readVerdicts } from "../../lib/formats/read_verdicts.ts";
 import { analyseVerdicts } from "../../lib/judges/analyse_verdicts.ts";
-
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
 import { PAIR_FLAGS } from "../cli/analysis_flags.ts";
+import { CHOICE_OUTPUT_FLAGS, inBrief } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { flagName, list, number, pairs, text, toggle } from "../cli/flags.ts";
 import { print, say } from "../cli/output.ts";
@@ -35,7 +35,7 @@ export default defineCommand({
     sample: number("N", "Add this many random cases to the queue, to correct the judges"),
     evidence: toggle("Put the requests and answers in the queue"),
     trials: list("FILE", "The trials that hold those answers, if the verdicts do not"),
-    out: text("FILE", "Also write a report: a page, or .json for its data"),
+    ...CHOICE_OUTPUT_FLAGS,
     title: text("TEXT", "The report's title"),
   },
   async run(files, flags) {
@@ -49,7 +49,7 @@ export default defineCommand({
       ? undefined
       : await (await import("../cli/write_queue.ts")).writeQueue(flags.queue, verdicts, flags);
     await reportIfAsked(result, flags);
-    print({ ...result, queue, report: flags.out }, wordVerdicts, flags);
+    print({ ...result, queue, report: flags.out }, inBrief(wordVerdicts, flags), flags);
     if (flags.json) return;
     for (const message of [queue?.message, flags.out && `Wrote ${flags.out}`]) {
       if (!message) continue;

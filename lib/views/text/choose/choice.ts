@@ -1,4 +1,5 @@
 import { count, decimal, percent, signed, UNKNOWN } from "../../../core/format.ts";
+import { VERDICT_SCALE } from "../../../judges/verdict_scale.ts";
 import type { CheckRow } from "../../../selection/broken_checks.ts";
 import type { ChoiceResult, ChoiceTest, FieldSettings } from "../../../selection/field.ts";
 import type { Scale } from "../../../trials/scale.ts";
@@ -13,7 +14,7 @@ export const CHOICE_CELLS: Record<ChoiceResult, { text: string; tone: Tone }> = 
 
 /** The scale on which to word differences. A point of verdicts is one case in a hundred. */
 export function wordScale(settings: FieldSettings): Scale {
-  return settings.asJudged ? { range: [0, 1], lowerIsBetter: false } : settings;
+  return settings.asJudged ? VERDICT_SCALE : settings;
 }
 
 /** A ratio as a change: 0.4 is `-60%`. A ratio above 0 never reads as -100%. */

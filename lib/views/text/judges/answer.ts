@@ -33,7 +33,7 @@ export function verdictsAnswer(result: VerdictsResult): Answer {
       tone: RESULT_CELLS[corrected.result!].tone,
     });
   }
-  if (lead.labelled > 0) {
+  if (lead && lead.labelled > 0) {
     figures.push({
       label: `${lead.judge === PANEL ? "The panel" : lead.judge} matches people`,
       value: percent(lead.agreed / lead.labelled),

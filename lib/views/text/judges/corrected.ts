@@ -1,8 +1,9 @@
 import { count, decimal, integer, percent, signed } from "../../../core/format.ts";
 import type { VerdictsResult } from "../../../judges/analyse_verdicts.ts";
+import { VERDICT_SCALE } from "../../../judges/verdict_scale.ts";
 import { interval, level, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
 import { sentences, type TableView, tableView } from "../wording.ts";
-import { pairColumns, rowNamer, VERDICT_SCALE } from "./labels.ts";
+import { pairColumns, rowNamer } from "./labels.ts";
 
 type Row = VerdictsResult["corrected"][number];
 
@@ -31,6 +32,12 @@ export function correctedFindings(result: VerdictsResult): string[] {
       : `the candidate is ${whatBoundsShow(row.lower, row.upper, VERDICT_SCALE)}`;
     const worth = row.labelled < row.cases && row.worthLabels! > 1.1 * row.labelled &&
       `With the judges, those labels do the work of about ${integer(row.worthLabels)}.`;
+    if (row.sample === "lopsided") {
+      return [];
+    }
+    if (row.sample === "unknown") {
+      return `${start}, ${shown}, if those were picked at random.`;
+    }
     return sentences(`${start}, ${shown}.`, worth, advice(row)).join(" ");
   });
   const reasons = Map.groupBy(corrected.filter((row) => row.reason), (row) => row.reason);

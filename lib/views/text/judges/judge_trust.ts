@@ -2,9 +2,10 @@ import { count, decimal, integer, percent, series, UNKNOWN } from "../../../core
 import { PANEL, type VerdictsResult } from "../../../judges/analyse_verdicts.ts";
 import type { JudgeRow } from "../../../judges/judge_rows.ts";
 import type { Estimate } from "../../../judges/verdict_layout.ts";
+import { VERDICT_SCALE } from "../../../judges/verdict_scale.ts";
 import { level, points, rowHeader } from "../scores.ts";
 import { type ColumnViews, sentences, type TableView, tableView } from "../wording.ts";
-import { excludes, gainCell, leadJudge, shareCell, VERDICT_SCALE } from "./labels.ts";
+import { excludes, gainCell, leadJudge, shareCell } from "./labels.ts";
 
 type Measure = {
   [Key in keyof JudgeRow]: JudgeRow[Key] extends Estimate ? Key : never;
@@ -36,6 +37,7 @@ export function trustFindings(result: VerdictsResult): string[] {
   const flippers = judges.filter((row) => row.flips > 0)
     .sort((a, b) => b.flipRate.value! - a.flipRate.value!);
   const lead = leadJudge(result);
+  if (!lead) return [];
   const cycles = result.cycles.find(({ judge, cycles }) => judge === lead.judge && cycles > 0);
   const subject = lead.judge === PANEL ? "The panel" : lead.judge;
   return sentences(

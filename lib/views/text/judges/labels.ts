@@ -6,9 +6,6 @@ import type { Estimate } from "../../../judges/verdict_layout.ts";
 import { interval, rowHeader } from "../scores.ts";
 import type { ColumnViews, Tone } from "../wording.ts";
 
-/** Verdicts are differences of -1, 0 and +1, and a point is one case in a hundred. */
-export const VERDICT_SCALE = { range: [0, 1], lowerIsBetter: false } as const;
-
 /** Where a judged difference lies, in words. Within the margin is not yet good news. */
 export const AS_JUDGED_CELLS: Record<AsJudged, { text: string; tone: Tone }> = {
   within_margin: { text: "within margin", tone: "plain" },
@@ -23,9 +20,9 @@ export function verdictNames({ settings }: VerdictsResult): string[] {
     : ["Better", "Same", "Worse"];
 }
 
-/** Whoever decides: the panel, or the judge that sits alone. */
-export function leadJudge({ judges, settings }: VerdictsResult): JudgeRow {
-  return judges.find(({ judge }) => judge === PANEL || judge === settings.panel[0])!;
+/** Whoever decides: the panel, or the judge that sits alone; nobody if rules settled all. */
+export function leadJudge({ judges, settings }: VerdictsResult): JudgeRow | undefined {
+  return judges.find(({ judge }) => judge === PANEL || judge === settings.panel[0]);
 }
 
 /** Which of a row's names differ from row to row, and so need saying. */

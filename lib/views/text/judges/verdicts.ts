@@ -1,11 +1,12 @@
 import { count, integer, percent, plain, series } from "../../../core/format.ts";
 import { sum } from "../../../stats/descriptive.ts";
 import type { PairRow, VerdictRow, VerdictsResult } from "../../../judges/analyse_verdicts.ts";
+import { VERDICT_SCALE } from "../../../judges/verdict_scale.ts";
 import { leftOutNotes, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
 import { correctedFindings, correctedTables, MOST_SPOKEN_ROWS } from "./corrected.ts";
 import { trustFindings, trustNotes, trustTables } from "./judge_trust.ts";
-import { rowNamer, varying, VERDICT_SCALE } from "./labels.ts";
+import { rowNamer, varying } from "./labels.ts";
 import { shareTables } from "./share_tables.ts";
 
 /** Past this many rows, a reader needs a way to narrow them. */
@@ -90,6 +91,7 @@ function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "head
   const margin = `the margin of ${plain(settings.margin)}`;
   const varies = varying(result);
   const passed = corrected.filter((row) => row.result === "non_inferior");
+  const inferior = corrected.filter((row) => row.result === "inferior");
   if (varies.candidate || varies.incumbent) {
     const judged = (kind: string): string =>
       integer(rows.filter((r) => r.asJudged === kind).length);
@@ -97,7 +99,11 @@ function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "head
     const headline = `As judged, of ${count(rows.length, "comparison")}: ` +
       `${judged("within_margin")} within ${margin}, ${judged("beyond_margin")} worse by more, ` +
       `and ${judged("inconclusive")} not settled.` +
-      (corrected.length > 0 ? ` Human labels show ${integer(passed.length)} non-inferior.` : "");
+      (corrected.length > 0
+        ? ` Human labels show ${integer(passed.length)} non-inferior and ${
+          integer(inferior.length)
+        } inferior.`
+        : "");
     return { headline, tone: "plain" };
   }
 
@@ -107,7 +113,6 @@ function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "head
   const asGood = `${candidate} looks as good as ${incumbent}`;
   const isWorse = (deciding: readonly PairRow[]): string =>
     `${candidate} is worse than ${incumbent}${on(deciding)}, by more than ${margin}.`;
-  const inferior = corrected.filter((row) => row.result === "inferior");
   if (inferior.length > 0) {
     return {
       headline: `With human labels, ${isWorse(inferior)}`,
@@ -152,6 +157,9 @@ function panelFindings({ panel, settings }: VerdictsResult): string[] {
   );
   const asked = panel.agreed + panel.disagreed + panel.undecided;
   return sentences(
+    panel.byRule > 0 &&
+      `A rule decided ${integer(panel.byRule)} of ${integer(panel.items)} with no judge call. ` +
+        "Those count in the panel's shares, and in no judge's figures.",
     asked > 0 &&
       `${first} and ${second} disagree on ${integer(panel.disagreed)} of ${integer(asked)}` +
         (panel.undecided > 0
