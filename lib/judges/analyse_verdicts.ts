@@ -1,6 +1,7 @@
 import { ParityError } from "../core/error.ts";
 import type { Result } from "../core/result.ts";
-import { requireAlpha, SMALLEST_ALPHA } from "../stats/distributions.ts";
+import { requireAlpha } from "../stats/distributions.ts";
+import { shareAlpha } from "../stats/share_alpha.ts";
 import type { ByArm } from "../trials/arms.ts";
 import type { Table } from "../trials/table.ts";
 import { leaning, longerSide, ownProviderGain } from "./biases.ts";
@@ -170,7 +171,7 @@ export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): 
 }
 
 function settingsOf(
-  { judged, judges, pairs }: Judging,
+  { judged, judges, pairs, human }: Judging,
   { members }: PanelVotes,
   options: VerdictOptions & { by: string },
 ): VerdictSettings {
@@ -183,10 +184,8 @@ function settingsOf(
   }
   const alpha = requireAlpha(options.alpha);
   const panels = members.filter((_, pair) => pairs[pair].isChosen);
-  const correctedAlpha = Math.max(
-    SMALLEST_ALPHA,
-    alpha / (judged === "single" ? 1 : panels.length),
-  );
+  const claims = judged === "single" || !human.some(isVote) ? 1 : panels.length;
+  const correctedAlpha = shareAlpha(alpha, claims, "comparison");
   const panel = [...new Set(panels.flat())].map((judge) => judges[judge]);
   return { judged, by, margin, alpha, correctedAlpha, randomLabels, panel };
 }

@@ -1,5 +1,5 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
-import { count, integer, plain } from "../core/format.ts";
+import { count } from "../core/format.ts";
 import { byText } from "../core/order.ts";
 import { requireSystem } from "../trials/arms.ts";
 import type { Scored } from "../trials/scored.ts";
@@ -11,9 +11,6 @@ export interface CandidateOptions {
   /** Default: every other system. */
   candidates?: readonly string[];
 }
-
-/** The t quantile is good to 1e-7 this far into the tail. */
-const SMALLEST_SHARED_ALPHA = 0.0001;
 
 /** The system in use: as named, or as its own name or the order of two files says. */
 export function findIncumbent({ systems, frame }: Scored, name?: string): string {
@@ -41,15 +38,5 @@ export function findCandidates(
     `There is no candidate beside ${
       quote(incumbent)
     }. Add the results of at least one other system.`,
-  );
-}
-
-/** The alpha of each of several claims, any one of which would be acted on (Bonferroni). */
-export function shareAlpha(alpha: number, claims: number, noun: string): number {
-  const most = Math.floor(alpha / SMALLEST_SHARED_ALPHA + 1e-9);
-  if (claims <= most) return alpha / claims;
-  throw new ParityError(
-    `An alpha of ${plain(alpha)} can be shared among at most ${count(most, noun)}, but there are ` +
-      `${integer(claims)}. Name fewer, or raise --alpha.`,
   );
 }

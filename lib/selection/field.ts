@@ -91,6 +91,11 @@ export function decidingRows(names: readonly string[], by: string): string[] {
   return by === "bank" && names.includes("core") ? ["core"] : [...names];
 }
 
+/** Whether a row that does not decide still rules out a system that is inferior on it. */
+export function canVeto(bank: string): boolean {
+  return bank !== "frontier";
+}
+
 /** Whether the bounds clear the margin, on scores or as judged. */
 export function isWithinMargin(result: ChoiceResult | undefined): boolean {
   return result === "non_inferior" || result === "within_margin_as_judged";
@@ -105,7 +110,7 @@ export function overallResult(
   deciding: readonly string[],
 ): { result: ChoiceResult; bank: string | null } {
   const inferior = rows.find(({ bank, result }) =>
-    result === "inferior" && (bank !== "frontier" || deciding.includes(bank))
+    result === "inferior" && (canVeto(bank) || deciding.includes(bank))
   );
   if (inferior) return { result: "inferior", bank: inferior.bank };
   const results = new Map(rows.map(({ bank, result }) => [bank, result]));

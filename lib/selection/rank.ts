@@ -2,10 +2,10 @@ import type { SpendRatio } from "../analysis/cost_comparison.ts";
 import { type RowCounts, rowCounts } from "../analysis/settings.ts";
 import { quote } from "../core/error.ts";
 import type { Result } from "../core/result.ts";
+import { shareAlpha } from "../stats/share_alpha.ts";
 import { byGroupName } from "../trials/groups.ts";
 import type { Table } from "../trials/table.ts";
 import { brokenChecks, type CheckRow } from "./broken_checks.ts";
-import { shareAlpha } from "./candidates.ts";
 import {
   type ChoiceResult,
   decidingRows,
@@ -142,6 +142,5 @@ function obstacleOf(result: ChoiceResult, cost: SpendRatio, checks: CheckRow[]):
   if (result === "inconclusive") return "inconclusive";
   if (checks.some((check) => check.result === "unmeasured")) return "unmeasured_check";
   if (cost.ratio === null) return "cost_unknown";
-
   return cost.upper !== null && cost.upper < 1 ? null : "saving_not_shown";
 }

@@ -3,10 +3,9 @@ import { duration } from "../core/format.ts";
 import { plainNumber } from "../trials/cells.ts";
 import type { Labels } from "../trials/columns.ts";
 import type { Frame } from "../trials/frame.ts";
+import { timeOf } from "../trials/times.ts";
 
 const MILLISECONDS = new Map([["s", 1000], ["ms", 1], ["us", 1e-3], ["ns", 1e-6]]);
-const ISO_TIME =
-  /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[-+]\d\d(?::?\d\d)?)?$/i;
 
 /** Unix times from 2001 to 2286, in milliseconds. A number fits them in one unit at most. */
 const UNIX_TIMES = [1e12, 1e13];
@@ -27,8 +26,10 @@ export function requestTimes(
   const isUnix = (time: number): boolean => time >= UNIX_TIMES[0] && time < UNIX_TIMES[1];
   const unixUnit = [...MILLISECONDS.values()].find((unit) => isUnix(first * unit));
   const unit = MILLISECONDS.get(timeUnit!) ?? unixUnit;
+  // A day with no time would put all its requests at one instant.
+  const clockTime = (text: string): number => text.includes(":") ? timeOf(text) : NaN;
   const values = column.values.map((value) =>
-    isNumeric ? plainNumber(`${value}`) * (unit ?? 1) : isoTime(`${value}`)
+    isNumeric ? plainNumber(`${value}`) * (unit ?? 1) : clockTime(`${value}`)
   );
   const isAssumed = isNumeric && unit === undefined;
 
@@ -49,11 +50,4 @@ export function requestTimes(
   const warning = "The timestamps are read as milliseconds, so the log spans " +
     `${duration(latest - earliest)}. If they are seconds, say --time-unit s.`;
   return { times, warnings: isAssumed ? [warning] : [] };
-}
-
-/** A time with no zone is read as UTC, so that every machine gets the same gaps. */
-function isoTime(text: string): number {
-  const [, day, time, zone = "Z"] = text.match(ISO_TIME) ?? [];
-  const offset = /\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.slice(3).slice(-2) || "00"}` : "Z";
-  return day === undefined ? NaN : Date.parse(`${day}T${time}${offset}`);
 }

@@ -1,15 +1,14 @@
 import { type RowCounts, rowCounts } from "../analysis/settings.ts";
-import { ParityError } from "../core/error.ts";
+import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
+import { shareAlpha } from "../stats/share_alpha.ts";
 import { byGroupName, groupsOf } from "../trials/groups.ts";
-
 import type { Table } from "../trials/table.ts";
 import type { Mix } from "./best_mix.ts";
 import type { CheckRow } from "./broken_checks.ts";
-import { shareAlpha } from "./candidates.ts";
 import { fieldOf, type FieldOptions, type FieldSettings, marginOf } from "./field.ts";
 import { type RouteCurves, routeCurves } from "./route_curves.ts";
 import { routeEvidence, type Shares } from "./route_evidence.ts";
@@ -122,6 +121,14 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
     );
   }
   const fit = fitGroups(field, { evidence, groups, side, foldOf });
+  const unseenCases = all.cases.filter((c) => fit.placeOf[c] < 0).length;
+  // Free text ends here too, before a policy could carry it into a report.
+  if (unseenCases > all.cases.length / 2) {
+    throw new ParityError(
+      `A router cannot learn from ${listOf(groups.on)}: most test cases have a value that no ` +
+        "fitting case has. Route --on a label that many families share, such as request_type.",
+    );
+  }
   const tested = layout.groups.map((code, c) => side[c] === 1 ? code : -1);
   const bed = {
     field,
@@ -141,7 +148,7 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
       fitFamilies: fitting.families,
       testCases: all.cases.length,
       testFamilies: all.families,
-      unseenCases: all.cases.filter((c) => fit.placeOf[c] < 0).length,
+      unseenCases,
     },
     rows: objectives.map((goal) => routeRow(bed, goal, { groups, side, testShare })),
     barred: evidence.systems.map((system, s) => ({ system, groups: sum(fit.menu.barred![s]) }))

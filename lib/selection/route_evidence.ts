@@ -1,4 +1,4 @@
-import { ParityError, quote } from "../core/error.ts";
+import { listOf, ParityError, quote } from "../core/error.ts";
 import { mean, sum } from "../stats/descriptive.ts";
 import { caseCostsOf } from "../trials/case_costs.ts";
 import { pairArms } from "../trials/pairs.ts";
@@ -63,7 +63,9 @@ export function routeEvidence({ scored, perRow, settings }: Field): RouteEvidenc
     });
   }
   if (evidence.systems.length > 1) return evidence;
-  throw new ParityError(`No candidate has a known cost, so there is nothing to mix. ${WAY_OUT}`);
+  throw new ParityError(
+    `No candidate has a known cost (${listOf(candidates)}), so there is nothing to mix. ${WAY_OUT}`,
+  );
 }
 
 /** The share of a case that a system answers. */

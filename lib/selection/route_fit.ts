@@ -18,6 +18,9 @@ export interface Fit {
   placeOf: Int32Array;
   /** The fitting cases of each row that must stay within a margin. */
   deciding: Group[];
+  /** The other rows; and all rows together, if there are several. */
+  others: Group[];
+  pooled: Group[];
   /** The dollars per call of the cheapest mix, and of the incumbent. */
   cheapest: number;
   incumbentCost: number;
@@ -72,6 +75,10 @@ export function fitGroups(
     groups: seen.map((group) => ({ code: Number(group.name), cases: group.cases.length })),
     placeOf,
     deciding: banks.filter(({ name }) => deciding.includes(name)),
+    others: banks.filter(({ name }) => !deciding.includes(name)),
+    pooled: banks.length > 1
+      ? groupsOf(side.map((own) => own ? -1 : 0), ["all"], layout.families)
+      : [],
     cheapest: expected(menu, bestMix(menu, 0), "cost"),
     incumbentCost: expected(menu, singleMix(menu, 0), "cost"),
   };

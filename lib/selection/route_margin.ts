@@ -1,9 +1,9 @@
-import { differenceBounds } from "../stats/bounds.ts";
+import { type Bounds, differenceBounds } from "../stats/bounds.ts";
 import { bisect } from "../stats/search.ts";
-import { familyMeans } from "../trials/groups.ts";
+import { familyMeans, type Group } from "../trials/groups.ts";
 import { spanOf } from "../trials/scale.ts";
 import { bestMix, type Mix } from "./best_mix.ts";
-import type { Field } from "./field.ts";
+import { canVeto, type Field } from "./field.ts";
 import { mixedValues, type Shares } from "./route_evidence.ts";
 import { budgetsOf, type Fit, sharesOf } from "./route_fit.ts";
 
@@ -36,15 +36,21 @@ export function shouldPass(
   const span = spanOf(settings);
   const stretch = settings.asJudged ? span : 1;
   const losses = fit.evidence.answers.map(({ worstDifference }) => worstDifference);
-  return fit.deciding.every((bank) => {
-    const { values, weights } = familyMeans(mixedValues(losses, bank.cases, shareOf), bank);
-    const { mean, safeLower: lower } = differenceBounds({
-      values: values.map((value) => value * stretch),
-      weights,
-    }, test.alpha);
-    const reach = (mean - lower) * Math.sqrt((1 - test.testShare) / test.testShare);
-    return (mean - HEADROOM * reach) / stretch > -test.margin / span;
-  });
+  const least = -test.margin / span * stretch;
+  const boundsOn = (row: Group): Bounds => {
+    const { values, weights } = familyMeans(mixedValues(losses, row.cases, shareOf), row);
+    return differenceBounds(
+      { values: values.map((value) => value * stretch), weights },
+      test.alpha,
+    );
+  };
+  const hasRoom = (row: Group): boolean => {
+    const { mean, safeLower } = boundsOn(row);
+    const reach = (mean - safeLower) * Math.sqrt((1 - test.testShare) / test.testShare);
+    return mean - HEADROOM * reach > least;
+  };
+  return [...fit.deciding, ...fit.pooled].every(hasRoom) &&
+    !fit.others.some((row) => canVeto(row.name) && boundsOn(row).safeUpper < least);
 }
 
 /**

@@ -38,7 +38,9 @@ export interface Measured extends ChoiceTest {
   acceptedCostRatio: number | null;
   acceptedCostRatioLower: number | null;
   acceptedCostRatioUpper: number | null;
-  /** The figures above are over all requests. `result` is what these rows add up to. */
+  /** The row that holds it back, if any. */
+  bank: string | null;
+  /** The figures above are over all requests. To pass, it must do so there and on these rows. */
   banks: (ChoiceTest & { bank: string })[];
 }
 
@@ -59,6 +61,9 @@ export function measure(
     [...bed.fit.deciding, ...bed.banks].map(({ name }) => name),
     settings.by,
   );
+  const byRows = overallResult(banks, deciding);
+  const isHeldByAll = !isWithinMargin(test.result) && byRows.result !== "inferior";
+  const { result, bank } = isHeldByAll ? { result: test.result, bank: null } : byRows;
 
   const [incumbent] = evidence.answers;
   const ratio = (theirs: Float64Array, ours: Float64Array): ReturnType<typeof spendRatio> =>
@@ -84,7 +89,8 @@ export function measure(
       toScore(mean(valuesIn(evidence.quality, all)), settings) + (test.difference ?? NaN),
     ),
     ...test,
-    result: overallResult(banks, deciding).result,
+    result,
+    bank: banks.length > 1 ? bank : null,
     costPerCall: costPerCall(answers, all),
     costRatio: perCall.ratio,
     costRatioLower: perCall.lower,

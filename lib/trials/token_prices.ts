@@ -91,25 +91,8 @@ export function callCost(prices: Prices, model: string, usage: Usage): number | 
   return found && usageCost(found.price, usage);
 }
 
-/**
- * The models that can take such a call, the cheapest first. A listed price of 0 is left out unless
- * it is the user's: it usually stands for a trial offer or a gap in the table.
- */
-export function modelsByPrice(
-  prices: Prices,
-  usage: Usage = { inputTokens: 1000, outputTokens: 300 },
-): { price: ModelPrice; cost: number }[] {
-  return prices.models.flatMap((price) => {
-    const cost = usageCost(price, usage);
-    const fits = (usage.inputTokens ?? 0) <= (price.contextWindow ?? Infinity);
-    return cost !== null && fits && (cost > 0 || price.provider === "user")
-      ? [{ price, cost }]
-      : [];
-  }).sort((a, b) => a.cost - b.cost);
-}
-
 /** Days from when a price was checked to the day of the table. */
-export function ageInDays(price: Pick<ModelPrice, "date">, { day }: Pick<Prices, "day">): number {
+function ageInDays(price: Pick<ModelPrice, "date">, { day }: Pick<Prices, "day">): number {
   return Math.round((Date.parse(day) - Date.parse(price.date)) / 86_400_000);
 }
 

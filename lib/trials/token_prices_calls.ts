@@ -25,10 +25,16 @@ export function modelCalls(frame: TrialFrame, prices: Prices): ModelCalls[] {
   const buckets = bucket(keys);
   const read = usageReader(frame);
   const groups = Array.from({ length: keys.count }, (_, key) => itemsOf(buckets, key));
-  return groups.filter((rows) => rows.length > 0).map((rows) => {
+  const named = groups.filter((rows) => rows.length > 0).map((rows) => {
     const system = String(frame.systems.at(rows[0]));
-    const { model, found } = lookUp(prices, system, String(models?.at(rows[0]) ?? system));
+    const model = String(models?.at(rows[0]) ?? system);
+    return { rows, system, model, found: prices.find(model) };
+  });
+  const bySystem = Map.groupBy(named, ({ system }) => system);
+  return named.map(({ rows, system, ...byModel }) => {
     const { usageOf, warnings } = wayOfCounting(rows, read, system);
+    const own = systemPrice(prices, system, byModel.found, bySystem.get(system)!);
+    const { model, found } = own ? { model: system, found: own } : byModel;
     if (found?.match === "loose") warnings.unshift(looseWarning(model, found));
     return { system, model, found, rows, usageOf, warnings };
   });
@@ -52,15 +58,21 @@ function looseWarning(name: string, { price }: PriceMatch): string {
     "wrong, give its price with --price-file.";
 }
 
-/** The user's own price comes first, for the model and then for the system. */
-function lookUp(
+/**
+ * The user's price for a system, where it stands for this one of its models. A price per token is
+ * one model's, so where a system falls back to others, each model that has a price keeps its own.
+ */
+function systemPrice(
   prices: Prices,
   system: string,
-  model: string,
-): Pick<ModelCalls, "model" | "found"> {
-  const [byModel, bySystem] = [prices.find(model), prices.find(system)];
-  const isSystemPriced = bySystem?.isOwn && bySystem.match !== "loose" && !byModel?.isOwn;
-  return isSystemPriced ? { model: system, found: bySystem } : { model, found: byModel };
+  byModel: PriceMatch | null,
+  models: readonly Pick<ModelCalls, "model" | "found">[],
+): PriceMatch | null {
+  const own = prices.find(system);
+  if (!own?.isOwn || own.match === "loose" || byModel?.isOwn) return null;
+  const isFlat = own.price.input === 0 && own.price.output === 0 && own.price.perCall > 0;
+  const used = models.filter(({ model }) => model !== system).map(({ found }) => found?.price.id);
+  return !isFlat && byModel && new Set(used).size > 1 ? null : own;
 }
 
 /**

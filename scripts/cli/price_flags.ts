@@ -1,3 +1,5 @@
+import { listOf, ParityError, quote } from "../../lib/core/error.ts";
+import { suggest } from "../../lib/core/suggest.ts";
 import type { Table } from "../../lib/trials/table.ts";
 import type { Prices } from "../../lib/trials/token_prices.ts";
 import type { PriceUse } from "../../lib/trials/token_prices_trials.ts";
@@ -60,5 +62,21 @@ export async function readPricedTrials(
     pricesFor(files, flags),
   ]);
   const trials = await readTrialFiles(found.files, flags, only && [...only, ...TOKEN_COLUMNS]);
-  return pricedTrials(trials, found.prices);
+  const priced = pricedTrials(trials, found.prices);
+  const names = priced.uses.flatMap(({ system, model, price }) =>
+    [system, model, price?.id ?? []].flat()
+  );
+  refuseStrayPrices(flags, names);
+  return priced;
+}
+
+/** A mistyped name would leave its system at a list price, or at none. */
+function refuseStrayPrices({ perCall = {} }: PriceFlags, names: readonly string[]): void {
+  const known = new Set(names.map((name) => name.toLowerCase()));
+  const stray = Object.keys(perCall).find((name) => !known.has(name.toLowerCase()));
+  if (stray === undefined) return;
+  throw new ParityError(
+    `--per-call names ${quote(stray)}, but no system or model has that name.` +
+      `${suggest(stray, names)} There are: ${listOf([...new Set(names)])}.`,
+  );
 }

@@ -94,3 +94,8 @@ Deno.test("in simulation the 90% interval covers, where verdicts alone pass a wo
   for (const row of rows) ok(row.coverage > 0.836 && row.falsePass < 0.097, JSON.stringify(row));
   ok(mean("width") < mean("widthOfLabelsAlone"));
 });
+
+Deno.test("a hundred pairs of systems share alpha in full", () => {
+  const rows = rowsOf(repeat(100, "same"), (i) => ({ candidate: `s${i}`, human: "same" }));
+  near(analyse(rows).settings.correctedAlpha, 0.0005);
+});

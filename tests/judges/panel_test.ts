@@ -27,6 +27,7 @@ Deno.test("the panel counts how each case was settled", () => {
     ["", ""],
   ]));
   deepEqual(panel, {
+    byRule: 0,
     ...{ seats: ["p", "q", "r"], items: 6, agreed: 1, disagreed: 3, undecided: 2 },
     ...{ settledByThird: 2, threeWaySplits: 1, awaitingThird: 1, unstable: 2, ungraded: 1 },
     ...{ inCycles: 0, reviewed: 0, toReview: 3 },

@@ -129,3 +129,9 @@ result: { expires_after_days: 90 }
   await run("route holdout.csv --apply policy.json", "routed.csv");
   equal(JSON.parse(await run("gate . holdout.csv routed.csv --json")).outcome, "promote");
 });
+
+Deno.test("a price per call for a name that no trial has is refused", async () => {
+  const { code, err } = await parity(["rank", ...PRICED, "--per-call", "smal=0.1"]);
+  equal(code, 2);
+  has(err, '"smal"', "small");
+});

@@ -172,3 +172,14 @@ Deno.test("an unclear incumbent lists the systems", async () => {
   await refuses(() => rank(field(3, { a: incumbent, b: incumbent })), "--incumbent", "a, b");
   await refuses(() => rank(field(3, { a: incumbent })), "no candidate");
 });
+
+Deno.test("the wording says why a clear interval is not enough, and where the leader loses", () => {
+  const slow = (i) => ({ cost_usd: 0.5, ...i % 10 === 0 && { status: "timeout", score: null } });
+  has(wordRank(rank(field(400, { incumbent, slow }))).findings.join(), "excluded and missing");
+
+  const small = (i) => ({ cost_usd: 0.5, score: i % 2 });
+  const of = (i) => ({ bank: i % 2 ? "core" : "frontier" });
+  const { headline, findings } = wordRank(rank(field(400, { incumbent, small }, { of })));
+  has(headline, "on core");
+  has(findings.join(), "small is inferior on frontier");
+});

@@ -1,8 +1,8 @@
-import { deepEqual, equal, ok } from "node:assert/strict";
+import { deepEqual, equal } from "node:assert/strict";
 import { join } from "node:path";
 import { acceptedTaskCost } from "../../lib/analysis/accepted_task_cost.ts";
 import { loadPrices } from "../../lib/formats/prices.ts";
-import { callCost, modelsByPrice } from "../../lib/trials/token_prices.ts";
+import { callCost } from "../../lib/trials/token_prices.ts";
 import { priceTrials } from "../../lib/trials/token_prices_trials.ts";
 import { normalizeUsage } from "../../lib/trials/token_prices_usage.ts";
 import { trialsFrom } from "../../lib/trials/trials_from.ts";
@@ -105,9 +105,9 @@ Deno.test("a loose match and an expired table are both said", () => {
 Deno.test("a token count that is no number names its row", () =>
   refuses(() => priced("plain", { prompt_tokens: 5 }, { prompt_tokens: "many" }), "row 2", "many"));
 
-Deno.test("models by price start with the cheapest, and fit the call", () => {
-  const listed = modelsByPrice(prices, { inputTokens: 300_000, outputTokens: 100 });
-  ok(listed.length > 20);
-  ok(listed.every(({ cost }, i) => i === 0 || cost >= listed[i - 1].cost));
-  ok(!listed.some(({ price }) => price.id === "claude-sonnet-4-5" || /embed|tts/.test(price.id)));
+Deno.test("a fallback model is not billed at its system's own price", () => {
+  const call = (model_used) => ({ model_used, input_tokens: 1e6, output_tokens: 0 });
+  // The user's price for plain is $1 a million, and gpt-5 lists at $1.25.
+  deepEqual(priced("plain", call("local-7b"), call("gpt-5")).costs, [1, 1.25]);
+  deepEqual(priced("plain", call("gpt-5"), call("gpt-5-2025-08-07")).costs, [1, 1]);
 });

@@ -67,6 +67,7 @@ export function wordRank(result: RankResult): Wording {
     tone: result.recommended === null ? "open" : "good",
     findings: [
       ...tally(result),
+      ...heldBack(result),
       ...checks.filter((check) => check.result !== "noise").slice(0, 3).map(checkFinding),
       ...rollup(
         standings.filter(({ cost }) => cost.ratio === null),
@@ -79,8 +80,10 @@ export function wordRank(result: RankResult): Wording {
     tables: [...rankTables(result), ...checkTables(checks)],
     notes: [
       ...sentences(
-        "This is exploration on development data. Take one candidate to the gate, on cases that " +
-          "played no part in choosing it.",
+        "This is exploration on development data. Only the gate decides, on cases that played no " +
+          "part in the choice.",
+        settings.asJudged &&
+          "Human labels play no part in these bounds. `parity verdicts` corrects the judges with them.",
         `The margin is ${plain(settings.margin)}. ${scoreNote(settings)}`,
         candidates.length > 1 &&
           `The ${integer(candidates.length)} candidates share an alpha of ${
@@ -106,7 +109,7 @@ export function wordRank(result: RankResult): Wording {
   };
 }
 
-function headline({ leader, standings, settings }: RankResult): string {
+function headline({ leader, standings, settings, incumbent }: RankResult): string {
   const margin = points(wordScale(settings), settings.margin);
   const best = standings.find(({ system }) => system === leader);
   if (!best) {
@@ -116,12 +119,29 @@ function headline({ leader, standings, settings }: RankResult): string {
         ? ", with its checks intact."
         : ".");
   }
-  const claim = `within ${margin} of ${settings.incumbent} and ${whatRatioShows(best.cost)} per ` +
+  const on = incumbent.length > settings.deciding.length ? ` on ${series(settings.deciding)}` : "";
+  const claim =
+    `within ${margin} of ${settings.incumbent}${on} and ${whatRatioShows(best.cost)} per ` +
     "accepted task";
   return settings.asJudged
     ? `Keep ${settings.incumbent} for now. As judged, ${leader} is ${claim}, but it takes human ` +
       "labels or scored trials to show that."
     : `Take ${leader} to the gate: it is ${claim}.`;
+}
+
+/** What the table does not show: why a clear interval is not enough, and the leader's losses. */
+function heldBack({ rows, settings: { deciding }, leader }: RankResult): string[] {
+  const open = rows.filter((row) => row.reason && deciding.includes(row.bank));
+  const lost = rows.filter((row) => row.system === leader && row.result === "inferior");
+  return [
+    ...rollup(
+      open,
+      (row) => row.reason,
+      (held, reason) =>
+        `Holding back ${series([...new Set(held.map((row) => row.system))])}: ${reason}.`,
+    ),
+    ...lost.map((row) => `${leader} is inferior on ${row.bank}, which does not decide.`),
+  ];
 }
 
 function tally({ standings, leader }: RankResult): string[] {

@@ -90,8 +90,18 @@ export function wordRoute(result: RouteResult): Wording {
 }
 
 function isGood(row: RouteRow): boolean {
-  return row.result === "non_inferior" && row.checks.length === 0 && row.costRatioUpper !== null &&
-    row.costRatioUpper < 1;
+  return row.result === "non_inferior" && row.checks.length === 0 && isCheaperPerCall(row) &&
+    !isSavingLost(row);
+}
+
+function isCheaperPerCall({ costRatioUpper }: RouteRow): boolean {
+  return costRatioUpper !== null && costRatioUpper < 1;
+}
+
+/** Cheaper calls that fail more often may save nothing on a task that is done. */
+function isSavingLost(row: RouteRow): boolean {
+  return isCheaperPerCall(row) && row.acceptedCostRatio !== null &&
+    (row.acceptedCostRatioUpper ?? Infinity) >= 1;
 }
 
 function isIncumbentAlone(row: Measured, incumbent: string): boolean {
@@ -122,7 +132,11 @@ function headline(row: RouteRow, { settings, rows }: RouteResult): string {
       cost ?? "not shown cheaper"
     } per call ` +
     `than ${incumbent}, and ${quality}${asJudged ? " as judged" : ""}: ${verdict}` +
-    (row.checks.length > 0 ? `, but it fails the check ${row.checks[0].check}.` : ".");
+    (row.bank === null ? "" : ` on ${row.bank}`) +
+    (row.checks.length > 0 ? `, but it fails the check ${row.checks[0].check}.` : ".") +
+    (isSavingLost(row)
+      ? ` Per accepted task it is not shown cheaper (${change(row.acceptedCostRatio)}).`
+      : "");
 }
 
 function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
@@ -145,8 +159,12 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
     : "";
   return sentences(
     !row.feasible && `${name} objective is out of reach, so this is the cheapest mix there is.`,
+    row.result === "inconclusive" && row.reason &&
+      `${name} mix is held back: ${row.reason}.`,
     `${name} router uses ${sharesText(row)}. ` +
-      (gain.isShown
+      (row.shares.length === 1
+        ? "It needs no routing."
+        : gain.isShown
         ? `It beats ${random} by ${size(gain)}${single}.`
         : `It is not shown to beat ${random}.`),
     isAlone &&
@@ -183,7 +201,10 @@ function resultTables(row: RouteRow, { settings }: RouteResult): TableView[] {
     [`${level(settings.sharedAlpha)} interval`]: (way) => interval(way, signed),
     "Per call": (way) => dollars(way.costPerCall),
     Cost: (way) => change(way.costRatio),
-    Result: (way) => CHOICE_CELLS[way.result],
+    Result: ({ result, bank }) => {
+      const cell = CHOICE_CELLS[result];
+      return bank === null ? cell : { ...cell, text: `${cell.text} on ${bank}` };
+    },
   });
 }
 
