@@ -102,7 +102,7 @@ function hashOf(text: string): number {
   return (hash ^ (hash >>> 15)) | 1;
 }
 
-/** A copy that does not keep alive the chunk of file that V8 sliced the text from. */
+/** A flat copy, which does not keep alive the chunk of file that V8 sliced the text from. */
 function detached(text: string): string {
-  return text.length < 13 ? text : (" " + text).slice(1);
+  return text.length < 13 ? text : [text[0], text.slice(1)].join("");
 }
