@@ -14,8 +14,12 @@ export const LIMITS = {
   files: 20_000,
   /** Bytes that a gzip file or an Inspect log unpacks to. These are read a piece at a time. */
   unpackedBytes: 32 * 2 ** 30,
-  /** Bytes of what is unpacked whole: a workbook, an Inspect sample, a Parquet row group. */
+  /** Bytes of what is unpacked whole: an Inspect sample, a Parquet row group. */
   unpackedPartBytes: 500 * 2 ** 20,
+  /** Bytes that a workbook unpacks to. It is held in memory at several times that size. */
+  workbookBytes: 250 * 2 ** 20,
+  /** Cells of all a workbook's sheets, each from A1 to its farthest value. */
+  workbookCells: 6_000_000,
   /** Times its own size that a gzip file may unpack to, once it is past `lineLength` bytes. */
   expansion: 500,
 } as const;

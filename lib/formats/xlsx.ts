@@ -1,5 +1,6 @@
-import readWorkbook from "read-excel-file/node";
+import readWorkbook from "read-excel-file/universal";
 import { listOf, ParityError, quote } from "../core/error.ts";
+import { count, integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Cell } from "../trials/columns.ts";
 import { cellOf } from "../trials/object_writer.ts";
@@ -7,7 +8,7 @@ import { findHeader, GridWriter, isEmpty, type Records } from "./grid.ts";
 import { numberAsTyped } from "./json_lines.ts";
 import type { Target } from "./target.ts";
 import { requireUnpackedWithin } from "./unpacked_size.ts";
-import { mergedRanges } from "./xlsx_merges.ts";
+import { sheetLayouts } from "./xlsx_layout.ts";
 import type { Archive } from "./zip.ts";
 
 type Sheet = Records & { name: string };
@@ -16,10 +17,19 @@ type Sheet = Records & { name: string };
 export async function readXlsx(archive: Archive, target: Target): Promise<undefined> {
   const { path, builder, mayBeWide, onProgress } = target;
   const bytes = archive.sizes.values().reduce((sum, size) => sum + size, 0);
-  requireUnpackedWithin(LIMITS.unpackedPartBytes, bytes, path);
-  const merges = await mergedRanges(archive);
+  requireUnpackedWithin(LIMITS.workbookBytes, bytes, path);
+  const layouts = await sheetLayouts(archive);
+  // The reader fills in every blank up to the farthest value.
+  if (layouts.reduce((sum, { rows, columns }) => sum + rows * columns, 0) > LIMITS.workbookCells) {
+    const sizes = layouts.map((s) => `${count(s.rows, "row")} by ${count(s.columns, "column")}`);
+    throw new ParityError(
+      `${path} spans over ${integer(LIMITS.workbookCells)} cells, which is the limit: ` +
+        `${listOf(sizes)}. Save the table as CSV, or clear any stray cell far outside it.`,
+    );
+  }
   onProgress(0.1);
-  const workbook = await readWorkbook(path, { parseNumber: numberAsTyped }).catch((cause) => {
+  const { buffer } = await Deno.readFile(path);
+  const workbook = await readWorkbook(buffer, { parseNumber: numberAsTyped }).catch((cause) => {
     throw new ParityError(`${path}: the workbook is damaged. Save it again, or as CSV.`, { cause });
   });
   onProgress(0.9);
@@ -27,7 +37,7 @@ export async function readXlsx(archive: Archive, target: Target): Promise<undefi
   const sheets = workbook.map(({ sheet: name, data }, index): Sheet => {
     const rows = data.map((row): Cell[] => row.map(cellOf));
     // A cell merged down a column holds for each of its rows, as a family does for its cases.
-    for (const { column, top, bottom } of merges[index] ?? []) {
+    for (const { column, top, bottom } of layouts[index]?.merges ?? []) {
       for (const row of rows.slice(top + 1, bottom + 1)) row[column] = rows[top][column];
     }
     const lines = [...rows.keys()].filter((i) => !isEmpty(rows[i])).map((i) => i + 1);

@@ -4,6 +4,7 @@ import { gzipSync } from "node:zlib";
 import { TextReader, Uint8ArrayWriter, ZipWriter } from "@zip.js/zip.js";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import writeXlsx from "write-excel-file/node";
+import { LIMITS } from "../../lib/core/limits.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import type { Label } from "../../lib/trials/columns.ts";
 
@@ -47,7 +48,7 @@ export const TABLE_FORMATS: readonly Format[] = [
 
 /**
  * Writes the trials of a CSV file again in other formats, and returns the path of each. All rows
- * are held in memory. A workbook takes about a million; Inspect logs suit tens of thousands.
+ * are held in memory. A workbook past its limit is left out; Inspect logs suit tens of thousands.
  */
 export async function writeFormatFiles(
   csv: string,
@@ -57,7 +58,8 @@ export async function writeFormatFiles(
   const rows = (await readTrials(csv)).objects() as Row[];
   await Deno.mkdir(folder, { recursive: true });
   const paths: Partial<Record<Format, string>> = {};
-  for (const format of formats) {
+  const fitsWorkbook = (rows.length + 1) * Object.keys(rows[0]).length <= LIMITS.workbookCells;
+  for (const format of formats.filter((format) => format !== "xlsx" || fitsWorkbook)) {
     paths[format] = await WRITERS[format](rows, join(folder, parse(csv).name), csv);
   }
   return paths;

@@ -16,9 +16,7 @@ const CLEAR_LINE = "\r\x1b[2K";
 
 /** A progress bar, silent unless standard error is a terminal. */
 export function progressBar(): ProgressBar {
-  if (!Deno.stderr.isTerminal() || Deno.env.get("TERM") === "dumb") {
-    return { update() {}, done() {} };
-  }
+  if (!Deno.stderr.isTerminal()) return { update() {}, done() {} };
   const write = (text: string): void => void Deno.stderr.writeSync(new TextEncoder().encode(text));
   let nextDraw = performance.now() + QUIET_MS;
   let isDrawn = false;
