@@ -12,7 +12,9 @@ export interface Records<Value extends Cell = Cell> {
 /** The header is among this many rows; a title and notes may stand above it. */
 export const HEADER_ROWS = 50;
 
-const TOTAL = /^(grand )?(totals?|average|mean):?$/i;
+/** The labels of a summary under a table, such as `Total`, `Mean score` or `Pass rate (%)`. */
+const TOTAL =
+  /^((grand |sub)?totals?|sum|overall|average|avg|mean|median|std\.? ?(dev)?|stdev|sd|count|accuracy|(pass|success|win) rate)\.?( (score|mean|average|accuracy|passed))?\s*(\(.*\)|%)?:?$/i;
 
 /** The row that names the first required column and most others, and how many it names. */
 export function findHeader(
@@ -69,11 +71,14 @@ export class GridWriter {
 
   /** Call it after the last batch. */
   end(): void {
-    const label = this.#last?.cells.map(textOf).find((text) => text !== "") ?? "";
+    const cells = this.#last?.cells.map(textOf) ?? [];
+    const { required: [id] } = this.#builder.schema;
+    const field = this.#header.findIndex((name) => this.#builder.meaningOf(name) === id);
+    const label = cells[field] || (cells.find((text) => text !== "") ?? "");
     if (!TOTAL.test(label)) return;
     throw new ParityError(
       `${this.#source.name}, line ${this.#last!.line}: ${quote(label)} looks like a row of ` +
-        `totals, not a ${this.#builder.schema.noun}. Remove it or, if it is one, move it up.`,
+        `totals, not a ${this.#builder.schema.noun}. Remove it or, if it is one, put another row last.`,
     );
   }
 

@@ -50,13 +50,17 @@ export async function filesOf(path: string, except?: string): Promise<string[]> 
     return samples.length > 0 ? samples.map(({ name }) => join(dirname(path), name)) : [path];
   }
   const files: string[] = [];
+  const visited = new Set<string>();
   const visit = async (folder: string): Promise<void> => {
+    const real = await withFile(folder, () => Deno.realPath(folder));
+    if (visited.has(real)) return;
+    visited.add(real);
     const entries = await entriesOf(folder);
     const runs = entries.map(({ name }) => samplesName(name)?.run).filter(Boolean);
-    for (const { name, isDirectory } of entries) {
+    for (const { name, isDirectory, isSymlink } of entries) {
       const file = join(folder, name);
       if (NOT_RESULTS.test(name) || (except && resolve(file) === resolve(except))) continue;
-      if (isDirectory) await visit(file);
+      if (isDirectory || (isSymlink && (await statOf(file))?.isDirectory)) await visit(file);
       else if (RESULT_FILE.test(name) && !runs.includes(runOfResults(name))) files.push(file);
       if (files.length > LIMITS.files) {
         throw new ParityError(

@@ -3,8 +3,9 @@ import type { Target } from "./target.ts";
 import { type Fields, isObject } from "./logs/recognise.ts";
 
 /**
- * The rows of a JSON object that is no harness's log: a table by columns, as pandas and R save one;
- * a list under some key, such as `{"data": [...]}`; or else the object as one row.
+ * The rows of a JSON object that is no harness's log: `columns` and `data`, or a table by columns,
+ * as pandas and R save one; a list under some key, such as `{"data": [...]}`; or else the object
+ * as one row.
  */
 export function rowsInside(document: Fields, { path, builder }: Target): unknown[] {
   if ("n-samples" in document || "lm_eval_version" in document) {
@@ -12,6 +13,17 @@ export function rowsInside(document: Fields, { path, builder }: Target): unknown
       `${path} holds only lm-evaluation-harness's totals, and no samples file of its run is ` +
         "beside it. Run the harness with --log_samples, and give the folder that it writes.",
     );
+  }
+  const { columns, data } = document;
+  if (Array.isArray(columns) && Array.isArray(data) && data.every(Array.isArray)) {
+    return data.map((row, i) => {
+      if (row.length === columns.length) {
+        return Object.fromEntries(columns.map((name, field) => [name, row[field]]));
+      }
+      throw new ParityError(
+        `${path}, row ${i + 1}: it needs one value for each of the ${columns.length} columns.`,
+      );
+    });
   }
   const { required } = builder.schema;
   const keyOf = (fields: Fields, name: string): string | undefined =>

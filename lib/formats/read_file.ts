@@ -8,6 +8,7 @@ import { withFile } from "./files.ts";
 import { filesOf } from "./inputs.ts";
 import { isJson, readJson } from "./json.ts";
 import type { FileOptions, LogFacts, Target } from "./target.ts";
+import { hashTextIds } from "./text_ids.ts";
 
 /**
  * Adds one file's rows to a builder. The format is told from the content, and its library is loaded
@@ -42,7 +43,9 @@ export async function readFrame(
   for (const path of paths) {
     for (const file of await filesOf(path)) await readInto(builder, file, { options });
   }
-  return { frame: builder.finish(), warnings: builder.warnings };
+  const frame = builder.finish();
+  await hashTextIds(frame, options);
+  return { frame, warnings: builder.warnings };
 }
 
 async function readZip(target: Target): Promise<LogFacts | undefined> {

@@ -9,6 +9,7 @@ import { type Input, resolveInputs } from "./inputs.ts";
 import { nameSystems, type ReadFile } from "./name_systems.ts";
 import { readFrame, readInto } from "./read_file.ts";
 import type { FileOptions } from "./target.ts";
+import { hashTextIds } from "./text_ids.ts";
 
 /** Options for `readTrials`. */
 export interface ReadOptions extends FileOptions {
@@ -38,6 +39,10 @@ export async function readTrials(
   const casesFile = typeof options.cases === "string" ? options.cases : undefined;
   const files = await readFiles(builder, await resolveInputs(paths, casesFile), options);
   const frame = builder.finish();
+  const questions = await hashTextIds(frame, options);
+  if (questions && !options.cases && !frame.columns.has("input")) {
+    frame.columns.set("input", questions);
+  }
   const systemsByInput = nameSystems(frame, files, builder.headers);
   if (files.filter(({ log }) => log).length > 1) {
     builder.warnings.push(...(await import("./logs/merge_logs.ts")).mergeLogs(frame, files));

@@ -11,6 +11,8 @@ export interface FileOptions extends MappingOptions {
   metric?: string;
   /** The sheet of a workbook. */
   sheet?: string;
+  /** Scores are errors or losses, so the top of the range is the worst. Default: false. */
+  lowerIsBetter?: boolean;
 }
 
 /** A file that is being read, and where its rows go. */

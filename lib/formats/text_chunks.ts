@@ -46,6 +46,7 @@ export function requireShortRecord(
   if (unfinished.length <= LIMITS.lineLength) return;
   throw new ParityError(
     `${path}, line ${line}: the record is over ${integer(LIMITS.lineLength)} characters long, ` +
-      "which is the limit. Check for a quote that is never closed.",
+      "which is the limit. Check for a quote that is never closed. If one JSON object holds " +
+      "all the rows, save them as JSON Lines.",
   );
 }

@@ -72,7 +72,7 @@ export const TRIAL_SCHEMA: TableSchema = {
     ...CASE_SCHEMA.columns,
     system: {
       ...NAME,
-      read: nameOr(["incumbent", "candidate"]),
+      read: readSystem,
       aliases: ["model", "model_name", "model_id", "system_name"],
       weakAliases: ["arm"],
     },
@@ -124,6 +124,16 @@ export const COST_COLUMNS: readonly string[] = [
   ...COST_PARTS.map((part) => `cost_${part}`),
   ...["cost_usd", "review_minutes", "recovered", "latency_ms", "model_used"],
 ];
+
+/** A column named `system` may hold the system prompt, which must not head a report. */
+function readSystem(text: string): string {
+  if (!/^you are |(\s\p{L}+[,.]?){12}/iu.test(text)) {
+    return nameOr(["incumbent", "candidate"])(text);
+  }
+  throw new BadCell(
+    "That looks like a prompt, not a name. Say which column names the system: --column system=THEIRS.",
+  );
+}
 
 function readStatus(text: string, context: CellContext): string {
   const word = context.status.get(fixedWord(text)) ?? fixedWord(text);

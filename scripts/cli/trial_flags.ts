@@ -13,7 +13,7 @@ export const READ_FLAGS = {
     "The lowest and highest possible score (default 0,1)",
   ) as unknown as Flag<Range>,
   cases: text("FILE", "A case table to join on: family, bank, partition and so on"),
-  column: pairs("OURS=THEIRS", "Rename a column, such as case_id=question; may be repeated"),
+  column: pairs("OURS=THEIRS", "Rename a column, such as case_id=ticket; may be repeated"),
   status: pairs("THEIRS=OURS", "Say what a status means, such as parse_error=schema_invalid"),
   scorer: text("NAME", "The scorer to use, in an Inspect log that has several"),
   filter: text("NAME", "The filter to use, in an lm-eval log that has several"),

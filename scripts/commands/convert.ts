@@ -19,12 +19,13 @@ export default defineCommand({
   about:
     "Prints the trial table as CSV, as the kit reads it: one row per attempt, in our column names.",
   examples: [
-    "parity convert large=old.jsonl small=new.jsonl --column case_id=question > trials.csv",
+    "parity convert large=old.jsonl small=new.jsonl --column case_id=ticket > trials.csv",
     "parity convert logs/ --scorer match > trials.csv",
   ],
   arguments: [1, Infinity],
   flags: {
     ...READ_FLAGS,
+    lowerIsBetter: toggle("Scores are errors or losses"),
     evidence: toggle("Include private text: inputs, outputs and free-text columns"),
   },
   async run(files, flags) {

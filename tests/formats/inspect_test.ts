@@ -81,7 +81,9 @@ Deno.test("several scorers are a choice, and the pass/fail others become checks"
 
 Deno.test("errors, limits and stops become statuses", async () => {
   const error = (message) => ({ error: { message } });
-  const stop = (stop_reason) => ({ output: { choices: [{ stop_reason }] } });
+  const stop = (stop_reason) => ({
+    output: { choices: [{ stop_reason, message: { content: "A" } }] },
+  });
   const cases = [
     [undefined, error("RateLimitError(429)"), "rate_limit"],
     [undefined, error("APITimeoutError()"), "timeout"],

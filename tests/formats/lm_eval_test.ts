@@ -52,7 +52,9 @@ Deno.test("metrics are a choice, among those that are means", async () => {
   };
   await refuses(() => readRun(rows, {}, fields), "2 metrics: acc, acc_norm.", "--metric acc");
   deepEqual((await readRun(rows, { metric: "acc_norm" }, fields)).column("score"), [1]);
-  has((await readRun(rows, { metric: "acc" }, fields)).warnings, "--lower-is-better");
+  await refuses(() => readRun(rows, { metric: "acc" }, fields), "Add --lower-is-better");
+  const turned = await readRun(rows, { metric: "acc", lowerIsBetter: true }, fields);
+  deepEqual(turned.column("score"), [0]);
   for (const metric of ["perplexity", "f1", "own"]) {
     await refuses(() => readRun(rows, { metric }, fields), "over the whole corpus");
   }

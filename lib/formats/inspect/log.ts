@@ -3,15 +3,9 @@ import { count, integer } from "../../core/format.ts";
 import { byText } from "../../core/order.ts";
 import { columnName } from "../../trials/header.ts";
 import type { RowReader } from "../json.ts";
-import {
-  choose,
-  type LogRow,
-  outputStatus,
-  warnOf,
-  warnOfTrials,
-  writeRows,
-} from "../logs/log_rows.ts";
+import { choose, type LogRow, warnOf, warnOfTrials, writeRows } from "../logs/log_rows.ts";
 import { shaped } from "../logs/shapes.ts";
+import { type Outcome, statusesOf } from "../logs/statuses.ts";
 import type { LogFacts, Target } from "../target.ts";
 import { scoreOf, type Trial, trialOf } from "./sample.ts";
 import { HEADER, type Header, SAMPLE } from "./shapes.ts";
@@ -39,14 +33,17 @@ function writeLog(header: Header, trials: Trial[], target: Target): LogFacts {
       ? a.id - b.id
       : byText(`${a.id}`, `${b.id}`)) || a.epoch - b.epoch
   );
-  const rows = trials.map((trial): LogRow => {
-    const score = trial.isInvalidated ? undefined : requireScore(trial, scorer, target.path);
-    const status = trial.isInvalidated
-      ? "ungraded"
-      : (score === undefined && trial.error) || outputStatus(trial.failure, score, target);
-    const { id: case_id, epoch, columns, values } = trial;
+  const outcomes = trials.map((trial): Outcome =>
+    trial.isInvalidated ? {} : { ...trial, score: requireScore(trial, scorer, target.path) }
+  );
+  const statuses = statusesOf(outcomes, target);
+  const rows = trials.map(({ id, epoch, columns, values }, i): LogRow => {
     return {
-      ...{ case_id, system: model, trial: epoch, score: score ?? null, status },
+      case_id: id,
+      system: model,
+      trial: epoch,
+      score: outcomes[i].score ?? null,
+      status: statuses[i],
       ...columns,
       task,
       ...Object.fromEntries(

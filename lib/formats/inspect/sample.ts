@@ -1,22 +1,20 @@
 import { plainNumber } from "../../trials/cells.ts";
 import type { Status } from "../../trials/status.ts";
 import { hashJson } from "../hash.ts";
-import { failureOf, type LogRow, metadataColumns, textOf } from "../logs/log_rows.ts";
+import { type LogRow, metadataColumns, textOf } from "../logs/log_rows.ts";
 import { isObject } from "../logs/recognise.ts";
+import { failureOf, type Outcome } from "../logs/statuses.ts";
 import type { Target } from "../target.ts";
 import type { Sample } from "./shapes.ts";
 import { callsOf } from "./usage.ts";
 
 /** The little of a sample that is kept until the scorer is chosen. */
-export interface Trial {
+export interface Trial extends Omit<Outcome, "score"> {
   id: string | number;
   epoch: number;
   columns: LogRow;
   /** By scorer; each key of a scorer that gives a dictionary is `scorer.key`. */
   values: Map<string, unknown>;
-  /** How the sample broke, or how its output fell short. */
-  error?: Status;
-  failure?: Status;
   isInvalidated: boolean;
   isCached: boolean;
   wasRetried: boolean;
@@ -40,6 +38,8 @@ export function trialOf(sample: Sample, target: Target): Trial {
     seconds === undefined || isCached ? undefined : Math.round(seconds * 1e6) / 1000;
   const message = typeof sample.error === "object" ? sample.error.message ?? "" : sample.error;
   const isInterrupted = reachedScorer || /^Cancell?ed/.test(message ?? "");
+  const output = answerOf(sample);
+  const stop = STOPS.get(choice?.stop_reason);
   return {
     id: sample.id,
     epoch: sample.epoch ?? 1,
@@ -56,7 +56,7 @@ export function trialOf(sample: Sample, target: Target): Trial {
         .slice(0, 16),
       input,
       expected: textOf(sample.target),
-      output: sample.output?.completion || contentText(choice?.message?.content, sample),
+      output,
     },
     values: new Map(
       Object.entries(sample.scores ?? {}).flatMap(([name, { value }]) =>
@@ -66,7 +66,10 @@ export function trialOf(sample: Sample, target: Target): Trial {
       ),
     ),
     error: message === undefined ? undefined : isInterrupted ? "ungraded" : failureOf(message),
-    failure: limit && limit !== "operator" ? "truncated" : STOPS.get(choice?.stop_reason),
+    failure: limit && limit !== "operator" ? "truncated" : stop,
+    // An agent's work is in its tool calls, and it may end with no text.
+    isBlank: stop !== undefined && output.trim() === "" &&
+      !sample.events?.some(({ event }) => event === "tool"),
     isInvalidated: isObject(sample.invalidation),
     isCached,
     wasRetried: Boolean(sample.error_retries?.length),
@@ -89,6 +92,14 @@ function inputOf(sample: Sample): string {
   return messages
     .map(({ role, content }) => (isPlain ? "" : `${role}: `) + contentText(content, sample))
     .join("\n\n");
+}
+
+/** The last message, less its reasoning. */
+function answerOf(sample: Sample): string {
+  const { completion, choices } = sample.output ?? {};
+  const parts = [choices?.[0]?.message?.content].flat()
+    .filter((part) => !isObject(part) || part.type !== "reasoning");
+  return completion || contentText(parts, sample);
 }
 
 /** An image or a sound stands as its hash. */

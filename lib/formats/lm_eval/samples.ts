@@ -82,6 +82,12 @@ function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
   const filter = choose("filter", [...new Set(all.map(({ filter }) => filter))], target);
   const samples = all.filter((sample) => sample.filter === filter);
   const metric = chooseMetric(samples, run, target);
+  if (run.lowerIsBetter.includes(metric) && !target.options.lowerIsBetter) {
+    throw new ParityError(
+      `${target.path}: the harness counts a lower ${listOf([metric])} as better, so a worse ` +
+        "system would look the better one. Add --lower-is-better.",
+    );
+  }
   const idOf = ({ id }: Sample): string => task === undefined ? `${id}` : `${task}/${id}`;
   writeRows(
     samples.map((sample) => {
@@ -107,12 +113,6 @@ function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
       `it holds ${integer(samples.length)} of the run's ${
         count(documents, "document")
       }, so means differ from the harness's.`,
-    );
-  }
-  if (run.lowerIsBetter.includes(metric)) {
-    warnOf(
-      target,
-      `the harness counts a lower ${listOf([metric])} as better: use --lower-is-better.`,
     );
   }
   return {

@@ -5,7 +5,6 @@ import { suggest } from "../../core/suggest.ts";
 import type { Cell } from "../../trials/columns.ts";
 import { columnName, meaningOf } from "../../trials/header.ts";
 import { ObjectWriter } from "../../trials/object_writer.ts";
-import type { Status } from "../../trials/status.ts";
 import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
 import type { Target } from "../target.ts";
 import { isObject } from "./recognise.ts";
@@ -59,9 +58,9 @@ export function metadataColumns(metadata: unknown, { builder, options }: Target)
       const isNested = typeof value === "object" && value !== null;
       if ((isNested && !isOfCase) || name === "" || name.startsWith("_")) continue;
       const cell = isNested ? JSON.stringify(value) : value as Cell;
+      const isTaken = (ours && !isOfCase) || LOG_COLUMNS.includes(name);
       if (asked.includes(`metadata.${name}`)) row[`metadata.${name}`] = cell;
-      else {row[(ours && !isOfCase) || LOG_COLUMNS.includes(name) ? `metadata_${name}` : name] =
-          cell;}
+      else row[isTaken ? `metadata_${name}` : name] = cell;
     }
   };
   visit(metadata, "");
@@ -100,25 +99,4 @@ export function choose(
       : `${path} has no ${what} ${quote(given)}.${suggest(given, offered)} ` +
         `It has: ${listOf(offered) || "none"}.`,
   );
-}
-
-/** The infrastructure failure that an error's message describes. */
-export function failureOf(message: string): Status {
-  if (/\b429\b|rate.?limit|too many requests/i.test(message)) return "rate_limit";
-  if (/timeout|timed.?out/i.test(message)) return "timeout";
-  if (/connect|ECONN|ENOTFOUND|socket|fetch failed/i.test(message)) return "connection_error";
-  return "provider_error";
-}
-
-/**
- * Names the output failure behind a trial that has no score, or the lowest. One that was cut short
- * and still earned more keeps its score: a task may well ask for a single token.
- */
-export function outputStatus(
-  failure: Status | undefined,
-  score: number | undefined,
-  { options }: Target,
-): Status {
-  if (score === undefined) return failure ?? "ungraded";
-  return failure && score === (options.range?.[0] ?? 0) ? failure : "ok";
 }

@@ -2,12 +2,10 @@ import { count } from "../../core/format.ts";
 import { ParityError } from "../../core/error.ts";
 import { rollup } from "../../core/order.ts";
 import { columnName } from "../../trials/header.ts";
-import type { Status } from "../../trials/status.ts";
 import { canonicalJson, sha256 } from "../hash.ts";
 import {
   choose,
   type LogRow,
-  outputStatus,
   questionColumns,
   textOf,
   warnOf,
@@ -15,6 +13,7 @@ import {
   writeRows,
 } from "../logs/log_rows.ts";
 import type { Fields } from "../logs/recognise.ts";
+import { type Outcome, statusesOf } from "../logs/statuses.ts";
 import type { LogFacts, Target } from "../target.ts";
 
 /** One provider with one prompt: a column of promptfoo's table, and a system of ours. */
@@ -29,7 +28,7 @@ export interface PromptColumn {
 }
 
 /** One cell of promptfoo's table, from any of its formats. */
-export interface Answer {
+export interface Answer extends Outcome {
   column: PromptColumn;
   /** Orders the tests. Each repeat has a number of its own, so it is no case id. */
   test: number;
@@ -41,8 +40,6 @@ export interface Answer {
   success: boolean;
   /** A named score, and whether its assertions passed if that is known. */
   named: Map<string, { score: number; passed?: boolean }>;
-  error?: Status;
-  failure?: Status;
   isCached?: boolean;
   isUnchecked: boolean;
   columns: LogRow;
@@ -62,24 +59,27 @@ export function writeAnswers(answers: Answer[], target: Target): LogFacts {
   const systems = systemNames(answers.map(({ column }) => column));
   const cases = casesOf(answers);
   const repeats = new Map<string, number>();
+  const outcomes = answers.map((answer): Outcome & { passed?: boolean } => {
+    const { score, passed } = metric === undefined
+      ? { score: answer.score, passed: answer.success }
+      : answer.named.get(metric) ?? {};
+    return answer.error ? { error: answer.error } : { ...answer, score, passed };
+  });
+  const statuses = statusesOf(outcomes, target);
 
   writeRows(
     answers.map((answer, i): LogRow => {
-      const { column, error, failure, named } = answer;
+      const { column, error, named } = answer;
       const key = `${column.index} ${cases[i].case_id}`;
       repeats.set(key, (repeats.get(key) ?? 0) + 1);
-      const chosen = metric === undefined
-        ? { score: answer.score, passed: answer.success }
-        : named.get(metric);
-      const score = error ? undefined : chosen?.score;
       const { case_id, case_hash, input } = cases[i];
       return {
         case_id,
         system: systems.get(column.index),
         trial: repeats.get(key),
-        score: score ?? null,
-        status: error ?? outputStatus(failure, score, target),
-        accepted: error ? undefined : chosen?.passed,
+        score: outcomes[i].score ?? null,
+        status: statuses[i],
+        accepted: answer.isBlank && answer.failure && !error ? false : outcomes[i].passed,
         ...answer.columns,
         ...Object.fromEntries(
           [...named].map((

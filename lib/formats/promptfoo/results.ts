@@ -2,8 +2,9 @@ import { z } from "zod";
 import { ParityError } from "../../core/error.ts";
 import type { Status } from "../../trials/status.ts";
 import type { RowReader } from "../json.ts";
-import { failureOf, type LogRow, metadataColumns, textOf } from "../logs/log_rows.ts";
+import { type LogRow, metadataColumns, textOf } from "../logs/log_rows.ts";
 import { AMOUNT, ID, maybe, shaped, TEXT } from "../logs/shapes.ts";
+import { failureOf } from "../logs/statuses.ts";
 import { tokensOf } from "../logs/tokens.ts";
 import type { Target } from "../target.ts";
 import { type Answer, passedBy, writeAnswers } from "./answers.ts";
@@ -124,6 +125,7 @@ function answerOf(result: Result, target: Target): Omit<Answer, "column" | "test
     named: new Map(named),
     error,
     failure: STOPS.get(response?.finishReason) ?? (isEmpty ? "empty" : undefined),
+    isBlank: !textOf(response?.output)?.trim(),
     isCached,
     isUnchecked: grading?.reason === "No assertions",
     columns: {

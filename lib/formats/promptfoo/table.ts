@@ -1,8 +1,9 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { plainNumber } from "../../trials/cells.ts";
 import { parseJson } from "../json_lines.ts";
-import { failureOf, textOf, warnOf } from "../logs/log_rows.ts";
+import { textOf, warnOf } from "../logs/log_rows.ts";
 import { isObject, startsPromptColumns, VERDICT_CELL } from "../logs/recognise.ts";
+import { failureOf } from "../logs/statuses.ts";
 import type { LogFacts, Target } from "../target.ts";
 import { type Answer, passedBy, type PromptColumn, writeAnswers } from "./answers.ts";
 
@@ -111,6 +112,7 @@ function outcomeOf(
     named: new Map(named.map(([name, score]) => [name, { score, passed: passedBy(score) }])),
     error: verdict === "ERROR" && !isEmpty ? failureOf(`${output} ${reason}`) : undefined,
     failure: isEmpty ? "empty" : undefined,
+    isBlank: isEmpty,
     isUnchecked: success && /(^|Reason: )No assertions$/.test(reason),
     columns: { output },
   };

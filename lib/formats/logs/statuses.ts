@@ -1,0 +1,50 @@
+import type { Status } from "../../trials/status.ts";
+import type { Target } from "../target.ts";
+import { warnOfTrials } from "./log_rows.ts";
+
+/** What a harness says of one trial. */
+export interface Outcome {
+  score?: number;
+  /** How the trial broke. */
+  error?: Status;
+  /** How its output fell short. */
+  failure?: Status;
+  /** The model gave no text, so whatever was scored is no answer. */
+  isBlank?: boolean;
+}
+
+/** The infrastructure failure that an error's message describes. */
+export function failureOf(message: string): Status {
+  if (/\b429\b|rate.?limit|too many requests/i.test(message)) return "rate_limit";
+  if (/timeout|timed.?out/i.test(message)) return "timeout";
+  if (/connect|ECONN|ENOTFOUND|socket|fetch failed/i.test(message)) return "connection_error";
+  return "provider_error";
+}
+
+/**
+ * The status of each trial. An answer that was cut short and still earned more than the worst score
+ * keeps it, as in the harness's own mean: a task may ask for one token, or give an agent a budget.
+ */
+export function statusesOf(outcomes: readonly Outcome[], target: Target): Status[] {
+  const { range = [0, 1], lowerIsBetter } = target.options;
+  const worst = range[lowerIsBetter ? 1 : 0];
+  let [kept, lowered] = [0, 0];
+  const statuses = outcomes.map(({ score, error, failure, isBlank }): Status => {
+    if (score === undefined) return error ?? failure ?? "ungraded";
+    if (failure === undefined || score === worst) return failure ?? "ok";
+    if (isBlank) lowered++;
+    else kept++;
+    return isBlank ? failure : "ok";
+  });
+  warnOfTrials(
+    target,
+    kept,
+    "cut short by a limit or a filter, yet scored above the worst; the harness's score stands.",
+  );
+  warnOfTrials(
+    target,
+    lowered,
+    "stopped with no answer, yet scored by the harness; here that scores the worst.",
+  );
+  return statuses;
+}
