@@ -1,4 +1,5 @@
 import { deepStrictEqual, equal } from "node:assert/strict";
+import { nextStep } from "../../lib/runner/words/next_step.ts";
 import { has, parity } from "../support.ts";
 import { project, providerServer, questions } from "./support.ts";
 
@@ -59,4 +60,11 @@ Deno.test("prompt-cache is told where a nested request keeps its system prompt a
     line: (i) => ({ ...full(i), messages: undefined, request: request(i) }),
   });
   has(out, "prompt=request.messages", "system=request.system", "tools=request.tools");
+});
+
+Deno.test("a name in a suggested command stays text", () => {
+  equal(
+    nextStep("compare", "--incumbent", "it's $(x)"),
+    "Next: parity compare --incumbent 'it'\\''s $(x)'",
+  );
 });

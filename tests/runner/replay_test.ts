@@ -1,7 +1,6 @@
 import { deepStrictEqual, equal, notDeepStrictEqual, ok } from "node:assert/strict";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { run, wordRun } from "../../lib/runner/mod.ts";
-import { nextStep } from "../../lib/runner/words/next_step.ts";
 import { has, near, refuses } from "../support.ts";
 import {
   csv,
@@ -292,11 +291,4 @@ Deno.test("slips in a run file or its cases are refused with the way out", async
     await place.rewrite({ cases: "other.csv", columns: { input: "question" }, checks: {} }),
   );
   has(server.requests[0].text, "hello");
-});
-
-Deno.test("a name in a suggested command stays text", () => {
-  equal(
-    nextStep("compare", "--incumbent", "it's $(x)"),
-    "Next: parity compare --incumbent 'it'\\''s $(x)'",
-  );
 });
