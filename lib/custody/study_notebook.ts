@@ -3,12 +3,15 @@ import type { ContractValues } from "./contract_template.ts";
 
 const PACKAGE = "@parity-kit/parity";
 
-/** A deno.json under which a notebook in any folder imports this copy of the kit by its name. */
+/**
+ * A deno.json under which a notebook imports this copy of the kit by its name: a checkout from any
+ * folder, and a copy that npm installed from any folder of that project.
+ */
 export function notebookConfig(): string {
   const isCheckout = import.meta.url.endsWith(".ts");
   const config = isCheckout
     ? { links: [fileURLToPath(new URL("../..", import.meta.url))] }
-    : { imports: { [PACKAGE]: new URL("../mod.js", import.meta.url).href } };
+    : { nodeModulesDir: "manual", imports: { [PACKAGE]: `npm:${PACKAGE}` } };
   return `${JSON.stringify(config, null, 2)}\n`;
 }
 

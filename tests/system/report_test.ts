@@ -120,10 +120,10 @@ Deno.test("the committed browser script is what its source builds", async () => 
   const built = "lib/views/browser/bundle.txt";
   await run(
     Deno.execPath(),
-    tasks.bundle.split(" ").slice(1).map((word) => word === built ? dir.path("bundle.js") : word),
+    tasks.bundle.split(" ").slice(1).map((word) => word === built ? dir.path("bundle.txt") : word),
   );
   ok(
-    await dir.read("bundle.js") === await Deno.readTextFile(join(ROOT, built)),
+    await dir.read("bundle.txt") === await Deno.readTextFile(join(ROOT, built)),
     "run deno task bundle",
   );
 });
