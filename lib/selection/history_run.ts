@@ -1,8 +1,9 @@
-import * as z from "zod";
 import { orNull } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
 import { type ByArm, byArm } from "../trials/arms.ts";
 import type { Fingerprints } from "./history_facts.ts";
+import { choiceOf } from "./history_choice.ts";
+import { SAVED_REPORT, SAVED_RESULT, type SavedResult, type SavedRow } from "./history_shapes.ts";
 
 /** One saved report as a run. Whatever the report does not say is `null`. */
 export interface Run {
@@ -12,7 +13,7 @@ export interface Run {
   created: string;
   /** Of the result that leads the report. */
   kind: string;
-  /** A gate's outcome, a comparison's result over all its rows, or `as_judged`. */
+  /** A gate's outcome, a comparison's result over all its rows, `as_judged`, or a choice's. */
   outcome: string | null;
   /** A gate's verdict. */
   verdict: string | null;
@@ -42,62 +43,28 @@ export interface Run {
 /** What History charts. */
 export type Measure = "quality" | "checks" | "cost";
 
-// A report may be damaged or from another version, so what does not fit is unknown.
-const number = z.number().nullable().catch(null);
-const text = z.string().nullable().catch(null);
-const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> => z.array(item).catch([]);
-const fingerprints = z.object({ cases: text, scorer: text, criteria: text }).nullable().catch(null);
-const bounds = { lower: number, upper: number };
-const spend = z.object({
-  ...bounds,
-  bank: text,
-  ratio: number,
-  incumbent: number,
-  candidate: number,
-});
-const row = z.object({
-  ...{ ...bounds, name: text, result: text, difference: number },
-  ...{ incumbentMean: number, candidateMean: number, isPanel: z.boolean().catch(true) },
-});
-const settings = z.object({
-  range: z.tuple([z.number(), z.number()]).catch([0, 1]),
-  lowerIsBetter: z.boolean().catch(false),
-  ...{ by: text, acceptAt: number, reviewRate: number, fingerprints },
-});
-const result = z.object({
-  ...{ kind: z.string(), outcome: text, verdict: text, rows: listOf(row), parity: listOf(row) },
-  settings: settings.catch(() => settings.parse({})),
-  cost: spend.nullable().catch(null),
-  ratios: listOf(spend),
-  corrected: listOf(row.extend({ estimate: number, reason: text })),
-});
-const checkCount = z.object({ checked: z.number(), failed: z.number() });
-const check = z.object({ name: z.string(), incumbent: checkCount, candidate: checkCount });
-const report = z.object({
-  created: z.string().refine((date) => !Number.isNaN(Date.parse(date))),
-  answer: z.object({ title: z.string() }),
-  results: z.array(z.looseObject({ kind: z.string() })).min(1),
-  run: z.object({ fingerprints, checks: listOf(check) }).nullable().catch(null),
-});
-
-type Row = z.infer<typeof row>;
+/** These reports compare no systems. */
+const NO_RUNS = ["history", "prices", "prompt_cache"];
 
 /**
  * Reads a report's JSON as a run, with a key that is the same only for comparable runs and `null`
  * for one whose cases are unknown. `undefined` if it is no report of a run.
  */
 export function runOf(name: string, data: unknown): { run: Run; key: string | null } | undefined {
-  const parsed = report.safeParse(data).data;
-  if (!parsed || parsed.results[0].kind === "history") return undefined;
-  const lead = result.parse(parsed.results[0]);
+  const parsed = SAVED_REPORT.safeParse(data).data;
+  if (!parsed || NO_RUNS.includes(parsed.results[0].kind)) return undefined;
+  const lead = SAVED_RESULT.parse(parsed.results[0]);
   const isGate = lead.kind === "gate";
   const costs = isGate
     ? undefined
-    : result.safeParse(parsed.results.find((r) => r.kind === "cost")).data;
-  const rows = comparedRows(lead);
+    : SAVED_RESULT.safeParse(parsed.results.find((r) => r.kind === "cost")).data;
+  const choice = choiceOf(lead);
+  const rows = choice?.rows ?? comparedRows(lead);
   const shown = rows.find((row) => row.name === "core") ?? rows.at(0);
   const cost = !shown
     ? null
+    : choice
+    ? { ...choice.costOf(shown), incumbent: null, candidate: null }
     : isGate
     ? lead.cost
     : costs?.ratios.find((r) => r.bank === shown.name);
@@ -112,7 +79,7 @@ export function runOf(name: string, data: unknown): { run: Run; key: string | nu
       ? null
       : (lowerIsBetter ? range[1] - mean : mean - range[0]) / (range[1] - range[0]);
   const change = (ratio: number | null = null): number | null => ratio === null ? null : ratio - 1;
-  const outcome = isGate ? lead.outcome : overallResult(rows);
+  const outcome = isGate ? lead.outcome : choice?.outcome ?? overallResult(rows);
 
   const run: Run = {
     report: name,
@@ -151,7 +118,7 @@ export function runOf(name: string, data: unknown): { run: Run; key: string | nu
 }
 
 /** The rows that compare one candidate with one incumbent. Of verdicts, corrected ones if sound. */
-function comparedRows({ kind, verdict, parity, rows, corrected }: z.infer<typeof result>): Row[] {
+function comparedRows({ kind, verdict, parity, rows, corrected }: SavedResult): SavedRow[] {
   if (kind === "gate") return verdict === "invalid" ? [] : parity;
   if (kind === "compare") return rows;
   const ofPanel = kind === "verdicts" ? rows.filter((row) => row.isPanel) : [];
@@ -162,7 +129,7 @@ function comparedRows({ kind, verdict, parity, rows, corrected }: z.infer<typeof
   });
 }
 
-function overallResult(rows: readonly Row[]): string | null {
+function overallResult(rows: readonly SavedRow[]): string | null {
   const results = rows.map((row) => row.result);
   return ["inferior", "inconclusive", "as_judged"].find((result) => results.includes(result)) ??
     (results.every((result) => result === results[0]) ? results[0] ?? null : null);

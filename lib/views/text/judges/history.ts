@@ -6,6 +6,9 @@ import { type CellView, sentences, tableView, type Tone, type Wording } from "..
 const OUTCOME_CELLS = new Map<string | null, { text: string; tone: Tone }>([
   ...Object.entries(RESULT_CELLS),
   ["as_judged", { text: "as judged", tone: "plain" }],
+  ["recommended", { text: "one recommended", tone: "good" }],
+  ["keep_incumbent", { text: "keep the incumbent", tone: "open" }],
+  ["broken_check", { text: "breaks a check", tone: "bad" }],
   ["promote", { text: "gate: promote", tone: "good" }],
   ["limited_go", { text: "gate: limited go", tone: "open" }],
   ["shadow", { text: "gate: shadow", tone: "open" }],

@@ -1,0 +1,52 @@
+import * as z from "zod";
+
+// A report may be damaged or from another version, so what does not fit is unknown.
+const number = z.number().nullable().catch(null);
+const text = z.string().nullable().catch(null);
+const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> => z.array(item).catch([]);
+const fingerprints = z.object({ cases: text, scorer: text, criteria: text }).nullable().catch(null);
+const bounds = { lower: number, upper: number };
+const spend = z.object({
+  ...bounds,
+  bank: text,
+  ratio: number,
+  incumbent: number,
+  candidate: number,
+});
+const row = z.object({
+  ...{ system: text, bank: text, checks: listOf(z.unknown()) },
+  ...{ costRatio: number, costRatioLower: number, costRatioUpper: number },
+  ...{ acceptedCostRatio: number, acceptedCostRatioLower: number, acceptedCostRatioUpper: number },
+  ...{ ...bounds, name: text, result: text, difference: number },
+  ...{ incumbentMean: number, candidateMean: number, isPanel: z.boolean().catch(true) },
+});
+const settings = z.object({
+  range: z.tuple([z.number(), z.number()]).catch([0, 1]),
+  lowerIsBetter: z.boolean().catch(false),
+  ...{ by: text, acceptAt: number, reviewRate: number, fingerprints },
+});
+
+/** What History reads of a result. */
+export const SAVED_RESULT = z.object({
+  ...{ kind: z.string(), outcome: text, verdict: text, rows: listOf(row), parity: listOf(row) },
+  settings: settings.catch(() => settings.parse({})),
+  leader: text,
+  recommended: text,
+  cost: spend.nullable().catch(null),
+  ratios: listOf(spend),
+  corrected: listOf(row.extend({ estimate: number, reason: text })),
+});
+const checkCount = z.object({ checked: z.number(), failed: z.number() });
+const check = z.object({ name: z.string(), incumbent: checkCount, candidate: checkCount });
+
+/** What History reads of a report. */
+export const SAVED_REPORT = z.object({
+  created: z.string().refine((date) => !Number.isNaN(Date.parse(date))),
+  answer: z.object({ title: z.string() }),
+  results: z.array(z.looseObject({ kind: z.string() })).min(1),
+  run: z.object({ fingerprints, checks: listOf(check) }).nullable().catch(null),
+});
+
+/** A result as History reads it, and one of its rows. */
+export type SavedResult = z.infer<typeof SAVED_RESULT>;
+export type SavedRow = z.infer<typeof row>;
