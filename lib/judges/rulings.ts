@@ -10,7 +10,7 @@ export function rulingsOf(frame: Frame, items: Codes, votes: Int8Array): Int8Arr
   const rulings = new Int8Array(items.count).fill(NOT_ASKED);
   const decidedBy = labelsOf(frame, "decided_by");
   if (!decidedBy) return rulings;
-  const isRule = decidedBy.values.map((by) => `${by ?? "judge"}`.toLowerCase() !== "judge");
+  const isRule = decidedBy.values.map((by) => by !== null && by !== "judge");
   decidedBy.codes.forEach((code, row) => {
     if (!isRule[code]) return;
     const item = items.codes[row];

@@ -62,6 +62,9 @@ export const LABEL_SOURCES = ["random", "review", "second_review"] as const;
 /** The codes of the `label_source` column. */
 export const [RANDOM, REVIEW, SECOND_REVIEW] = [1, 2, 3];
 
+/** A judge, one of the runner's rules, or a `rule` of the user's own. */
+const DECIDERS = ["judge", "identical", "output_failure", "no_answer", "rule"] as const;
+
 const readOrder = oneOf(["AB", "BA"], {
   ab: "AB",
   ba: "BA",
@@ -82,7 +85,7 @@ export const VERDICT_SCHEMA: TableSchema = {
     judge: { ...NAME, aliases: ["grader"] },
     verdict: { ...VERDICT, aliases: ["winner"] },
     order: { type: "label", values: ["AB", "BA"], read: readOrder },
-    decided_by: { type: "label" },
+    decided_by: { type: "label", values: DECIDERS, read: oneOf(DECIDERS) },
     reason: TEXT,
     human: { ...VERDICT, aliases: ["human_review", "human_label"] },
     label_source: { type: "label", values: LABEL_SOURCES, read: oneOf(LABEL_SOURCES) },

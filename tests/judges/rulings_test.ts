@@ -2,7 +2,7 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { rank, renderReport, trialsFrom } from "../../lib/mod.ts";
 import { graderAgreement, judgedTrials, reviewQueue, verdictsFrom } from "../../lib/verdicts.ts";
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
-import { has, repeat } from "../support.ts";
+import { has, refuses, repeat } from "../support.ts";
 import { analyse, rowsOf, swappedRows } from "./support.ts";
 
 /** Each case is `[decided_by, verdict in order AB, verdict in order BA]`, from judges p and q. */
@@ -63,3 +63,6 @@ Deno.test("a few large families are named as the reason, and not unsettled verdi
   equal(row.asJudged, "inconclusive");
   has(row.reason, "large families");
 });
+
+Deno.test("a mistyped decided_by is refused, and not taken for a rule", () =>
+  refuses(() => analyse(heard([["jugde", "same", "same"]])), "row 1", "jugde"));
