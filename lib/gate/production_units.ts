@@ -1,9 +1,9 @@
 import { ParityError, quote } from "../core/error.ts";
 import { hashText } from "../core/random.ts";
 import type { ByArm } from "../trials/arms.ts";
-import { plainNumber } from "../trials/cells.ts";
 import { labelsOf } from "../trials/frame.ts";
 import { caseId, rowsOf, type Scored } from "../trials/scored.ts";
+import { timeOf } from "../trials/times.ts";
 
 /** When each case of the layout started in either arm; `undefined` without timestamps. */
 export function startTimes(scored: Scored, systems: ByArm<string>): Float64Array | undefined {
@@ -46,12 +46,4 @@ export function inStartOrder(
   const { codes, count } = scored.layout.families;
   const isSeen = new Uint8Array(count);
   return ordered.filter((c) => !isSeen[codes[c]] && (isSeen[codes[c]] = 1));
-}
-
-/** ISO 8601, read as UTC where it names no zone, or any number that grows with time. */
-function timeOf(text: string): number {
-  if (!/^\d{4}-\d\d-\d\d/.test(text)) return plainNumber(text);
-  return Date.parse(
-    /:\d\d(\.\d+)?$/.test(text) && !/[+-]\d\d:\d\d$/.test(text) ? `${text}Z` : text,
-  );
 }

@@ -1,10 +1,7 @@
-import { CHOOSE_COMMANDS } from "./choose_commands.ts";
 import type { Command } from "./command.ts";
-import { JUDGE_COMMANDS } from "./judge_commands.ts";
-import { RUN_COMMANDS } from "./run_commands.ts";
 
 /** What a command is for, and how to load it: a run loads only the command that it needs. */
-export type Listing = [summary: string, load: () => Promise<{ default: Command }>];
+type Listing = [summary: string, load: () => Promise<{ default: Command }>];
 
 /** Every command, by the stage of the work that it serves. */
 export const STAGES: Record<string, Record<string, Listing>> = {
@@ -31,6 +28,24 @@ export const STAGES: Record<string, Record<string, Listing>> = {
     ledger: ["Show or add to the holdout's custody record", () => import("../commands/ledger.ts")],
     monitor: ["Confirm the decision on production traffic", () => import("../commands/monitor.ts")],
   },
-  Choose: { ...CHOOSE_COMMANDS, ...JUDGE_COMMANDS },
-  Run: RUN_COMMANDS,
+  Choose: {
+    prices: ["Which models would cost less?", () => import("../commands/prices.ts")],
+    rank: ["Which candidate should go to the gate?", () => import("../commands/rank.ts")],
+    route: ["Would a mix of models do better?", () => import("../commands/route.ts")],
+    "prompt-cache": [
+      "What would prompt caching save?",
+      () => import("../commands/prompt_cache.ts"),
+    ],
+    verdicts: [
+      "What do judges say, and can they be trusted?",
+      () => import("../commands/verdicts.ts"),
+    ],
+    history: ["How have saved runs gone?", () => import("../commands/history.ts")],
+  },
+  Run: {
+    draft: ["Have a model propose criteria and cases", () => import("../commands/draft.ts")],
+    run: ["Replay cases over systems, and grade them", () => import("../commands/run.ts")],
+    judge: ["Have a panel compare answers side by side", () => import("../commands/judge.ts")],
+    screen: ["Find the best candidate with few calls", () => import("../commands/screen.ts")],
+  },
 };

@@ -1,5 +1,5 @@
 import { verify } from "../../lib/custody/verify.ts";
-import { wordVerification } from "../../lib/views/text/decide/custody.ts";
+import { wordVerification } from "../../lib/views/text/decide/verification.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text } from "../cli/flags.ts";
 import { print, warn } from "../cli/output.ts";

@@ -7,7 +7,7 @@ import {
   judgedTrials,
   readVerdicts,
   verdictsFrom,
-} from "../../lib/verdicts.ts";
+} from "../../lib/mod.ts";
 import { folder, has, near, refuses } from "../support.ts";
 import { analyse, panelRows, rowsOf } from "./support.ts";
 

@@ -6,7 +6,7 @@ import {
   reviewQueue,
   verdictsFrom,
   withReviews,
-} from "../../lib/verdicts.ts";
+} from "../../lib/mod.ts";
 import { folder, has, near, refuses, repeat } from "../support.ts";
 import { panelRows, rowsOf } from "./support.ts";
 

@@ -1,4 +1,4 @@
-import { analyseVerdicts, verdictsFrom } from "../../lib/verdicts.ts";
+import { analyseVerdicts, verdictsFrom } from "../../lib/mod.ts";
 
 /** One row per verdict, each on a case of its own; `more(i)` adds columns. */
 export const rowsOf = (verdicts, more = () => ({})) =>

@@ -1,7 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { providerInName } from "../../lib/judges/providers.ts";
 import { cohenKappa } from "../../lib/stats/kappa.ts";
-import { graderAgreement, verdictsFrom } from "../../lib/verdicts.ts";
+import { graderAgreement, verdictsFrom } from "../../lib/mod.ts";
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
 import { has, near, reference, refuses, repeat } from "../support.ts";
 import { analyse, panelRows, rowsOf, swappedRows } from "./support.ts";

@@ -24,6 +24,7 @@ export function powerCurve(
 
   const line = Array.from({ length: POINTS + 1 }, (_, i) => 5 * step * i / POINTS)
     .map((n) => `${x(n)},${y(powerOf(n))}`).join(" ");
+  const isCrowded = textbookPairs > families / 2 && textbookPairs <= families;
   const marker = (n: number, color: string): string =>
     `<path d="M${x(n)},${y(0)}V${y(powerOf(n))}" stroke="${color}" stroke-dasharray="3 3"/>` +
     `<circle cx="${x(n)}" cy="${y(powerOf(n))}" r="4.5" fill="${color}"/>`;
@@ -42,7 +43,12 @@ export function powerCurve(
     `<polygon points="${line} ${x(5 * step)},${y(0)}" fill="var(--accent)" opacity=".1"/>`,
     `<polyline points="${line}" fill="none" stroke="var(--accent)" stroke-width="2.5"/>`,
     marker(textbookPairs, "var(--muted)"),
-    label([x(textbookPairs), y(0)], "start", "textbook", 'dx="5" dy="-6" fill="var(--muted)"'),
+    label(
+      [x(textbookPairs), y(0)],
+      isCrowded ? "end" : "start",
+      "textbook",
+      `dx="${isCrowded ? -5 : 5}" dy="-6" fill="var(--muted)"`,
+    ),
     marker(families, "var(--accent)"),
     label(
       [x(families), y(powerOf(families))],

@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { VarianceResult } from "../../../analysis/paired_variance.ts";
 import { percent, plain } from "../../../core/format.ts";
+import { smallest } from "../../../core/order.ts";
 import type { VarianceComponents } from "../../../stats/variance_components.ts";
 import { spanOf } from "../../../trials/scale.ts";
 import { componentShares, LEVELS } from "../../text/analyse/variance.ts";
@@ -30,7 +31,8 @@ export function varianceFigures(result: VarianceResult): Figure[] {
 }
 
 function histograms({ rows: all, settings }: VarianceResult): Figure[] {
-  const rows = all.filter((row) => row.cases > 0).slice(0, MOST_HISTOGRAMS);
+  const largest = smallest(all, MOST_HISTOGRAMS, (a, b) => b.cases - a.cases);
+  const rows = all.filter((row) => row.cases > 0 && largest.includes(row));
   if (rows.length === 0) return [];
   const bins = rows.flatMap((row, facet) =>
     row.histogram.map((bin) => ({ facet, x: bin.difference, share: bin.cases / row.cases }))
@@ -43,7 +45,8 @@ function histograms({ rows: all, settings }: VarianceResult): Figure[] {
     caption: "The share of cases at each difference. The candidate does worse to the " +
       `${
         settings.lowerIsBetter ? "right" : "left"
-      } of zero; the wider the spread, the larger the holdout.`,
+      } of zero; the wider the spread, the larger the holdout.` +
+      (all.length > MOST_HISTOGRAMS ? " These are the rows with the most cases." : ""),
     description: rows.map((row) => `${row.name}: SD ${score(row.sd, settings)}`).join("; "),
     plot: (width) => ({
       height: 70 + rows.length * (rows.length > 1 ? 90 : 140),

@@ -62,7 +62,7 @@ export function wordCompare(result: CompareResult): Wording {
       "worst end of the range; an infrastructure failure is left out and counted.",
       `Each bound is one-sided at alpha ${plain(settings.alpha)}, and is the more cautious of a ` +
       "cluster-robust t bound (CR2) and a score bound that allows for total failures not yet " +
-      "seen. Its error rate is measured by simulation, not proved. A row is non-inferior only if " +
+      "seen, wherever they could hide. Its error rate is measured by simulation, not proved. A row is non-inferior only if " +
       "it stays so with the candidate's excluded and missing trials scored at the bottom. The " +
       "paired t interval and the median decide nothing.",
     ],

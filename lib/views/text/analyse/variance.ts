@@ -48,6 +48,9 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
   const sds = measured.map((row) =>
     score(row.sd, settings) + (rows.length > 1 ? ` on ${row.name}` : "")
   );
+  const hasParts = rows.some(({ components: { family: _, ...below } }) =>
+    Object.values(below).some((part) => part !== null)
+  );
   const name = { [rowHeader(settings.by)]: (row: VarianceRow) => row.name };
   const parts = Object.entries(LEVELS).map(([key, { label }]) => [label, (row: VarianceRow) => {
     const level = key as keyof VarianceComponents;
@@ -77,16 +80,17 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
         Families: (row) => integer(row.families),
         Effective: (row) => decimal(row.effectiveFamilies, 1),
       }),
-      ...tableView("Where the noise comes from: SD / share of variance", rows, {
+      ...tableView("Where the noise comes from: SD / share of variance", hasParts ? rows : [], {
         ...name,
         ...Object.fromEntries(parts),
       }),
     ],
     notes: [
       ...sentences(
-        rows.some((row) => Object.values(row.components).includes(null)) &&
-          "A dash is not estimable: nothing at that level was repeated, so its noise is counted in " +
-            "the level above. The parts need family, variant and trial columns.",
+        !hasParts &&
+          "To split the noise into its parts, give repeats (a trial column), wordings (variant) or families (family).",
+        hasParts && rows.some((row) => Object.values(row.components).includes(null)) &&
+          "A dash is not estimable: nothing at that level was repeated, so its noise is counted in the level above.",
         proxy
           ? "This is a proxy: the systems to be gated may be noisier than these two. If these are " +
             "the very ones, say --same-systems."

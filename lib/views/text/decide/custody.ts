@@ -1,21 +1,9 @@
 import { capitalized, count, integer, percent, series } from "../../../core/format.ts";
 import type { CustodyResult } from "../../../gate/gate_result.ts";
 import type { FrozenFile } from "../../../gate/records.ts";
-import type {
-  Check,
-  FreezeResult,
-  LedgerResult,
-  Verification,
-} from "../../../gate/study_results.ts";
-import { sentences, type TableView, tableView, type Tone, type Wording } from "../wording.ts";
+import type { FreezeResult, LedgerResult } from "../../../gate/study_results.ts";
+import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import { sizingTable } from "./sizing.ts";
-
-const CHECK_TONES: Record<Check["result"], Tone> = {
-  ok: "good",
-  failed: "bad",
-  expired: "bad",
-  not_checked: "plain",
-};
 
 /** A receipt's custody and signatures in words. */
 export function wordCustody(result: CustodyResult): Wording {
@@ -100,35 +88,6 @@ export function wordFreeze(result: FreezeResult): Wording {
       ...filesTable(result.files),
     ],
     notes: [],
-    method: [],
-  };
-}
-
-/** A verification in words. */
-export function wordVerification(result: Verification): Wording {
-  const fault = result.rows.find((row) => row.result === result.status);
-  const decision = `its outcome is ${result.outcome} (verdict ${result.verdict})`;
-  return {
-    title: "Verification",
-    headline: {
-      signed: `Verified and signed: ${decision}.`,
-      unsigned: `Verified, unsigned: ${decision}.`,
-      expired: `Expired. ${fault?.detail}`,
-      failed: `Does not verify. ${fault?.detail}`,
-    }[result.status],
-    tone: result.verified ? "good" : "bad",
-    findings: sentences(result.verified && result.claim),
-    tables: tableView("Checks", result.rows, {
-      Check: (row) => row.check,
-      Result: (row) => ({ text: row.result.replace("_", " "), tone: CHECK_TONES[row.result] }),
-      Detail: (row) => row.detail,
-    }),
-    notes: sentences(
-      result.status === "unsigned" &&
-        "Anyone can write an unsigned receipt: this shows that it is consistent, not who made it.",
-      result.status === "signed" &&
-        "The keys come from the receipt's own contract. Confirm them with the signers by another route.",
-    ),
     method: [],
   };
 }

@@ -66,7 +66,8 @@ export function trustNotes(
   const isCompared = settings.judged === "side_by_side";
   const gaps = !isCompared ? [] : sentences(
     !has("flipRate") && "flips (judge each case in both orders)",
-    !has("longerWins") && "length bias (add chars_a and chars_b)",
+    !has("longerWins") &&
+      "length bias (it needs chars_a and chars_b, and verdicts that are not ties)",
     !has("ownProviderGain") &&
       "preference for a judge's own provider (it needs --provider NAME=PROVIDER where names do " +
         "not say, and human labels or a neutral judge)",

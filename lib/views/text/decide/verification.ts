@@ -1,0 +1,38 @@
+import type { Check, Verification } from "../../../gate/study_results.ts";
+import { sentences, tableView, type Tone, type Wording } from "../wording.ts";
+
+const CHECK_TONES: Record<Check["result"], Tone> = {
+  ok: "good",
+  failed: "bad",
+  expired: "bad",
+  not_checked: "plain",
+};
+
+/** A verification in words. */
+export function wordVerification(result: Verification): Wording {
+  const fault = result.rows.find((row) => row.result === result.status);
+  const decision = `its outcome is ${result.outcome} (verdict ${result.verdict})`;
+  return {
+    title: "Verification",
+    headline: {
+      signed: `Verified and signed: ${decision}.`,
+      unsigned: `Verified, unsigned: ${decision}.`,
+      expired: `Expired. ${fault?.detail}`,
+      failed: `Does not verify. ${fault?.detail}`,
+    }[result.status],
+    tone: result.verified ? "good" : "bad",
+    findings: sentences(result.verified && result.claim),
+    tables: tableView("Checks", result.rows, {
+      Check: (row) => row.check,
+      Result: (row) => ({ text: row.result.replace("_", " "), tone: CHECK_TONES[row.result] }),
+      Detail: (row) => row.detail,
+    }),
+    notes: sentences(
+      result.status === "unsigned" &&
+        "Anyone can write an unsigned receipt: this shows that it is consistent, not who made it.",
+      result.status === "signed" &&
+        "The keys come from the receipt's own contract. Confirm them with the signers by another route.",
+    ),
+    method: [],
+  };
+}
