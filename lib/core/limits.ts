@@ -17,9 +17,9 @@ export const LIMITS = {
   /** Bytes of what is unpacked whole: an Inspect sample, a Parquet row group. */
   unpackedPartBytes: 500 * 2 ** 20,
   /** Bytes that a workbook unpacks to. It is held in memory at several times that size. */
-  workbookBytes: 250 * 2 ** 20,
+  workbookBytes: 200 * 2 ** 20,
   /** Cells of all a workbook's sheets, each from A1 to its farthest value. */
-  workbookCells: 6_000_000,
+  workbookCells: 5_000_000,
   /** Times its own size that a gzip file may unpack to, once it is past `lineLength` bytes. */
   expansion: 500,
 } as const;

@@ -24,6 +24,7 @@ export function nameSystems(
   files: readonly ReadFile[],
   headers: Iterable<string>,
 ): [string, string] | undefined {
+  const hasColumn = frame.columns.has("system");
   const column = labelsOf(frame, "system") ??
     new Labels("system", new Int32Array(frame.length), [null]);
   const { codes, values } = column;
@@ -40,7 +41,9 @@ export function nameSystems(
     if (system === undefined) {
       for (const file of own.filter((file) => systemsIn(column, file).length === 0)) {
         if (files.length === 1) {
-          const { message } = missingColumn(path, "system", [...headers]);
+          const message = hasColumn
+            ? `${path} has a system column, but it is blank.`
+            : missingColumn(path, "system", [...headers]).message;
           throw new ParityError(
             `${message} If all its rows are of one system, write NAME=${path}.`,
           );

@@ -31,7 +31,7 @@ export const CASE_COLUMNS = [
 /** The codes of a yes-or-no column. */
 export const [NO, YES] = [1, 2];
 
-export const FLAG: LabelRule = { type: "label", read: readFlag, values: [false, true] };
+const FLAG: LabelRule = { type: "label", read: readFlag, values: [false, true] };
 export const NAME: LabelRule = { type: "label", refuseLookalikes: true };
 export const AMOUNT: NumberRule = { type: "number", read: readNumber, least: 0 };
 const TEXT: LabelRule = { type: "label", isPrivate: true };
@@ -44,7 +44,11 @@ export const CASE_SCHEMA: TableSchema = {
   required: ["case_id"],
   prefixes: { "doc.": TEXT, "vars.": TEXT },
   columns: {
-    case_id: { type: "label", aliases: ["case", "id", ...ID_NOUNS.map((noun) => `${noun}_id`)] },
+    case_id: {
+      type: "label",
+      read: readId,
+      aliases: ["case", "id", ...ID_NOUNS.map((noun) => `${noun}_id`)],
+    },
     family: { ...NAME, aliases: ["family_id"] },
     bank: { ...NAME, read: nameOr(BANKS) },
     partition: {
@@ -124,6 +128,14 @@ export const COST_COLUMNS: readonly string[] = [
   ...COST_PARTS.map((part) => `cost_${part}`),
   ...["cost_usd", "review_minutes", "recovered", "latency_ms", "model_used"],
 ];
+
+/** Excel saves every long number as `1.23457E+17`, which would make different cases one. */
+function readId(text: string): string {
+  if (text[1] !== "." || !/^\d\.\d{1,5}E\+\d\d$/.test(text)) return text;
+  throw new BadCell(
+    "A spreadsheet has rounded this id. Import the column as text, and save it again.",
+  );
+}
 
 /** A column named `system` may hold the system prompt, which must not head a report. */
 function readSystem(text: string): string {

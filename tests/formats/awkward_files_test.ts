@@ -43,6 +43,15 @@ Deno.test("a system prompt is not a system's name", async () => {
   ok(!toCsv(table).includes("Acme"));
 });
 
+Deno.test("ids that a spreadsheet rounded do not become repeats of one case", async () => {
+  const rows = "1.23457E+17,large,1\n1.23457E+17,large,0\n";
+  await refuses(() => read(`case_id,system,score\n${rows}`), "row 1", "rounded this id");
+});
+
+Deno.test("a blank system column is called blank, not absent", async () => {
+  await refuses(() => read("case_id,system,score\na,,1\n"), "it is blank", "NAME=");
+});
+
 Deno.test("JSON with columns and data is a table", async () => {
   const table = (data) => JSON.stringify({ columns: ["id", "model", "score"], index: [0], data });
   deepEqual((await read(table([["a", "large", 1]]))).rows, [
@@ -68,7 +77,7 @@ Deno.test("a workbook that would fill the memory is refused before it is read", 
     ]);
   await refuses(
     () => read(workbook('<c r="XFD1048576"><v>1</v></c>')),
-    "6,000,000 cells",
+    "5,000,000 cells",
     "1,048,576 rows by 16,384 columns",
   );
 });

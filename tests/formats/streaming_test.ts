@@ -78,7 +78,7 @@ Deno.test("input past a limit is refused", async () => {
   const names = Array.from({ length: LIMITS.columns }, (_, i) => `c${i}`);
   await refuses(() => read(`case_id,${names}\n1,${names}`), "over 2,000 columns");
   await refuses(() => read(zip([["header.json", "{}", 2 ** 30]])), "over 500 MB");
-  await refuses(() => read(zip([["xl/workbook.xml", "", 2 ** 30]])), "over 250 MB");
+  await refuses(() => read(zip([["xl/workbook.xml", "", 2 ** 30]])), "over 200 MB");
   await refuses(() => read(zip([["header.json", "{}".padEnd(9000), 2]])), "damaged");
 });
 
