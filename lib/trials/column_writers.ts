@@ -16,14 +16,7 @@ export interface ColumnWriter {
   finish(length: number): Column;
 }
 
-/**
- * The values in a buffer with room for more than `rows`. Room that is never written takes no memory,
- * and the old buffer is freed at once rather than at some later collection.
- */
-export function grown(
-  values: Int32Array<ArrayBuffer> | Float64Array<ArrayBuffer>,
-  rows: number,
-): ArrayBuffer {
-  const room = rows * (rows > 20_000 && rows < 2_000_000 ? 8 : 2);
-  return values.buffer.transfer(room * values.BYTES_PER_ELEMENT);
+/** Room that is never written takes no memory, whereas each move to a larger array does. */
+export function roomFor(rows: number): number {
+  return rows * (rows > 20_000 && rows < 2_000_000 ? 8 : 2);
 }

@@ -1,7 +1,7 @@
 import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { BadCell, type CellContext, isMissing, plainNumber } from "./cells.ts";
-import { type Batch, type ColumnWriter, grown } from "./column_writers.ts";
+import { type Batch, type ColumnWriter, roomFor } from "./column_writers.ts";
 import { type Label, Labels } from "./columns.ts";
 import type { LabelRule } from "./schema.ts";
 import { TextCodes } from "./text_codes.ts";
@@ -72,7 +72,11 @@ export class LabelWriter implements ColumnWriter {
   }
 
   #reserve(length: number): Int32Array {
-    if (length > this.#codes.length) this.#codes = new Int32Array(grown(this.#codes, length));
+    if (length > this.#codes.length) {
+      const codes = new Int32Array(roomFor(length));
+      codes.set(this.#codes);
+      this.#codes = codes;
+    }
     return this.#codes;
   }
 }

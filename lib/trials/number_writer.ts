@@ -1,5 +1,5 @@
 import { BadCell, plainNumber } from "./cells.ts";
-import { type Batch, type ColumnWriter, grown } from "./column_writers.ts";
+import { type Batch, type ColumnWriter, roomFor } from "./column_writers.ts";
 import { Numbers } from "./columns.ts";
 import type { DecimalMark, DecimalMarks } from "./decimal_marks.ts";
 import type { NumberRule } from "./schema.ts";
@@ -81,7 +81,11 @@ export class NumberWriter implements ColumnWriter {
 
   /** Makes room up to `end`, and marks the rows that were skipped before `start` as blank. */
   #reserve(start: number, end: number): Float64Array {
-    if (end > this.#values.length) this.#values = new Float64Array(grown(this.#values, end));
+    if (end > this.#values.length) {
+      const values = new Float64Array(roomFor(end));
+      values.set(this.#values);
+      this.#values = values;
+    }
     this.#values.fill(NaN, this.#written, start);
     this.#written = end;
     return this.#values;
