@@ -100,9 +100,7 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
     margin: requireMargin(options.margin, scored.scale),
     asJudged: isJudged(trials),
   };
-  const medians = byArm((arm) => caseMedians(scored, systems[arm]));
-  const medianDifference = medians.candidate;
-  for (let c = 0; c < medianDifference.length; c++) medianDifference[c] -= medians.incumbent[c];
+  const medianDifference = medianDifferences(pairs);
   return {
     kind: "compare",
     exploratory: true,
@@ -168,4 +166,14 @@ function compareRow(
     incumbentTrials: trialCounts(pairs.incumbent, group),
     candidateTrials: trialCounts(pairs.candidate, group),
   };
+}
+
+/** Per case, the difference between the arms' median trials. */
+function medianDifferences({ scored, systems, tallies, difference }: Pairs): Float64Array {
+  if (scored.layout.isFlat && ARMS.every((arm) => tallies[arm].mostRepeats === 1)) {
+    return difference;
+  }
+  const { incumbent, candidate } = byArm((arm) => caseMedians(scored, systems[arm]));
+  for (let c = 0; c < candidate.length; c++) candidate[c] -= incumbent[c];
+  return candidate;
 }

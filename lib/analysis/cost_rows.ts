@@ -72,7 +72,7 @@ export function costRows(
     const unpriced = totalIn(perCase.unpriced, group);
     const accepted = isAcceptanceKnown ? totalIn(perCase.accepted, group) : NaN;
     const cost = unpriced > 0 ? NaN : totalIn(perCase.cost, group);
-    const minutesPerAccepted = totalIn(perCase.reviewMinutes, group) / accepted;
+    const minutes = perCase.reviewMinutes ? totalIn(perCase.reviewMinutes, group) : NaN;
     const counted = (value: number): number | null => isAcceptanceKnown ? value : null;
     const parts = [...perCase.parts]
       .map(([part, values]) => [part, totalIn(values, group) / accepted] as const)
@@ -93,8 +93,8 @@ export function costRows(
       costPerFirstPass: counted(cost) && orNull(cost / totalIn(perCase.firstPass, group)),
       parts: Object.fromEntries(parts),
       ...percentiles(times, rows),
-      reviewMinutes: Number.isNaN(totalIn(perCase.reviewMinutes, group)) ? null : totals.minutes,
-      reviewMinutesPerAccepted: orNull(minutesPerAccepted),
+      reviewMinutes: Number.isNaN(minutes) ? null : totals.minutes,
+      reviewMinutesPerAccepted: orNull(minutes / accepted),
       models: modelsUsed(scored, rows),
       reason: unpriced > 0
         ? perCase.reason

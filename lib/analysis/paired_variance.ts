@@ -84,7 +84,8 @@ export function pairedVariance(trials: Table, options: VarianceOptions = {}): Va
 export function varianceRows(pairs: Pairs, groups: readonly Group[], alpha: number): VarianceRow[] {
   const { scale } = pairs.scored;
   const span = spanOf(scale);
-  const squares = pairs.difference.map((difference) => difference * difference);
+  const squares = new Float64Array(pairs.difference.length);
+  for (let c = 0; c < squares.length; c++) squares[c] = pairs.difference[c] ** 2;
   const nestedIn = nestedTrials(pairs);
   return groups.map((group) => {
     const differences = valuesIn(pairs.difference, group);

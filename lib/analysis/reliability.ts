@@ -51,10 +51,14 @@ export function reliabilityOf(
         (v) => tally.scored[v] > i ? allPassChance(tally.accepted[v], tally.scored[v], i + 1) : NaN,
       ),
   );
-  const flips = flipsPerCase(scored, tally);
+  const flips = tally.mostRepeats > 1 || !scored.layout.isFlat
+    ? flipsPerCase(scored, tally)
+    : undefined;
   return groups.map((group) => {
     const chances = passK.map((perCase) => valuesIn(perCase, group));
-    const [repeats, wordings] = [valuesIn(flips.repeats, group), valuesIn(flips.wordings, group)];
+    const [repeats, wordings] = flips
+      ? [valuesIn(flips.repeats, group), valuesIn(flips.wordings, group)]
+      : [[], []];
     const unmeasured = [!repeats.length && "repeats", !wordings.length && "wordings"];
     return {
       name: group.name,

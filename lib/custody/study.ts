@@ -70,7 +70,13 @@ export function readOptions({ scoring }: Draft): FileOptions {
   const choices = Object.entries({ scorer, filter, metric, sheet, wide, decimal }).filter((
     [, choice],
   ) => choice !== null);
-  return { range, column, status, ...Object.fromEntries(choices) };
+  return {
+    range,
+    lowerIsBetter: scoring.lower_is_better,
+    column,
+    status,
+    ...Object.fromEntries(choices),
+  };
 }
 
 /** The development results, if the contract names any. */

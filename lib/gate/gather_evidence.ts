@@ -125,9 +125,7 @@ function armScores({ pairs, places }: Alignment, arm: Arm, perRow: RowCosts): Ar
     cost: perRow.parts.length > 0
       ? measured(places, (c) => costs.unpriced[c] > 0 ? NaN : costs.cost[c], 0)
       : null,
-    reviewMinutes: scored.frame.columns.has("review_minutes")
-      ? measured(places, (c) => costs.reviewMinutes[c], 0)
-      : null,
+    reviewMinutes: costs.reviewMinutes ? measured(places, (c) => costs.reviewMinutes![c], 0) : null,
   };
 }
 

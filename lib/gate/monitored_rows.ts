@@ -12,7 +12,7 @@ export function monitoredRows(
   { frame, layout }: Scored,
 ): { name: string; margin: number; cases: number[] }[] {
   const rowOfId = firstItems(frame.cases);
-  const present = [...layout.ids.keys()].filter((c) => layout.ids[c] !== 0);
+  const present = [...layout.ids.keys()].filter((c) => rowOfId[layout.ids[c]] >= 0);
   const facts = caseFactsOf(frame, Int32Array.from(present, (c) => rowOfId[layout.ids[c]]));
   const claimed = parity.filter((row) => row.isSegment || outcome !== "limited_go");
   const { rows, banks } = caseGroups(contract, facts);

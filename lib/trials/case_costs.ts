@@ -18,8 +18,8 @@ export interface CaseCosts {
   /** The share of trials accepted, and accepted without a recovery step. */
   accepted: Float64Array;
   firstPass: Float64Array;
-  /** Per trial; NaN where unknown. */
-  reviewMinutes: Float64Array;
+  /** Per trial; NaN where unknown, and absent without the column. */
+  reviewMinutes: Float64Array | undefined;
   /** Rows whose cost is unknown. */
   unpriced: Int32Array;
   /** Infrastructure failures with no cost, which were priced against the claim. */
@@ -48,7 +48,8 @@ export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOp
   const recovered = labelsOf(frame, "recovered")?.codes;
 
   const perCaseValues = (): Float64Array => new Float64Array(cases.count);
-  const [cost, accepted, firstPass, reviewMinutes, retry] = Array.from(Array(5), perCaseValues);
+  const [cost, accepted, reviewMinutes, retry] = Array.from(Array(4), perCaseValues);
+  const firstPass = recovered ? perCaseValues() : accepted;
   const [unpriced, assumed] = [new Int32Array(cases.count), new Int32Array(cases.count)];
   const partValues = costs.parts.map(([, values]) => values);
   const partTotals = costs.parts.map(([part]) => part === "retry" ? retry : perCaseValues());
@@ -76,13 +77,24 @@ export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOp
     }
     if (scored.accepted[row] === 1) {
       accepted[c] += weights[v];
-      if (!recovered || recovered[row] !== YES) firstPass[c] += weights[v];
+      if (recovered && recovered[row] !== YES) firstPass[c] += weights[v];
     }
-    const spent = minutes ? minutes[row] : NaN;
-    reviewMinutes[c] += isFailure && minutes && Number.isNaN(spent) ? 0 : weights[v] * spent;
+    if (minutes && !(isFailure && Number.isNaN(minutes[row]))) {
+      reviewMinutes[c] += weights[v] * minutes[row];
+    }
   }
   const parts = new Map(costs.parts.map(([part], p) => [part, partTotals[p]])).set("retry", retry);
-  return { rows, cost, accepted, firstPass, reviewMinutes, unpriced, assumed, parts, reason };
+  return {
+    rows,
+    cost,
+    accepted,
+    firstPass,
+    reviewMinutes: minutes && reviewMinutes,
+    unpriced,
+    assumed,
+    parts,
+    reason,
+  };
 }
 
 /** The rows that count, and the weight in its case of one trial of each variant. */

@@ -1,3 +1,4 @@
+import { listOf } from "../core/error.ts";
 import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { BadCell, type CellContext, isMissing, plainNumber } from "./cells.ts";
@@ -41,7 +42,11 @@ export class LabelWriter implements ColumnWriter {
       for (; number < texts.length; number++) this.#learn(number, context);
     } catch (error) {
       if (!(error instanceof BadCell)) throw error;
-      throw batch.refuse(codes.indexOf(number), field, error.message);
+      throw batch.refuse(
+        codes.indexOf(number),
+        field,
+        error.message + this.#alsoRefused(number, context),
+      );
     }
     const codeOf = this.#dictionary?.codeOfSpelling;
     if (codeOf) { for (let i = 0; i < codes.length; i++) codes[i] = codeOf[codes[i]]; }
@@ -69,6 +74,22 @@ export class LabelWriter implements ColumnWriter {
     );
     if (!codeOfValue.has(value)) codeOfValue.set(value, values.push(value) - 1);
     codeOfSpelling.push(codeOfValue.get(value)!);
+  }
+
+  /** Names the other unknown words that follow a bad one, so that one fix can cover them. */
+  #alsoRefused(number: number, context: CellContext): string {
+    const isRefused = (spelling: string): boolean => {
+      try {
+        labelOf(spelling, this.#rule, context);
+        return false;
+      } catch {
+        return true;
+      }
+    };
+    const others = this.#rule?.values
+      ? this.#spellings.texts.slice(number + 1).filter(isRefused)
+      : [];
+    return others.length > 0 ? ` The same goes for: ${listOf(others, 8)}.` : "";
   }
 
   #reserve(length: number): Int32Array {

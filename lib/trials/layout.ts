@@ -19,6 +19,8 @@ export interface Layout {
   variants: Codes;
   /** Per variant. */
   cases: Codes;
+  /** Each case has one wording, under the same number, so a per-variant array is per case too. */
+  isFlat: boolean;
   /** Per case: the code of its id in the table, its family and its group. */
   ids: Int32Array;
   families: Codes;
@@ -37,13 +39,16 @@ export function layoutOf(frame: TrialFrame, by = "bank"): Layout {
 
   const caseOfRow = isSplit ? combine(frame.cases, column) : frame.cases;
   const variants = isSplit ? combine(caseOfRow, labelsOf(frame, "variant")) : frame.variants;
-  const rowOfCase = firstItems(caseOfRow);
-  const ids = pickCodes(frame.cases, rowOfCase).codes;
-  const labels = isSplit ? column.pick(rowOfCase) : perCase;
+  const isFlat = variants === frame.cases;
+  const rowOfCase = isSplit ? firstItems(caseOfRow) : undefined;
+  const ids = rowOfCase ? pickCodes(frame.cases, rowOfCase).codes : new Int32Array(caseOfRow.count);
+  if (!rowOfCase) { for (let c = 0; c < ids.length; c++) ids[c] = c; }
+  const labels = rowOfCase ? column!.pick(rowOfCase) : perCase;
   return {
     by,
     variants,
-    cases: pickCodes(caseOfRow, firstItems(variants)),
+    cases: isFlat ? { codes: ids, count: ids.length } : pickCodes(caseOfRow, firstItems(variants)),
+    isFlat,
     ids,
     families: familiesOf(frame, ids),
     groups: labels?.codes ?? new Int32Array(ids.length),

@@ -111,7 +111,8 @@ function differences(
 function missingTrials(own: Tally, other: Tally): Int32Array {
   const missing = new Int32Array(own.attempted.length);
   for (let v = 0; v < missing.length; v++) {
-    missing[v] = Math.max(0, Math.min(own.mostRepeats, other.attempted[v]) - own.attempted[v]);
+    const lacking = Math.min(own.mostRepeats, other.attempted[v]) - own.attempted[v];
+    if (lacking > 0) missing[v] = lacking;
   }
   return missing;
 }

@@ -1,5 +1,6 @@
 import { ParityError } from "../core/error.ts";
 import { bucket, type Buckets, itemsOf } from "./codes.ts";
+import { columnName } from "./header.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { type Outcomes, outcomesOf } from "./outcomes.ts";
 import { type Scale, scaleOf } from "./scale.ts";
@@ -42,8 +43,13 @@ export function scoreTrials(
   const frame = trialFrameOf(trials);
   const scale = scaleOf(options, frame.facts);
   if (!frame.caseColumns.has("partition")) scope = "explorable";
-  const key = JSON.stringify([scale, options.acceptAt, options.by ?? "bank", scope]);
-  if (latest.get(frame)?.key === key) return latest.get(frame)!.scored;
+  const key = JSON.stringify([scale, options.acceptAt, scope]);
+  const last = latest.get(frame);
+  if (last?.key === key) {
+    const isSameGrouping = last.scored.layout.by === columnName(options.by ?? "bank");
+    if (!isSameGrouping) last.scored = { ...last.scored, layout: layoutOf(frame, options.by) };
+    return last.scored;
+  }
 
   const { systemOfRow, leftOut } = rowsInScope(frame, scope);
   const rowsBySystem = bucket({ codes: systemOfRow, count: frame.systems.count });
@@ -81,8 +87,11 @@ function rowsInScope(
   const inScope = partition?.values.map((name) =>
     scope === "explorable" ? name !== "holdout" : name === scope
   );
-  const systemOfRow = frame.systems.codes.slice();
   const leftOut = { holdoutRows: 0, otherRows: 0 };
+  if (!partition && !frame.lastAttempt.includes(-1)) {
+    return { systemOfRow: frame.systems.codes, leftOut };
+  }
+  const systemOfRow = frame.systems.codes.slice();
   for (let row = 0; row < frame.length; row++) {
     if (frame.lastAttempt[row] < 0) systemOfRow[row] = -1;
     if (!partition) continue;

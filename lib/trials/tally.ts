@@ -1,3 +1,4 @@
+import type { Codes } from "./codes.ts";
 import { UNSETTLED } from "./outcomes.ts";
 import { rowsOf, type Scored } from "./scored.ts";
 import { isOk } from "./status.ts";
@@ -18,12 +19,16 @@ export interface Tally {
   mostRepeats: number;
 }
 
-const tallies = new WeakMap<Scored, Map<string, Tally>>();
+/** Keyed by the rows in scope, which scorings that differ only in their grouping share. */
+const tallies = new WeakMap<object, { variants: Codes; bySystem: Map<string, Tally> }>();
 
-/** Adds up one system's trials, once. */
+/** Adds up one system's trials, once. Callers share the arrays, and must not write to them. */
 export function tallyOf(scored: Scored, system: string): Tally {
-  const bySystem = tallies.get(scored) ?? new Map<string, Tally>();
-  tallies.set(scored, bySystem);
+  const { rowsBySystem, layout: { variants } } = scored;
+  if (tallies.get(rowsBySystem)?.variants !== variants) {
+    tallies.set(rowsBySystem, { variants, bySystem: new Map() });
+  }
+  const { bySystem } = tallies.get(rowsBySystem)!;
   if (!bySystem.has(system)) bySystem.set(system, addUp(scored, rowsOf(scored, system)));
   return bySystem.get(system)!;
 }
@@ -34,7 +39,9 @@ function addUp(source: Scored, rows: Int32Array): Tally {
     { length: 4 },
     () => new Int32Array(variants.count),
   );
-  const [sum, sumOfSquares] = [new Float64Array(variants.count), new Float64Array(variants.count)];
+  const sum = new Float64Array(variants.count);
+  // On pass/fail scores a square is the score itself.
+  const sumOfSquares = source.isPassFail ? sum : new Float64Array(variants.count);
   let [isAcceptanceKnown, mostRepeats] = [true, 0];
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
@@ -44,7 +51,7 @@ function addUp(source: Scored, rows: Int32Array): Tally {
     if (Number.isNaN(quality[row])) continue;
     scored[v]++;
     sum[v] += quality[row];
-    sumOfSquares[v] += quality[row] * quality[row];
+    if (sumOfSquares !== sum) sumOfSquares[v] += quality[row] * quality[row];
     if (!isOk(status[row])) outputFailures[v]++;
     if (source.accepted[row] === UNSETTLED) isAcceptanceKnown = false;
     else accepted[v] += source.accepted[row];
@@ -53,8 +60,9 @@ function addUp(source: Scored, rows: Int32Array): Tally {
   return { ...counts, sum, sumOfSquares, isAcceptanceKnown, mostRepeats };
 }
 
-/** Adds a per-variant count up to cases. */
-export function perCase(perVariant: Int32Array, { layout: { cases } }: Scored): Int32Array {
+/** Adds a per-variant count up to cases. It may return the very array that it was given. */
+export function perCase(perVariant: Int32Array, { layout: { cases, isFlat } }: Scored): Int32Array {
+  if (isFlat) return perVariant;
   const totals = new Int32Array(cases.count);
   for (let v = 0; v < perVariant.length; v++) totals[cases.codes[v]] += perVariant[v];
   return totals;
@@ -62,10 +70,15 @@ export function perCase(perVariant: Int32Array, { layout: { cases } }: Scored): 
 
 /** The mean over each case's variants of a per-variant value. NaN is left out. */
 export function meanPerCase(
-  { layout: { cases } }: Scored,
+  { layout: { cases, isFlat } }: Scored,
   valueOf: (variant: number) => number,
 ): Float64Array {
-  const [means, counts] = [new Float64Array(cases.count), new Int32Array(cases.count)];
+  const means = new Float64Array(cases.count);
+  if (isFlat) {
+    for (let c = 0; c < means.length; c++) means[c] = valueOf(c);
+    return means;
+  }
+  const counts = new Int32Array(cases.count);
   for (let v = 0; v < cases.codes.length; v++) {
     const value = valueOf(v);
     if (Number.isNaN(value)) continue;

@@ -75,7 +75,9 @@ function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
   refuseDifferentCases(frame);
   const caseColumns = caseColumnsOf(frame);
 
-  const variants = combine(cases, labelsOf(frame, "variant"));
+  const wording = labelsOf(frame, "variant");
+  const isReworded = wording?.codes.some((code) => code !== wording.codes[0]);
+  const variants = combine(cases, isReworded ? wording : undefined);
   const cells = combine(variants, systems);
   const lastAttempt = lastAttempts(frame, cells, status);
   const warnings = [...facts.warnings, ...dropReplayedResponses(frame, cells, lastAttempt)];

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { integer } from "../../lib/core/format.ts";
 import { markdownTable } from "../measured_page.ts";
 import { type Format, TABLE_FORMATS, writeFormatFiles } from "./format_files.ts";
 import { writeStudy } from "./inputs.ts";
@@ -36,15 +37,22 @@ export async function formats(folder: string): Promise<string> {
 /** How a report's time, memory and size grow from one million rows to ten. */
 export async function growth(folder: string): Promise<string> {
   const rows = [];
-  for (const size of [1e6, 1e7]) {
-    const [trials, out] = [await writeStudy(folder, { rows: size }), join(folder, "report.html")];
+  const shapes = ([[4, 3], [1, 1]] as [number, number][]).flatMap((design) =>
+    [1e6, 1e7].map((rows) => ({ rows, design }))
+  );
+  for (const { rows: size, design } of shapes) {
+    const [trials, out] = [
+      await writeStudy(folder, { rows: size, design }),
+      join(folder, "report.html"),
+    ];
     const usage = await timeProcess(parity("report", trials, "--out", out));
     rows.push([
       `${size / 1e6} million`,
+      integer(size / (2 * design[0] * design[1])),
       seconds(usage.seconds),
       usage.megabytes.toFixed(0),
       ((await Deno.stat(out)).size / 1024).toFixed(0),
     ]);
   }
-  return markdownTable(["Rows", "Seconds", "Peak MB", "Page, KB"], rows);
+  return markdownTable(["Rows", "Cases", "Seconds", "Peak MB", "Page, KB"], rows);
 }

@@ -176,3 +176,15 @@ Deno.test("progress rises to 1 across files", async () => {
   deepEqual(seen, seen.toSorted((a, b) => a - b));
   equal(seen.at(-1), 1);
 });
+
+Deno.test("several unknown statuses are named together", async () => {
+  await using dir = await folder({
+    "t.csv": "case_id,system,score,status\na,s,1,unset\nb,s,1,ok\nc,s,0,crashed\n",
+  });
+  await refuses(
+    () => readTrials(dir.path("t.csv")),
+    "row 1",
+    "--status unset=OURS",
+    "The same goes for: crashed.",
+  );
+});
