@@ -1,6 +1,6 @@
 import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
-import { auditDuplicates } from "../gate/audit_duplicates.ts";
+import { auditDuplicates, inputsOf } from "../gate/audit_duplicates.ts";
 import { designFaults, powerFaults } from "../gate/design_faults.ts";
 import type { CaseFacts } from "../gate/evidence.ts";
 import { sizeRows } from "../gate/holdout_size.ts";
@@ -25,12 +25,12 @@ export async function checkedDesign(
   }
 > {
   const { contract } = study;
-  const partitions = labelsOf(cases.frame, "partition")?.codes ??
+  const inputs = inputsOf(cases.frame);
+  const partitionOf = labelsOf(cases.frame, "partition")?.codes ??
     new Int32Array(cases.frame.length);
   const ids = new Set(holdout.id);
-  const twins = auditDuplicates(cases.frame, partitions, 0).filter(({ case_id }) =>
-    ids.has(case_id)
-  );
+  const twins = (inputs ? auditDuplicates(cases.frame, { inputs, partitionOf, salt: 0 }) : [])
+    .filter(({ case_id }) => ids.has(case_id));
   const copies = twins.filter(({ exact }) => exact).map(({ case_id }) => case_id);
   const faults = designFaults(contract, cases.frame, holdout);
   if (copies.length > 0) {

@@ -47,16 +47,16 @@ export async function gate(
   await requireOpeningsKept(study.folder, ledger.entries);
   const run = await readRun(study, [results].flat(), { ledger: ledger.entries, onProgress });
 
-  let receipt = await earlierReceipt(run, ledger.entries);
-  if (!receipt) {
-    const made = makeReceipt(run, ledger.entries, now.toISOString());
-    receipt = made.receipt;
-    // The opening is on record before a verdict exists anywhere that it could be seen.
-    await ledger.append(made.opening, receipt.facts.date);
-    await writeWhole(receiptPath(study.folder, receipt.id), made.text);
-  }
+  const earlier = await earlierReceipt(run, ledger.entries);
+  const made = earlier ? undefined : makeReceipt(run, ledger.entries, now.toISOString());
+  const receipt = earlier ?? made!.receipt;
+  // The opening is on record before a verdict exists anywhere that it could be seen.
+  if (made) await ledger.append(made.opening, receipt.facts.date);
   const file = receiptPath(study.folder, receipt.id);
-  await writeReceiptViews(file, receipt, run.pairs);
+  await Promise.all([
+    made && writeWhole(file, made.text),
+    writeReceiptViews(file, receipt, run.pairs),
+  ]);
   return {
     ...gateResult(receipt),
     warnings: run.pairs.scored.frame.facts.warnings.filter((text) =>

@@ -21,7 +21,9 @@ export function hashJson(value: unknown): string {
 export function hashFile(path: string): Promise<string> {
   return withFile(path, async () => {
     const hash = createHash("sha256");
-    for await (const bytes of (await Deno.open(path)).readable) hash.update(bytes);
+    using file = await Deno.open(path);
+    const buffer = new Uint8Array(2 ** 18);
+    for (let size; (size = file.readSync(buffer)) !== null;) hash.update(buffer.subarray(0, size));
     return hash.digest("hex");
   });
 }

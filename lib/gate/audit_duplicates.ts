@@ -1,4 +1,5 @@
 import type { CaseFrame } from "../trials/case_frame.ts";
+import { bucket, type Codes, encode, pickCodes } from "../trials/codes.ts";
 import { labelsOf } from "../trials/frame.ts";
 import { PARTITIONS } from "../trials/trial_schema.ts";
 import { fingerprint, normalized } from "./fingerprints.ts";
@@ -17,24 +18,28 @@ export interface Duplicate {
   fingerprint: string;
 }
 
+/** Each row's input as it is compared, so that rows with the same one share a code. Code 0 is blank. */
+export type Inputs = Codes & { values: string[] };
+
+/** The inputs of a case table, if it has any. */
+export function inputsOf(cases: CaseFrame): Inputs | undefined {
+  const input = labelsOf(cases, "input");
+  const texts = input && encode(input.values.map((text) => normalized(`${text ?? ""}`)));
+  return texts && { ...texts, ...pickCodes(texts, input.codes) };
+}
+
 /** Inputs that cross partitions. `partitionOf` gives each row's place in `PARTITIONS`, from 1, or 0. */
 export function auditDuplicates(
   cases: CaseFrame,
-  partitionOf: ArrayLike<number>,
-  salt: number,
+  { inputs, partitionOf, salt }: { inputs: Inputs; partitionOf: Int32Array; salt: number },
 ): Duplicate[] {
-  const input = labelsOf(cases, "input");
-  if (!input) return [];
-  const rows = [...input.codes.keys()].filter((row) =>
-    input.codes[row] !== 0 && partitionOf[row] !== 0
-  )
-    .sort((a, b) => partitionOf[a] - partitionOf[b]);
-  const texts = rows.map((row) => normalized(`${input.at(row)}`));
-  const near = nearDuplicates(texts, rows.map((row) => partitionOf[row]));
-
+  const partitions = {
+    codes: partitionOf.map((code, row) => inputs.codes[row] === 0 ? -1 : code - 1),
+    count: PARTITIONS.length,
+  };
+  const { items: rows } = bucket(partitions);
   const byCase = new Map<string, Duplicate>();
-  const note = (i: number, j: number, similarity: number): void => {
-    const [row, other] = [rows[Math.max(i, j)], rows[Math.min(i, j)]];
+  const note = (row: number, other: number, similarity: number): void => {
     const id = `${cases.cases.at(row)}`;
     if (partitionOf[row] === partitionOf[other] || byCase.get(id)?.exact) return;
     byCase.set(id, {
@@ -42,15 +47,24 @@ export function auditDuplicates(
       partition: PARTITIONS[partitionOf[row] - 1],
       otherCase: `${cases.cases.at(other)}`,
       otherPartition: PARTITIONS[partitionOf[other] - 1],
-      exact: texts[i] === texts[j],
+      exact: inputs.codes[row] === inputs.codes[other],
       similarity,
-      fingerprint: fingerprint(texts[Math.max(i, j)], salt).toString(16).padStart(14, "0"),
+      fingerprint: fingerprint(inputs.values[inputs.codes[row]], salt).toString(16).padStart(
+        14,
+        "0",
+      ),
     });
   };
-  const firstWith = new Map<string, number>();
-  texts.forEach((text, i) =>
-    firstWith.has(text) ? note(i, firstWith.get(text)!, 1) : firstWith.set(text, i)
+
+  const firstWith = new Int32Array(inputs.count).fill(-1);
+  for (const row of rows) {
+    if (firstWith[inputs.codes[row]] < 0) firstWith[inputs.codes[row]] = row;
+    else note(row, firstWith[inputs.codes[row]], 1);
+  }
+  const near = nearDuplicates(
+    Array.from(rows, (row) => inputs.values[inputs.codes[row]]),
+    pickCodes(partitions, rows),
   );
-  for (const [i, { other, similarity }] of near) note(i, other, similarity);
+  for (const [t, { other, similarity }] of near) note(rows[t], rows[other], similarity);
   return [...byCase.values()];
 }

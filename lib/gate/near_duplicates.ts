@@ -1,97 +1,75 @@
-import { hashText, mixBits } from "../core/random.ts";
+import { mixBits } from "../core/random.ts";
+import type { Buckets, Codes } from "../trials/codes.ts";
+import { wordPairs } from "./word_pairs.ts";
 
 /** Two texts are near-duplicates when they share this much of their word pairs (Jaccard). */
 const SIMILAR = 0.7;
 const [BANDS, HASHES_PER_BAND] = [12, 3];
-/** Each text is compared with this many others per band, which keeps the work linear. */
-const KEPT_PER_BUCKET = 4;
-/** Scripts without spaces count each character as a word. */
-const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]+/gu;
+/** Each text meets this many others per band and group, which keeps the work linear. */
+const MOST_MET = 6;
 
 /**
  * For each text, one like it in another group, if MinHash banding finds one: it misses under 1% of
- * pairs at the threshold. Wording that many texts share, such as a template, is ignored.
+ * pairs at the threshold.
  */
 export function nearDuplicates(
   texts: readonly string[],
-  groupOf: ArrayLike<number>,
+  groups: Codes,
 ): Map<number, { other: number; similarity: number }> {
-  const shingles = withoutBoilerplate(texts.map(wordPairs));
-  const groups = [...new Set(Array.from(groupOf))];
+  const pairs = wordPairs(texts);
   const found = new Map<number, { other: number; similarity: number }>();
+  // A chained hash table: the latest text of each slot and group, and for each text the one before.
+  const slots = 2 ** Math.ceil(Math.log2(texts.length + 1));
+  const [latest, before] = [new Int32Array(slots * groups.count), new Int32Array(texts.length)];
   for (let band = 0; band < BANDS; band++) {
-    const keys = shingles.map((pairs) => bandKey(pairs, band));
-    const buckets = groups.map(() => new Map<number, number[]>());
-    keys.forEach((key, i) => {
-      const own = buckets[groups.indexOf(groupOf[i])];
-      const kept = own.get(key);
-      if (!kept) own.set(key, [i]);
-      else if (kept.length < KEPT_PER_BUCKET) kept.push(i);
-    });
-    keys.forEach((key, i) => {
-      if (found.has(i) || shingles[i].length === 0) return;
-      for (let g = 0; g < groups.length; g++) {
-        for (const other of groups[g] === groupOf[i] ? [] : buckets[g].get(key) ?? []) {
-          const similarity = jaccard(shingles[i], shingles[other]);
-          if (similarity >= (found.get(i)?.similarity ?? SIMILAR)) {
-            found.set(i, { other, similarity });
+    const keys = bandKeys(pairs, band);
+    const placeOf = (t: number, group: number): number =>
+      (keys[t] & (slots - 1)) * groups.count + group;
+    latest.fill(-1);
+    for (let t = 0; t < texts.length; t++) {
+      if (pairs.starts[t] === pairs.starts[t + 1]) continue;
+      for (let group = 0; group < groups.count; group++) {
+        let other = group === groups.codes[t] ? -1 : latest[placeOf(t, group)];
+        for (let met = 0; other >= 0 && met < MOST_MET; met++, other = before[other]) {
+          const similarity = keys[other] === keys[t] ? jaccard(pairs, t, other) : 0;
+          if (similarity >= SIMILAR && similarity > (found.get(t)?.similarity ?? 0)) {
+            found.set(t, { other, similarity });
           }
         }
       }
-    });
+      before[t] = latest[placeOf(t, groups.codes[t])];
+      latest[placeOf(t, groups.codes[t])] = t;
+    }
   }
   return found;
 }
 
-/** The sorted, distinct hashes of a text's neighbouring words. */
-function wordPairs(text: string): Uint32Array {
-  const words = text.match(WORD) ?? [];
-  const pairs = new Uint32Array(words.length);
-  for (let i = 0, before = 1; i < words.length; i++) {
-    const word = hashText(words[i]);
-    pairs[i] = mixBits(Math.imul(before, 31) + word);
-    before = word;
-  }
-  pairs.sort();
-  return keepOnly(pairs, (i) => pairs[i] !== pairs[i + 1]);
-}
-
-function withoutBoilerplate(shingles: Uint32Array[]): Uint32Array[] {
-  const MASK = 2 ** 22 - 1;
-  const uses = new Uint32Array(MASK + 1);
-  for (const pairs of shingles) for (let i = 0; i < pairs.length; i++) uses[pairs[i] & MASK]++;
-  const common = Math.max(20, shingles.length / 5);
-  return shingles.map((pairs) => keepOnly(pairs, (i) => uses[pairs[i] & MASK] <= common));
-}
-
-/** Filters in place: a typed array's own `filter` would take most of the audit's time. */
-function keepOnly(pairs: Uint32Array, isKept: (i: number) => boolean): Uint32Array {
-  let kept = 0;
-  for (let i = 0; i < pairs.length; i++) if (isKept(i)) pairs[kept++] = pairs[i];
-  return kept === pairs.length ? pairs : pairs.subarray(0, kept);
-}
-
-function bandKey(pairs: Uint32Array, band: number): number {
-  let key = 0;
-  for (let h = 0; h < HASHES_PER_BAND; h++) {
-    const salt = mixBits(1 + band * HASHES_PER_BAND + h);
-    let least = 2 ** 31 - 1;
-    for (let i = 0; i < pairs.length; i++) {
+function bandKeys({ items, starts }: Buckets, band: number): Int32Array {
+  const keys = new Int32Array(starts.length - 1);
+  const salts = Int32Array.from(
+    { length: HASHES_PER_BAND },
+    (_, h) => mixBits(1 + band * HASHES_PER_BAND + h),
+  );
+  for (let t = 0; t < keys.length; t++) {
+    for (let h = 0; h < HASHES_PER_BAND; h++) {
+      let least = 2 ** 31 - 1;
       // The pairs are well mixed already, so one multiplication reorders them.
-      const hash = Math.imul(pairs[i] ^ salt, 0x9e3779b1);
-      if (hash < least) least = hash;
+      for (let at = starts[t]; at < starts[t + 1]; at++) {
+        least = Math.min(least, Math.imul(items[at] ^ salts[h], 0x9e3779b1));
+      }
+      keys[t] = mixBits(Math.imul(keys[t], 31) + least);
     }
-    key = mixBits(Math.imul(key, 31) + least);
   }
-  return key >> 2; // a small integer is a quicker key
+  return keys;
 }
 
-function jaccard(a: Uint32Array, b: Uint32Array): number {
-  let shared = 0;
-  for (let i = 0, j = 0; i < a.length && j < b.length;) {
-    if (a[i] < b[j]) i++;
-    else if (a[i] > b[j]) j++;
-    else [shared, i, j] = [shared + 1, i + 1, j + 1];
+function jaccard({ items, starts }: Buckets, a: number, b: number): number {
+  let [i, j, shared] = [starts[a], starts[b], 0];
+  while (i < starts[a + 1] && j < starts[b + 1]) {
+    const order = items[i] - items[j];
+    if (order === 0) shared++;
+    if (order <= 0) i++;
+    if (order >= 0) j++;
   }
-  return shared / (a.length + b.length - shared);
+  return shared / (starts[a + 1] - starts[a] + starts[b + 1] - starts[b] - shared);
 }

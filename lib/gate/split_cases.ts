@@ -1,16 +1,15 @@
 import { ParityError } from "../core/error.ts";
-import { rollup } from "../core/order.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
-import { encode } from "../trials/codes.ts";
+import { combine, encode, firstItems } from "../trials/codes.ts";
 import { labelsOf } from "../trials/frame.ts";
 import { byGroupName } from "../trials/groups.ts";
 import { PARTITIONS } from "../trials/trial_schema.ts";
-import { auditDuplicates, type Duplicate } from "./audit_duplicates.ts";
+import { assignPartitions } from "./assign_partitions.ts";
+import { auditDuplicates, type Duplicate, inputsOf } from "./audit_duplicates.ts";
 import { caseFactsOf } from "./case_facts.ts";
 import { splitFamilyFaults } from "./design_faults.ts";
-import { fingerprint, normalized } from "./fingerprints.ts";
 
 /** Options for `split`. The holdout takes the rest of the families. */
 export interface SplitOptions {
@@ -55,45 +54,31 @@ export function splitCases(
   const [fault] = splitFamilyFaults(cases);
   if (fault) throw new ParityError(`Cannot split: ${fault}.`);
 
-  const rows = Int32Array.from({ length: cases.length }, (_, row) => row);
-  const facts = caseFactsOf(cases, rows);
-  const stratumOf = (row: number): string =>
-    [facts.bank[row], facts.condition[row], facts.adverse[row] && "adverse"].filter(Boolean).join(
-      "/",
-    );
+  const facts = caseFactsOf(cases, new Int32Array(cases.length).map((_, row) => row));
+  const families = encode(facts.family);
+  const strata = encode(
+    facts.bank.map((bank, row) =>
+      bank + (facts.condition[row] === null ? "" : `/${facts.condition[row]}`) +
+      (facts.adverse[row] ? "/adverse" : "")
+    ),
+  );
+  const inputs = inputsOf(cases);
   const before = labelsOf(cases, "partition")?.codes ?? new Int32Array(cases.length);
-  const after = before.slice();
-  const assign = (members: number[], code: number): void =>
-    members.forEach((row) => after[row] ||= code);
-  const assigned = (members: number[]): number =>
-    after[members.find((row) => after[row] !== 0)!] ?? 0;
-
-  const families = [...Map.groupBy(rows, (row) => facts.family[row]).values()];
-  for (const family of families) assign(family, assigned(family));
-  const units = linkedFamilies(cases, facts.family).map((members) => ({
-    members,
-    stratum: members.map(stratumOf).sort()[0],
-    draw: fingerprint(`${seed} ${members.map((row) => facts.family[row]).sort()[0]}`, 0),
-  })).sort((a, b) => a.draw - b.draw);
-
   const shares = [development, calibration, 1 - development - calibration];
-  for (const stratum of Map.groupBy(units, (unit) => unit.stratum).values()) {
-    const wanted = shares.map((share) => share * stratum.length);
-    for (const { members } of stratum) if (assigned(members) > 0) wanted[assigned(members) - 1]--;
-    for (const { members } of stratum) {
-      const code = assigned(members) || wanted.lastIndexOf(Math.max(...wanted)) + 1;
-      if (assigned(members) === 0) wanted[code - 1]--;
-      assign(members, code);
-    }
-  }
+  const after = assignPartitions({ families, strata, inputs, partitions: before }, shares, seed);
 
   const firstRows = cases.rowOfCase.filter((row) => row >= 0);
-  const summary = rollup(firstRows, stratumOf, (members, name): SplitRow => {
-    const [development, calibration, holdout] = [1, 2, 3].map((code) =>
-      new Set(members.filter((row) => after[row] === code).map((row) => facts.family[row])).size
-    );
-    return { name, cases: members.length, development, calibration, holdout };
-  });
+  const rows = strata.values.map((name) => ({
+    name,
+    cases: 0,
+    development: 0,
+    calibration: 0,
+    holdout: 0,
+  }));
+  for (const row of firstRows) rows[strata.codes[row]].cases++;
+  for (const row of firstItems(combine(families, strata))) {
+    rows[strata.codes[row]][PARTITIONS[after[row] - 1]]++;
+  }
   const result: SplitResult = {
     kind: "split",
     settings: { development, calibration, seed },
@@ -101,28 +86,11 @@ export function splitCases(
       cases: firstRows.length,
       newlyAssigned: firstRows.filter((row) => before[row] === 0).length,
     },
-    rows: summary.sort((a, b) => byGroupName(a.name, b.name)),
-    duplicates: cases.columns.has("input") ? auditDuplicates(cases, after, options.salt) : null,
+    rows: rows.sort((a, b) => byGroupName(a.name, b.name)),
+    duplicates: inputs
+      ? auditDuplicates(cases, { inputs, partitionOf: after, salt: options.salt })
+      : null,
     warnings: [],
   };
   return { result, partitions: Array.from(after, (code) => PARTITIONS[code - 1]) };
-}
-
-/** The rows of each set of families that exact duplicates of an input tie together. */
-function linkedFamilies(cases: CaseFrame, familyOfRow: string[]): number[][] {
-  const { codes, count } = encode(familyOfRow);
-  const parent = Int32Array.from({ length: count }, (_, family) => family);
-  const rootOf = (family: number): number => {
-    while (parent[family] !== family) family = parent[family] = parent[parent[family]];
-    return family;
-  };
-  const input = labelsOf(cases, "input");
-  const familyWith = new Map<string, number>();
-  codes.forEach((family, row) => {
-    if (!input?.at(row)) return;
-    const text = normalized(`${input.at(row)}`);
-    if (familyWith.has(text)) parent[rootOf(family)] = rootOf(familyWith.get(text)!);
-    else familyWith.set(text, family);
-  });
-  return [...Map.groupBy(codes.keys(), (row) => rootOf(codes[row])).values()];
 }

@@ -4,7 +4,7 @@ import { sentences, tableView, type Wording } from "../wording.ts";
 import { change } from "./choice.ts";
 
 /** A configuration in a few words: `5 min, first 2,048 tokens`. */
-export function configurationName({ lifetimeMinutes, prefixTokens }: CacheConfiguration): string {
+function configurationName({ lifetimeMinutes, prefixTokens }: CacheConfiguration): string {
   if (lifetimeMinutes === null) return "no caching";
   const lifetime = lifetimeMinutes % 60 === 0
     ? `${lifetimeMinutes / 60} h`
