@@ -34,7 +34,9 @@ export function parseYaml<Schema extends z.ZodType>(
   name: string,
 ): z.output<Schema> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  // YAML 1.2 counts a lone CR as a line break, and the parser does not.
+  const source = text.replace(/\r(?!\n)/g, "\n");
+  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${name}, line ${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
   if (error) {
