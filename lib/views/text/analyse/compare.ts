@@ -41,13 +41,10 @@ export function wordCompare(result: CompareResult): Wording {
         isClean(result) &&
           "Every trial was scored: neither arm has an output failure, an exclusion or a missing trial.",
         slice &&
-          `Worst slice: ${slice.column} ${slice.value}, at ${
-              difference(slice.difference, settings)
-            } ` +
-            `over ${count(slice.cases, "case")}. It is the worst of ${
-              integer(slice.slices)
-            }, picked ` +
-            "after looking: a lead, not a finding.",
+          `Worst slice: ${slice.column} ${slice.value}, ` +
+            `at ${difference(slice.difference, settings)} over ${count(slice.cases, "case")}. ` +
+            `It is the worst of ${integer(slice.slices)}, picked after looking: ` +
+            "a lead, not a finding.",
         !slice && "A worst slice needs a bank, condition, request_type or variant column.",
       ),
       ...reliabilityNotes(result.reliability),
@@ -78,9 +75,8 @@ export function overallResult(rows: readonly { result: ParityResult }[]): Parity
 function compareHeadline({ rows, settings }: CompareResult): string {
   const { candidate, incumbent } = settings;
   const inPoints = points(settings, settings.margin);
-  const margin = `the margin of ${
-    spanOf(settings) === 1 ? `${plain(settings.margin)} (${inPoints})` : plain(settings.margin)
-  }`;
+  const margin = `the margin of ${plain(settings.margin)}` +
+    (spanOf(settings) === 1 ? ` (${inPoints})` : "");
   const overall = overallResult(rows);
   const deciding = rows.filter((row) => row.result === overall).map((row) => row.name);
   const where = rows.length === 1 ? "" : ` on ${series(deciding, 4)}`;
@@ -126,17 +122,14 @@ function unequalFamilies(rows: readonly CompareRow[]): string | undefined {
     (row.largestFamilyShare >= 0.2 || row.effectiveFamilies < 0.6 * row.families ||
       row.cases >= 20 * row.families)
   );
-  return row &&
-    `The ${integer(row.cases)} cases${
-        rows.length > 1 ? ` of ${row.name}` : ""
-      } settle little, because ` +
-      `evidence is counted in families: ${
-        count(row.families, "family", "families")
-      }, the largest with ` +
-      `${percent(row.largestFamilyShare)} of the cases, weigh as much as ` +
-      `${decimal(row.effectiveFamilies, 1)} equal ones. A family is a set of near-duplicates. If ` +
-      "these are topics, such as repositories or subjects, say --column request_type=family, and " +
-      "each case will count on its own.";
+  if (!row) return undefined;
+  const where = rows.length > 1 ? ` of ${row.name}` : "";
+  return `The ${integer(row.cases)} cases${where} settle little, because evidence is counted in ` +
+    `families: ${count(row.families, "family", "families")}, the largest with ` +
+    `${percent(row.largestFamilyShare)} of the cases, weigh as much as ` +
+    `${decimal(row.effectiveFamilies, 1)} equal ones. A family is a set of near-duplicates. If ` +
+    "these are topics, such as repositories or subjects, say --column request_type=family, and " +
+    "each case will count on its own.";
 }
 
 function gapFindings({ rows, settings }: CompareResult): string[] {
@@ -144,10 +137,8 @@ function gapFindings({ rows, settings }: CompareResult): string[] {
     const total = (key: keyof TrialCounts): number =>
       rows.reduce((sum, row) => sum + row[`${arm}Trials`][key], 0);
     if (total("excluded") + total("missing") === 0) return [];
-    return `${settings[arm]}: ${integer(total("attempted"))} attempted, ${
-      integer(total("scored"))
-    } ` +
-      `scored, ${integer(total("excluded"))} excluded` +
+    return `${settings[arm]}: ${integer(total("attempted"))} attempted, ` +
+      `${integer(total("scored"))} scored, ${integer(total("excluded"))} excluded` +
       (total("missing") > 0 ? `, and ${count(total("missing"), "trial")} missing.` : ".");
   });
 }

@@ -21,13 +21,11 @@ export function wordSize(result: SizeResult): Wording {
   const assumed = settings.difference === 0
     ? "an equal candidate"
     : `a candidate that differs by ${plain(settings.difference)}`;
-  const thin = rows.filter((row) => (row.developmentFamilies ?? Infinity) < FEW_FAMILIES);
+  const everyRow = settings.rows > 1 ? "every row " : "";
   return {
     title: "Holdout size",
-    headline: `The holdout needs ${sizes}, for ${assumed} to pass ` +
-      `${settings.rows > 1 ? "every row " : ""}${
-        percent(settings.power)
-      } of the time at a margin of ${plain(settings.margin)}.`,
+    headline: `The holdout needs ${sizes}, for ${assumed} to pass ${everyRow}` +
+      `${percent(settings.power)} of the time at a margin of ${plain(settings.margin)}.`,
     tone: "plain",
     findings: [
       whyTextbookDiffers(result),
@@ -39,13 +37,7 @@ export function wordSize(result: SizeResult): Wording {
     tables: sizeTables(result),
     notes: [
       ...sentences(
-        thin.length > 0 &&
-          `With under ${FEW_FAMILIES} development families, ${
-              series(thin.map((row) => row.name))
-            } ` +
-            `${
-              thin.length > 1 ? "are" : "is"
-            } sized mostly from a prior guess. Run more cases first.`,
+        thinDevelopment(rows),
         ...rows.filter((row) => row.reason).slice(0, 3).map((row) => `${row.name}: ${row.reason}.`),
         designs.length > 0 &&
           "The cheapest mix is advice: the parts of the noise are noisy themselves.",
@@ -87,15 +79,20 @@ export function wordMissRate(result: MissRateResult): Wording {
 
 function missRateSentences({ rows, settings }: MissRateResult): string[] {
   const confidence = `with ${plain(100 * (1 - settings.alpha))}% confidence`;
-  return rows.map(({ cases, upper, wanted }) =>
-    wanted === null
-      ? `${count(cases, "adverse case")} and no miss put the miss rate below ${
-        percent(upper, 1)
-      }, ${confidence}.`
-      : `To put the miss rate below ${plain(100 * wanted)}% ${confidence} takes ${
-        count(cases, "adverse case")
-      } and no miss.`
-  );
+  return rows.map(({ cases, upper, wanted }) => {
+    const evidence = `${count(cases, "adverse case")} and no miss`;
+    return wanted === null
+      ? `${evidence} put the miss rate below ${percent(upper, 1)}, ${confidence}.`
+      : `To put the miss rate below ${plain(100 * wanted)}% ${confidence} takes ${evidence}.`;
+  });
+}
+
+function thinDevelopment(rows: readonly SizeRow[]): string | undefined {
+  const thin = rows.filter((row) => (row.developmentFamilies ?? Infinity) < FEW_FAMILIES);
+  if (thin.length === 0) return undefined;
+  const names = series(thin.map((row) => row.name));
+  return `With under ${FEW_FAMILIES} development families, ${names} ` +
+    `${thin.length > 1 ? "are" : "is"} sized mostly from a prior guess. Run more cases first.`;
 }
 
 function whyTextbookDiffers({ rows, settings }: SizeResult): string {
@@ -104,22 +101,18 @@ function whyTextbookDiffers({ rows, settings }: SizeResult): string {
     rows.some((row) => row.cases > row.families) && "counts near-duplicates as independent",
     settings.rows > 1 && "sizes each row alone",
   );
-  return `The textbook formula says ${
-    series(rows.map((row) => integer(row.textbookPairs)), 4)
-  } pairs: it ` +
+  const pairs = series(rows.map((row) => integer(row.textbookPairs)), 4);
+  return `The textbook formula says ${pairs} pairs: it ` +
     `${series(reasons)}, while a test that can be trusted must also rule out rare total failures ` +
     "that a small sample never meets.";
 }
 
 function whatHoldoutShows(row: SizeRow, { rows, settings }: SizeResult): string {
-  const holdout = `${rows.length > 1 ? `On ${row.name}, a` : "A"} holdout of ${
-    integer(settings.holdout)
-  } families`;
-  return row.smallestMargin === null
-    ? `${holdout} is too small to show any margin.`
-    : `${holdout} can show a margin of ${
-      marginAbove(row.smallestMargin, settings)
-    }, and none smaller.`;
+  const opening = rows.length > 1 ? `On ${row.name}, a` : "A";
+  const holdout = `${opening} holdout of ${integer(settings.holdout)} families`;
+  if (row.smallestMargin === null) return `${holdout} is too small to show any margin.`;
+  const margin = marginAbove(row.smallestMargin, settings);
+  return `${holdout} can show a margin of ${margin}, and none smaller.`;
 }
 
 function sizeTables({ rows, settings, sensitivity, designs }: SizeResult): TableView[] {
@@ -127,9 +120,8 @@ function sizeTables({ rows, settings, sensitivity, designs }: SizeResult): Table
   const name = { Row: rows.length > 1 && ((row: { name: string }) => row.name) };
   const labels = { sd: "SD", margin: "Margin", power: "Power" };
   const change = ({ input, value, families }: SensitivityRow): string =>
-    `${input === "power" ? percent(value) : plain(value, 3)} → ${
-      families === null ? "none" : integer(families)
-    }`;
+    `${input === "power" ? percent(value) : plain(value, 3)} → ` +
+    (families === null ? "none" : integer(families));
   const changes = rollup(
     sensitivity,
     (row) => `${row.input} ${row.name}`,
