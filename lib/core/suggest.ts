@@ -8,3 +8,9 @@ export function suggest(typed: string, options: readonly string[]): string {
   const isNear = distance(typed.toLowerCase(), nearest.toLowerCase()) <= 1 + typed.length / 4;
   return isNear ? ` Did you mean ${quote(nearest)}?` : "";
 }
+
+/** The name that is spelled so, or else one that differs only in case. */
+export function findName(names: readonly string[], typed: string): string | undefined {
+  const folded = String(typed).trim().toLowerCase();
+  return names.includes(typed) ? typed : names.find((name) => name.toLowerCase() === folded);
+}

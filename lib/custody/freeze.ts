@@ -4,7 +4,7 @@ import { writeWhole } from "../formats/files.ts";
 import { hashJson } from "../formats/hash.ts";
 import { caseFactsOf } from "../gate/case_facts.ts";
 import { planFor, scaleIn } from "../gate/contract.ts";
-import { entriesOf, holdoutOf, usedRows } from "../gate/custody_state.ts";
+import { holdoutOf, latestFreeze, usedRows } from "../gate/custody_state.ts";
 import { packFingerprints } from "../gate/fingerprints.ts";
 import type { LedgerEntry, Preregistration } from "../gate/records.ts";
 import type { FreezeResult } from "../gate/study_results.ts";
@@ -43,9 +43,7 @@ export async function freeze(
 
   const rules = hashJson(files);
   const { rows } = holdoutOf(cases.frame, ledger.entries);
-  const latest = entriesOf(ledger.entries, "freeze").findLast(({ evalId }) =>
-    evalId === contract.eval_id
-  );
+  const latest = latestFreeze(ledger.entries, contract.eval_id);
   const fingerprints = packFingerprints(cases.frame, rows, ledger.salt);
   const isUnchanged = latest?.rules === rules && latest.fingerprints === fingerprints;
   refuseUsedCases(cases.frame, rows, {

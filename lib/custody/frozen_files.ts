@@ -45,6 +45,17 @@ export async function changedFiles(
   return { changed, absent };
 }
 
+/** A clause for each frozen file that has changed or is gone. */
+export function changesInWords(
+  changed: readonly FrozenFile[],
+  gone: readonly FrozenFile[],
+): string[] {
+  return [
+    ...changed.map(({ path }) => `${path} has changed`),
+    ...gone.map(({ path }) => `${path} is gone`),
+  ];
+}
+
 /** One hash per system, of everything that makes it that system. */
 export function systemFingerprints(
   { systems }: Draft,

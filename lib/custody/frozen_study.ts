@@ -2,9 +2,9 @@ import { ParityError } from "../core/error.ts";
 import { series } from "../core/format.ts";
 import { statOf } from "../formats/files.ts";
 import { hashJson } from "../formats/hash.ts";
-import { entriesOf, type FreezePlace } from "../gate/custody_state.ts";
+import { entriesOf, type FreezePlace, latestFreeze } from "../gate/custody_state.ts";
 import type { LedgerEntry, Preregistration } from "../gate/records.ts";
-import { changedFiles } from "./frozen_files.ts";
+import { changedFiles, changesInWords } from "./frozen_files.ts";
 import { preregistrationPath, readPreregistration, receiptNames } from "./stored.ts";
 import { type Study, studyFolder } from "./study.ts";
 
@@ -22,11 +22,8 @@ export async function readFrozenStudy(path: string): Promise<FrozenStudy> {
   }
   const preregistration = await readPreregistration(preregistrationPath(folder));
   const { changed, absent } = await changedFiles(folder, preregistration.files);
-  if (changed.length + absent.length > 0) {
-    const told = [
-      ...changed.map(({ path }) => `${path} has changed`),
-      ...absent.map(({ path }) => `${path} is gone`),
-    ];
+  const told = changesInWords(changed, absent);
+  if (told.length > 0) {
     throw new ParityError(
       `Since the freeze, ${series(told)}, so the holdout stays closed. Restore what was frozen ` +
         "(line endings count), or freeze again if the holdout has not been run.",
@@ -45,7 +42,7 @@ export function freezeEntry(
   { folder, contract, hash }: FrozenStudy,
   ledger: readonly LedgerEntry[],
 ): FreezePlace & { rules: string } {
-  const latest = entriesOf(ledger, "freeze").findLast(({ evalId }) => evalId === contract.eval_id);
+  const latest = latestFreeze(ledger, contract.eval_id);
   if (latest?.preregistration === hash) {
     const { rules } = latest;
     const first = ledger.findIndex((entry) => entry.type === "freeze" && entry.rules === rules);

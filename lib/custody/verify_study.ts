@@ -7,7 +7,7 @@ import { hashJson } from "../formats/hash.ts";
 import type { FrozenFile, LedgerEntry, Receipt } from "../gate/records.ts";
 import type { Check } from "../gate/study_results.ts";
 import { ARMS } from "../trials/arms.ts";
-import { changedFiles, systemFingerprints } from "./frozen_files.ts";
+import { changedFiles, changesInWords, systemFingerprints } from "./frozen_files.ts";
 import { ledgerPath, readLedger } from "./ledger_file.ts";
 import { preregistrationPath, readPreregistration } from "./stored.ts";
 import { CONTRACT_FILE, pathIn, readDraft, studyFolder } from "./study.ts";
@@ -41,8 +41,7 @@ export async function studyChecks(
   );
   const gone = absent.filter(({ role }) => hasCases && !MAY_BE_ABSENT.includes(role));
   const faults = [
-    ...changed.map(({ path }) => `${path} has changed`),
-    ...gone.map(({ path }) => `${path} is gone`),
+    ...changesInWords(changed, gone),
     ...await isPreregistrationKept(folder, receipt) ? [] : ["preregistration.json has changed"],
   ];
   // A next round changes the cases and the contract. A changed scorer ends what this receipt showed.

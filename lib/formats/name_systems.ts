@@ -37,7 +37,7 @@ export function nameSystems(
   const named = [...byInput].map(([input, own]) => {
     const { path, system } = input;
     const span = { start: own[0].start, end: own.at(-1)!.end };
-    const found = systemsIn(column, span);
+    const found = system === undefined ? [] : systemsIn(column, span);
     if (system === undefined) {
       for (const file of own.filter((file) => systemsIn(column, file).length === 0)) {
         if (files.length === 1) {

@@ -64,11 +64,10 @@ function chooseSheet(sheets: Sheet[], { path, builder, options }: Target): Sheet
     );
   }
   const { noun, required } = builder.schema;
-  const tables = sheets.filter(({ records }) => findHeader(records, builder).known > 0);
-  const complete = tables.filter(({ records }) => {
-    const names = records[findHeader(records, builder).index].map((cell) =>
-      builder.meaningOf(`${cell}`)
-    );
+  const tables = sheets.map((sheet) => ({ ...sheet, ...findHeader(sheet.records, builder) }))
+    .filter(({ known }) => known > 0);
+  const complete = tables.filter(({ records, index }) => {
+    const names = records[index].map((cell) => builder.meaningOf(`${cell}`));
     return required.every((name) => names.includes(name));
   });
   const found = complete.length > 0 ? complete : tables;

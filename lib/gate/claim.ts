@@ -25,9 +25,7 @@ export function claimOf(
   const named = (rows: TestedRow[]): string =>
     series(rows.map((row) => `${row.name} (margin ${plain(row.margin)})`), 12);
   const isClaimed = ruling.verdict === "pass" || isLimited;
-  const claimed = found.parity.filter((row) => row.isSegment || !isLimited);
-  const benefits = ruling.rules.find(({ name }) => name === (isLimited ? "segment" : "benefit"))!
-    .figures.benefits as BenefitTest[] | undefined;
+  const claimed = claimedRows(ruling, found.parity);
 
   const open = [
     ...isLimited ? found.parity.filter((row) => !row.isSegment) : [],
@@ -44,9 +42,8 @@ export function claimOf(
         `with ${plain(100 * (1 - contract.parity_gate.alpha))}% confidence.`
       : `This holdout does not show that ${pair} can replace ${against} on ${named(found.parity)}.`,
     ...isClaimed
-      ? benefits?.filter((test) => test.result === "shown").map((test) =>
-        benefitText(test, true)
-      ) ?? []
+      ? decidingBenefits(ruling).filter((test) => test.result === "shown")
+        .map((test) => benefitText(test, true))
       : [],
     ...isClaimed ? caveats : [],
     ...open.slice(0, 20).map(notRuledOut),
@@ -55,6 +52,17 @@ export function claimOf(
     contract.excluded_claims.length > 0 &&
     `Nothing is claimed about ${series(contract.excluded_claims, 20)}.`,
   ].filter(Boolean).join(" ");
+}
+
+/** The parity rows that an outcome speaks for: under a limited go, the segment alone. */
+export function claimedRows({ outcome }: Ruling, parity: readonly TestedRow[]): TestedRow[] {
+  return parity.filter((row) => row.isSegment || outcome !== "limited_go");
+}
+
+/** The declared benefits, as tested on the cases that an outcome speaks for. */
+export function decidingBenefits({ outcome, rules }: Ruling): BenefitTest[] {
+  const rule = outcome === "limited_go" ? "segment" : "benefit";
+  return (rules.find(({ name }) => name === rule)!.figures.benefits ?? []) as BenefitTest[];
 }
 
 function notRuledOut({ name, worstCaseBound, passesAtMargin }: TestedRow): string {

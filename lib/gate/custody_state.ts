@@ -14,6 +14,14 @@ export function entriesOf<Type extends LedgerEntry["type"]>(
   );
 }
 
+/** A study's latest freeze, if it has one. */
+export function latestFreeze(
+  ledger: readonly LedgerEntry[],
+  evalId: string,
+): Extract<LedgerEntry, { type: "freeze" }> | undefined {
+  return entriesOf(ledger, "freeze").findLast((entry) => entry.evalId === evalId);
+}
+
 /** The salt of a ledger's fingerprints. An empty ledger has none to match. */
 export function saltOf(ledger: readonly LedgerEntry[]): number {
   return entriesOf(ledger, "start")[0]?.salt ?? 0;

@@ -1,4 +1,5 @@
 import { ParityError, quote } from "../core/error.ts";
+import { byText } from "../core/order.ts";
 import type { Arm } from "../trials/arms.ts";
 import { plainNumber, readFlag } from "../trials/cells.ts";
 import { labelsOf } from "../trials/frame.ts";
@@ -77,7 +78,7 @@ export function otherModels(
   return models.values
     .map((model, code) => ({ model: `${model}`, trials: code === 0 ? 0 : trials[code] }))
     .filter(({ model, trials }) => trials > 0 && !isSameModel(model, frozen))
-    .sort((a, b) => a.model < b.model ? -1 : 1);
+    .sort((a, b) => byText(a.model, b.model));
 }
 
 function eachRow(

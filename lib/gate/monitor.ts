@@ -7,12 +7,12 @@ import { isJudged } from "../trials/as_judged.ts";
 import type { Scale } from "../trials/scale.ts";
 import { scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
+import { decidingBenefits } from "./claim.ts";
 import { type Contract, eventGates, scoreOptions, systemNames } from "./contract.ts";
 import { eventCounts } from "./gather_counts.ts";
 import { productionLog } from "./production_arms.ts";
 import { type CostTest, type MonitorRow, testCost, testQuality } from "./production_test.ts";
 import type { Receipt } from "./records.ts";
-import type { BenefitTest } from "./rules/benefit.ts";
 import { monitoredRows } from "./monitored_rows.ts";
 
 /** Options for `monitor`. */
@@ -125,11 +125,8 @@ function costCapOf(
 }
 
 /** Cost is waived only for a benefit other than cost: the one shown, or else the only kind declared. */
-function needsLowerCost({ rules, outcome }: Receipt): boolean {
-  const { figures } = rules.find(({ name }) =>
-    name === (outcome === "limited_go" ? "segment" : "benefit")
-  )!;
-  const declared = (figures.benefits ?? []) as BenefitTest[];
+function needsLowerCost(receipt: Receipt): boolean {
+  const declared = decidingBenefits(receipt);
   const shown = declared.filter(({ result }) => result === "shown");
   return declared.length === 0 ||
     (shown.length > 0 ? shown : declared).some(({ name }) => name === "lower_accepted_task_cost");

@@ -2,19 +2,21 @@ import { listOf, ParityError } from "../core/error.ts";
 import { firstItems } from "../trials/codes.ts";
 import type { Scored } from "../trials/scored.ts";
 import { caseFactsOf } from "./case_facts.ts";
+import { claimedRows } from "./claim.ts";
 import { type Contract, isSameName } from "./contract.ts";
 import { caseGroups } from "./parity_rows.ts";
 import type { Receipt } from "./records.ts";
 
 /** The receipt's rows, where the log has the columns that they select on; else all its traffic. */
 export function monitoredRows(
-  { preregistration: { contract }, outcome, parity }: Receipt,
+  receipt: Receipt,
   { frame, layout }: Scored,
 ): { name: string; margin: number; cases: number[] }[] {
+  const { preregistration: { contract }, outcome, parity } = receipt;
   const rowOfId = firstItems(frame.cases);
   const present = [...layout.ids.keys()].filter((c) => rowOfId[layout.ids[c]] >= 0);
   const facts = caseFactsOf(frame, Int32Array.from(present, (c) => rowOfId[layout.ids[c]]));
-  const claimed = parity.filter((row) => row.isSegment || outcome !== "limited_go");
+  const claimed = claimedRows(receipt, parity);
   const { rows, banks } = caseGroups(contract, facts);
   const casesOf = (name: string): number[] =>
     Array.from(rows.find(({ group }) => group.name === name)?.group.cases ?? [], (i) => present[i]);

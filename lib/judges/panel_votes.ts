@@ -20,7 +20,7 @@ export interface PanelOptions {
 export type Votes = Record<"vote" | "incumbentFirst" | "candidateFirst", Int8Array>;
 
 /** The panel's say. A vote is `UNSTABLE` with no majority, and `UNGRADED` if no member had a say. */
-export interface PanelVotes extends Votes {
+export interface PanelVotes extends Pick<Votes, "vote"> {
   /** The members for each pair of systems, as places in the list of judges. */
   members: number[][];
   /** Its votes without the items that a rule settled, which say nothing of the judges. */
@@ -35,14 +35,12 @@ export function panelVotesOf(judging: Judging, panel?: readonly string[]): Panel
   const named = panel && namedMembers(judging, panel);
   const members = named ? judging.pairs.map(() => named) : judgesOfPairs(judging);
   const heard = byOrder((which) => majorities(judging, members, judging.ballots[which]));
-  const votes = byOrder((which) =>
-    heard[which].map((vote, item) => vote === NOT_ASKED ? rulings[item] : vote)
-  );
-  const settled = votes.vote.map((vote, item) => {
+  const votes = heard.vote.map((vote, item) => vote === NOT_ASKED ? rulings[item] : vote);
+  const settled = votes.map((vote, item) => {
     const wasOnlySampled = labelSource[item] === RANDOM && isVote(vote);
     return isReviewed(judging, item) && !wasOnlySampled ? human[item] : vote;
   });
-  return { ...votes, members, heard, settled };
+  return { vote: votes, members, heard, settled };
 }
 
 /** Whether the item has come back from the review queue with a label. */

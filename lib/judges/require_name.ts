@@ -1,5 +1,5 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
-import { suggest } from "../core/suggest.ts";
+import { findName, suggest } from "../core/suggest.ts";
 
 /** The judge or system that a flag means: the one spelled so, or else differing only in case. */
 export function requireName(
@@ -8,8 +8,7 @@ export function requireName(
   flag: string,
   noun: "judge" | "system" | "name",
 ): string {
-  const folded = String(typed).trim().toLowerCase();
-  const found = names.includes(typed) ? typed : names.find((name) => name.toLowerCase() === folded);
+  const found = findName(names, typed);
   if (found !== undefined) return found;
   throw new ParityError(
     `${flag} names ${quote(typed)}, but no verdict has that ${noun}.` +

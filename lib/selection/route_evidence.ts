@@ -30,6 +30,8 @@ export interface RouteEvidence {
 export function routeEvidence({ scored, perRow, settings }: Field): RouteEvidence {
   const { incumbent, candidates } = settings;
   const quality = caseQuality(scored, incumbent);
+  const base = tallyOf(scored, incumbent).attempted;
+  const same = quality.map((value) => value - value);
   const evidence: RouteEvidence = { systems: [], answers: [], quality, warnings: [] };
   for (const system of [incumbent, ...candidates]) {
     const arm = system === incumbent ? "incumbent" : "candidate";
@@ -47,10 +49,8 @@ export function routeEvidence({ scored, perRow, settings }: Field): RouteEvidenc
       continue;
     }
     const tally = tallyOf(scored, system);
-    const base = tallyOf(scored, incumbent).attempted;
     const attempted = perCase(tally.attempted.map((n, v) => n && base[v]), scored);
     const usual = mean(cost.filter((_, c) => attempted[c] > 0));
-    const same = quality.map((value) => value - value);
     const { difference, worstDifference } = arm === "incumbent"
       ? { difference: same, worstDifference: same }
       : pairArms(scored, { incumbent, candidate: system });

@@ -1,3 +1,5 @@
+import { sum } from "./descriptive.ts";
+
 /** How much a near miss between ordered categories counts as agreement. */
 export type KappaWeights = "unweighted" | "linear" | "quadratic";
 
@@ -11,9 +13,9 @@ export function cohenKappa(
   weights: KappaWeights = "unweighted",
 ): number {
   const power = { unweighted: 0, linear: 1, quadratic: 2 }[weights];
-  const rowTotals = counts.map((row) => row.reduce((total, n) => total + n, 0));
-  const columnTotals = counts.map((_, j) => counts.reduce((total, row) => total + row[j], 0));
-  const total = rowTotals.reduce((sum, n) => sum + n, 0);
+  const rowTotals = counts.map((row) => sum(row));
+  const columnTotals = counts.map((_, j) => sum(counts.map((row) => row[j])));
+  const total = sum(rowTotals);
   let [observed, expected] = [0, 0];
   counts.forEach((row, i) =>
     row.forEach((n, j) => {

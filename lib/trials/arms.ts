@@ -1,6 +1,6 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
-import { suggest } from "../core/suggest.ts";
+import { findName, suggest } from "../core/suggest.ts";
 import type { Scored } from "./scored.ts";
 
 export const ARMS = ["incumbent", "candidate"] as const;
@@ -18,8 +18,7 @@ export function byArm<T>(make: (arm: Arm) => T): ByArm<T> {
 
 /** The system that this name means: the one spelled so, or else the one that differs only in case. */
 export function requireSystem(systems: readonly string[], name: string, flag: string): string {
-  const found = systems.find((system) => system === name) ??
-    systems.find((system) => system.toLowerCase() === String(name).trim().toLowerCase());
+  const found = findName(systems, name);
   if (found !== undefined) return found;
   throw new ParityError(
     `${flag} is ${quote(name)}, but no trials have that system.${suggest(`${name}`, systems)} ` +

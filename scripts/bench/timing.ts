@@ -5,7 +5,6 @@ import { quantileInPlace } from "../../lib/stats/descriptive.ts";
 export interface Usage {
   seconds: number;
   megabytes: number;
-  output: string;
 }
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
@@ -30,11 +29,11 @@ export function baseline(trials: string): string[] {
 }
 
 /** Runs a process under GNU time, for its peak memory. Exit code 1 is an answer of the kit's, not a fault. */
-export async function timeProcess(command: string[], { keepsOutput = false } = {}): Promise<Usage> {
+export async function timeProcess(command: string[]): Promise<Usage> {
   const start = performance.now();
   const child = new Deno.Command("/usr/bin/time", {
     args: ["-q", "-f", "%M", ...command],
-    stdout: keepsOutput ? "piped" : "null",
+    stdout: "null",
   });
   const result = await child.output();
   const seconds = (performance.now() - start) / 1000;
@@ -42,8 +41,7 @@ export async function timeProcess(command: string[], { keepsOutput = false } = {
   if (result.code > (command[0] === Deno.execPath() ? 1 : 0)) {
     throw new Error(`${command.join(" ")} failed:\n${errors}`);
   }
-  const output = keepsOutput ? new TextDecoder().decode(result.stdout) : "";
-  return { seconds, megabytes: Number(errors.split("\n").at(-1)) / 1024, output };
+  return { seconds, megabytes: Number(errors.split("\n").at(-1)) / 1024 };
 }
 
 /** The seconds that a call takes. */

@@ -3,7 +3,13 @@ import { factsOf, type Table } from "../../lib/trials/table.ts";
 import { trialFrameOf, trialTableOf } from "../../lib/trials/trial_frame.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "./analysis_flags.ts";
 import { type FlagValues, list, number } from "./flags.ts";
-import { PRICE_FLAGS, pricesFor, readPricedTrials, wantsPrices } from "./price_flags.ts";
+import {
+  PRICE_FLAGS,
+  priceFileOf,
+  pricesFor,
+  readPricedTrials,
+  wantsPrices,
+} from "./price_flags.ts";
 
 /** The flags of a command that chooses among candidates. */
 export const FIELD_FLAGS = {
@@ -28,8 +34,9 @@ export async function readField(files: string[], flags: FieldFlags): Promise<Tab
   const { readVerdicts } = await import("../../lib/formats/read_verdicts.ts");
   const { judgedTrials } = await import("../../lib/judges/judged_trials.ts");
   const table = await readVerdicts(verdicts, flags);
-  const pricing = wantsPrices(flags) ? await pricesFor(files, flags) : undefined;
-  if ((pricing?.files ?? files).length === 0) {
+  const priceFile = wantsPrices(flags) ? priceFileOf(files, flags) : undefined;
+  if (files.every((file) => file === priceFile)) {
+    const pricing = wantsPrices(flags) ? await pricesFor(files, flags) : undefined;
     const judged = judgedTrials(table, { incumbent, panel });
     const { priceTrials } = await import("../../lib/trials/token_prices_trials.ts");
     return pricing ? priceTrials(judged, pricing.prices) : judged;

@@ -36,13 +36,18 @@ export function wantsPrices(flags: PriceFlags): boolean {
   return Object.keys(PRICE_FLAGS).some((name) => name in flags);
 }
 
+/** The user's own price file, given by flag or among the files. */
+export function priceFileOf(files: string[], flags: PriceFlags): string | undefined {
+  return flags.priceFile ?? files.find((file) => /\.ya?ml$/i.test(file));
+}
+
 /** The price table that the flags ask for, and the files other than its own. */
 export async function pricesFor(
   files: string[],
   flags: PriceFlags,
 ): Promise<{ prices: Prices; files: string[] }> {
   const { loadPrices } = await import("../../lib/formats/prices.ts");
-  const priceFile = flags.priceFile ?? files.find((file) => /\.ya?ml$/i.test(file));
+  const priceFile = priceFileOf(files, flags);
   const prices = await loadPrices({ ...flags, priceFile });
   return { prices, files: files.filter((file) => file !== priceFile) };
 }

@@ -7,10 +7,11 @@ import type { AnyResult } from "../../lib/views/text/word.ts";
 export async function requireReplaceable(
   path: string,
   isOurs: (text: string) => boolean,
+  what = "an earlier report",
 ): Promise<void> {
   if (!(await statOf(path))?.size || isOurs(await readText(path))) return;
   throw new ParityError(
-    `${path} exists and is not an earlier report, so it is left as it is. Choose another name.`,
+    `${path} exists and is not ${what}, so it is left as it is. Choose another name.`,
   );
 }
 

@@ -1,11 +1,12 @@
 import { ParityError } from "../../lib/core/error.ts";
-import { readText, statOf, writeWhole } from "../../lib/formats/files.ts";
+import { writeWhole } from "../../lib/formats/files.ts";
 import { route, type RouteRow } from "../../lib/selection/route.ts";
 import { wordRoute } from "../../lib/views/text/choose/route.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { FIELD_FLAGS, readField } from "../cli/field_flags.ts";
 import { list, number, numbers, text, toggle } from "../cli/flags.ts";
+import { requireReplaceable } from "../cli/write_report.ts";
 
 export default defineCommand({
   usage: "route FILE...",
@@ -60,11 +61,10 @@ async function savePolicies(path: string, rows: readonly RouteRow[]): Promise<vo
     rows.length === 1 ? path : `${path.replace(/\.json$/i, "")}-${objective}-${target}.json`
   );
   for (const path of paths) {
-    if (
-      !(await statOf(path))?.size || /^\{\s*"format": "parity-route"/.test(await readText(path))
-    ) continue;
-    throw new ParityError(
-      `${path} exists and is not a policy, so it is left as it is. Choose another name.`,
+    await requireReplaceable(
+      path,
+      (text) => /^\{\s*"format": "parity-route"/.test(text),
+      "a policy",
     );
   }
   for (const [i, path] of paths.entries()) {

@@ -44,15 +44,9 @@ export interface CallOptions {
 }
 
 /** What a command cost, and whether it came to its end. */
-export interface Bill {
+export interface Bill extends Omit<Spending, "target" | "ceiling"> {
   dryRun: boolean;
   budget: number | null;
-  calls: number;
-  spent: number;
-  unpriced: number;
-  reused: number;
-  reusedCost: number;
-  failed: number;
   targets: Spending[];
   stopped: { reason: StopReason; message: string } | null;
   /** The file that pins the prompts and settings. */

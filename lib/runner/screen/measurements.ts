@@ -66,7 +66,8 @@ export class Measurements {
     // A call that was turned away is free, but that does not make the system cheap.
     const cost = ({ trial }: Measurement): number =>
       trial && !trial.attempts.at(-1)!.failure ? modelCost(trial) ?? NaN : NaN;
-    return { quality: this.of(name).map(quality), cost: this.of(name).map(cost) };
+    const measured = this.of(name);
+    return { quality: measured.map(quality), cost: measured.map(cost) };
   }
 
   /** What each of a system's answers cost with its grading or judging; `null` is unknown. */
