@@ -19,6 +19,7 @@ Deno.test("checks in code compare as people mean them to", () => {
     [{ type: "number", relative_tolerance: 0.01 }, "-101", "-100", true],
     [{ type: "number" }, "", "0", false],
     [{ type: "number" }, "1,5", "15", false],
+    [{ type: "number" }, "0,125", "125", false],
     [{ type: "number" }, "3 or 4", "3", false],
   ];
   for (const [check, text, value, wanted] of table) {

@@ -16,7 +16,9 @@ export function fieldOf(output: string, path: string): unknown {
 /** A number as an answer gives it, such as `$1,234.50`; NaN if the text is anything more. */
 function numberIn(text: string): number {
   const bare = text.normalize("NFKC").trim().replace("−", "-").replace(/^(-?)[$€£]\s?/, "$1");
-  return plainNumber(/^-?\d{1,3}(,\d{3})+(\.\d+)?$/.test(bare) ? bare.replaceAll(",", "") : bare);
+  return plainNumber(
+    /^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(bare) ? bare.replaceAll(",", "") : bare,
+  );
 }
 
 /**
