@@ -292,3 +292,14 @@ Deno.test("slips in a run file or its cases are refused with the way out", async
   );
   has(server.requests[0].text, "hello");
 });
+
+Deno.test("recorded answers keep their one-hour cache writes", async () => {
+  const usage = { input_tokens: 900, cache_write_tokens: 500, cache_write_1h_tokens: 300 };
+  await using place = await project(
+    { systems: { old: { recorded: "a.csv" } } },
+    questions(1),
+    { "a.csv": csv([{ case_id: "c1", output: "yes", ...usage }]) },
+  );
+  await run(place.file);
+  equal(place.trials()[0].cache_write_1h_tokens, "300");
+});

@@ -93,6 +93,7 @@ function attemptOf(row: Record<string, string>): Attempt {
       inputTokens: number("input_tokens"),
       cachedTokens: number("cached_tokens"),
       cacheWriteTokens: number("cache_write_tokens"),
+      cacheWrite1hTokens: number("cache_write_1h_tokens"),
       outputTokens: number("output_tokens"),
     },
   };
