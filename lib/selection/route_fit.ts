@@ -1,3 +1,4 @@
+import { sum } from "../stats/descriptive.ts";
 import { shrunkMeans } from "../stats/shrinkage.ts";
 import { familyMeans, type Group, groupsOf } from "../trials/groups.ts";
 import { bestMix, expected, type Menu, type Mix, singleMix } from "./best_mix.ts";
@@ -56,7 +57,7 @@ export function fitGroups(
         const lost = new Float64Array(side.length);
         for (const c of cases) lost[c] = 1;
         // A group with no loss may only have been lucky: its shrunk rate must be far below the usual.
-        const usual = cases.length / fitCases;
+        const usual = sum(lost) / fitCases;
         shrunk(lost).forEach((rate, g) => barred[g] ||= Number(rate >= usual * CLEAR_OF_A_BREAK));
         for (const c of cases) barred[placeOf[c]] = 1;
       }

@@ -185,3 +185,21 @@ Deno.test("the routed mix is a system that can be compared, without response ids
   equal(trials.objects().filter((row) => row.response_id).length, 399);
   await refuses(() => routedTrials(field(4, { incumbent }, { of }), policy), '"small"');
 });
+
+Deno.test("a group that was only lucky on a broken check stays barred, however many wordings", () => {
+  for (const wordings of [1, 4]) {
+    const answer = (cost_usd, passes) => (i, t) => ({
+      cost_usd,
+      variant: `w${t}`,
+      "check.json": passes(i),
+    });
+    const trials = field(400, {
+      incumbent: answer(1, () => true),
+      sloppy: answer(0.1, (i) => i < 40 || i % 7 > 1),
+    }, { trials: wordings, of: (i) => ({ request_type: i < 40 ? "lucky" : `type${i % 4}` }) });
+    const used = route(trials, { saving: 0.02 }).rows.flatMap((row) =>
+      Object.values(uses(row)).flatMap(Object.keys)
+    );
+    deepEqual(new Set(used), new Set(["incumbent"]));
+  }
+});
