@@ -71,7 +71,8 @@ async function ownPrices(
   if (priceFile === undefined) return flat;
   const { readPriceFile } = await import("./prices_file.ts");
   const filed = await readPriceFile(priceFile);
-  return [...filed.filter(({ name }) => !Object.hasOwn(perCall, name)), ...flat];
+  const given = new Set(flat.map(({ name }) => name.toLowerCase()));
+  return [...filed.filter(({ name }) => !given.has(name.toLowerCase())), ...flat];
 }
 
 function resolve({ name, sameAs, fields }: OwnPrice, find: Prices["find"], file = ""): PriceMatch {

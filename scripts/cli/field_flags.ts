@@ -4,6 +4,7 @@ import { trialFrameOf, trialTableOf } from "../../lib/trials/trial_frame.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "./analysis_flags.ts";
 import { type FlagValues, list, number } from "./flags.ts";
 import {
+  applyPrices,
   PRICE_FLAGS,
   priceFileOf,
   pricesFor,
@@ -38,8 +39,7 @@ export async function readField(files: string[], flags: FieldFlags): Promise<Tab
   if (files.every((file) => file === priceFile)) {
     const pricing = wantsPrices(flags) ? await pricesFor(files, flags) : undefined;
     const judged = judgedTrials(table, { incumbent, panel });
-    const { priceTrials } = await import("../../lib/trials/token_prices_trials.ts");
-    return pricing ? priceTrials(judged, pricing.prices) : judged;
+    return pricing ? (await applyPrices(judged, pricing.prices, flags)).trials : judged;
   }
   const { trials } = await readPricedTrials(files, flags);
   const judged = judgedTrials(table, { incumbent, panel, trials, reviewRate });

@@ -61,13 +61,22 @@ export async function readPricedTrials(
   if (!wantsPrices(flags)) {
     return { trials: await readTrialFiles(files, flags, only) };
   }
-  const [{ TOKEN_COLUMNS }, { pricedTrials }, found] = await Promise.all([
+  const [{ TOKEN_COLUMNS }, found] = await Promise.all([
     import("../../lib/trials/token_prices_usage.ts"),
-    import("../../lib/trials/token_prices_trials.ts"),
     pricesFor(files, flags),
   ]);
   const trials = await readTrialFiles(found.files, flags, only && [...only, ...TOKEN_COLUMNS]);
-  const priced = pricedTrials(trials, found.prices);
+  return await applyPrices(trials, found.prices, flags);
+}
+
+/** Prices the trials, and refuses a `--per-call` name that none of them has. */
+export async function applyPrices(
+  trials: Table,
+  prices: Prices,
+  flags: PriceFlags,
+): Promise<{ trials: Table; uses: PriceUse[] }> {
+  const { pricedTrials } = await import("../../lib/trials/token_prices_trials.ts");
+  const priced = pricedTrials(trials, prices);
   const names = priced.uses.flatMap(({ system, model, price }) =>
     [system, model, price?.id ?? []].flat()
   );

@@ -60,3 +60,13 @@ Deno.test("a slip in a price file names its place", async () => {
   await refuses(() => load(`${dated}  a: { input: 3e-6, output: 1 }`), "per million");
   await refuses(() => load("models:\n  a: { per_call: 1 }"), "date");
 });
+
+Deno.test("a price per call comes before the file's, in any letter case", async () => {
+  await using dir = await folder();
+  const priceFile = await dir.write(
+    "p.yaml",
+    "date: 2027-01-01\nmodels:\n  Support: { same_as: gpt-5-mini }",
+  );
+  const { find } = await loadPrices({ priceFile, perCall: { support: 0.002 } });
+  equal(find("Support").price.perCall, 0.002);
+});

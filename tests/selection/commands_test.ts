@@ -42,6 +42,8 @@ Deno.test("rank takes verdicts with flat prices, and points to --verdicts", asyn
     "old=2,new=1",
   ]);
   has(out, "As judged, new is within 5 points of old and 50% cheaper");
+  const typo = await parity(["rank", "--verdicts", dir.path("v.csv"), "--per-call", "old=2,nwe=1"]);
+  has(typo.err, '--per-call names "nwe"');
   has((await parity(["rank", dir.path("v.csv")])).err, "--verdicts FILE");
 });
 
