@@ -1,5 +1,6 @@
-import { count, integer, series, signed, UNKNOWN } from "../../../core/format.ts";
+import { count, integer, series, UNKNOWN } from "../../../core/format.ts";
 import type { HistoryResult, HistoryRow, HistorySet } from "../../../selection/history.ts";
+import { change } from "../choose/choice.ts";
 import { difference, interval, RESULT_CELLS } from "../scores.ts";
 import { type CellView, sentences, tableView, type Tone, type Wording } from "../wording.ts";
 
@@ -31,7 +32,7 @@ export function outcomeCell({ outcome, verdict, decidedOn }: HistoryRow): CellVi
 /** A run's quality change, cost change and failing checks: each a figure, and what qualifies it. */
 export function runCells(row: HistoryRow): Record<"quality" | "cost" | "checks", [string, string]> {
   const inScores = (value: number | null): string => difference(value, row);
-  const inPercent = (change: number): string => `${signed(100 * change, 0)}%`;
+  const inPercent = (share: number): string => change(1 + share);
   const known = (text: string): string => text === UNKNOWN ? "" : text;
   return {
     quality: [
