@@ -1,11 +1,13 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
-import { compare, toCsv, trialsFrom } from "../../lib/mod.ts";
 import {
   analyseVerdicts,
+  compare,
   isJudged,
   judgedTrials,
   readVerdicts,
+  toCsv,
+  trialsFrom,
   verdictsFrom,
 } from "../../lib/mod.ts";
 import { folder, has, near, refuses } from "../support.ts";

@@ -1,9 +1,10 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { toCsv, trialsFrom } from "../../lib/mod.ts";
 import {
   analyseVerdicts,
   readVerdicts,
   reviewQueue,
+  toCsv,
+  trialsFrom,
   verdictsFrom,
   withReviews,
 } from "../../lib/mod.ts";

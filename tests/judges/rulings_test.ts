@@ -1,6 +1,13 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { rank, renderReport, trialsFrom } from "../../lib/mod.ts";
-import { graderAgreement, judgedTrials, reviewQueue, verdictsFrom } from "../../lib/mod.ts";
+import {
+  graderAgreement,
+  judgedTrials,
+  rank,
+  renderReport,
+  reviewQueue,
+  trialsFrom,
+  verdictsFrom,
+} from "../../lib/mod.ts";
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
 import { has, refuses, repeat } from "../support.ts";
 import { analyse, rowsOf, swappedRows } from "./support.ts";
