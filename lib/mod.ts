@@ -8,7 +8,8 @@
  */
 
 export * as aq from "arquero";
-export { ParityError } from "./core/error.ts";
+export { type ErrorCode, ParityError } from "./core/error.ts";
+export type { Notice } from "./core/notice.ts";
 export type { Result } from "./core/result.ts";
 
 // Read
@@ -49,7 +50,8 @@ export { verify, type VerifyOptions } from "./custody/verify.ts";
 export type { Contract } from "./gate/contract.ts";
 export { decide, type Decision } from "./gate/decide.ts";
 export type { Evidence, Facts } from "./gate/evidence.ts";
-export { monitor, type MonitorOptions, type MonitorResult } from "./gate/monitor.ts";
+export { monitor } from "./custody/monitor.ts";
+export type { MonitorOptions, MonitorResult } from "./gate/monitor.ts";
 export type { Preregistration, Receipt } from "./gate/records.ts";
 export type { Rehearsal, RehearseOptions } from "./gate/rehearse.ts";
 export type { SplitOptions, SplitResult } from "./gate/split_cases.ts";
@@ -57,9 +59,9 @@ export type { FreezeResult, LedgerResult, Verification } from "./gate/study_resu
 
 // Choose among candidates
 export { loadPrices, type PriceOptions } from "./formats/prices.ts";
-export { callCost, type ModelPrice, type Prices, type Usage } from "./trials/token_prices.ts";
-export { priceTrials } from "./trials/token_prices_trials.ts";
-export { normalizeUsage } from "./trials/token_prices_usage.ts";
+export { callCost, type ModelPrice, type Prices } from "./models/price.ts";
+export { priceTrials } from "./trials/price_trials.ts";
+export { normalizeUsage, type Usage } from "./models/usage.ts";
 export { type PriceScanOptions, type PriceScanResult, scanPrices } from "./selection/price_scan.ts";
 export { rank, type RankOptions, type RankResult } from "./selection/rank.ts";
 export { readRequests } from "./formats/read_requests.ts";

@@ -1,12 +1,16 @@
 import { ok } from "node:assert/strict";
+import { seededRandom } from "../lib/core/random.ts";
 import { mean } from "../lib/stats/descriptive.ts";
-import { costCoverage } from "../scripts/calibrate/cost_coverage.ts";
+import {
+  COST_SHAPES,
+  overstatedShare,
+  simulatedRatios,
+} from "../scripts/calibrate/cost_coverage.ts";
 import { passRates } from "../scripts/calibrate/pass_rates.ts";
-import { peekingPassRates } from "../scripts/calibrate/peeking.ts";
+import { breakDelays, falseAlarmRate, peekingPassRates } from "../scripts/calibrate/peeking.ts";
 import { enoughFamilies, planShares } from "../scripts/calibrate/plans.ts";
 import { SHAPES } from "../scripts/calibrate/shapes.ts";
 import { promotionRate } from "../scripts/calibrate/whole_gate.ts";
-import { seededRandom } from "../lib/core/random.ts";
 import { near } from "./support.ts";
 
 // A quick, seeded slice of `deno task calibrate`.
@@ -43,8 +47,21 @@ Deno.test("plans reach their power more often than the textbook's", () => {
   );
 });
 
-Deno.test("the cost ratio covers, and peeking does not raise false passes", () => {
-  near(costCoverage(0, 50, 2000).covered, 0.9, 0.02);
+Deno.test("a saving is seldom overstated, even where costs run away", () => {
+  for (const shape of Object.values(COST_SHAPES)) {
+    ok(
+      overstatedShare(simulatedRatios(shape, { families: 50, runs: 1000, truth: 0.5 }), 0.5) <=
+        0.07,
+    );
+  }
+});
+
+Deno.test("the change detector is quick after a break, and quiet without one", () => {
+  ok(breakDelays(0.8, 20_000, 20).every((delay) => delay > 0 && delay <= 100));
+  ok(falseAlarmRate("pass/fail, 35% disagree", 20_000, 40) <= 0.05);
+});
+
+Deno.test("peeking does not raise false passes", () => {
   const { anytime, fixed } = peekingPassRates("pass/fail, 15% disagree", -0.05, 300);
   ok(anytime <= 0.07 && fixed > 0.2, `${anytime} ${fixed}`);
 });

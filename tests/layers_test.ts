@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path/posix";
 import { ROOT } from "./support.ts";
 
-const PURE = ["core", "stats", "trials", "analysis", "judges", "selection", "gate"];
+const PURE = ["core", "stats", "models", "trials", "analysis", "judges", "selection", "gate"];
 const LAYERS = [...PURE, "formats", "views", "custody", "runner", "server"];
 
 const sources = ["lib", "scripts"].flatMap((top) =>

@@ -2,6 +2,7 @@ import { ok } from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ParityError } from "../lib/core/error.ts";
+import { spell } from "../lib/core/notice.ts";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
@@ -12,8 +13,8 @@ export function near(actual, expected, tolerance = 1e-9, what = "value") {
   );
 }
 
-/** Asserts a ParityError whose message has each of these texts or patterns. */
-export async function refuses(action, ...parts) {
+/** Asserts a ParityError with this code, or one of these, that tells a terminal each of the parts. */
+export async function refuses(action, code, ...parts) {
   let error;
   try {
     await action();
@@ -21,15 +22,17 @@ export async function refuses(action, ...parts) {
     error = thrown;
   }
   ok(error instanceof ParityError, `expected a ParityError, got ${error?.stack ?? "no error"}`);
-  for (const part of parts) has(error.message, part);
+  ok([code].flat().includes(error.code), `expected ${code}, got ${error.code}: ${error.message}`);
+  for (const part of parts) has(spell(error, "terminal"), part);
 }
 
+/** Asserts that a text, a notice or a list of them has each part, as a terminal would word it. */
 export function has(text, ...parts) {
-  const flat = text.replace(/\s+/g, " ");
+  const flat = [text].flat().map((one) => spell(one, "terminal")).join("\n").replace(/\s+/g, " ");
   for (const part of parts) {
     ok(
       part instanceof RegExp ? part.test(flat) : flat.includes(part),
-      `${part} is not in: ${text}`,
+      `${part} is not in: ${flat}`,
     );
   }
 }

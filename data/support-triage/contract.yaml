@@ -4,7 +4,7 @@ decision: Replace the large model for support tickets
 
 systems:
   incumbent: { name: large, model: large-2026-08 }
-  candidate: { name: small, model: small-2026-11 }
+  candidate: { name: small, model: small-2026-11, fallback: 0.02 }
 
 evidence_custody:
   cases: cases.csv

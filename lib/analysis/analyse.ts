@@ -1,8 +1,10 @@
+import { checkOptions } from "../core/options.ts";
 import { scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
 import { acceptedTaskCost, type CostOptions, type CostResult } from "./accepted_task_cost.ts";
 import { type CasesResult, pairedCases } from "./case_rows.ts";
 import { compare, type CompareOptions, type CompareResult } from "./compare.ts";
+import { ANALYSIS_OPTIONS } from "./options.ts";
 import { pairedVariance, type VarianceOptions, type VarianceResult } from "./paired_variance.ts";
 import { sizeHoldout, type SizeResult } from "./size_holdout.ts";
 import type { SizeOptions } from "./size_settings.ts";
@@ -36,6 +38,7 @@ export const REPORTED_CASES = 1000;
  * pooled mean, and the cases. One system alone gets its means, pass^k and cost.
  */
 export function analyse(trials: Table, options: AnalyseOptions = {}): AnalysisResult[] {
+  options = checkOptions("analyse", options, ANALYSIS_OPTIONS);
   const { systems, frame } = scoreTrials(trials, options);
   if (systems.length === 1) return [summarize(trials, options), acceptedTaskCost(trials, options)];
 
@@ -48,5 +51,11 @@ export function analyse(trials: Table, options: AnalyseOptions = {}): AnalysisRe
     frame.cases.codes.some((code) => partition.at(code) === "development");
   const variance = hasDevelopment ? pairedVariance(trials, options) : undefined;
   const planning = variance ? [variance, sizeHoldout({ ...options, variance })] : [];
-  return [comparison, ...planning, cost, summarize(trials, { ...options, by: "none" }), cases];
+  return [
+    comparison,
+    ...planning,
+    cost,
+    summarize(trials, { ...options, by: frame.metricColumn?.name ?? "none" }),
+    cases,
+  ];
 }

@@ -1,10 +1,13 @@
+import { warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { byText, smallest } from "../core/order.ts";
 import { orNull, type Result } from "../core/result.ts";
+import { labelsOf } from "../trials/frame.ts";
 import type { Pairs } from "../trials/pairs.ts";
 import { toScore, toScoreDifference } from "../trials/scale.ts";
 import { caseId, rowsOf } from "../trials/scored.ts";
-import { labelsOf } from "../trials/frame.ts";
 import type { Table } from "../trials/table.ts";
+import { ANALYSIS_OPTIONS } from "./options.ts";
 import {
   type PairOptions,
   type PairSettings,
@@ -47,6 +50,7 @@ export interface CasesResult
 
 /** Each case's mean score in both arms: largest losses first, cases that do not pair last. */
 export function pairedCases(trials: Table, options: PairedCasesOptions = {}): CasesResult {
+  options = checkOptions("pairedCases", options, ANALYSIS_OPTIONS);
   const { pairs, settings } = pairTrials(trials, options);
   const { limit = Infinity, evidence = false } = options;
   const cases = worstCases(pairs, limit);
@@ -58,7 +62,7 @@ export function pairedCases(trials: Table, options: PairedCasesOptions = {}): Ca
     settings: { ...settings, evidence },
     denominators: { ...rowCounts(pairs.scored), cases: all },
     rows,
-    warnings: [],
+    ...warned(),
   };
 }
 
@@ -79,7 +83,7 @@ export function caseRow(pairs: Pairs, c: number): CaseRow {
   return {
     case_id: id,
     name: layout.groupNames[layout.groups[c]],
-    family: String(frame.caseColumns.get("family")?.at(layout.ids[c]) ?? id),
+    family: String(frame.families?.at(layout.ids[c]) ?? id),
     incumbent: orNull(toScore(pairs.incumbent.quality[c], scale)),
     candidate: orNull(toScore(pairs.candidate.quality[c], scale)),
     difference: orNull(toScoreDifference(pairs.difference[c], scale)),

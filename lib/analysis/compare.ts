@@ -1,3 +1,5 @@
+import { warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { orNull, type Result } from "../core/result.ts";
 import { mean } from "../stats/descriptive.ts";
 import { pairedT } from "../stats/paired_t.ts";
@@ -5,6 +7,7 @@ import { type Arm, ARMS, byArm } from "../trials/arms.ts";
 import { isJudged } from "../trials/as_judged.ts";
 import { type Group, totalIn, valuesIn } from "../trials/groups.ts";
 import { caseMedians } from "../trials/medians.ts";
+import { otherModelWarnings } from "../trials/other_models.ts";
 import type { ArmCases, Pairs } from "../trials/pairs.ts";
 import {
   requireMargin,
@@ -16,7 +19,14 @@ import {
 import type { Table } from "../trials/table.ts";
 import { type CaseRow, caseRow, worstCases } from "./case_rows.ts";
 import { familiesToSettle } from "./families_to_settle.ts";
-import { type ParityTest, testParity, type TestSettings } from "./non_inferiority.ts";
+import {
+  type ParityResult,
+  type ParityTest,
+  testParity,
+  type TestSettings,
+} from "./non_inferiority.ts";
+import { ANALYSIS_OPTIONS } from "./options.ts";
+import { decidingRows, type Overall, overallResult } from "./overall_result.ts";
 import { reliabilityOf, type ReliabilityRow } from "./reliability.ts";
 import {
   type PairOptions,
@@ -70,6 +80,8 @@ export interface CompareResult
   extends Result<"compare", PairSettings & TestSettings, RowCounts, CompareRow> {
   /** Always true: only the gate decides. */
   exploratory: true;
+  /** What the rows add up to: core decides, and any bank but frontier can show it inferior. */
+  overall: Overall<ParityResult>;
   largestLosses: CaseRow[];
   reliability: ReliabilityRow[];
   worstSlice: Slice | null;
@@ -93,6 +105,7 @@ const TIE = 1e-12;
  * ```
  */
 export function compare(trials: Table, options: CompareOptions = {}): CompareResult {
+  options = checkOptions("compare", options, ANALYSIS_OPTIONS);
   const { pairs, settings: pairSettings } = pairTrials(trials, options);
   const { scored, systems, groups } = pairs;
   const settings = {
@@ -101,18 +114,20 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
     asJudged: isJudged(trials),
   };
   const medianDifference = medianDifferences(pairs);
+  const rows = groups.map((group) => compareRow(pairs, group, settings, medianDifference));
   return {
     kind: "compare",
     exploratory: true,
     settings,
     denominators: rowCounts(scored),
-    rows: groups.map((group) => compareRow(pairs, group, settings, medianDifference)),
+    overall: overallResult(rows, decidingRows(rows.map(({ name }) => name), settings.by)),
+    rows,
     largestLosses: worstCases(pairs, LISTED_LOSSES)
       .filter((c) => pairs.difference[c] < -TIE)
       .map((c) => caseRow(pairs, c)),
     reliability: ARMS.flatMap((arm) => reliabilityOf(scored, systems[arm], groups)),
     worstSlice: worstSlice(pairs),
-    warnings: scored.frame.warnings,
+    ...warned([...scored.frame.warnings, ...otherModelWarnings(pairs.otherModels, systems)]),
   };
 }
 

@@ -1,6 +1,6 @@
 import { byText } from "../core/order.ts";
 import { orNull } from "../core/result.ts";
-import { quantileInPlace } from "../stats/descriptive.ts";
+import { quantileInPlace, sum } from "../stats/descriptive.ts";
 import type { CaseCosts } from "../trials/case_costs.ts";
 import { bucket, itemsOf } from "../trials/codes.ts";
 import { labelsOf, numbersOf } from "../trials/frame.ts";
@@ -28,8 +28,10 @@ export interface CostRow {
   spendAtLeast: number;
   /** Attempts with no known cost. */
   unpriced: number;
-  /** Infrastructure failures with no cost, which were priced against the claim. */
+  /** Failed calls with no cost, and unexplained zeros, which were priced against the claim. */
   assumed: number;
+  /** What grading cost the evaluation. It is no part of `spend` unless it runs in production. */
+  gradingSpend: number;
   /** Each case counts equally, so with equal repeats this is `spend / accepted`. */
   costPerAccepted: number | null;
   /** The same cost over first-pass acceptances alone. */
@@ -89,6 +91,7 @@ export function costRows(
       spendAtLeast: totals.spend,
       unpriced,
       assumed: totalIn(perCase.assumed, group),
+      gradingSpend: perRow.grading ? sum(valuesIn(perRow.grading, { cases: rows })) : 0,
       costPerAccepted: orNull(cost / accepted),
       costPerFirstPass: counted(cost) && orNull(cost / totalIn(perCase.firstPass, group)),
       parts: Object.fromEntries(parts),

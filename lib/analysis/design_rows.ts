@@ -1,4 +1,5 @@
 import { ParityError } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { cheapestDesign, type Design } from "../stats/cheapest_design.ts";
 import type { VarianceRow } from "./paired_variance.ts";
@@ -30,14 +31,15 @@ export function designRows(
   if ([caseCost, variantCost, trialCost].every((cost) => cost === undefined)) return [];
   if (rows.length === 0 || trialCost === undefined) {
     throw new ParityError(
+      "missing_option",
       "The cheapest mix needs development results, which show where the noise comes from, " +
-        "and --trial-cost, the dollars for one trial in both arms.",
+        `and ${option("trialCost")}, the dollars for one trial in both arms.`,
     );
   }
   const costs = {
-    case: requireNumber("--case-cost", caseCost ?? 0, { least: 0 }),
-    variant: requireNumber("--variant-cost", variantCost ?? 0, { least: 0 }),
-    pairedTrial: requireNumber("--trial-cost", trialCost, { least: 0 }),
+    case: requireNumber(option("caseCost"), caseCost ?? 0, { least: 0 }),
+    variant: requireNumber(option("variantCost"), variantCost ?? 0, { least: 0 }),
+    pairedTrial: requireNumber(option("trialCost"), trialCost, { least: 0 }),
   };
   const plan = { ...goal, power: goal.power ** (1 / goal.rows) };
   const inQuality = (part: number | null): number | null => part === null ? null : part / span ** 2;

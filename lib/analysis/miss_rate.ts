@@ -1,3 +1,5 @@
+import { option, warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
 import { binomialBounds, drawsForBound } from "../stats/binomial.ts";
@@ -26,18 +28,24 @@ export type MissRateResult = Result<"miss_rate", { alpha: number }, object, Miss
 
 /** The exact upper bound on a miss rate after no misses, and the cases that a wanted bound takes. */
 export function missRateBound(options: MissRateOptions): MissRateResult {
-  const { adverse, missBound } = options;
+  const { adverse, missBound } = checkOptions("missRateBound", options, [
+    "adverse",
+    "missBound",
+    "alpha",
+  ]);
   const alpha = requireAlpha(options.alpha);
   const row = (cases: number, wanted: number | null): MissRateRow => (
     { cases, upper: binomialBounds(0, cases, alpha).upper, wanted }
   );
   const rows: MissRateRow[] = [];
   if (adverse !== undefined || missBound === undefined) {
-    rows.push(row(requireNumber("--adverse", adverse, { least: 1, most: 1e7, whole: true }), null));
+    rows.push(
+      row(requireNumber(option("adverse"), adverse, { least: 1, most: 1e7, whole: true }), null),
+    );
   }
   if (missBound !== undefined) {
-    requireNumber("--miss-bound", missBound, { least: 1e-6, most: 0.99 });
+    requireNumber(option("missBound"), missBound, { least: 1e-6, most: 0.99 });
     rows.push(row(drawsForBound(missBound, alpha), missBound));
   }
-  return { kind: "miss_rate", settings: { alpha }, denominators: {}, rows, warnings: [] };
+  return { kind: "miss_rate", settings: { alpha }, denominators: {}, rows, ...warned() };
 }

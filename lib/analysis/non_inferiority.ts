@@ -22,8 +22,7 @@ export interface ParityTest {
   lower: number | null;
   upper: number | null;
   /**
-   * The bound on the harmful side that decides: with the candidate's excluded and missing trials at
-   * the bottom, and allowing for failures that a few large families could hide.
+   * The bound on the harmful side that decides: with untrusted trials against the claim, and allowing for failures that a few large families could hide.
    */
   worstCaseBound: number | null;
   /** The row is non-inferior at any margin above this. */
@@ -37,6 +36,8 @@ export interface ParityTest {
 export interface Differences {
   difference: ArrayLike<number>;
   worstDifference: ArrayLike<number>;
+  /** Why these scores cannot show parity, however they come out. */
+  flaw?: string | null;
 }
 
 /** The test's margin, in score units, and its one-sided alpha. */
@@ -48,8 +49,7 @@ export interface TestSettings extends Scale {
 }
 
 /**
- * Tests one group of cases against the margin. It is non-inferior only if it stays so with the
- * candidate's excluded and missing trials scored at the bottom: failures may hide among them.
+ * Tests one group of cases against the margin. It is non-inferior only if it stays so with the untrusted trials counted against it: failures may hide among them.
  */
 export function testParity(
   differences: Differences,
@@ -66,7 +66,7 @@ export function testParity(
   const safeLower = Math.min(bounds.safeLower, worst.safeLower);
   const { lower, upper } = toScoreBounds(bounds, settings);
 
-  const result = safeLower > -margin && !settings.asJudged
+  const result = safeLower > -margin && !settings.asJudged && !differences.flaw
     ? "non_inferior"
     : bounds.safeUpper < -margin
     ? "inferior"
@@ -83,7 +83,9 @@ export function testParity(
     worstCaseBound: orNull(toScoreDifference(safeLower, settings)),
     passesAtMargin: orNull(Math.max(0, -safeLower) * spanOf(settings)),
     result,
-    reason: result === "inconclusive" ? reasonFor(bounds, { margin, safeLower }) : null,
+    reason: result === "inconclusive"
+      ? (bounds.families > 1 && differences.flaw) || reasonFor(bounds, { margin, safeLower })
+      : null,
   };
   return { test, bounds, families };
 }
@@ -96,7 +98,7 @@ function reasonFor(
   if (bounds.families === 1) return "one family gives no bounds";
   if (safeLower > -margin) return "that is as judged, and verdicts alone cannot show parity";
   if (bounds.safeLower > -margin) {
-    return "it would not pass with the excluded, missing or rejected trials counted against it";
+    return "it would not pass with the excluded, missing, rejected or other models' trials counted against it";
   }
   return bounds.lower > -margin || bounds.upper < -margin
     ? "a few large families hold too many of the cases to be sure"

@@ -1,3 +1,5 @@
+import { warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { orNull, type Result } from "../core/result.ts";
 import { mean, sampleVariance } from "../stats/descriptive.ts";
 import { familyShares, type FamilyValues } from "../stats/family_mean.ts";
@@ -9,6 +11,7 @@ import type { Pairs } from "../trials/pairs.ts";
 import { type Scale, spanOf, toScoreDifference } from "../trials/scale.ts";
 import type { Table } from "../trials/table.ts";
 import { nestedTrials } from "./nested_trials.ts";
+import { ANALYSIS_OPTIONS } from "./options.ts";
 import {
   type PairOptions,
   type PairSettings,
@@ -69,6 +72,7 @@ const SAMPLED_FAMILIES = 500;
  * ```
  */
 export function pairedVariance(trials: Table, options: VarianceOptions = {}): VarianceResult {
+  options = checkOptions("pairedVariance", options, ANALYSIS_OPTIONS);
   const { pairs, settings } = pairTrials(trials, options, "development");
   return {
     kind: "variance",
@@ -76,7 +80,7 @@ export function pairedVariance(trials: Table, options: VarianceOptions = {}): Va
     settings,
     denominators: rowCounts(pairs.scored),
     rows: varianceRows(pairs, pairs.groups, settings.alpha),
-    warnings: pairs.scored.frame.warnings,
+    ...warned(pairs.scored.frame.warnings),
   };
 }
 

@@ -12,7 +12,7 @@ export interface ReliabilityRow {
   system: string;
   /**
    * `passK[k - 1]` is the chance that k repeats of a case are all accepted. It goes up to the
-   * number of repeats that most cases have, over the cases that have at least k.
+   * number of repeats that most cases have, and every k is over one set of cases: those with that many, and any that failed a trial.
    */
   passK: number[];
   /** The share of `repeatedCases` in which some wording was both accepted and not. */
@@ -43,19 +43,16 @@ export function reliabilityOf(
       reason: NEEDS_ACCEPTANCE,
     }));
   }
-  const passK = Array.from(
-    { length: Math.min(LARGEST_K, tally.mostRepeats) },
-    (_, i) =>
-      meanPerCase(
-        scored,
-        (v) => tally.scored[v] > i ? allPassChance(tally.accepted[v], tally.scored[v], i + 1) : NaN,
-      ),
-  );
+  const chancesUpTo = new Map<number, Float64Array[]>();
+  const passK = (group: Group): number[] => {
+    const most = usualRepeats(scored, tally, group);
+    if (!chancesUpTo.has(most)) chancesUpTo.set(most, allPassChances(scored, tally, most));
+    return chancesUpTo.get(most)!.map((perCase) => mean(valuesIn(perCase, group)));
+  };
   const flips = tally.mostRepeats > 1 || !scored.layout.isFlat
     ? flipsPerCase(scored, tally)
     : undefined;
   return groups.map((group) => {
-    const chances = passK.map((perCase) => valuesIn(perCase, group));
     const [repeats, wordings] = flips
       ? [valuesIn(flips.repeats, group), valuesIn(flips.wordings, group)]
       : [[], []];
@@ -63,7 +60,7 @@ export function reliabilityOf(
     return {
       name: group.name,
       system,
-      passK: chances.filter(({ length }) => length > chances[0].length / 2).map(mean),
+      passK: passK(group),
       repeatFlips: orNull(mean(repeats)),
       repeatedCases: repeats.length,
       wordingFlips: orNull(mean(wordings)),
@@ -73,6 +70,30 @@ export function reliabilityOf(
         : null,
     };
   });
+}
+
+/** The most scored repeats that over half of a group's scored cases have. */
+function usualRepeats(
+  { layout: { cases, isFlat } }: Scored,
+  { scored }: Tally,
+  group: Group,
+): number {
+  const repeats = isFlat ? scored : new Int32Array(cases.count);
+  if (!isFlat) cases.codes.forEach((c, v) => repeats[c] = Math.max(repeats[c], scored[v]));
+  const atLeast = new Int32Array(LARGEST_K + 1);
+  for (const c of group.cases) {
+    for (let k = Math.min(repeats[c], LARGEST_K); k > 0; k--) atLeast[k]++;
+  }
+  return Math.max(0, atLeast.findLastIndex((count) => count > atLeast[1] / 2));
+}
+
+/** For each k up to `most`, each case's chance. One with too few trials counts only if it failed one. */
+function allPassChances(source: Scored, { scored, accepted }: Tally, most: number): Float64Array[] {
+  return Array.from({ length: most }, (_, i) =>
+    meanPerCase(source, (v) => {
+      if (scored[v] < most && accepted[v] === scored[v]) return NaN;
+      return scored[v] > i ? allPassChance(accepted[v], scored[v], i + 1) : 0;
+    }));
 }
 
 /** Per case: 1 if it flips, 0 if not, NaN if it had no chance to. */

@@ -1,6 +1,8 @@
+import { option } from "../core/notice.ts";
+import { requireNumber } from "../core/require_number.ts";
 import { requireAlpha } from "../stats/distributions.ts";
 import { type ByArm, requireArms } from "../trials/arms.ts";
-import { pairArms, type Pairs } from "../trials/pairs.ts";
+import { pairArms, type PairingRules, type Pairs } from "../trials/pairs.ts";
 import type { Scale } from "../trials/scale.ts";
 import { type Scope, type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
@@ -13,6 +15,14 @@ export interface PairOptions extends ScoreOptions {
   candidate?: string;
   /** The chance of a wrong call that each one-sided bound allows. Default: 0.05. */
   alpha?: number;
+  /** The share of one system's answers that the other's model may give, as a fallback that is part of it. Default: 0. */
+  fallback?: number;
+}
+
+/** The rules by which exploring pairs two systems. */
+export function pairingRules({ fallback = 0 }: Pick<PairOptions, "fallback">): PairingRules {
+  requireNumber(option("fallback"), fallback, { least: 0, most: 1 });
+  return { fallback: { incumbent: fallback, candidate: fallback } };
 }
 
 /** How scores were read and grouped. */
@@ -56,6 +66,6 @@ export function pairTrials(
   const systems = requireArms(scored, options);
   return {
     settings: { ...systems, ...scoreSettings(scored, options) },
-    pairs: pairArms(scored, systems),
+    pairs: pairArms(scored, systems, pairingRules(options)),
   };
 }

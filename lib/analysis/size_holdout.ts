@@ -1,10 +1,13 @@
 import { ParityError } from "../core/error.ts";
+import { option, warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { orNull, type Result } from "../core/result.ts";
 import { smallestMargin } from "../stats/sizing.ts";
 import { spanOf } from "../trials/scale.ts";
 import { type DesignRow, designRows } from "./design_rows.ts";
 import { missRateBound, type MissRateResult } from "./miss_rate.ts";
+import { ANALYSIS_OPTIONS } from "./options.ts";
 import type { VarianceRow } from "./paired_variance.ts";
 import type { RowCounts } from "./settings.ts";
 import { simulateRow } from "./simulate_size.ts";
@@ -66,6 +69,7 @@ export interface SizeResult extends Result<"size", SizeSettings, Partial<RowCoun
  * ```
  */
 export function sizeHoldout(options: SizeOptions): SizeResult {
+  options = checkOptions("sizeHoldout", options, [...ANALYSIS_OPTIONS, "variance", "sd", "rows"]);
   const { variance, adverse, missBound } = options;
   const settings = sizeSettings(options);
   const goal = goalOf(settings);
@@ -83,7 +87,7 @@ export function sizeHoldout(options: SizeOptions): SizeResult {
     missRate: adverse === undefined && missBound === undefined
       ? null
       : missRateBound({ adverse, missBound, alpha: settings.alpha }),
-    warnings: variance?.warnings ?? [],
+    ...warned(variance?.notices),
   };
 }
 
@@ -99,8 +103,10 @@ export function noiseOf(row: VarianceRow, span: number): RowNoise {
 function givenNoise(sd: number | undefined, span: number): RowNoise {
   if (sd! > span) {
     throw new ParityError(
+      "invalid_option",
       `An SD of ${sd} is more than scores that span ${span} can differ by. ` +
-        "Give it in score units, or declare the scale with --range LOW,HIGH.",
+        `Give it in score units, or declare the scale with ${option("range", "LOW,HIGH")}.`,
+      { sd },
     );
   }
   const variance = (requireNumber("sd", sd, { least: 0 }) / span) ** 2;

@@ -1,4 +1,5 @@
 import { ParityError } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { requireAlpha, SMALLEST_ALPHA } from "../stats/distributions.ts";
 import {
@@ -55,9 +56,21 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
   if (
     (variance === undefined) === (sd === undefined) || (variance && variance.kind !== "variance")
   ) {
-    throw new ParityError("Sizing needs either development results or an SD (--sd), not both.");
+    throw new ParityError(
+      "missing_option",
+      `Sizing needs either development results or an SD (${option("sd")}), not both.`,
+    );
   }
   const scale = scaleOf(variance?.settings ?? options);
+  const other = (["range", "lowerIsBetter"] as const).find((key) =>
+    `${options[key] ?? scale[key]}` !== `${scale[key]}`
+  );
+  if (other) {
+    throw new ParityError(
+      "conflicting_options",
+      `The variance was measured with another ${option(other)}. Give the same one to both.`,
+    );
+  }
   const span = spanOf(scale);
   const settings: SizeSettings = {
     source: variance ? "development" : "sd",
@@ -76,6 +89,7 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
   const { delta, margin } = goalOf(settings);
   if (delta + margin < 1e-6) {
     throw new ParityError(
+      "invalid_option",
       `A candidate that differs by ${settings.difference} is not within a margin of ` +
         `${settings.margin}, so no sample size can show that it is. Assume a smaller loss, ` +
         "or choose a wider margin.",

@@ -1,3 +1,5 @@
+import { warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { orNull, type Result } from "../core/result.ts";
 import { shareBounds } from "../stats/bounds.ts";
 import { sum } from "../stats/descriptive.ts";
@@ -7,6 +9,7 @@ import { toScore } from "../trials/scale.ts";
 import { type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
 import { caseQuality, perCase, tallyOf } from "../trials/tally.ts";
+import { ANALYSIS_OPTIONS } from "./options.ts";
 import { reliabilityOf, type ReliabilityRow } from "./reliability.ts";
 import { type RowCounts, rowCounts, type ScoreSettings, scoreSettings } from "./settings.ts";
 
@@ -33,6 +36,7 @@ export function summarize(
   trials: Table,
   options: ScoreOptions & { alpha?: number } = {},
 ): SummaryResult {
+  options = checkOptions("summarize", options, ANALYSIS_OPTIONS);
   const scored = scoreTrials(trials, options);
   const settings = scoreSettings(scored, options);
   return {
@@ -40,7 +44,7 @@ export function summarize(
     settings,
     denominators: rowCounts(scored),
     rows: scored.systems.flatMap((system) => summaryRows(scored, system, settings.alpha)),
-    warnings: scored.frame.warnings,
+    ...warned(scored.frame.warnings),
   };
 }
 

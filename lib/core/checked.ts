@@ -20,7 +20,7 @@ export function checked<Schema extends z.ZodType>(
   if (result.success) return result.data;
   const problems = result.error.issues.flatMap((issue) => describe(issue, schema))
     .map(({ path, text }) => `${where(path)}: ${text}`);
-  throw new ParityError(problems.slice(0, MOST_PROBLEMS).join("\n"));
+  throw new ParityError("invalid_settings", problems.slice(0, MOST_PROBLEMS).join("\n"));
 }
 
 /** `parity_gate.rows[0].margin`. */

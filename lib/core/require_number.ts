@@ -19,6 +19,8 @@ export function requireNumber(name: string, value: unknown, rule: NumberRule = {
     ? ` of at least ${least}`
     : "";
   throw new ParityError(
+    "invalid_option",
     `${name} must be a ${whole ? "whole " : ""}number${span}, but it is ${quote(value)}.`,
+    { name },
   );
 }

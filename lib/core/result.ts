@@ -1,8 +1,10 @@
+import type { Warned } from "./notice.ts";
+
 /**
  * What every analysis returns: plain JSON. An unknown value is `null` with a reason beside it,
  * never 0 or NaN.
  */
-export interface Result<Kind extends string, Settings, Denominators, Row> {
+export interface Result<Kind extends string, Settings, Denominators, Row> extends Warned {
   kind: Kind;
   /** Everything that produced the result, defaults included. */
   settings: Settings;
@@ -10,8 +12,6 @@ export interface Result<Kind extends string, Settings, Denominators, Row> {
   denominators: Denominators;
   /** Ready for `aq.from`. */
   rows: Row[];
-  /** Things about the input that a reader should know. */
-  warnings: string[];
 }
 
 /** Inside the library an unknown number is NaN; in a result it is `null`. Also turns -0 into 0. */

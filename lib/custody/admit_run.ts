@@ -2,9 +2,10 @@ import { relative, resolve } from "node:path";
 import { ParityError, quote } from "../core/error.ts";
 import { caseFactsOf } from "../gate/case_facts.ts";
 import { type Contract, planFor, scaleIn, systemNames } from "../gate/contract.ts";
-import { entriesOf, holdoutOf, usedRows } from "../gate/custody_state.ts";
+import { holdoutOf, openingsOf, usedRows } from "../gate/custody_state.ts";
 import type { CaseFacts } from "../gate/evidence.ts";
 import { caseGroups } from "../gate/parity_rows.ts";
+import { isSameModel } from "../models/identity.ts";
 import { betAbove } from "../stats/sequential.ts";
 import { ARMS } from "../trials/arms.ts";
 import { spanOf } from "../trials/scale.ts";
@@ -60,9 +61,7 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
   await requireOpeningsKept(study.folder, ledger.entries);
   const { rules, ...place } = freezeEntry(study, ledger.entries);
   const { rows, exposedCases } = holdoutOf(frame, ledger.entries, place);
-  const last = entriesOf(ledger.entries, "open").findLast((entry) =>
-    entry.spent && entry.preregistration === hash
-  );
+  const last = openingsOf(ledger.entries, hash).at(-1);
   const problem = exposedCases > 0
     ? "Cases were exposed after the freeze. Freeze again, which takes their families out."
     : (last && !last.repeat) ||
@@ -71,7 +70,7 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
     : wasStoppedForHarm(ledger.entries, rules)
     ? "This run was stopped for harm, which is final. Give its results to parity gate."
     : undefined;
-  if (problem) throw new ParityError(problem);
+  if (problem) throw new ParityError("holdout_used", problem);
   if (!request.dryRun) {
     const by = request.by ?? contract.evidence_custody.holdout_custodian!;
     await ledger.append(
@@ -80,13 +79,13 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
     );
   }
 
-  const cases = caseFactsOf(frame, rows);
+  const cases = caseFactsOf(frame, rows, study.preregistration.joinedFamilies);
   const watch = harmWatch(contract, cases);
   return {
     contract,
     casesPath: casesPath(study),
     cases,
-    seed: hash,
+    seed: study.preregistration.origin ?? hash,
     planFor: (bank) => planFor(contract, bank),
     async showsHarm(differences) {
       if (!watch(differences)) return false;
@@ -123,6 +122,7 @@ function requireFrozenSystems(contract: Contract, { systems }: RunRequest): void
   const other = systems.find(({ name }) => name !== names.incumbent && name !== names.candidate);
   if (other) {
     throw new ParityError(
+      "not_as_frozen",
       `Only the frozen systems, ${names.incumbent} and ${names.candidate}, may run on the holdout; ${
         quote(other.name)
       } is neither.`,
@@ -135,17 +135,23 @@ function requireFrozenSystems(contract: Contract, { systems }: RunRequest): void
     ];
     if (!system) {
       throw new ParityError(
+        "not_as_frozen",
         `The contract's ${arm} is ${quote(names[arm])}, and the run has no such system.`,
+        { arm },
       );
     }
-    const differs = system.model !== undefined && system.model !== frozen.model
+    const differs = system.model !== undefined && !isSameModel(system.model, frozen.model)
       ? `model is ${quote(system.model)}, not the frozen ${quote(frozen.model)}`
       : system.promptHash !== undefined && frozen.prompt_hash !== null &&
           system.promptHash !== frozen.prompt_hash
       ? `prompt has the hash ${system.promptHash}, not the frozen prompt_hash`
       : undefined;
     if (differs) {
-      throw new ParityError(`The ${arm}'s ${differs}. Run what was frozen, or freeze again.`);
+      throw new ParityError(
+        "not_as_frozen",
+        `The ${arm}'s ${differs}. Run what was frozen, or freeze again.`,
+        { arm },
+      );
     }
   }
 }
@@ -157,6 +163,8 @@ function requireFrozenFiles(study: FrozenStudy, files: readonly string[]): void 
   );
   if (loose === undefined) return;
   throw new ParityError(
+    "not_as_frozen",
     `${loose} shapes the results, but is not frozen. Add it to frozen_files, and freeze again.`,
+    { loose },
   );
 }

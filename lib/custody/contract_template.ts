@@ -10,6 +10,9 @@ export interface ContractValues extends Scale {
   frozenFiles: string[];
   acceptAt: number | null;
   reviewRate: number | null;
+  gradingInProduction?: boolean;
+  costCap?: number;
+  fallback?: number;
   core: { base_tasks: number; variants_each: number; trials_each: number };
   margin: number;
   floor: number;
@@ -35,6 +38,7 @@ systems: # name is the trials' system value; model is the exact, dated model id
   candidate:
     name:${yaml(candidate.name)}
     model:${yaml(candidate.model)}
+    fallback:${yaml(values.fallback ?? null)} # the share of its answers that another model may give
     # files: [prompt.txt] # a change to these expires the receipt
 
 evidence_custody:
@@ -48,6 +52,9 @@ scoring:
   lower_is_better:${yaml(values.lowerIsBetter)}
   accept_at:${yaml(values.acceptAt)} # the graded score from which a trial is accepted
   review_rate:${yaml(values.reviewRate)} # dollars per hour; prices review_minutes
+  grading_in_production:${
+    yaml(values.gradingInProduction ?? false)
+  } # cost_grader is part of a task's cost
 
 task_banks: # the fewest holdout cases, and the wordings and repeats of each
   core:${yaml(values.core)}
@@ -63,6 +70,11 @@ blocking_gates:${yaml(values.blockingGates)} # a column of event counts: the mos
 benefit_gate: # without a benefit, the best outcome is shadow
   require_one_of:${yaml(hasCost ? ["lower_accepted_task_cost"] : [])}
   minimum_meaningful_delta: { lower_accepted_task_cost: 0.2 } # a 20% saving
+
+production_test:
+  cost_cap:${
+    yaml(values.costCap ?? null)
+  } # the most that a task can cost; without it a saving allows for 20 times the mean
 
 # request_types: # shares of production traffic, so that the claim can say what it covers
 #   billing: { share: 0.7 }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { ParityError } from "../core/error.ts";
-import { byText } from "../core/order.ts";
-import { statOf, withFile } from "../formats/files.ts";
+import { namesToHash, statOf, withFile } from "../formats/files.ts";
 import { hashFile, hashJson } from "../formats/hash.ts";
 import type { Draft } from "../gate/draft.ts";
 import type { FrozenFile } from "../gate/records.ts";
@@ -40,7 +39,7 @@ export async function changedFiles(
   for (const file of files) {
     const path = pathIn({ folder }, file.path);
     if (!await statOf(path)) absent.push(file);
-    else if (await hashPath(path) !== file.sha256) changed.push(file);
+    else if (!await hasHash(path, file.sha256)) changed.push(file);
   }
   return { changed, absent };
 }
@@ -72,17 +71,28 @@ export function systemFingerprints(
   });
 }
 
+/** A folder that was frozen under method 1 has its hidden files and caches in its hash. */
+async function hasHash(path: string, hash: string): Promise<boolean> {
+  if (await hashPath(path) === hash) return true;
+  return (await Deno.stat(path)).isDirectory &&
+    await hashPath(path, { withClutter: true }) === hash;
+}
+
 /** A file's SHA-256; for a folder, that of its entries' names and hashes. */
-async function hashPath(path: string, depth = 0): Promise<string> {
+async function hashPath(path: string, { withClutter = false, depth = 0 } = {}): Promise<string> {
   if (!(await withFile(path, () => Deno.stat(path))).isDirectory) return await hashFile(path);
-  const names = (await Array.fromAsync(Deno.readDir(path))).map(({ name }) => name).sort(byText);
+  const names = await namesToHash(path, { withClutter });
   if (depth > DEEPEST || names.includes(CONTRACT_FILE) || names.includes("ledger.jsonl")) {
     throw new ParityError(
+      "not_as_frozen",
       `${path} cannot be frozen: it holds a study, a ledger or a link to itself, and so would ` +
         "change. Name the files in it instead.",
+      { path },
     );
   }
   const entries = [];
-  for (const name of names) entries.push([name, await hashPath(join(path, name), depth + 1)]);
+  for (const name of names) {
+    entries.push([name, await hashPath(join(path, name), { withClutter, depth: depth + 1 })]);
+  }
   return hashJson(entries);
 }

@@ -3,6 +3,7 @@ import { series } from "../core/format.ts";
 import { statOf } from "../formats/files.ts";
 import { hashJson } from "../formats/hash.ts";
 import { entriesOf, type FreezePlace, latestFreeze } from "../gate/custody_state.ts";
+import { METHOD } from "../gate/decide.ts";
 import type { LedgerEntry, Preregistration } from "../gate/records.ts";
 import { changedFiles, changesInWords } from "./frozen_files.ts";
 import { preregistrationPath, readPreregistration, receiptNames } from "./stored.ts";
@@ -18,13 +19,29 @@ export interface FrozenStudy extends Study {
 export async function readFrozenStudy(path: string): Promise<FrozenStudy> {
   const folder = await studyFolder(path);
   if (!await statOf(preregistrationPath(folder))) {
-    throw new ParityError(`${folder} is not frozen. Run parity freeze before the holdout is run.`);
+    throw new ParityError(
+      "not_frozen",
+      `${folder} is not frozen. Run parity freeze before the holdout is run.`,
+      { folder },
+    );
   }
   const preregistration = await readPreregistration(preregistrationPath(folder));
+  if (preregistration.method !== METHOD) {
+    throw new ParityError(
+      "other_method",
+      `${folder} was frozen under method ${
+        preregistration.method ?? 1
+      }, and this release decides by method ${METHOD}. ` +
+        "Run parity freeze again with nothing else changed: that keeps its holdout, and any answers already paid for. " +
+        "If it has been decided, check its receipt with parity verify.",
+      { folder },
+    );
+  }
   const { changed, absent } = await changedFiles(folder, preregistration.files);
   const told = changesInWords(changed, absent);
   if (told.length > 0) {
     throw new ParityError(
+      "not_as_frozen",
       `Since the freeze, ${series(told)}, so the holdout stays closed. Restore what was frozen ` +
         "(line endings count), or freeze again if the holdout has not been run.",
     );
@@ -49,6 +66,7 @@ export function freezeEntry(
     return { index: ledger.indexOf(latest), first, rules };
   }
   throw new ParityError(
+    "not_as_frozen",
     `${
       preregistrationPath(folder)
     } is not the ledger's latest freeze of ${contract.eval_id}: one of the two ` +
@@ -67,7 +85,9 @@ export async function requireOpeningsKept(
   );
   if (!forgotten) return;
   throw new ParityError(
+    "ledger_damaged",
     `The study has receipt ${forgotten}, but the ledger has no such opening: it was cut short, ` +
       "moved or deleted. Restore ledger.jsonl, beside the cases, from version control.",
+    { forgotten },
   );
 }

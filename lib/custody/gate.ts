@@ -1,13 +1,15 @@
-import { ParityError } from "../core/error.ts";
 import { agrees } from "../core/agrees.ts";
+import { ParityError } from "../core/error.ts";
+import { warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { statOf, writeWhole } from "../formats/files.ts";
 import { sha256 } from "../formats/hash.ts";
 import type { ReadOptions } from "../formats/read_trials.ts";
 import { attritionFaults } from "../gate/attrition.ts";
 import { caseFactsOf, caseRowsIn } from "../gate/case_facts.ts";
-import { entriesOf, holdoutOf } from "../gate/custody_state.ts";
+import { entriesOf, holdoutOf, openingsOf } from "../gate/custody_state.ts";
 import { type GateResult, gateResult } from "../gate/gate_result.ts";
-import { align, gatherEvidence } from "../gate/gather_evidence.ts";
+import { gatherEvidence } from "../gate/gather_evidence.ts";
 import type { LedgerEntry, Receipt } from "../gate/records.ts";
 import { refuseSlips, slipError } from "../gate/slips.ts";
 import type { ClockOptions } from "./freeze.ts";
@@ -40,8 +42,9 @@ export interface GateRun extends GateResult {
 export async function gate(
   path: string,
   results: string | readonly string[],
-  { now = new Date(), onProgress }: ClockOptions & Pick<ReadOptions, "onProgress"> = {},
+  options: ClockOptions & Pick<ReadOptions, "onProgress"> = {},
 ): Promise<GateRun> {
+  const { now = new Date(), onProgress } = checkOptions("gate", options, ["now", "onProgress"]);
   const study = await readFrozenStudy(path);
   await using ledger = await openLedger(await ledgerPath(casesPath(study)));
   await requireOpeningsKept(study.folder, ledger.entries);
@@ -59,9 +62,7 @@ export async function gate(
   ]);
   return {
     ...gateResult(receipt),
-    warnings: run.pairs.scored.frame.facts.warnings.filter((text) =>
-      !text.includes("had no trials")
-    ),
+    ...warned(run.warnings),
     receipt: file,
     report: besideReceipt(file, "html"),
     summary: besideReceipt(file, "md"),
@@ -77,7 +78,7 @@ async function readRun(
   const { index, first } = freezeEntry(study, ledger);
   const { table, frame } = await readStudyCases(study);
   const holdout = holdoutOf(frame, ledger, { index, first });
-  const facts = caseFactsOf(frame, holdout.rows);
+  const facts = caseFactsOf(frame, holdout.rows, study.preregistration.joinedFamilies);
   const declaredCases = caseRowsIn(frame, "holdout").length;
   if (facts.id.length < declaredCases) {
     const faults = attritionFaults(
@@ -87,23 +88,31 @@ async function readRun(
     );
     if (faults.length > 0) throw slipError(faults);
   }
-  const pairs = await readHoldoutPairs(files, {
+  const aligned = await readHoldoutPairs(files, {
     contract,
     cases: table,
     frame,
     holdout: facts,
     declaredCases,
   }, onProgress);
-  const aligned = align(contract, facts, pairs);
+  const { pairs } = aligned;
+  const evidence = gatherEvidence(contract, facts, aligned);
   refuseSlips(contract, facts, aligned, {
     needReview: casesNeedingReview(contract, frame, holdout.rows),
-    isRepeat: entriesOf(ledger, "open").some((entry) =>
-      entry.preregistration === hash && entry.repeat
-    ),
+    isRepeat: openingsOf(ledger, hash).some((entry) => entry.repeat),
+    evidence,
   });
-  const evidence = gatherEvidence(contract, facts, aligned);
   const json = evidenceJson(evidence);
-  return { study, cases: frame, holdout, pairs, evidence, json, hash: sha256(json) };
+  return {
+    study,
+    cases: frame,
+    holdout,
+    pairs,
+    evidence,
+    json,
+    hash: sha256(json),
+    warnings: pairs.scored.frame.warnings.filter(({ code }) => code !== "untried_cases"),
+  };
 }
 
 /** The receipt that these results already have. One that a crash kept from the disk is written now. */
@@ -131,7 +140,9 @@ async function earlierReceipt(
       const { receipt, text } = makeReceipt({ ...run, holdout }, before, opening.date);
       if (receipt.id !== opening.receipt) {
         throw new ParityError(
+          "record_damaged",
           `${path} is gone, and only the release that made it can write it again. Restore it from version control.`,
+          { path },
         );
       }
       await writeWhole(path, text);

@@ -1,18 +1,18 @@
 import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { spell } from "../core/notice.ts";
 import { type ReadOptions, readTrials } from "../formats/read_trials.ts";
-import { type Contract, eventGates, scoreOptions, systemNames } from "../gate/contract.ts";
+import { columnsFor, type Contract, scoreOptions, systemNames } from "../gate/contract.ts";
 import type { CaseFacts } from "../gate/evidence.ts";
+import { align, type Alignment } from "../gate/gather_evidence.ts";
 import { slipError } from "../gate/slips.ts";
 import { undeclaredFacts } from "../gate/undeclared_facts.ts";
-import type { CaseFrame } from "../trials/case_frame.ts";
 import { byArm, requireSystem } from "../trials/arms.ts";
+import type { CaseFrame } from "../trials/case_frame.ts";
 import { pickRows } from "../trials/frame.ts";
-import { pairArms, type Pairs } from "../trials/pairs.ts";
 import { scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
 import { trialFrameOf, trialTableOf } from "../trials/trial_frame.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../trials/trial_schema.ts";
 import { readOptions } from "./study.ts";
 
 /**
@@ -29,35 +29,24 @@ export async function readHoldoutPairs(
     declaredCases: number;
   },
   onProgress?: ReadOptions["onProgress"],
-): Promise<Pairs> {
+): Promise<Alignment> {
   const { contract, cases, holdout } = study;
-  const only = [
-    ...SCORE_COLUMNS,
-    ...COST_COLUMNS,
-    "adverse_found",
-    ...eventGates(contract).map(([gate]) => gate),
-  ];
+  const only = columnsFor(contract);
   try {
     let trials = await readTrials(files, { ...readOptions(contract), cases, only, onProgress });
     refuseOtherCases(trials);
     const undeclared = undeclaredFacts(contract, trialFrameOf(trials), study.frame);
-    if (undeclared.length > 0) throw new ParityError(undeclared.join("\n  - "));
+    if (undeclared.length > 0) throw new ParityError("unfit_results", undeclared.join("\n  - "));
     if (holdout.id.length < study.declaredCases) trials = onlyCases(trials, new Set(holdout.id));
     const scored = scoreTrials(trials, scoreOptions(contract), "holdout");
     const names = systemNames(contract);
-    return pairArms(
-      scored,
-      byArm((arm) => requireSystem(scored.systems, names[arm], `systems.${arm}.name`)),
+    const systems = byArm((arm) =>
+      requireSystem(scored.systems, names[arm], `systems.${arm}.name`)
     );
+    return align(contract, holdout, { scored, systems });
   } catch (error) {
     if (!(error instanceof ParityError)) throw error;
-    const usesFlag = /--(column|status|range|scorer|filter|metric|sheet|wide|decimal)/.test(
-      error.message,
-    );
-    throw slipError([
-      error.message +
-      (usesFlag ? " (For the gate, such settings go under scoring in the contract.)" : ""),
-    ]);
+    throw slipError([spell(error, "contract")]);
   }
 }
 
@@ -67,6 +56,7 @@ function refuseOtherCases(trials: Table): void {
   const others = cases.values.filter((id, code) => id !== null && partition.at(code) !== "holdout");
   if (others.length === 0) return;
   throw new ParityError(
+    "unfit_results",
     `the results have ${count(others.length, "case")} from outside the holdout (${
       listOf(others, 3)
     }). Give the holdout's results alone.`,

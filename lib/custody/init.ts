@@ -1,11 +1,18 @@
 import { basename, join, resolve } from "node:path";
 import type { CostOptions } from "../analysis/accepted_task_cost.ts";
+import { ANALYSIS_OPTIONS } from "../analysis/options.ts";
 import { ParityError } from "../core/error.ts";
-import { series } from "../core/format.ts";
+import { count, series } from "../core/format.ts";
+import { checkOptions } from "../core/options.ts";
 import { statOf, writeWhole } from "../formats/files.ts";
+import { readCases } from "../formats/read_trials.ts";
+import { caseRowsIn } from "../gate/case_facts.ts";
 import { contractJsonSchema } from "../gate/contract_schema.ts";
+import { packFingerprints } from "../gate/fingerprints.ts";
+import { caseFrameOf } from "../trials/case_frame.ts";
 import type { Table } from "../trials/table.ts";
 import { contractText } from "./contract_template.ts";
+import { ledgerPath, openLedger } from "./ledger_file.ts";
 import { sampleStudy } from "./sample_study.ts";
 import { CONTRACT_FILE } from "./study.ts";
 import { studyFromResults } from "./study_from_results.ts";
@@ -20,6 +27,7 @@ export interface InitOptions extends CostOptions {
 
 /** Makes a study's folder, and returns the names of the files in it. It overwrites nothing. */
 export async function initStudy(folder: string, options: InitOptions = {}): Promise<string[]> {
+  options = checkOptions("initStudy", options, [...ANALYSIS_OPTIONS, "from"]);
   const start = options.from ? studyFromResults(options.from, options) : sampleStudy();
   const values = { ...start.contract, evalId: basename(resolve(folder)) };
   const files = {
@@ -33,14 +41,32 @@ export async function initStudy(folder: string, options: InitOptions = {}): Prom
     ".gitignore": ".ledger.lock\n*.tmp\n*.pem\n",
   };
   const taken = [];
-  for (const name of Object.keys(files)) if (await statOf(join(folder, name))) taken.push(name);
+  const names = [...Object.keys(files), ...options.from ? ["ledger.jsonl"] : []];
+  for (const name of names) if (await statOf(join(folder, name))) taken.push(name);
   if (taken.length > 0) {
     throw new ParityError(
+      "file_exists",
       `${folder} already has ${series(taken)}, so nothing was written. Choose a new folder.`,
+      { folder },
     );
   }
   for (const [name, content] of Object.entries(files)) {
     await writeWhole(join(folder, name), content);
   }
-  return Object.keys(files);
+  if (options.from) await recordAsSeen(join(folder, "cases.csv"));
+  return names;
+}
+
+/** Whoever has a case's results has seen it, so no edit of the cases file may make it a holdout. */
+async function recordAsSeen(casesPath: string): Promise<void> {
+  const cases = caseFrameOf(await readCases(casesPath));
+  const rows = caseRowsIn(cases, "development");
+  await using ledger = await openLedger(await ledgerPath(casesPath));
+  await ledger.append({
+    type: "expose",
+    by: "parity init",
+    reason: `the study began from results on ${count(rows.length, "case")}`,
+    cases: [],
+    fingerprints: packFingerprints(cases, rows, ledger.salt),
+  }, new Date().toISOString());
 }

@@ -1,12 +1,15 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { option, warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { caseRowsIn } from "../gate/case_facts.ts";
+import { exposedRows, holdoutOf, saltOf, usedRows } from "../gate/custody_state.ts";
 import type { Draft } from "../gate/draft.ts";
-import { entriesOf, holdoutOf, saltOf, usedRows } from "../gate/custody_state.ts";
-import { packFingerprints, rowsMatching } from "../gate/fingerprints.ts";
+import { packFingerprints } from "../gate/fingerprints.ts";
 import type { LedgerEntry, LedgerEvent } from "../gate/records.ts";
 import type { LedgerResult } from "../gate/study_results.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
+import { shownId } from "../trials/privacy.ts";
 import type { ClockOptions } from "./freeze.ts";
 import { requireOpeningsKept } from "./frozen_study.ts";
 import { ledgerPath, openLedger, readLedger } from "./ledger_file.ts";
@@ -33,6 +36,7 @@ export interface LedgerAction extends ClockOptions {
 
 /** Records an action, if one is given, and returns the ledger of the study's cases. */
 export async function ledger(path: string, action?: LedgerAction): Promise<LedgerResult> {
+  if (action) requireAction(action);
   const study = await readDraft(path);
   const file = await ledgerPath(casesPath(study));
   if (action) await record(study, file, action);
@@ -62,12 +66,23 @@ export async function ledger(path: string, action?: LedgerAction): Promise<Ledge
         hash,
       };
     }),
-    warnings: [],
+    ...warned(),
   };
 }
 
+function requireAction(action: LedgerAction): void {
+  checkOptions("ledger", action, ["action", "cases", "reason", "by", "now"]);
+  if (ACTIONS.includes(action.action)) return;
+  throw new ParityError(
+    "invalid_option",
+    `The action is one of ${listOf(ACTIONS)}, but got ${quote(action.action)}.`,
+    { value: action.action },
+  );
+}
+
 async function record(study: Study<Draft>, file: string, options: LedgerAction): Promise<void> {
-  const { action, cases: ids = [], now = new Date() } = options;
+  const { action, now = new Date() } = options;
+  const ids = options.cases?.map(shownId) ?? [];
   const { frame } = await readStudyCases(study);
   await using open = await openLedger(file);
   await requireOpeningsKept(study.folder, open.entries);
@@ -75,13 +90,18 @@ async function record(study: Study<Draft>, file: string, options: LedgerAction):
   const by = options.by ?? study.contract.evidence_custody.holdout_custodian;
   if (!by) {
     throw new ParityError(
-      "Say who does this with --by NAME, or name a holdout_custodian in the contract.",
+      "missing_option",
+      `Say who does this with ${
+        option("by", "NAME")
+      }, or name a holdout_custodian in the contract.`,
     );
   }
   const takesCases = action === "expose" || action === "quarantine";
   if (takesCases !== ids.length > 0) {
     throw new ParityError(
+      "invalid_option",
       `${action} takes ${takesCases ? "the ids of one or more cases" : "no case ids"}.`,
+      { action },
     );
   }
 
@@ -96,7 +116,12 @@ async function record(study: Study<Draft>, file: string, options: LedgerAction):
     return await writePartitions(casesPath(study), partitions, study.contract.scoring.column);
   }
   const reason = options.reason?.trim();
-  if (!reason) throw new ParityError(`Say why with --reason TEXT: the ledger keeps it.`);
+  if (!reason) {
+    throw new ParityError(
+      "missing_option",
+      `Say why with ${option("reason", "TEXT")}: the ledger keeps it.`,
+    );
+  }
   if (action === "access") return await append({ type: "access", by, reason });
 
   const rows = holdoutRowsOf(frame, ids);
@@ -111,6 +136,7 @@ async function record(study: Study<Draft>, file: string, options: LedgerAction):
   }
   if (usedRows(frame, rows, { ledger: open.entries }).size > 0) {
     throw new ParityError(
+      "holdout_used",
       "That holdout has been opened. Quarantine comes before the opening, so that scores cannot choose the cases.",
     );
   }
@@ -120,11 +146,12 @@ async function record(study: Study<Draft>, file: string, options: LedgerAction):
 /** The holdout cases that were opened, exposed, or run under rules that have since changed. */
 function spentRows(cases: CaseFrame, entries: readonly LedgerEntry[]): Set<number> {
   const rows = caseRowsIn(cases, "holdout");
-  const exposures = entriesOf(entries, "expose").map(({ fingerprints }) => fingerprints);
+
   const spent = usedRows(cases, rows, { ledger: entries, rules: "" })
-    .union(rowsMatching(cases, { rows, salt: saltOf(entries) }, exposures));
+    .union(exposedRows(cases, rows, entries, saltOf(entries)));
   if (spent.size === 0) {
     throw new ParityError(
+      "nothing_to_do",
       "No holdout case has been run, opened or exposed, so there is nothing to retire.",
     );
   }
@@ -137,7 +164,7 @@ function holdoutRowsOf(cases: CaseFrame, ids: readonly string[]): Int32Array {
   );
   const unknown = ids.find((id) => !rowOf.has(id));
   if (unknown !== undefined) {
-    throw new ParityError(`${quote(unknown)} is not the id of a holdout case.`);
+    throw new ParityError("unknown_case", `${quote(unknown)} is not the id of a holdout case.`);
   }
   return Int32Array.from(ids, (id) => rowOf.get(id)!);
 }
@@ -159,6 +186,6 @@ function detailOf(entry: LedgerEntry): string {
     case "retire":
       return `${count(entry.cases, "case")} moved to development`;
     default:
-      return `${listOf(entry.cases, 5)}: ${entry.reason}`;
+      return [listOf(entry.cases, 5), entry.reason].filter(Boolean).join(": ");
   }
 }

@@ -4,6 +4,7 @@ import { readText, statOf, writeWhole } from "../formats/files.ts";
 import { hashJson } from "../formats/hash.ts";
 import { lockFile } from "../formats/lock.ts";
 import type { LedgerEntry, LedgerEvent } from "../gate/records.ts";
+import { LEDGER_ENTRY_SCHEMA } from "./stored_schemas.ts";
 
 /** A ledger that this process alone may add to, until it is disposed of. */
 export interface OpenLedger extends AsyncDisposable {
@@ -27,11 +28,17 @@ export async function readLedger(path: string): Promise<LedgerEntry[]> {
     const entry = parsed(line);
     const where = `${path}, line ${entries.length + 1}`;
     if (Number(entry?.version) > 1) {
-      throw new ParityError(`${where} is from a later release of Parity Kit. Upgrade to read it.`);
+      throw new ParityError(
+        "later_release",
+        `${where} is from a later release of Parity Kit. Upgrade to read it.`,
+      );
     }
     const { hash, ...content } = entry ?? {};
-    if (!entry || hash !== hashJson(content) || entry.previous !== (entries.at(-1)?.hash ?? null)) {
+    const isChained = entry && hash === hashJson(content) &&
+      entry.previous === (entries.at(-1)?.hash ?? null);
+    if (!isChained || !LEDGER_ENTRY_SCHEMA.safeParse(entry).success) {
       throw new ParityError(
+        "ledger_damaged",
         `${where}: the ledger has been edited or damaged here. Restore it from version control.`,
       );
     }

@@ -1,6 +1,7 @@
+import { type Notice, spell } from "../core/notice.ts";
 import { sha256 } from "../formats/hash.ts";
-import { entriesOf, type Holdout, usedRows } from "../gate/custody_state.ts";
-import { allowsRepeat, decide, withholdsScores } from "../gate/decide.ts";
+import { entriesOf, type Holdout, openingsOf, usedRows } from "../gate/custody_state.ts";
+import { allowsRepeat, decide, METHOD, withholdsScores } from "../gate/decide.ts";
 import type { Evidence, Facts } from "../gate/evidence.ts";
 import type { LedgerEntry, LedgerEvent, Receipt } from "../gate/records.ts";
 import { resultsFingerprint } from "../gate/results_fingerprint.ts";
@@ -20,6 +21,8 @@ export interface Run {
   /** The evidence as it is stored, and the hash of that. */
   json: string;
   hash: string;
+  /** What reading the results had to say. */
+  warnings: Notice[];
 }
 
 /** Decides on a run, given the ledger before it. The same arguments give the same bytes. */
@@ -39,6 +42,7 @@ export function makeReceipt(
   const content: Omit<Receipt, "id"> = {
     format: "parity-receipt",
     version: 1,
+    method: METHOD,
     ...isWithheld ? decide(contract, evidence, facts) : full,
     repeatAllowed: allowsRepeat(full, facts),
     datasetVersion: preregistration.files.find(({ role }) => role === "cases")!.sha256,
@@ -64,13 +68,13 @@ export function makeReceipt(
 }
 
 function custodyFacts(
-  { study, cases, holdout, pairs }: Run,
+  { study, cases, holdout, pairs, warnings }: Run,
   ledger: readonly LedgerEntry[],
   { date, results }: { date: string; results: number | null },
 ): Facts {
   const { contract, preregistration, hash } = study;
   const spent = entriesOf(ledger, "open").filter((entry) => entry.spent);
-  const own = spent.filter((entry) => entry.preregistration === hash);
+  const own = openingsOf(ledger, hash);
   const isRepeat = own.length === 1 && own[0].repeat !== null &&
     keepsSealedTrials(contract, pairs, own[0].repeat);
   const isSeenBefore = !isRepeat &&
@@ -88,6 +92,11 @@ function custodyFacts(
     grader: preregistration.grader,
     lowPower: preregistration.lowPower.length > 0,
     nearDuplicates: preregistration.holdout.nearDuplicates,
+    costliestInDevelopment: preregistration.costliestInDevelopment ?? null,
+    warnings: [
+      ...preregistration.warnings ?? [],
+      ...warnings.map((warning) => spell(spell(warning, "contract"), "terminal")),
+    ],
   };
 }
 

@@ -1,6 +1,7 @@
 import { ParityError, quote } from "../core/error.ts";
 import type { Contract } from "../gate/contract.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
+import { shownId } from "../trials/privacy.ts";
 
 /** For each of these rows, whether the contract says that a person must review the case. */
 export function casesNeedingReview(
@@ -18,10 +19,13 @@ export function casesNeedingReview(
   };
   const tests = contract.graders.human_review.mandatory_cases.map((name) => {
     if (Object.hasOwn(kinds, name)) return kinds[name];
-    if (cases.cases.values.includes(name)) return (row: number) => cases.cases.at(row) === name;
+    const id = shownId(name);
+    if (cases.cases.values.includes(id)) return (row: number) => cases.cases.at(row) === id;
     throw new ParityError(
+      "invalid_settings",
       `graders.human_review.mandatory_cases has ${quote(name)}, which is no case id, ` +
         `nor one of ${Object.keys(kinds).join(", ")}.`,
+      { name },
     );
   });
   return Array.from(rows, (row) => tests.some((test) => test(row)));

@@ -1,6 +1,8 @@
 import { type CostResult, pairedCosts } from "../analysis/accepted_task_cost.ts";
 import { rowCounts } from "../analysis/settings.ts";
+import { warned } from "../core/notice.ts";
 import { readText, statOf, writeWhole } from "../formats/files.ts";
+import { costRules } from "../gate/contract.ts";
 import { custodyResult, gateResult, receiptCases } from "../gate/gate_result.ts";
 import type { Receipt } from "../gate/records.ts";
 import type { Pairs } from "../trials/pairs.ts";
@@ -9,6 +11,7 @@ import { embeddedReport, reportData } from "../views/html/report_data.ts";
 import { wordGate } from "../views/text/decide/gate.ts";
 import { markdownText } from "../views/text/markdown.ts";
 import type { AnyResult } from "../views/text/word.ts";
+import { spellWording } from "../views/text/wording.ts";
 import { checkSignatures } from "./signatures.ts";
 import { besideReceipt } from "./stored.ts";
 
@@ -32,9 +35,9 @@ export async function writeReceiptViews(
   ];
   await writeWhole(
     page,
-    reportHtml(reportData(results, { created: new Date(receipt.facts.date) })),
+    reportHtml(reportData(results, { created: new Date(receipt.facts.date) }), "terminal"),
   );
-  const wording = wordGate(result);
+  const wording = spellWording(wordGate(result), "terminal");
   const notes = [
     `Receipt ${receipt.id}. It expires after ${receipt.expires}, and certifies nothing for regulated use.`,
   ];
@@ -44,10 +47,15 @@ export async function writeReceiptViews(
   );
 }
 
-function costSection(receipt: Receipt, { scored, systems }: Pairs): CostResult[] {
+function costSection(receipt: Receipt, pairs: Pairs): CostResult[] {
+  const { scored, systems } = pairs;
   if (receipt.verdict === "invalid" || !receipt.cost) return [];
   const { scoring, parity_gate: { alpha } } = receipt.preregistration.contract;
-  const perRow = rowCostsOf(scored.frame, scoring.review_rate ?? undefined);
+  const perRow = rowCostsOf(scored.frame, costRules(receipt.preregistration.contract));
+  const { rows, ratios, warnings } = pairedCosts(pairs, perRow, {
+    alpha,
+    costliestBefore: receipt.facts.costliestInDevelopment,
+  });
   return [{
     kind: "cost",
     settings: {
@@ -57,9 +65,12 @@ function costSection(receipt: Receipt, { scored, systems }: Pairs): CostResult[]
       acceptAt: scoring.accept_at,
       alpha,
       reviewRate: scoring.review_rate,
+      gradingInProduction: scoring.grading_in_production ?? false,
     },
     denominators: rowCounts(scored),
-    ...pairedCosts(scored, perRow, { ...systems, alpha }),
+    rows,
+    ratios,
+    ...warned(warnings),
     lacksParity: receipt.verdict !== "pass",
   }];
 }

@@ -1,4 +1,6 @@
 import { ParityError } from "../core/error.ts";
+import { checkOptions } from "../core/options.ts";
+import { inputsOf, joinedFamilies } from "../gate/audit_duplicates.ts";
 import { caseFactsOf } from "../gate/case_facts.ts";
 import type { Contract } from "../gate/contract.ts";
 import { holdoutOf } from "../gate/custody_state.ts";
@@ -13,16 +15,20 @@ import { casesPath, readCalibration, readDevelopment, readStudy, readStudyCases 
  * which rule would stop it? It reads no holdout result, and writes nothing.
  */
 export async function rehearse(path: string, options: RehearseOptions = {}): Promise<Rehearsal> {
+  checkOptions("rehearse", options, ["runs", "seed"]);
   const study = await readStudy(path, "rehearse");
   const cases = await readStudyCases(study);
   const development = await readDevelopment(study, cases.table);
   if (!development) {
     throw new ParityError(
+      "unfit_design",
       "A rehearsal draws on development results. Name them as parity_gate.development_results.",
     );
   }
   const { rows } = holdoutOf(cases.frame, await readLedger(await ledgerPath(casesPath(study))));
-  const holdout = rows.length > 0 ? caseFactsOf(cases.frame, rows) : plannedHoldout(study.contract);
+  const holdout = rows.length > 0
+    ? caseFactsOf(cases.frame, rows, joinedFamilies(cases.frame, inputsOf(cases.frame)))
+    : plannedHoldout(study.contract);
   return rehearseContract({
     contract: study.contract,
     holdout,
@@ -38,6 +44,7 @@ function plannedHoldout({ task_banks }: Contract): CaseFacts {
   );
   if (bank.length === 0) {
     throw new ParityError(
+      "unfit_design",
       "There is no holdout to rehearse. Add cases and run parity split, or declare task_banks.core.base_tasks.",
     );
   }

@@ -6,16 +6,12 @@ import { ARMS } from "../trials/arms.ts";
 import type { Pairs } from "../trials/pairs.ts";
 import { rowsOf } from "../trials/scored.ts";
 import { isExcluded, statusOf } from "../trials/status.ts";
-import { COST_COLUMNS } from "../trials/trial_schema.ts";
 
+/** A stored seal depends on this list and its order. */
 const SEALED_COLUMNS = [
-  "variant",
-  "trial",
-  "score",
-  "accepted",
-  "adverse_found",
-  "human_review",
-  ...COST_COLUMNS,
+  ...["variant", "trial", "score", "accepted", "adverse_found", "human_review"],
+  ...["cost_model", "cost_tool", "cost_retrieval", "cost_grader", "cost_retry", "cost_review"],
+  ...["cost_usd", "review_minutes", "recovered", "latency_ms", "model_used"],
 ];
 
 /** Seals the scored trials of an invalid run, so that its repeat can replace only the gaps. */

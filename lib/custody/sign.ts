@@ -7,6 +7,7 @@ import {
 } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
 import { ParityError } from "../core/error.ts";
+import { checkOptions } from "../core/options.ts";
 import { readText, statOf, withFile, writeWhole } from "../formats/files.ts";
 import type { Role } from "../gate/draft.ts";
 import type { ClockOptions } from "./freeze.ts";
@@ -20,7 +21,11 @@ import { verify } from "./verify.ts";
 export async function newKey(path: string): Promise<string> {
   await requireOutsideStudy(path);
   if (await statOf(path)) {
-    throw new ParityError(`${path} exists, and is left as it is. Choose another name.`);
+    throw new ParityError(
+      "file_exists",
+      `${path} exists, and is left as it is. Choose another name.`,
+      { path },
+    );
   }
   const { privateKey, publicKey } = generateKeyPairSync("ed25519");
   await withFile(path, async () => {
@@ -38,15 +43,19 @@ export async function sign(
   path: string,
   options: { key: string } & ClockOptions,
 ): Promise<{ role: Role; name: string; signature: string; waitingFor: string[] }> {
+  checkOptions("sign", options, ["key", "now"]);
   await requireOutsideStudy(options.key);
   const privateKey = await readPrivateKey(options.key);
   const receipt = await readReceipt(path);
-  const { rows, signatures } = await verify(path, options);
+  const { rows, signatures } = await verify(path, { now: options.now });
   const fault = rows.find(({ check, result }) =>
-    check !== "signatures" && ["failed", "expired"].includes(result)
+    check !== "signatures" && result !== "ok" && result !== "not_checked"
   );
   if (fault) {
-    throw new ParityError(`The receipt does not verify, so it was not signed. ${fault.detail}`);
+    throw new ParityError(
+      "not_verified",
+      `The receipt does not verify, so it was not signed. ${fault.detail}`,
+    );
   }
 
   const signers = signersOf(receipt.preregistration.contract);
@@ -55,6 +64,7 @@ export async function sign(
   );
   if (!signer) {
     throw new ParityError(
+      "invalid_key",
       signers.length === 0
         ? "The contract named no signers when it was frozen, so this receipt stays unsigned."
         : `${options.key} is not the key of ${
@@ -79,7 +89,11 @@ async function readPrivateKey(path: string): Promise<KeyObject> {
     const key = createPrivateKey(text);
     if (key.asymmetricKeyType === "ed25519") return key;
   } catch { /* reported below */ }
-  throw new ParityError(`${path} is not an Ed25519 private key in PEM form, without a passphrase.`);
+  throw new ParityError(
+    "invalid_key",
+    `${path} is not an Ed25519 private key in PEM form, without a passphrase.`,
+    { path },
+  );
 }
 
 /** A study's folder is committed and shared, so no private key belongs anywhere under it. */
@@ -89,7 +103,9 @@ async function requireOutsideStudy(keyPath: string): Promise<void> {
     path = dirname(path);
     if (!await statOf(join(path, CONTRACT_FILE))) continue;
     throw new ParityError(
+      "invalid_key",
       `${keyPath} is inside a study's folder, which gets shared. Keep private keys elsewhere, such as ~/.config/parity.`,
+      { keyPath },
     );
   }
 }

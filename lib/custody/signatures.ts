@@ -33,6 +33,7 @@ export function requireDistinctSigners(contract: Contract): void {
     (owner.name !== reviewer.name && publicKeyText(owner.key) !== publicKeyText(reviewer.key))
   ) return;
   throw new ParityError(
+    "invalid_settings",
     "signoff: the independent reviewer needs a different name and key from the decision owner's.",
   );
 }
@@ -59,7 +60,9 @@ function holds(bytes: Uint8Array, key: KeyObject, signature: Uint8Array): boolea
 function parseKey(text: string, role: Role): KeyObject {
   if (/PRIVATE KEY|^MC4CAQAw/.test(text)) {
     throw new ParityError(
+      "invalid_settings",
       `signoff.${role}.public_key is a private key. Remove it, make a new pair, and give the public one.`,
+      { role },
     );
   }
   try {
@@ -68,6 +71,8 @@ function parseKey(text: string, role: Role): KeyObject {
     if (key.asymmetricKeyType === "ed25519") return key;
   } catch { /* reported below */ }
   throw new ParityError(
+    "invalid_settings",
     `signoff.${role}.public_key is not an Ed25519 public key. Make one with parity sign --new-key FILE.`,
+    { role },
   );
 }

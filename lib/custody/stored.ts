@@ -3,8 +3,10 @@ import { ParityError } from "../core/error.ts";
 import { byText } from "../core/order.ts";
 import { readText } from "../formats/files.ts";
 import { hashJson, sha256 } from "../formats/hash.ts";
+import { METHOD } from "../gate/decide.ts";
 import type { Evidence } from "../gate/evidence.ts";
 import type { Preregistration, Receipt } from "../gate/records.ts";
+import { ANY_RECEIPT_SCHEMA, PREREGISTRATION_SCHEMA, RECEIPT_SCHEMA } from "./stored_schemas.ts";
 
 /** A receipt's files are named by this many characters of its id. */
 const NAME_LENGTH = 12;
@@ -31,22 +33,36 @@ export async function receiptNames(folder: string): Promise<string[]> {
 }
 
 /** Opens a preregistration of any released version. */
-export function readPreregistration(path: string): Promise<Preregistration> {
-  return readStored(path, "preregistration");
+export async function readPreregistration(path: string): Promise<Preregistration> {
+  const stored = await readStored<Preregistration>(path, "preregistration");
+  if (stored.method! > METHOD) throw laterRelease(path);
+  if (PREREGISTRATION_SCHEMA.safeParse(stored).success) return stored;
+  throw new ParityError("record_damaged", `${path} is damaged. Restore it from version control.`, {
+    path,
+  });
 }
 
-/** Opens a receipt of any released version, without checking it. */
-export function parseReceipt(path: string): Promise<Receipt> {
-  return readStored(path, "receipt");
+/** Opens a receipt of any released version. With a `fault`, nothing in it can be relied on. */
+export async function openReceipt(path: string): Promise<{ receipt: Receipt; fault?: string }> {
+  const receipt = await readStored<Receipt>(path, "receipt");
+  if (!isIntact(receipt)) {
+    return { receipt, fault: "has been edited: its content does not match its hashes" };
+  }
+  const isWellFormed = ANY_RECEIPT_SCHEMA.safeParse(receipt).success &&
+    (receipt.method! > METHOD || RECEIPT_SCHEMA.safeParse(receipt).success);
+  return isWellFormed ? { receipt } : { receipt, fault: "is not as the gate writes one" };
 }
 
 /** Opens a receipt, and refuses one that has been edited. `verify` checks the rest. */
 export async function readReceipt(path: string): Promise<Receipt> {
-  const receipt = await parseReceipt(path);
-  if (isIntact(receipt)) return receipt;
-  throw new ParityError(
-    `${path} has been edited: its content does not match its id. Restore it from version control.`,
-  );
+  const { receipt, fault } = await openReceipt(path);
+  if (fault) {
+    throw new ParityError("record_damaged", `${path} ${fault}. Restore it from version control.`, {
+      path,
+    });
+  }
+  if (receipt.method! > METHOD) throw laterRelease(path);
+  return receipt;
 }
 
 /** The hash that names a receipt. The evidence comes in through `evidenceHash`. */
@@ -94,10 +110,19 @@ async function readStored<Stored>(
     stored = JSON.parse(text);
   } catch { /* reported below */ }
   if (stored?.format !== `parity-${kind}`) {
-    throw new ParityError(`${path} is not a ${kind}, or it is damaged.`);
+    throw new ParityError("record_damaged", `${path} is not a ${kind}, or it is damaged.`, {
+      path,
+      kind,
+    });
   }
-  if (stored.version !== 1) {
-    throw new ParityError(`${path} is from a later release of Parity Kit. Upgrade to read it.`);
-  }
+  if (stored.version !== 1) throw laterRelease(path);
   return stored as Stored;
+}
+
+function laterRelease(path: string): ParityError {
+  return new ParityError(
+    "later_release",
+    `${path} is from a later release of Parity Kit. Upgrade to read it.`,
+    { path },
+  );
 }

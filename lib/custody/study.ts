@@ -1,13 +1,13 @@
 import { dirname, isAbsolute, join } from "node:path";
-import { ParityError } from "../core/error.ts";
+import { ParityError, withSettingsFrom } from "../core/error.ts";
 import { statOf } from "../formats/files.ts";
 import { readCases, readTrials } from "../formats/read_trials.ts";
 import type { FileOptions } from "../formats/target.ts";
 import { readYaml } from "../formats/yaml.ts";
 import type { Contract } from "../gate/contract.ts";
 import { CONTRACT_SCHEMA } from "../gate/contract_schema.ts";
-import type { Draft } from "../gate/draft.ts";
 import { type Development, developmentOf } from "../gate/development.ts";
+import type { Draft } from "../gate/draft.ts";
 import type { Facts } from "../gate/evidence.ts";
 import { type Purpose, requireComplete } from "../gate/require_complete.ts";
 import { type CaseFrame, caseFrameOf } from "../trials/case_frame.ts";
@@ -26,7 +26,9 @@ export async function studyFolder(path: string): Promise<string> {
   const folder = path.endsWith(CONTRACT_FILE) ? dirname(path) : path;
   if (await statOf(join(folder, CONTRACT_FILE))) return folder;
   throw new ParityError(
+    "not_a_study",
     `${path} is not a study: it has no ${CONTRACT_FILE}. Make one with parity init.`,
+    { path },
   );
 }
 
@@ -52,6 +54,7 @@ export function casesPath(study: Study<Draft>): string {
   const { cases } = study.contract.evidence_custody;
   if (cases !== null) return pathIn(study, cases);
   throw new ParityError(
+    "invalid_settings",
     `${join(study.folder, CONTRACT_FILE)}: fill in evidence_custody.cases, the file of cases.`,
   );
 }
@@ -60,7 +63,10 @@ export function casesPath(study: Study<Draft>): string {
 export async function readStudyCases(
   study: Study<Draft>,
 ): Promise<{ table: Table; frame: CaseFrame }> {
-  const table = await readCases(casesPath(study), { column: study.contract.scoring.column });
+  const table = await withSettingsFrom(
+    "contract",
+    () => readCases(casesPath(study), { column: study.contract.scoring.column }),
+  );
   return { table, frame: caseFrameOf(table) };
 }
 
@@ -76,6 +82,7 @@ export function readOptions({ scoring }: Draft): FileOptions {
     column,
     status,
     ...Object.fromEntries(choices),
+    choicesAreOptional: true,
   };
 }
 
@@ -86,9 +93,13 @@ export async function readDevelopment(
 ): Promise<Development | undefined> {
   const paths = study.contract.parity_gate.development_results?.map((path) => pathIn(study, path));
   return paths &&
-    developmentOf(
-      study.contract,
-      await readTrials(paths, { ...readOptions(study.contract), cases }),
+    await withSettingsFrom(
+      "contract",
+      async () =>
+        developmentOf(
+          study.contract,
+          await readTrials(paths, { ...readOptions(study.contract), cases }),
+        ),
     );
 }
 

@@ -47,6 +47,9 @@ export function studyFromResults(
       ...scored.scale,
       acceptAt: settings.acceptAt,
       reviewRate: options.reviewRate ?? null,
+      gradingInProduction: options.gradingInProduction,
+      costCap: options.costCap,
+      fallback: options.fallback,
       core: {
         base_tasks: size.rows[0].cases,
         variants_each: Math.round(core.variantsPerCase ?? 1),
@@ -61,7 +64,7 @@ export function studyFromResults(
       "cases.csv": csvOf(pickRows(frame, wordings), isCaseColumn),
       "development.csv": csvOf(
         pickRows(frame, rows),
-        (name) => name !== "partition" && !hidden.includes(name),
+        (name) => !["partition", "copy_of"].includes(name) && !hidden.includes(name),
       ),
     },
   };

@@ -1,12 +1,18 @@
-import { agrees } from "../core/agrees.ts";
-import { count, series } from "../core/format.ts";
-import { decide, type Decision } from "../gate/decide.ts";
+import { listOf, ParityError, quote } from "../core/error.ts";
+import { series } from "../core/format.ts";
+import { notice, option, warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
+import { suggest } from "../core/suggest.ts";
+import { type Outcome, OUTCOMES } from "../gate/apply_rules.ts";
+import { type Decision, METHOD } from "../gate/decide.ts";
 import type { Receipt, Signature } from "../gate/records.ts";
 import type { Check, Verification } from "../gate/study_results.ts";
+import { isSameModel } from "../models/identity.ts";
 import { ARMS, type ByArm } from "../trials/arms.ts";
 import type { ClockOptions } from "./freeze.ts";
+import { replay } from "./replay.ts";
 import { checkSignatures } from "./signatures.ts";
-import { isIntact, parseReceipt } from "./stored.ts";
+import { openReceipt } from "./stored.ts";
 import { studyChecks } from "./verify_study.ts";
 
 /** Options for `verify`. */
@@ -15,96 +21,81 @@ export interface VerifyOptions extends ClockOptions {
   study?: string;
   /** The model id that each arm runs today, where the contract is not at hand or not kept up. */
   models?: Partial<ByArm<string>>;
+  /** Fail unless the receipt has this outcome. */
+  require?: Outcome;
 }
-
-/** A later release may word these otherwise. Verification shows its own, from the replay. */
-const PROSE = ["summary", "next", "reason"];
 
 /**
  * Checks a receipt's hashes, signatures and expiry, and makes its decision again from its own data.
  * That needs no private file. Where the study is at hand, its files and ledger are checked too.
  */
 export async function verify(path: string, options: VerifyOptions = {}): Promise<Verification> {
+  checkOptions("verify", options, ["now", "study", "models", "require"]);
+  if (options.require !== undefined && !OUTCOMES.includes(options.require)) {
+    const hint = suggest(`${options.require}`, OUTCOMES);
+    const text = `${option("require")} is ${quote(options.require)}.${hint} The outcomes are: ${
+      listOf(OUTCOMES)
+    }.`;
+    throw new ParityError("invalid_option", text, { value: options.require });
+  }
   const date = (options.now ?? new Date()).toISOString().slice(0, 10);
-  const receipt = await parseReceipt(path);
-  const intact = isIntact(receipt);
-  const replayed = intact ? replay(receipt) : undefined;
-  const signatures = replayed ? await checkSignatures(path, receipt) : [];
-  const rows: Check[] = [
-    intact
-      ? {
+  const { receipt, fault } = await openReceipt(path);
+  const method = receipt.method ?? 1;
+  const replayed = fault ? undefined : replay(receipt);
+  const decision = replayed?.decision;
+  const signatures = fault ? [] : await checkSignatures(path, receipt);
+  const rows: Check[] = !replayed
+    ? [{ check: "content", result: "failed", detail: `The receipt ${fault}.` }]
+    : [
+      {
         check: "content",
         result: "ok",
         detail: `The receipt matches its id, ${receipt.id.slice(0, 12)}.`,
-      }
-      : {
-        check: "content",
-        result: "failed",
-        detail: "The receipt has been edited: its content does not match its hashes.",
       },
-    ...intact ? [replayCheck(receipt, replayed)] : [],
-    ...replayed
-      ? [
-        ...await studyChecks(path, receipt, options.study),
-        ...modelChecks(receipt, options),
-        signatureCheck(signatures),
-        expiryCheck(replayed, date),
-      ]
-      : [],
-  ];
-  const has = (result: Check["result"]): boolean => rows.some((row) => row.result === result);
-  const status =
-    has("expired") && !rows.some((row) => row.result === "failed" && row.check !== "frozen files")
-      ? "expired"
-      : has("failed")
-      ? "failed"
-      : signatures.length > 0
-      ? "signed"
-      : "unsigned";
+      replayed.check,
+      ...method > METHOD
+        ? []
+        : [...await studyChecks(path, receipt, options.study), ...modelChecks(receipt, options)],
+      signatureCheck(signatures),
+      expiryCheck(receipt, date),
+    ];
+  const status = statusOf(rows, signatures);
+  const isValid = status === "signed" || status === "unsigned";
+  const isOther = isValid && options.require !== undefined && decision!.outcome !== options.require;
   return {
     kind: "verification",
-    verified: status === "signed" || status === "unsigned",
+    method,
+    cannotTell: replayed?.cannotTell ?? [],
+    verified: isValid,
+    ...options.require !== undefined && { meetsRequirement: isValid && !isOther },
     status,
-    verdict: replayed?.verdict ?? null,
-    outcome: replayed?.outcome ?? null,
-    claim: replayed?.claim ?? null,
+    verdict: decision?.verdict ?? null,
+    outcome: decision?.outcome ?? null,
+    claim: decision?.claim ?? null,
     signatures,
     settings: { date },
     denominators: { checks: rows.length },
     rows,
-    warnings: [],
+    ...warned(
+      isOther
+        ? [notice("other_outcome", `The outcome is ${decision!.outcome}, not ${options.require}.`)]
+        : [],
+    ),
   };
 }
 
-/** The decision that the receipt's own data give; `undefined` unless it is the stored one. */
-function replay(receipt: Receipt): Decision | undefined {
-  try {
-    const decision = decide(receipt.preregistration.contract, receipt.evidence, receipt.facts);
-    const { verdict, outcome, rules, parity, otherBanks, cost, composition, expires } = receipt;
-    return agrees(
-        { verdict, outcome, rules, parity, otherBanks, cost, composition, expires },
-        decision,
-        PROSE,
-      )
-      ? decision
-      : undefined;
-  } catch {
-    return undefined; // hashes made to fit malformed evidence
-  }
-}
-
-function replayCheck({ evidence }: Receipt, replayed: Decision | undefined): Check {
-  if (!replayed) {
-    return {
-      check: "verdict",
-      result: "failed",
-      detail: "The receipt's own data do not give the decision that it states.",
-    };
-  }
-  const detail = `Recomputed from ${
-    count(evidence.cases.id.length, "case")
-  }: ${replayed.verdict}, ${replayed.outcome}.`;
-  return { check: "verdict", result: "ok", detail };
+/** A change of system expires a receipt, and changes its contract's file too: that is no forgery. */
+function statusOf(
+  checks: readonly Check[],
+  signatures: readonly Signature[],
+): Verification["status"] {
+  const has = (result: Check["result"]): boolean => checks.some((check) => check.result === result);
+  if (
+    has("expired") &&
+    !checks.some(({ check, result }) => result === "failed" && check !== "frozen files")
+  ) return "expired";
+  return (["failed", "upgrade", "superseded"] as const).find(has) ??
+    (signatures.length > 0 ? "signed" : "unsigned");
 }
 
 function modelChecks(
@@ -114,7 +105,7 @@ function modelChecks(
   return ARMS.flatMap((arm): Check[] => {
     const [frozen, now] = [contract.systems[arm].model, models?.[arm]];
     if (now === undefined) return [];
-    return now === frozen
+    return isSameModel(now, frozen)
       ? [{ check: `${arm} model`, result: "ok", detail: `It is still ${frozen}.` }]
       : [{
         check: `${arm} model`,

@@ -1,5 +1,6 @@
+import { dirname } from "node:path";
 import { ParityError } from "../core/error.ts";
-import { writeWhole } from "../formats/files.ts";
+import { clearDrafts, draftPath, systemReason, writeWhole } from "../formats/files.ts";
 import { readCases } from "../formats/read_trials.ts";
 import { withColumn } from "../formats/with_column.ts";
 import { columnName } from "../trials/header.ts";
@@ -18,12 +19,13 @@ export async function writePartitions(
   const changes = partitions.map((partition, row) =>
     partition === (old[row] ?? "") ? undefined : partition
   );
+  await clearDrafts(dirname(await Deno.realPath(path)));
   if (changes.every((change) => change === undefined)) return;
 
   const name = Object.entries(column).find(([ours]) => columnName(ours) === "partition")?.[1] ??
     "partition";
   const target = await Deno.realPath(path);
-  const draft = `${target}.${crypto.randomUUID().slice(0, 8)}.tmp`;
+  const draft = draftPath(target);
   try {
     const bytes = await Deno.readFile(path);
     await writeWhole(
@@ -47,10 +49,15 @@ export async function writePartitions(
     await Deno.rename(draft, target);
   } catch (cause) {
     await Deno.remove(draft).catch(() => {});
+    const reason = systemReason(cause instanceof ParityError ? cause.cause : cause);
+    if (reason) {
+      throw new ParityError("file_error", `${path} is left as it is: ${reason}.`, { path, cause });
+    }
     throw new ParityError(
+      "unsupported_format",
       `${path} is left as it is, because partitions can be written only into plain UTF-8 CSV or ` +
-        "JSON Lines, in a folder that can be written to. Save the cases as one of those.",
-      { cause },
+        "JSON Lines. Save the cases as one of those.",
+      { path, cause },
     );
   }
 }

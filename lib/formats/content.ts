@@ -37,7 +37,9 @@ export async function readContent<Outcome>(
     if (start.startsWith(SIGNATURES.parquet)) return await readers.parquet();
     if (start.startsWith(SIGNATURES.xls)) {
       throw new ParityError(
+        "unsupported_format",
         `${path} is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.`,
+        { path },
       );
     }
     const bytes = (function* (): Generator<Uint8Array> {
@@ -73,9 +75,10 @@ async function* decoded(
       return decoder.decode(bytes, { stream: bytes && bytes.at(-1) !== NEWLINE });
     } catch (cause) {
       throw new ParityError(
+        "unsupported_format",
         `${path} is not UTF-8 text. Save it with that encoding (in Excel: CSV UTF-8), or as ` +
           "xlsx or Parquet.",
-        { cause },
+        { path, cause },
       );
     }
   };

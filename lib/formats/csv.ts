@@ -19,7 +19,9 @@ export async function readCsv(text: Text, target: Target): Promise<LogFacts | un
   const { builder, path, mayBeWide } = target;
   if (WRAPPED.test(text.head)) {
     throw new ParityError(
+      "malformed_file",
       `${path}, line 1: the data starts with a code fence or, if it is JSON, a comment. Remove it.`,
+      { path },
     );
   }
   const dialect = dialectOf(text.head, target);
@@ -73,8 +75,10 @@ async function* csvRecords(
       const cells = data[i];
       if (i === broken) {
         throw new ParityError(
+          "malformed_file",
           `${path}, line ${line}: a quote is misplaced or never closed. Inside a quoted cell, ` +
             'write " as "".',
+          { path, line },
         );
       }
       if (!isEmpty(cells)) {

@@ -77,8 +77,10 @@ export class GridWriter {
     const label = cells[field] || (cells.find((text) => text !== "") ?? "");
     if (!TOTAL.test(label)) return;
     throw new ParityError(
+      "malformed_file",
       `${this.#source.name}, line ${this.#last!.line}: ${quote(label)} looks like a row of ` +
         `totals, not a ${this.#builder.schema.noun}. Remove it or, if it is one, put another row last.`,
+      { label },
     );
   }
 
@@ -89,6 +91,7 @@ export class GridWriter {
     const stray = records.slice(0, index).findIndex((cells) => filled(cells) >= least);
     if (stray >= 0) {
       throw new ParityError(
+        "malformed_file",
         `${this.#source.name}, line ${lines[stray]}: this looks like a row of data, but the ` +
           `header is below it, on line ${lines[index]}. Move the header above all rows.`,
       );
@@ -104,11 +107,13 @@ export class GridWriter {
     const header = this.#header;
     if (filled(cells.slice(header.length)) + filled(header.slice(cells.length)) === 0) return;
     throw new ParityError(
+      "malformed_file",
       `${this.#source.name}, line ${line}: the row has ${count(cells.length, "cell")}, but the ` +
         `header has ${header.length}. ` +
         (cells.length > header.length
           ? "Put quotes around text or a number that holds a separator."
           : "Keep the separators of blank cells, and remove notes that are not rows."),
+      { line },
     );
   }
 }

@@ -19,16 +19,20 @@ export async function* gunzipped(
       requireUnpackedWithin(LIMITS.unpackedBytes, unpacked += bytes.length, path);
       if (unpacked > LIMITS.lineLength && unpacked > LIMITS.expansion * gunzip.bytesWritten) {
         throw new ParityError(
+          "over_limit",
           `${path} unpacks to over ${LIMITS.expansion} times its size, which is the limit. ` +
             "If it really holds results, unpack it first.",
+          { path },
         );
       }
       yield bytes;
     }
   } catch (cause) {
     if (!`${(cause as { code?: string }).code}`.startsWith("Z_")) throw cause;
-    throw new ParityError(`${path}: the gzip data is damaged or cut off. Copy it again.`, {
-      cause,
-    });
+    throw new ParityError(
+      "malformed_file",
+      `${path}: the gzip data is damaged or cut off. Copy it again.`,
+      { path, cause },
+    );
   }
 }

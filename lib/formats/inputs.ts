@@ -35,7 +35,9 @@ export async function resolveInputs(
     const system = isNamed ? text.slice(0, equals).trim() : undefined;
     inputs.push({ path, system, files: await filesOf(path, except) });
   }
-  if (inputs.length === 0) throw new ParityError("Give at least one file of trials.");
+  if (inputs.length === 0) {
+    throw new ParityError("missing_option", "Give at least one file of trials.");
+  }
   const files = inputs.flatMap(({ files }) => files);
   if (files.length > 1) await refuseCopies(files);
   return inputs;
@@ -64,7 +66,9 @@ export async function filesOf(path: string, except?: string): Promise<string[]> 
       else if (RESULT_FILE.test(name) && !runs.includes(runOfResults(name))) files.push(file);
       if (files.length > LIMITS.files) {
         throw new ParityError(
+          "over_limit",
           `${path} holds over ${integer(LIMITS.files)} files, which is the limit.`,
+          { path },
         );
       }
     }
@@ -72,7 +76,9 @@ export async function filesOf(path: string, except?: string): Promise<string[]> 
   await visit(path);
   if (files.length > 0) return files;
   throw new ParityError(
+    "no_rows",
     `${path} holds no results: no file in it ends in .csv, .tsv, .json, .jsonl, .eval, .parquet or .xlsx.`,
+    { path },
   );
 }
 
@@ -94,9 +100,11 @@ async function refuseCopies(paths: readonly string[]): Promise<void> {
       const hash = await hashFile(path);
       if (pathOf.has(hash)) {
         throw new ParityError(
+          "same_results",
           `${pathOf.get(hash)} and ${path} are the same file, or copies of one, and results ` +
             "compared with themselves show nothing. If two systems really scored alike, give " +
             "each file a system column.",
+          { path },
         );
       }
       pathOf.set(hash, path);

@@ -89,7 +89,11 @@ async function documentParser(rows: Rows, target: Target): Promise<TextParser> {
     whole(value) {
       if (Array.isArray(value)) return;
       if (rows.document !== undefined) {
-        throw new ParityError(`${path} goes on after its JSON ends. Keep one log in a file.`);
+        throw new ParityError(
+          "malformed_file",
+          `${path} goes on after its JSON ends. Keep one log in a file.`,
+          { path },
+        );
       }
       if (isInspectLog(value)) rows.start("inspect");
       if (isDocument || isInspectLog(value)) rows.document = value;

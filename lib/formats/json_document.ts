@@ -10,8 +10,10 @@ import { type Fields, isObject } from "./logs/recognise.ts";
 export function rowsInside(document: Fields, { path, builder }: Target): unknown[] {
   if ("n-samples" in document || "lm_eval_version" in document) {
     throw new ParityError(
+      "no_rows",
       `${path} holds only lm-evaluation-harness's totals, and no samples file of its run is ` +
         "beside it. Run the harness with --log_samples, and give the folder that it writes.",
+      { path },
     );
   }
   const { columns, data } = document;
@@ -21,7 +23,9 @@ export function rowsInside(document: Fields, { path, builder }: Target): unknown
         return Object.fromEntries(columns.map((name, field) => [name, row[field]]));
       }
       throw new ParityError(
+        "malformed_file",
         `${path}, row ${i + 1}: it needs one value for each of the ${columns.length} columns.`,
+        { path },
       );
     });
   }
@@ -40,8 +44,10 @@ export function rowsInside(document: Fields, { path, builder }: Target): unknown
     .filter((key) => !isRow && Array.isArray(document[key]) && isTable(document[key]));
   if (lists.length <= 1) return lists.length === 1 ? document[lists[0]] as unknown[] : [document];
   throw new ParityError(
+    "ambiguous_input",
     `${path} holds several lists that could be its rows: ${listOf(lists)}. ` +
       "Save the one that you mean as a file of its own.",
+    { path },
   );
 }
 

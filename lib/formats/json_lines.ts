@@ -35,8 +35,10 @@ export function jsonLinesParser(
     const value = parseJson(text);
     if (value === undefined) {
       throw new ParityError(
+        "malformed_file",
         `${path}, line ${line}: this is not valid JSON. Each line holds one whole object; ` +
           "remove a last line that was cut off.",
+        { path, line },
       );
     }
     take(value, line);

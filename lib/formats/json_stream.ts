@@ -41,9 +41,11 @@ export function jsonStreamParser(path: string, handlers: JsonHandlers): TextPars
   parser.onValue = ({ value, parent, stack }) => {
     if (stack.length > LIMITS.nesting + DEEPEST_LIST) {
       throw new ParityError(
+        "over_limit",
         `${path}, line ${
           lineAt(offset)
         }: fields are nested over ${LIMITS.nesting} deep, which is the limit.`,
+        { path },
       );
     }
     if (stack.length === 0) {
@@ -63,9 +65,10 @@ export function jsonStreamParser(path: string, handlers: JsonHandlers): TextPars
     } catch (cause) {
       if (cause instanceof ParityError) throw cause;
       throw new ParityError(
+        "malformed_file",
         `${path}, near line ${lineAt(offset + 1)}: this is not valid JSON, or it is cut off. ` +
           "Look for a comma too many or too few, a comment, or text without double quotes.",
-        { cause },
+        { path, cause },
       );
     }
   };

@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { listOf, ParityError } from "../core/error.ts";
+import { noticeText, option } from "../core/notice.ts";
 import { Labels } from "../trials/columns.ts";
 import { type Frame, labelsOf } from "../trials/frame.ts";
 import { missingColumn } from "../trials/header.ts";
@@ -43,9 +44,11 @@ export function nameSystems(
         if (files.length === 1) {
           const message = hasColumn
             ? `${path} has a system column, but it is blank.`
-            : missingColumn(path, "system", [...headers]).message;
+            : noticeText(missingColumn(path, "system", [...headers]));
           throw new ParityError(
+            "missing_column",
             `${message} If all its rows are of one system, write NAME=${path}.`,
+            { path },
           );
         }
         const name = nameOfPath(byInput.size > 1 ? path : file.path, paths);
@@ -58,8 +61,12 @@ export function nameSystems(
       for (let row = span.start; row < span.end; row++) codes[row] = recoded.get(codes[row]) ?? 0;
     } else {
       throw new ParityError(
+        "ambiguous_input",
         `${system}=${path} names one system, but it holds ${found.length}: ` +
-          `${listOf(found)}. Drop the name, and choose with --incumbent and --candidate.`,
+          `${listOf(found)}. Drop the name, and choose with ${option("incumbent")} and ${
+            option("candidate")
+          }.`,
+        { system, path },
       );
     }
     return byInput.size === 2 ? systemsIn(column, span) : [];

@@ -18,7 +18,11 @@ import { requireUnpackedWithin } from "./unpacked_size.ts";
 export async function readParquet(target: Target): Promise<undefined> {
   const { path, builder, mayBeWide, onProgress } = target;
   const damaged = (cause: unknown): never => {
-    throw new ParityError(`${path}: the Parquet data is damaged, cut off or encrypted.`, { cause });
+    throw new ParityError(
+      "malformed_file",
+      `${path}: the Parquet data is damaged, cut off or encrypted.`,
+      { path, cause },
+    );
   };
   const file = await asyncBufferFromFile(path);
   const metadata = await parquetMetadataAsync(file).catch(damaged);

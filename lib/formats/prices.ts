@@ -1,7 +1,9 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
+import { option } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { suggest } from "../core/suggest.ts";
-import type { ModelPrice, PriceMatch, Prices } from "../trials/token_prices.ts";
+import type { ModelPrice, PriceMatch, Prices } from "../models/price.ts";
 import type { OwnPrice } from "./prices_file.ts";
 
 /** Options for `loadPrices`. */
@@ -27,16 +29,21 @@ export interface PriceOptions {
  * ```
  */
 export async function loadPrices(options: PriceOptions = {}): Promise<Prices> {
+  checkOptions("loadPrices", options, ["priceFile", "perCall", "priceDate", "provider"]);
   const day = requireDay(options.priceDate ?? new Date().toISOString().slice(0, 10));
-  const { builtInPrices } = await import("./prices_built_in.ts");
+  const { builtInPrices } = await import("../models/built_in_prices.ts");
   const builtIn = await builtInPrices(day, options.provider);
   const entries = await ownPrices(options, day);
   const providers = [...builtIn.providers, ...entries.map((own) => own.fields.provider ?? "user")];
   const stranger = options.provider?.find((name) => !providers.includes(name));
   if (stranger !== undefined) {
     throw new ParityError(
-      `--provider is ${quote(stranger)}.${suggest(stranger, providers)} The providers are: ` +
+      "invalid_option",
+      `${option("provider")} is ${quote(stranger)}.${
+        suggest(stranger, providers)
+      } The providers are: ` +
         `${listOf([...new Set(providers)])}.`,
+      { stranger },
     );
   }
 
@@ -66,7 +73,7 @@ async function ownPrices(
 ): Promise<OwnPrice[]> {
   const flat = Object.entries(perCall).map(([name, dollars]) => {
     requireNumber(`The price per call of ${quote(name)}`, dollars, { least: 0 });
-    return { name, fields: { source: "--per-call", date: day, perCall: dollars } };
+    return { name, fields: { source: "a price per call", date: day, perCall: dollars } };
   });
   if (priceFile === undefined) return flat;
   const { readPriceFile } = await import("./prices_file.ts");
@@ -83,17 +90,22 @@ function resolve({ name, sameAs, fields }: OwnPrice, find: Prices["find"], file 
   const base = find(sameAs);
   if (!base) {
     throw new ParityError(
+      "invalid_settings",
       `${file}: ${quote(name)} is the same_as ${quote(sameAs)}, which has no price. Check the ` +
         "name with `parity prices --model NAME`, or give input and output.",
+      { file, name, sameAs },
     );
   }
   const isItself = base.price.id.toLowerCase() === name.toLowerCase();
-  const match = isItself ? "exact" : base.match === "loose" ? "loose" : "alias";
+  const match = isItself ? "exact" : "alias";
   return { price: { ...base.price, ...fields }, match, isOwn: true };
 }
 
 function requireDay(text: string): string {
   const time = Date.parse(text);
   if (!Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === text) return text;
-  throw new ParityError(`--price-date takes a day such as 2026-10-15, but got ${quote(text)}.`);
+  throw new ParityError(
+    "invalid_option",
+    `${option("priceDate")} takes a day such as 2026-10-15, but got ${quote(text)}.`,
+  );
 }

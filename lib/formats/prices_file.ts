@@ -1,23 +1,15 @@
 import { basename } from "node:path";
 import { z } from "zod";
-import type { ModelPrice } from "../trials/token_prices.ts";
+import type { ModelPrice } from "../models/price.ts";
+import { PRICE_KEYS, priceFields } from "../models/price_schema.ts";
 import { readYaml } from "./yaml.ts";
 
 const DOLLARS = z.number().min(0);
 
-const PER_MILLION = DOLLARS.refine(
-  (dollars) => dollars === 0 || dollars >= 0.001,
-  "looks like a price per token. Give dollars per million tokens: 3, not 0.000003.",
-);
-
 const ENTRY = z.strictObject({
   same_as: z.string().optional(),
   provider: z.string().optional(),
-  input: PER_MILLION.optional(),
-  output: PER_MILLION.optional(),
-  cache_read: PER_MILLION.optional(),
-  cache_write: PER_MILLION.optional(),
-  cache_write_1h: PER_MILLION.optional(),
+  ...PRICE_KEYS,
   per_call: DOLLARS.optional(),
   context_window: z.int().min(1).optional(),
   cache_min_tokens: z.int().min(0).optional(),
@@ -50,11 +42,7 @@ export async function readPriceFile(path: string): Promise<OwnPrice[]> {
     const fields: Partial<ModelPrice> = {
       ...isPriced && { source: basename(path), date },
       provider: entry.provider,
-      input: entry.input,
-      output: entry.output,
-      cacheRead: entry.cache_read,
-      cacheWrite: entry.cache_write,
-      cacheWrite1h: entry.cache_write_1h,
+      ...priceFields(entry),
       perCall: entry.per_call,
       contextWindow: entry.context_window,
       cacheMinTokens: entry.cache_min_tokens,

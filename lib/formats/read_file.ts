@@ -1,4 +1,5 @@
 import { ParityError } from "../core/error.ts";
+import type { Notice } from "../core/notice.ts";
 import type { Frame } from "../trials/frame.ts";
 import { FrameBuilder } from "../trials/frame_builder.ts";
 import type { TableSchema } from "../trials/schema.ts";
@@ -8,7 +9,6 @@ import { withFile } from "./files.ts";
 import { filesOf } from "./inputs.ts";
 import { isJson, readJson } from "./json.ts";
 import type { FileOptions, LogFacts, Target } from "./target.ts";
-import { hashTextIds } from "./text_ids.ts";
 
 /**
  * Adds one file's rows to a builder. The format is told from the content, and its library is loaded
@@ -29,7 +29,9 @@ export async function readInto(
     }, onProgress));
   if (builder.length > rowsBefore) return log;
   throw new ParityError(
+    "no_rows",
     `${path} has no rows. It needs a header, then a row per ${builder.schema.noun}.`,
+    { path },
   );
 }
 
@@ -38,14 +40,12 @@ export async function readFrame(
   paths: readonly string[],
   schema: TableSchema,
   options: FileOptions = {},
-): Promise<{ frame: Frame; warnings: string[] }> {
+): Promise<{ frame: Frame; warnings: Notice[] }> {
   const builder = new FrameBuilder(schema, options);
   for (const path of paths) {
     for (const file of await filesOf(path)) await readInto(builder, file, { options });
   }
-  const frame = builder.finish();
-  await hashTextIds(frame, options);
-  return { frame, warnings: builder.warnings };
+  return { frame: builder.finish(), warnings: builder.warnings };
 }
 
 async function readZip(target: Target): Promise<LogFacts | undefined> {
@@ -56,7 +56,9 @@ async function readZip(target: Target): Promise<LogFacts | undefined> {
     return await (await import("./inspect/archive.ts")).readInspectArchive(archive, target);
   }
   throw new ParityError(
+    "unsupported_format",
     `${target.path} is a zip archive, but neither an Inspect log nor an xlsx workbook. ` +
       "Unpack it and give the folder or, if it is a spreadsheet, save it as xlsx or CSV.",
+    { path: target.path },
   );
 }

@@ -1,10 +1,12 @@
+import { checkOptions } from "../core/options.ts";
+import { USAGE_COLUMN } from "../models/usage_fields.ts";
 import {
+  REQUEST_OPTIONS,
   REQUEST_SCHEMA,
   type RequestLog,
   requestLogOf,
   type RequestOptions,
 } from "../selection/request_log.ts";
-import { TOKEN_COLUMNS } from "../trials/token_prices_usage.ts";
 import { readFrame } from "./read_file.ts";
 
 /**
@@ -15,7 +17,8 @@ export async function readRequests(
   paths: string | readonly string[],
   options: RequestOptions = {},
 ): Promise<RequestLog> {
-  const only = [...Object.keys(REQUEST_SCHEMA.columns), ...TOKEN_COLUMNS];
+  checkOptions("readRequests", options, REQUEST_OPTIONS);
+  const only = [...Object.keys(REQUEST_SCHEMA.columns), USAGE_COLUMN];
   const { frame, warnings } = await readFrame([paths].flat(), REQUEST_SCHEMA, {
     column: options.column,
     decimal: options.decimal,

@@ -1,15 +1,20 @@
 import { basename } from "node:path";
+import { checkOptions, optionNames } from "../core/options.ts";
 import { caseTableOf } from "../trials/case_frame.ts";
-import { type Frame, numbersOf } from "../trials/frame.ts";
-import type { FrameBuilder } from "../trials/frame_builder.ts";
+import type { Frame } from "../trials/frame.ts";
+import {
+  type FrameBuilder,
+  MAPPING_OPTIONS,
+  type MappingOptions,
+} from "../trials/frame_builder.ts";
 import type { Table } from "../trials/table.ts";
 import { CASE_SCHEMA } from "../trials/trial_schema.ts";
-import { finishTrials, trialBuilder } from "../trials/trials_from.ts";
+import { finishTrials, trialBuilder, unusedChoice } from "../trials/trials_from.ts";
+import { keepMetric } from "../trials/usual_columns.ts";
 import { type Input, resolveInputs } from "./inputs.ts";
 import { nameSystems, type ReadFile } from "./name_systems.ts";
 import { readFrame, readInto } from "./read_file.ts";
 import type { FileOptions } from "./target.ts";
-import { hashTextIds } from "./text_ids.ts";
 
 /** Options for `readTrials`. */
 export interface ReadOptions extends FileOptions {
@@ -18,6 +23,18 @@ export interface ReadOptions extends FileOptions {
   /** Told how much of the input is read, from 0 to 1, and which file is being read. */
   onProgress?(fraction: number, text: string): void;
 }
+
+const READ_OPTIONS = [
+  ...MAPPING_OPTIONS,
+  ...optionNames<Omit<ReadOptions, keyof MappingOptions>>()(
+    "cases",
+    "onProgress",
+    "scorer",
+    "filter",
+    "sheet",
+    "choicesAreOptional",
+  ),
+];
 
 /**
  * Reads and checks trials from files or folders: tables in CSV, TSV, JSON, JSON Lines, Parquet or
@@ -35,36 +52,40 @@ export async function readTrials(
   paths: string | readonly string[],
   options: ReadOptions = {},
 ): Promise<Table> {
+  options = checkOptions("readTrials", options, READ_OPTIONS);
   const builder = trialBuilder(options);
   const casesFile = typeof options.cases === "string" ? options.cases : undefined;
   const files = await readFiles(builder, await resolveInputs(paths, casesFile), options);
   const frame = builder.finish();
-  const questions = await hashTextIds(frame, options);
-  if (questions && !options.cases && !frame.columns.has("input")) {
-    frame.columns.set("input", questions);
-  }
+
   const systemsByInput = nameSystems(frame, files, builder.headers);
   if (files.filter(({ log }) => log).length > 1) {
-    builder.warnings.push(...(await import("./logs/merge_logs.ts")).mergeLogs(frame, files));
+    builder.warnings.push(
+      ...(await import("./logs/merge_logs.ts")).mergeLogs(frame, files, options),
+    );
   }
-  builder.warnings.push(...optionWarnings(frame, files, options));
 
   const cases = typeof options.cases === "string"
-    ? await readCases(options.cases, options)
+    ? await readCases(options.cases, { column: options.column, only: options.only })
     : options.cases;
   if (files.every(({ log }) => log)) {
     // A harness words a case in its own way, so the case table's text is the one to show.
     const texts = ["input", "expected", "description"];
     for (const name of texts) if (cases?.columnNames().includes(name)) frame.columns.delete(name);
   }
-  return finishTrials(frame, builder, { ...options, cases, systemsByInput });
+  return finishTrials(applyChoices(frame, files, options), builder, {
+    ...options,
+    cases,
+    systemsByInput,
+  });
 }
 
 /** Reads and checks a case table, in any of the table formats. */
 export async function readCases(
   path: string,
-  { column, only }: Pick<FileOptions, "column" | "only"> = {},
+  options: Pick<FileOptions, "column" | "only"> = {},
 ): Promise<Table> {
+  const { column, only } = checkOptions("readCases", options, ["column", "only"]);
   const { frame, warnings } = await readFrame([path], CASE_SCHEMA, { column, only });
   return caseTableOf(frame, warnings);
 }
@@ -88,22 +109,15 @@ async function readFiles(
   return files;
 }
 
-/** Options that do not seem to fit the files. */
-function optionWarnings(frame: Frame, files: readonly ReadFile[], options: ReadOptions): string[] {
-  const warnings = (["scorer", "filter", "metric"] as const)
-    .filter((name) =>
-      options[name] !== undefined && !files.some(({ log }) => log?.takes.includes(name))
-    )
-    .map((name) =>
-      `--${name} was not used, since no file is a log that offers that choice. To choose a ` +
-      "table's score, write --column score=THEIRS."
-    );
-  const scores = options.range?.[1] === 100 ? numbersOf(frame, "score") : undefined;
-  if (scores?.every((score) => !(score > 1)) && scores.some((score) => score > 0)) {
-    warnings.push(
-      "The range ends at 100, but no score is above 1. A spreadsheet stores 85% as 0.85: " +
-        "if these are such shares, drop --range.",
-    );
+/** Picks the metric of a table that has a row for each, and refuses a choice that no file offers. */
+function applyChoices(frame: Frame, files: readonly ReadFile[], options: ReadOptions): Frame {
+  let chosen = frame;
+  for (const name of ["scorer", "filter", "metric"] as const) {
+    const choice = options[name];
+    if (choice === undefined || files.some(({ log }) => log?.takes.includes(name))) continue;
+    const kept = name === "metric" ? keepMetric(frame, choice) : undefined;
+    if (!kept && !options.choicesAreOptional) throw unusedChoice(name);
+    chosen = kept ?? chosen;
   }
-  return warnings;
+  return chosen;
 }

@@ -1,4 +1,5 @@
 import { ParityError } from "../core/error.ts";
+import { checkOptions } from "../core/options.ts";
 import { VERDICT_SCHEMA } from "../judges/verdict_schema.ts";
 import { finishVerdicts, type VerdictsFromOptions } from "../judges/verdicts_from.ts";
 import { joinReviews, REVIEW_SCHEMA } from "../judges/with_reviews.ts";
@@ -29,9 +30,11 @@ export async function readVerdicts(
   paths: string | readonly string[],
   options: ReadVerdictsOptions = {},
 ): Promise<Table> {
-  const { column } = options;
+  const { column } = checkOptions("readVerdicts", options, ["column", "cases", "reviews"]);
   const [files, reviews] = [[paths].flat(), [options.reviews ?? []].flat()];
-  if (files.length === 0) throw new ParityError("Give at least one file of verdicts.");
+  if (files.length === 0) {
+    throw new ParityError("missing_option", "Give at least one file of verdicts.");
+  }
   const { frame, warnings } = await readFrame(files, VERDICT_SCHEMA, { column });
   const cases = typeof options.cases === "string"
     ? await readCases(options.cases, { column })

@@ -7,12 +7,11 @@ export interface FileOptions extends MappingOptions {
   scorer?: string;
   /** The filter of an lm-evaluation-harness log, or several with commas. */
   filter?: string;
-  /** The metric of an lm-evaluation-harness log, or a named score of a promptfoo log. */
-  metric?: string;
+
   /** The sheet of a workbook. */
   sheet?: string;
-  /** Scores are errors or losses, so the top of the range is the worst. Default: false. */
-  lowerIsBetter?: boolean;
+  /** A contract's scorer, filter and metric are for whichever of a study's files offer them. */
+  choicesAreOptional?: boolean;
 }
 
 /** A file that is being read, and where its rows go. */

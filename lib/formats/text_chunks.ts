@@ -45,8 +45,10 @@ export function requireShortRecord(
 ): void {
   if (unfinished.length <= LIMITS.lineLength) return;
   throw new ParityError(
+    "over_limit",
     `${path}, line ${line}: the record is over ${integer(LIMITS.lineLength)} characters long, ` +
       "which is the limit. Check for a quote that is never closed. If one JSON object holds " +
       "all the rows, save them as JSON Lines.",
+    { path, line },
   );
 }

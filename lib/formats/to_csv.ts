@@ -1,5 +1,7 @@
 // @ts-types="@types/papaparse"
+// @ts-types="@types/papaparse"
 import Papa from "papaparse";
+import { checkOptions } from "../core/options.ts";
 import { privateColumns } from "../trials/privacy.ts";
 import { isTable, type Table } from "../trials/table.ts";
 import { guarded } from "./spreadsheet_guard.ts";
@@ -14,6 +16,7 @@ export function toCsv(
   rows: Table | readonly object[],
   options: { evidence?: boolean } = {},
 ): string {
+  checkOptions("toCsv", options, ["evidence"]);
   if (isTable(rows)) {
     const hidden = options.evidence ? [] : privateColumns(rows);
     return [...csvPieces(rows, rows.columnNames().filter((name) => !hidden.includes(name)))].join(

@@ -2,6 +2,7 @@ import readWorkbook from "read-excel-file/universal";
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { count, integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
+import { option } from "../core/notice.ts";
 import type { Cell } from "../trials/columns.ts";
 import { cellOf } from "../trials/object_writer.ts";
 import { findHeader, GridWriter, isEmpty, type Records } from "./grid.ts";
@@ -23,14 +24,20 @@ export async function readXlsx(archive: Archive, target: Target): Promise<undefi
   if (layouts.reduce((sum, { rows, columns }) => sum + rows * columns, 0) > LIMITS.workbookCells) {
     const sizes = layouts.map((s) => `${count(s.rows, "row")} by ${count(s.columns, "column")}`);
     throw new ParityError(
+      "over_limit",
       `${path} spans over ${integer(LIMITS.workbookCells)} cells, which is the limit: ` +
         `${listOf(sizes)}. Save the table as CSV, or clear any stray cell far outside it.`,
+      { path },
     );
   }
   onProgress(0.1);
   const { buffer } = await Deno.readFile(path);
   const workbook = await readWorkbook(buffer, { parseNumber: numberAsTyped }).catch((cause) => {
-    throw new ParityError(`${path}: the workbook is damaged. Save it again, or as CSV.`, { cause });
+    throw new ParityError(
+      "malformed_file",
+      `${path}: the workbook is damaged. Save it again, or as CSV.`,
+      { path, cause },
+    );
   });
   onProgress(0.9);
 
@@ -60,7 +67,9 @@ function chooseSheet(sheets: Sheet[], { path, builder, options }: Target): Sheet
     const named = sheets.find(isNamed(options.sheet));
     if (named) return named;
     throw new ParityError(
+      "unknown_name",
       `${path} has no sheet ${quote(options.sheet)} with rows. It has: ${namesOf(sheets)}.`,
+      { path },
     );
   }
   const { noun, required } = builder.schema;
@@ -75,11 +84,13 @@ function chooseSheet(sheets: Sheet[], { path, builder, options }: Target): Sheet
   const forCases = noun === "case" ? found.find(isNamed("cases")) : undefined;
   if (forCases) return forCases;
   throw new ParityError(
+    "ambiguous_input",
     `${path} has ${found.length} sheets that could hold the ${noun}s: ${namesOf(found)}. ` +
       (noun === "trial"
-        ? "Choose one with --sheet NAME."
+        ? `Choose one with ${option("sheet", "NAME")}.`
         : noun === "case"
         ? "Name the right one Cases."
         : "Save the right one as a file of its own."),
+    { path },
   );
 }

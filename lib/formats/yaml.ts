@@ -22,7 +22,11 @@ export async function readYaml<Schema extends z.ZodType>(
   schema: Schema,
 ): Promise<z.output<Schema>> {
   if (((await statOf(path))?.size ?? 0) > LARGEST_FILE) {
-    throw new ParityError(`${path} is over 1 MB, which is the limit for a YAML file.`);
+    throw new ParityError(
+      "invalid_settings",
+      `${path} is over 1 MB, which is the limit for a YAML file.`,
+      { path },
+    );
   }
   return parseYaml(await readText(path), schema, path);
 }
@@ -40,7 +44,10 @@ export function parseYaml<Schema extends z.ZodType>(
   const at = (offset: number): string => `${name}, line ${lineCounter.linePos(offset).line}`;
   const [error] = document.errors;
   if (error) {
-    throw new ParityError(`${at(error.pos[0])}: this is not valid YAML. ${error.message}.`);
+    throw new ParityError(
+      "invalid_settings",
+      `${at(error.pos[0])}: this is not valid YAML. ${error.message}.`,
+    );
   }
 
   let value: unknown;
@@ -48,9 +55,10 @@ export function parseYaml<Schema extends z.ZodType>(
     value = document.toJS({ maxAliasCount: LIMITS.yamlAliases });
   } catch (cause) {
     throw new ParityError(
+      "invalid_settings",
       `${name}: an alias has no anchor, or aliases expand past the limit of ${LIMITS.yamlAliases}. ` +
         "Write the values out.",
-      { cause },
+      { name, cause },
     );
   }
   return checked(value ?? {}, schema, (path) => at(offsetOf(document, path)));

@@ -19,9 +19,10 @@ export async function openArchive(path: string): Promise<Archive> {
   const file = await Deno.open(path);
   const damaged = (cause: unknown): ParityError =>
     new ParityError(
+      "malformed_file",
       `${path}: the zip archive is damaged, cut off or locked. If it is still being written, ` +
         "wait for that to end; otherwise copy it again.",
-      { cause },
+      { path, cause },
     );
   let entries: Map<string, FileEntry>;
   try {

@@ -11,6 +11,7 @@ import { blockingMeasured } from "./rules/blocking_measured.ts";
 import { coreRegressions } from "./rules/core_regressions.ts";
 import { earlyStop } from "./rules/early_stop.ts";
 import { exclusions } from "./rules/exclusions.ts";
+import { frozenModels } from "./rules/frozen_models.ts";
 import { graderCalibrated } from "./rules/grader_calibrated.ts";
 import { holdoutUnused } from "./rules/holdout_unused.ts";
 import { incumbentAdverse } from "./rules/incumbent_adverse.ts";
@@ -21,6 +22,7 @@ import { segment } from "./rules/segment.ts";
 
 export type Verdict = "pass" | "fail" | "invalid";
 export type Outcome = "promote" | "limited_go" | "shadow" | "hold";
+export const OUTCOMES: readonly Outcome[] = ["promote", "limited_go", "shadow", "hold"];
 
 /** What the rules come to. */
 export interface Ruling {
@@ -51,13 +53,15 @@ export function applyRules(
     facts,
     groups: caseGroups(contract, evidence.cases),
   };
-  const scored = scores && { ...input, scores, measures: measure(contract, scores, input.groups) };
+  const scored = scores &&
+    { ...input, scores, measures: measure(contract, evidence, { ...input, scores }) };
   const onScores = (rule: (input: ScoredInput) => Finding): Finding =>
     scored ? rule(scored) : WITHHELD;
   const stages: Record<Stage, Record<string, Finding>> = {
     validity: {
       holdout_unused: holdoutUnused(input),
       exclusions: exclusions(input),
+      frozen_models: frozenModels(input),
       adverse_measured: adverseMeasured(input),
       blocking_measured: blockingMeasured(input),
       grader_calibrated: graderCalibrated(input),

@@ -1,3 +1,4 @@
+import { DisjointSets } from "../core/disjoint_sets.ts";
 import { type Codes, firstItems } from "../trials/codes.ts";
 import { fingerprint } from "./fingerprints.ts";
 
@@ -5,7 +6,7 @@ import { fingerprint } from "./fingerprints.ts";
 export interface Unsplit {
   families: Codes & { values: string[] };
   strata: Codes & { values: string[] };
-  /** Rows with the same input share a code; 0 is blank. */
+  /** Rows whose inputs are alike share a code; 0 is blank. */
   inputs: Codes | undefined;
   /** The partition's place, from 1; 0 where there is none yet. */
   partitions: Int32Array;
@@ -25,7 +26,7 @@ export function assignPartitions(
   const ofFamily = new Int32Array(families.count);
   partitions.forEach((code, row) => ofFamily[families.codes[row]] ||= code);
 
-  // A unit is a set of families that the same input ties together. Its lowest draw speaks for it.
+  // A unit is a set of families that like inputs tie together. It is placed by its lowest draw.
   const unitOf = linkedFamilies(rows);
   const draws = Float64Array.from(families.values, (name) => fingerprint(`${seed} ${name}`, 0));
   const firstRows = firstItems(families);
@@ -56,18 +57,12 @@ export function assignPartitions(
   return families.codes.map((family) => ofFamily[family] || ofUnit[unitOf[family]]);
 }
 
-/** For each family, one of those that exact duplicates of an input tie it to (union-find). */
+/** For each family, one of those that like inputs tie it to. */
 function linkedFamilies({ families, inputs }: Unsplit): Int32Array {
-  const parent = new Int32Array(families.count).map((_, family) => family);
-  const rootOf = (family: number): number => {
-    while (parent[family] !== family) family = parent[family] = parent[parent[family]];
-    return family;
-  };
+  const sets = new DisjointSets(families.count);
   const firstWith = inputs && firstItems(inputs);
   inputs?.codes.forEach((input, row) => {
-    if (input !== 0) {
-      parent[rootOf(families.codes[row])] = rootOf(families.codes[firstWith![input]]);
-    }
+    if (input !== 0) sets.join(families.codes[row], families.codes[firstWith![input]]);
   });
-  return parent.map((_, family) => rootOf(family));
+  return new Int32Array(families.count).map((_, family) => sets.find(family));
 }

@@ -1,8 +1,10 @@
+import { DisjointSets } from "../core/disjoint_sets.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
 import { bucket, type Codes, encode, pickCodes } from "../trials/codes.ts";
+import { normalized } from "../trials/copies.ts";
 import { labelsOf } from "../trials/frame.ts";
 import { PARTITIONS } from "../trials/trial_schema.ts";
-import { fingerprint, normalized } from "./fingerprints.ts";
+import { fingerprint } from "./fingerprints.ts";
 import { nearDuplicates } from "./near_duplicates.ts";
 
 /** A case whose input is the same as, or much like, that of a case in an earlier partition. */
@@ -18,14 +20,28 @@ export interface Duplicate {
   fingerprint: string;
 }
 
-/** Each row's input as it is compared, so that rows with the same one share a code. Code 0 is blank. */
-export type Inputs = Codes & { values: string[] };
+/** A case table's inputs. Code 0 is blank. */
+export interface Inputs {
+  /** Per row: the same for inputs that are the same but for letter case and spacing. */
+  same: Codes & { values: string[] };
+  /** Per row: the same for inputs that are linked by being much alike. */
+  alike: Codes;
+  /** Of two codes of `same`. */
+  similarity(a: number, b: number): number;
+}
 
 /** The inputs of a case table, if it has any. */
 export function inputsOf(cases: CaseFrame): Inputs | undefined {
   const input = labelsOf(cases, "input");
   const texts = input && encode(input.values.map((text) => normalized(`${text ?? ""}`)));
-  return texts && { ...texts, ...pickCodes(texts, input.codes) };
+  if (!texts) return undefined;
+  const same = { ...pickCodes(texts, input.codes), count: texts.count, values: texts.values };
+  const { sets, similarity } = nearDuplicates(texts.values);
+  return {
+    same,
+    alike: { codes: same.codes.map((code) => sets.find(code)), count: same.count },
+    similarity,
+  };
 }
 
 /** Inputs that cross partitions. `partitionOf` gives each row's place in `PARTITIONS`, from 1, or 0. */
@@ -33,38 +49,54 @@ export function auditDuplicates(
   cases: CaseFrame,
   { inputs, partitionOf, salt }: { inputs: Inputs; partitionOf: Int32Array; salt: number },
 ): Duplicate[] {
-  const partitions = {
-    codes: partitionOf.map((code, row) => inputs.codes[row] === 0 ? -1 : code - 1),
+  const { same, alike } = inputs;
+  const { items: rows } = bucket({
+    codes: partitionOf.map((code, row) => same.codes[row] === 0 ? -1 : code - 1),
     count: PARTITIONS.length,
-  };
-  const { items: rows } = bucket(partitions);
+  });
+  const firstSame = new Int32Array(same.count).fill(-1);
+  const firstAlike = firstSame.slice();
   const byCase = new Map<string, Duplicate>();
-  const note = (row: number, other: number, similarity: number): void => {
+  for (const row of rows) {
+    if (firstSame[same.codes[row]] < 0) firstSame[same.codes[row]] = row;
+    if (firstAlike[alike.codes[row]] < 0) firstAlike[alike.codes[row]] = row;
+    const other = [firstSame[same.codes[row]], firstAlike[alike.codes[row]]].find((first) =>
+      partitionOf[first] !== partitionOf[row]
+    );
     const id = `${cases.cases.at(row)}`;
-    if (partitionOf[row] === partitionOf[other] || byCase.get(id)?.exact) return;
+    if (other === undefined || byCase.get(id)?.exact) continue;
     byCase.set(id, {
       case_id: id,
       partition: PARTITIONS[partitionOf[row] - 1],
       otherCase: `${cases.cases.at(other)}`,
       otherPartition: PARTITIONS[partitionOf[other] - 1],
-      exact: inputs.codes[row] === inputs.codes[other],
-      similarity,
-      fingerprint: fingerprint(inputs.values[inputs.codes[row]], salt).toString(16).padStart(
-        14,
-        "0",
-      ),
+      exact: same.codes[row] === same.codes[other],
+      similarity: inputs.similarity(same.codes[row], same.codes[other]),
+      fingerprint: fingerprint(same.values[same.codes[row]], salt).toString(16).padStart(14, "0"),
     });
-  };
-
-  const firstWith = new Int32Array(inputs.count).fill(-1);
-  for (const row of rows) {
-    if (firstWith[inputs.codes[row]] < 0) firstWith[inputs.codes[row]] = row;
-    else note(row, firstWith[inputs.codes[row]], 1);
   }
-  const near = nearDuplicates(
-    Array.from(rows, (row) => inputs.values[inputs.codes[row]]),
-    pickCodes(partitions, rows),
-  );
-  for (const [t, { other, similarity }] of near) note(rows[t], rows[other], similarity);
   return [...byCase.values()];
+}
+
+/** The family of each case that has none of its own, and whose input is much like another's. */
+export function joinedFamilies(
+  cases: CaseFrame,
+  inputs: Inputs | undefined,
+): Record<string, string> {
+  if (!inputs) return {};
+  const family = labelsOf(cases, "family");
+  const ids = cases.cases;
+  const sets = new DisjointSets(ids.count);
+  const firstCase = new Int32Array(inputs.alike.count);
+  inputs.alike.codes.forEach((code, row) => {
+    if (code !== 0 && !family?.codes[row]) {
+      sets.join(firstCase[code] ||= ids.codes[row], ids.codes[row]);
+    }
+  });
+  const joined = new Map<string, string>();
+  for (let id = 1; id < ids.count; id++) {
+    const first = `${ids.values[sets.find(id)]}`;
+    if (sets.find(id) !== id) joined.set(first, first).set(`${ids.values[id]}`, first);
+  }
+  return Object.fromEntries(joined);
 }

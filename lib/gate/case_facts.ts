@@ -9,8 +9,12 @@ export function caseRowsIn(cases: CaseFrame, partition: string | null): Int32Arr
     .sort();
 }
 
-/** The facts of the cases on these rows of a case or trial table. */
-export function caseFactsOf(frame: Parameters<typeof labelsOf>[0], rows: Int32Array): CaseFacts {
+/** The facts of the cases on these rows of a case or trial table. `joined` gives some a family. */
+export function caseFactsOf(
+  frame: Parameters<typeof labelsOf>[0],
+  rows: Int32Array,
+  joined: Readonly<Record<string, string>> = {},
+): CaseFacts {
   const column = <Value>(name: string, ifBlank: (i: number) => Value): Value[] => {
     const labels = labelsOf(frame, name);
     const values = new Array<Value>(rows.length);
@@ -18,10 +22,14 @@ export function caseFactsOf(frame: Parameters<typeof labelsOf>[0], rows: Int32Ar
     return values;
   };
   const id = column("case_id", () => "");
+  const copyOf = labelsOf(frame, "copy_of");
   const hasBanks = labelsOf(frame, "bank")?.codes.some((code) => code !== 0);
   return {
     id,
-    family: column("family", (i) => id[i]),
+    family: column(
+      "family",
+      (i) => Object.hasOwn(joined, id[i]) ? joined[id[i]] : `${copyOf?.at(rows[i]) ?? id[i]}`,
+    ),
     bank: column("bank", () => hasBanks ? NO_BANK : "core"),
     condition: column<string | null>("condition", () => null),
     request_type: column<string | null>("request_type", () => null),

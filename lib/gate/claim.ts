@@ -119,6 +119,7 @@ export function limitationsOf(evidence: Evidence, facts: Facts): string[] {
     `${
       integer(facts.nearDuplicates)
     } holdout inputs are much like those of cases in another partition.`,
+    ...facts.warnings ?? [],
     "The claim holds for cases like these, scored this way, and not for later or different traffic.",
     "No event in a sample does not prove that none can occur.",
     "The trials are as the team reported them: the kit cannot see how they were produced.",

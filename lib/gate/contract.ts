@@ -1,5 +1,10 @@
-import { type Arm, type ByArm, byArm } from "../trials/arms.ts";
+import { type Arm, ARMS, type ByArm, byArm } from "../trials/arms.ts";
 import { fixedWord } from "../trials/cells.ts";
+import type { ColumnChoice } from "../trials/frame_builder.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../trials/needed_columns.ts";
+import type { ModelRules } from "../trials/other_models.ts";
+import type { CasePlan } from "../trials/pairs.ts";
+import type { CostRules } from "../trials/row_costs.ts";
 import type { Scale } from "../trials/scale.ts";
 import type { ScoreOptions } from "../trials/scored.ts";
 import type { Benefit, Draft } from "./draft.ts";
@@ -30,7 +35,7 @@ export function systemNames({ systems }: Draft): ByArm<string> {
 }
 
 /** The wordings and repeats planned for each case of a bank. An undeclared bank follows core. */
-export function planFor(draft: Draft, bank: string): { variants: number; trials: number } {
+export function planFor(draft: Draft, bank: string): CasePlan {
   const declared = (name: string): Draft["task_banks"][string] | undefined =>
     Object.entries(draft.task_banks).find(([key]) => isSameName(key, name))?.[1];
   const plan = declared(bank) ?? declared("core");
@@ -67,8 +72,31 @@ export function scoreOptions(draft: Draft): ScoreOptions {
   return { ...scaleIn(draft), acceptAt: draft.scoring.accept_at ?? undefined };
 }
 
-/** Whether two model ids are the same but for a provider's prefix. */
-export function isSameModel(a: string, b: string): boolean {
-  const bare = (model: string): string => model.toLowerCase().replace(/^.*\//, "");
-  return bare(a) === bare(b);
+/** How the contract says to cost a task. */
+export function costRules({ scoring, production_test }: Draft): CostRules {
+  return {
+    reviewRate: scoring.review_rate ?? undefined,
+    gradingInProduction: scoring.grading_in_production,
+    costCap: production_test.cost_cap ?? undefined,
+  };
+}
+
+/** The models that the contract freezes, and the fallback that it allows each. */
+export function modelRules({ systems }: Contract): ModelRules {
+  // A rehearsal may come before the models are named.
+  const isNamed = ARMS.every((arm) => systems[arm].model);
+  return {
+    models: isNamed ? byArm((arm) => systems[arm].model) : undefined,
+    fallback: byArm((arm) => systems[arm].fallback),
+  };
+}
+
+/** The columns that the contract's rules read. */
+export function columnsFor(contract: Draft): ColumnChoice {
+  return [
+    ...SCORE_COLUMNS,
+    ...COST_COLUMNS,
+    "adverse_found",
+    ...eventGates(contract).map(([gate]) => gate),
+  ];
 }

@@ -29,6 +29,7 @@ const system = section({
   prompt_hash: blank(text),
   harness_sha: blank(text),
   files: or(texts, []).describe("Prompts, settings or a serving receipt: part of the fingerprint"),
+  fallback: blank(share).describe("The share of its answers that another model may give"),
 });
 
 const selection = {
@@ -75,6 +76,7 @@ export const CONTRACT_SCHEMA: z.ZodType<Draft> = z.strictObject({
     lower_is_better: or(flag, false),
     accept_at: blank(z.number()).describe("The graded score from which a trial is accepted"),
     review_rate: blank(z.number().min(0)).describe("Dollars per hour of human review"),
+    grading_in_production: or(flag, false).describe("cost_grader is part of a task's cost"),
     column: or(z.record(z.string(), text), {}).describe("Our column name to theirs"),
     status: or(z.record(z.string(), text), {}).describe("Their status to ours"),
     scorer: blank(text),

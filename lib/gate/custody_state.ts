@@ -1,4 +1,5 @@
 import type { CaseFrame } from "../trials/case_frame.ts";
+import { shownId } from "../trials/privacy.ts";
 import { caseRowsIn } from "./case_facts.ts";
 import type { Quarantine } from "./evidence.ts";
 import { rowsMatching } from "./fingerprints.ts";
@@ -20,6 +21,40 @@ export function latestFreeze(
   evalId: string,
 ): Extract<LedgerEntry, { type: "freeze" }> | undefined {
   return entriesOf(ledger, "freeze").findLast((entry) => entry.evalId === evalId);
+}
+
+/** The hashes of a freeze and of those that it continues under a later method: they are one study. */
+export function lineageOf(ledger: readonly LedgerEntry[], hash: string): string[] {
+  const freezes = entriesOf(ledger, "freeze");
+  const origin = freezes.find((entry) => entry.preregistration === hash)?.origin ?? hash;
+  return [
+    origin,
+    ...freezes.filter((entry) => entry.origin === origin).map((entry) => entry.preregistration),
+  ];
+}
+
+/** The openings of a study's holdout that read its scores. */
+export function openingsOf(
+  ledger: readonly LedgerEntry[],
+  hash: string,
+): Extract<LedgerEntry, { type: "open" }>[] {
+  const lineage = lineageOf(ledger, hash);
+  return entriesOf(ledger, "open").filter((entry) =>
+    entry.spent && lineage.includes(entry.preregistration)
+  );
+}
+
+/** Those of the rows whose cases these entries show a builder to have seen, or seen results on. */
+export function exposedRows(
+  cases: CaseFrame,
+  rows: Int32Array,
+  entries: readonly LedgerEntry[],
+  salt: number,
+): Set<number> {
+  const packs = entries.flatMap((entry) =>
+    entry.type === "expose" ? entry.fingerprints : entry.type === "freeze" ? entry.seen ?? [] : []
+  );
+  return rowsMatching(cases, { rows, salt }, packs);
 }
 
 /** The salt of a ledger's fingerprints. An empty ledger has none to match. */
@@ -53,11 +88,7 @@ export function holdoutOf(
 ): Holdout {
   const salt = saltOf(ledger);
   const exposedIn = (entries: readonly LedgerEntry[], rows: Int32Array): Set<number> =>
-    rowsMatching(
-      cases,
-      { rows, salt },
-      entriesOf(entries, "expose").map((entry) => entry.fingerprints),
-    );
+    exposedRows(cases, rows, entries, salt);
   const declared = caseRowsIn(cases, "holdout");
   const gone = exposedIn(ledger.slice(0, frozenAt), declared);
 
@@ -65,8 +96,8 @@ export function holdoutOf(
     entriesOf(ledger, "quarantine").toReversed().flatMap((entry) =>
       entry.cases.map((
         id,
-      ) => [id, {
-        case_id: id,
+      ) => [shownId(id), {
+        case_id: shownId(id),
         reason: entry.reason,
         afterFreeze: ledger.indexOf(entry) > first,
       }])
@@ -78,7 +109,7 @@ export function holdoutOf(
     if (quarantine) quarantined.push(quarantine);
     return !quarantine && !gone.has(row);
   });
-  return { rows, quarantined, exposedCases: exposedIn(ledger.slice(frozenAt), rows).size };
+  return { rows, quarantined, exposedCases: exposedIn(ledger.slice(frozenAt + 1), rows).size };
 }
 
 /**
@@ -98,8 +129,9 @@ export function usedRows(
       entry.type !== "freeze" && "preregistration" in entry ? [entry.preregistration] : []
     ),
   );
+  const excepted = except === undefined ? [] : lineageOf(ledger, except);
   const spent = entriesOf(ledger, "freeze").filter(({ preregistration, rules: own }) =>
-    preregistration !== except &&
+    !excepted.includes(preregistration) &&
     (opened.has(preregistration) ||
       (rules !== undefined && own !== rules && run.has(preregistration)))
   );

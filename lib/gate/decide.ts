@@ -23,6 +23,12 @@ export interface Decision extends Ruling {
   rerunTriggers: string[];
 }
 
+/**
+ * The version of the rules. Raise it with any change that can alter a decision or the words of its
+ * claim; the golden receipts in the tests fail until that is done.
+ */
+export const METHOD = 2;
+
 const DAY_MS = 86_400_000;
 
 /**
@@ -42,7 +48,7 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
     }),
   };
   const caveats = caveatsOf(contract, evidence, facts);
-  const { expires_on, expires_after_days, rerun_triggers } = contract.result;
+
   return {
     ...ruling,
     ...found,
@@ -51,14 +57,19 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
       : null,
     claim: claimOf(contract, ruling, found, caveats),
     limitations: [...limitationsOf(evidence, facts), ...caveats],
-    expires: expires_on ??
-      new Date(Date.parse(facts.date) + expires_after_days * DAY_MS).toISOString().slice(0, 10),
+    expires: lastValidDay(contract, facts),
     rerunTriggers: [
       "a change to either system's model, prompt, harness or files",
       "a change to any frozen file",
-      ...rerun_triggers,
+      ...contract.result.rerun_triggers,
     ],
   };
+}
+
+/** The last day on which a receipt holds. */
+export function lastValidDay({ result }: Contract, { date }: Pick<Facts, "date">): string {
+  return result.expires_on ??
+    new Date(Date.parse(date) + result.expires_after_days * DAY_MS).toISOString().slice(0, 10);
 }
 
 /** The run is invalid only because trials were lost, and nothing in it counts against the candidate. */

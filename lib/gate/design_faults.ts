@@ -4,11 +4,12 @@ import { differenceBounds } from "../stats/bounds.ts";
 import { agreedValues } from "../trials/case_columns.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
 import { labelsOf, pickRows } from "../trials/frame.ts";
+import { familySizes } from "../trials/groups.ts";
 import { spanOf } from "../trials/scale.ts";
 import { caseFactsOf, caseRowsIn, NO_BANK } from "./case_facts.ts";
 import { type Contract, declaredBenefits, isSameName, scaleIn } from "./contract.ts";
 import type { CaseFacts } from "./evidence.ts";
-import { familySizes, type Sizing } from "./holdout_size.ts";
+import type { Sizing } from "./holdout_size.ts";
 import { caseGroups } from "./parity_rows.ts";
 import type { Rehearsal } from "./rehearse.ts";
 

@@ -1,5 +1,6 @@
 import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { largest } from "../stats/descriptive.ts";
 import { type ByArm, byArm, requireArms } from "../trials/arms.ts";
 import { combine, firstItems } from "../trials/codes.ts";
 import { pickRows } from "../trials/frame.ts";
@@ -9,7 +10,7 @@ import type { Table } from "../trials/table.ts";
 import { trialFrameOf, trialTableOf } from "../trials/trial_frame.ts";
 import { caseFactsOf } from "./case_facts.ts";
 import { type Contract, planFor, scoreOptions, systemNames } from "./contract.ts";
-import type { Evidence } from "./evidence.ts";
+import { type Evidence, withNaN } from "./evidence.ts";
 import { align, type Alignment, gatherEvidence } from "./gather_evidence.ts";
 
 /** Development results, reduced as the gate will reduce the holdout's. */
@@ -17,6 +18,8 @@ export interface Development extends Alignment {
   evidence: Evidence;
   /** Other systems stand in for the frozen ones. */
   isProxy: boolean;
+  /** The dollars of the frozen candidate's costliest trial, which a ceiling on its cost must cover. */
+  costliest: number | null;
 }
 
 /** Reads development trials under the contract, on the cases that pair. */
@@ -24,6 +27,7 @@ export function developmentOf(contract: Contract, trials: Table): Development {
   const scored = scoreTrials(withinPlan(contract, trials), scoreOptions(contract), "development");
   if (scored.leftOut.holdoutRows > 0) {
     throw new ParityError(
+      "unfit_design",
       `The development results hold ${
         count(scored.leftOut.holdoutRows, "row")
       } of holdout cases, ` +
@@ -38,18 +42,21 @@ export function developmentOf(contract: Contract, trials: Table): Development {
     !Number.isNaN(pairs.difference[c])
   );
   if (paired.length === 0) {
-    throw new ParityError("No development case was scored for both systems.");
+    throw new ParityError("unfit_results", "No development case was scored for both systems.");
   }
   const cases = caseFactsOf(
     scored.frame,
     Int32Array.from(paired, (c) => rowOfId[scored.layout.ids[c]]),
   );
   const aligned = align(contract, cases, pairs);
+  const evidence = gatherEvidence(contract, cases, aligned);
   const frozen = systemNames(contract);
+  const costs = evidence.scores!.costliestTrial ?? evidence.scores!.candidate.cost;
   return {
     ...aligned,
-    evidence: gatherEvidence(contract, cases, aligned),
+    evidence,
     isProxy: systems.incumbent !== frozen.incumbent || systems.candidate !== frozen.candidate,
+    costliest: costs && systems.candidate === frozen.candidate ? largest(withNaN(costs)) : null,
   };
 }
 
@@ -62,6 +69,7 @@ function developmentArms(contract: Contract, scored: Scored): ByArm<string> {
     return requireArms(scored, byArm((arm) => declared[arm] ?? [frozen[arm]].find(isPresent)));
   } catch (cause) {
     throw new ParityError(
+      "ambiguous_input",
       `The development results need two clear systems, and have: ${listOf(scored.systems)}. Name ` +
         "them under systems or, if they only stand in, under parity_gate.development_systems.",
       { cause },

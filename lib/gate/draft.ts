@@ -24,7 +24,12 @@ export interface Draft extends Texts<"eval_id" | "decision"> {
   population: Record<string, string[]>;
   excluded_claims: string[];
   request_types: Record<string, { share: number; in_scope: boolean }>;
-  systems: ByArm<Texts<"name" | "model" | "prompt_hash" | "harness_sha"> & { files: string[] }>;
+  systems: ByArm<
+    Texts<"name" | "model" | "prompt_hash" | "harness_sha"> & {
+      files: string[];
+      fallback?: number | null;
+    }
+  >;
   evidence_custody:
     & Texts<"cases" | "holdout_custodian" | "access_log" | "contamination_check">
     & Record<
@@ -40,6 +45,7 @@ export interface Draft extends Texts<"eval_id" | "decision"> {
     lower_is_better: boolean;
     accept_at: number | null;
     review_rate: number | null;
+    grading_in_production?: boolean;
     column: Record<string, string>;
     status: Record<string, string>;
   };

@@ -42,6 +42,8 @@ export interface ArmScores {
   acceptedTrials: number[] | null;
   /** Per trial, reduced by the same means as scores. */
   acceptedShare: number[] | null;
+  /** The same with untrusted trials against the claim; `null` if there are none. Method 1 lacks it. */
+  worstAcceptedShare?: number[] | null;
   cost: (number | null)[] | null;
   reviewMinutes: (number | null)[] | null;
 }
@@ -52,6 +54,10 @@ export interface Scores extends ByArm<ArmScores> {
   incumbentAlone: (number | null)[];
   /** The difference if every gap hid the worst; `null` when there are no gaps. */
   worstDifference: (number | null)[] | null;
+  /** The dollars of the candidate's costliest trial; `null` where that is its mean. Method 1 lacks it. */
+  costliestTrial?: number[] | null;
+  /** The candidate's answers with an unexplained cost of 0; `null` for none. Method 1 lacks it. */
+  bareZeros?: number[] | null;
 }
 
 /** Everything that the rules read about a run. */
@@ -89,6 +95,10 @@ export interface Facts {
   lowPower: boolean;
   /** Holdout cases whose input is much like that of a case in another partition. */
   nearDuplicates: number;
+  /** The dollars of the candidate's costliest development trial. Method 1 lacks it. */
+  costliestInDevelopment?: number | null;
+  /** What freezing and reading the results warned of. Method 1 lacks it. */
+  warnings?: string[];
 }
 
 /** The facts of a holdout with nothing against it. */

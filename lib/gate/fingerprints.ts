@@ -1,15 +1,35 @@
-import { hashText } from "../core/random.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
+import type { Label, Labels } from "../trials/columns.ts";
 import { labelsOf } from "../trials/frame.ts";
+import { typedLabels } from "../trials/privacy.ts";
 
-/** Text as it is compared for duplicates: letter case and spacing do not count. */
-export function normalized(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/\s\s+|[^\S ]/g, " ").trim();
+/**
+ * A salted 53-bit hash, by which a ledger knows a case again without holding its text. It is no
+ * cryptographic commitment.
+ *
+ * Every stored ledger depends on each constant in this file: with one changed, a spent holdout
+ * would look fresh. So it shares no code with the rest of the kit, and a test pins its values.
+ */
+export function fingerprint(text: string, salt: number): number {
+  return hash32(text, salt) * 2 ** 21 + (hash32(text, ~salt ^ text.length) >>> 11);
 }
 
-/** A salted 53-bit hash. It recognises text without holding it, but is no cryptographic commitment. */
-export function fingerprint(text: string, salt: number): number {
-  return hashText(text, salt) * 2 ** 21 + (hashText(text, ~salt ^ text.length) >>> 11);
+/** MurmurHash3's final mix, for the ledger's hashes alone. */
+export function ledgerMix(value: number): number {
+  value = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  value = Math.imul(value ^ (value >>> 13), 0xc2b2ae35);
+  return (value ^ (value >>> 16)) >>> 0;
+}
+
+/** FNV-1a. */
+function hash32(text: string, salt: number): number {
+  let hash = 0x811c9dc5 ^ salt;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return ledgerMix(hash);
+}
+
+function folded(label: Label): string {
+  return `${label}`.normalize("NFKC").toLowerCase().replace(/\s\s+|[^\S ]/g, " ").trim();
 }
 
 /**
@@ -23,20 +43,25 @@ function eachFingerprint(
 ): void {
   const isWanted = new Uint8Array(cases.length);
   for (const row of rows) isWanted[row] = 1;
-  const [family, input, hash] = ["family", "input", "case_hash"].map((name) =>
-    labelsOf(cases, name)
-  );
+  // A ledger may know an id or a family as it was typed, where the table now has its hash.
+  const spellings = (name: string): Labels[] =>
+    [labelsOf(cases, name), typedLabels(labelsOf(cases, name))].filter((column) =>
+      column !== undefined
+    );
+  const known: [kind: string, columns: Labels[], spell: (label: Label) => string][] = [
+    ["case", spellings("case_id"), String],
+    ["family", spellings("family"), folded],
+    ["input", spellings("input"), folded],
+    ["hash", spellings("case_hash"), String],
+  ];
   for (let row = 0; row < cases.length; row++) {
     const firstRow = cases.rowOfCase[cases.cases.codes[row]];
     if (!isWanted[firstRow]) continue;
-    visit(fingerprint(`case ${cases.cases.at(row)}`, salt), firstRow);
-    if (family?.at(row)) {
-      visit(fingerprint(`family ${normalized(`${family.at(row)}`)}`, salt), firstRow);
+    for (const [kind, columns, spell] of known) {
+      for (const column of columns) {
+        if (column.at(row)) visit(fingerprint(`${kind} ${spell(column.at(row))}`, salt), firstRow);
+      }
     }
-    if (input?.at(row)) {
-      visit(fingerprint(`input ${normalized(`${input.at(row)}`)}`, salt), firstRow);
-    }
-    if (hash?.at(row)) visit(fingerprint(`hash ${hash.at(row)}`, salt), firstRow);
   }
 }
 

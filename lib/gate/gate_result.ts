@@ -1,5 +1,6 @@
-import type { CaseRow, CasesResult } from "../analysis/case_rows.ts";
 import { REPORTED_CASES } from "../analysis/analyse.ts";
+import type { CaseRow, CasesResult } from "../analysis/case_rows.ts";
+import { warned } from "../core/notice.ts";
 import { smallest } from "../core/order.ts";
 import { orNull, type Result } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
@@ -94,7 +95,7 @@ export function gateResult(receipt: Receipt): GateResult {
     },
     denominators: { cases: evidence.cases.id.length, ...totals },
     rows: rules.map(({ figures: _, ...rule }) => rule),
-    warnings: [],
+    ...warned(),
   };
 }
 
@@ -116,7 +117,7 @@ export function custodyResult(receipt: Receipt, signatures: Signature[]): Custod
     sizing,
     quarantined: facts.quarantined,
     signatures,
-    warnings: [],
+    ...warned(),
   };
 }
 
@@ -152,7 +153,7 @@ export function receiptCases(
     },
     denominators: { rows: cases.id.length, holdoutRows: 0, otherRows: 0, cases: cases.id.length },
     rows,
-    warnings: [],
+    ...warned(),
     isFromReceipt: true,
   }];
 }

@@ -1,5 +1,4 @@
 import { ParityError, quote } from "../core/error.ts";
-import { byText } from "../core/order.ts";
 import type { Arm } from "../trials/arms.ts";
 import { plainNumber, readFlag } from "../trials/cells.ts";
 import { labelsOf } from "../trials/frame.ts";
@@ -7,7 +6,6 @@ import type { Pairs } from "../trials/pairs.ts";
 import { rowsOf } from "../trials/scored.ts";
 import { hasAnswer, isExcluded, isOk } from "../trials/status.ts";
 import { NO, YES } from "../trials/trial_schema.ts";
-import { isSameModel } from "./contract.ts";
 
 type Arms = Pick<Pairs, "scored" | "systems">;
 
@@ -54,31 +52,16 @@ export function eventCounts(
     if (!countOf.has(value)) countOf.set(value, readCount(`${value}`));
     if (Number.isNaN(countOf.get(value))) {
       throw new ParityError(
+        "invalid_cell",
         `${frame.where(row)}: ${gate} is ${
           quote(value)
         }. Write the number of such events, 0 for none.`,
+        { gate },
       );
     }
     events[c] += countOf.get(value)!;
   });
   return { events, unknown, unchecked };
-}
-
-/** One arm's scored trials by the model that answered, where that is not the frozen one. */
-export function otherModels(
-  pairs: Arms,
-  arm: Arm,
-  frozen: string,
-): { model: string; trials: number }[] {
-  const { frame } = pairs.scored;
-  const models = labelsOf(frame, "model_used")!;
-  const trials = new Int32Array(models.count);
-  eachRow(pairs, arm, (row) => trials[models.codes[row]] += Number(!isExcluded(frame.status[row])));
-
-  return models.values
-    .map((model, code) => ({ model: `${model}`, trials: code === 0 ? 0 : trials[code] }))
-    .filter(({ model, trials }) => trials > 0 && !isSameModel(model, frozen))
-    .sort((a, b) => byText(a.model, b.model));
 }
 
 function eachRow(
@@ -95,18 +78,4 @@ function eachRow(
 function readCount(text: string): number {
   const count = /^(true|false|yes|no)$/i.test(text) ? Number(readFlag(text)) : plainNumber(text);
   return Number.isInteger(count) && count >= 0 ? count : NaN;
-}
-
-/** Per variant: the quality of the candidate's trials that a person rejected. */
-export function rejectedQuality({ scored, systems }: Arms): Float64Array | undefined {
-  const { frame, quality, layout: { variants } } = scored;
-  const reviews = labelsOf(frame, "human_review");
-  const rejected = reviews &&
-    rowsOf(scored, systems.candidate).filter((row) =>
-      reviews.at(row) === "reject" && quality[row] > 0
-    );
-  if (!rejected?.length) return undefined;
-  const totals = new Float64Array(variants.count);
-  for (const row of rejected) totals[variants.codes[row]] += quality[row];
-  return totals;
 }

@@ -1,13 +1,15 @@
+import { pairedCaseCosts } from "../analysis/accepted_task_cost.ts";
+import { DisjointSets } from "../core/disjoint_sets.ts";
 import { type Arm, byArm } from "../trials/arms.ts";
-import { caseCostsOf } from "../trials/case_costs.ts";
-import type { Pairs } from "../trials/pairs.ts";
-import { type RowCosts, rowCostsOf } from "../trials/row_costs.ts";
-import { placesAmong } from "../trials/codes.ts";
+import type { CaseCosts } from "../trials/case_costs.ts";
+import { encode, placesAmong } from "../trials/codes.ts";
+import { type CasePlan, pairArms, type Pairs } from "../trials/pairs.ts";
+import { rowCostsOf } from "../trials/row_costs.ts";
 import { toScore, toScoreDifference } from "../trials/scale.ts";
 import { caseQuality, perCase } from "../trials/tally.ts";
-import { type Contract, eventGates, planFor } from "./contract.ts";
+import { type Contract, costRules, eventGates, modelRules, planFor } from "./contract.ts";
 import type { ArmCounts, ArmScores, CaseFacts, Evidence } from "./evidence.ts";
-import { adverseCounts, eventCounts, otherModels, rejectedQuality } from "./gather_counts.ts";
+import { adverseCounts, eventCounts } from "./gather_counts.ts";
 
 /** Paired trials, seen from a list of cases that may or may not each have trials. */
 export interface Alignment {
@@ -15,21 +17,34 @@ export interface Alignment {
   /** For each listed case, its number in the pairs, or -1. */
   places: Int32Array;
   /** What the contract plans for each listed case. */
-  plans: { variants: number; trials: number }[];
+  plans: CasePlan[];
 }
 
-/** Lines the pairs up with the listed cases. */
-export function align(contract: Contract, cases: CaseFacts, pairs: Pairs): Alignment {
-  // Rows follow banks here, so a case's number in the pairs is the code of its id.
-  const { incumbent, candidate, scored: { frame } } = pairs;
-  const places = placesAmong<unknown>([null, ...cases.id], frame.cases.values).subarray(1)
-    .map((c) => c >= 0 && incumbent.attempted[c] + candidate.attempted[c] > 0 ? c : -1);
+/**
+ * Pairs the arms under the contract, and lines them up with the listed cases. Production traffic
+ * has no plan, so `traffic` says how it was shared between the arms.
+ */
+export function align(
+  contract: Contract,
+  cases: CaseFacts,
+  { scored, systems }: Pick<Pairs, "scored" | "systems">,
+  traffic?: "shadow" | "split",
+): Alignment {
+  // No case is split between rows here, so its number in the pairs is the code of its id.
+  const codes = placesAmong<unknown>([null, ...cases.id], scored.frame.cases.values).subarray(1);
   const planOf = new Map([...new Set(cases.bank)].map((bank) => [bank, planFor(contract, bank)]));
-  return {
-    pairs,
-    places,
-    plans: cases.bank.map((bank) => planOf.get(bank)!),
-  };
+  const plans = cases.bank.map((bank) => planOf.get(bank)!);
+  const listedAt = new Int32Array(scored.layout.cases.count).fill(-1);
+  codes.forEach((c, i) => listedAt[c] = i);
+  const planned = (c: number): CasePlan | undefined => plans[listedAt[c]];
+  const pairs = pairArms(scored, systems, {
+    ...modelRules(contract),
+    plan: traffic === "shadow" ? undefined : traffic ?? planned,
+  });
+  const places = codes.map((c) =>
+    pairs.incumbent.attempted[c] + pairs.candidate.attempted[c] > 0 ? c : -1
+  );
+  return { pairs, places, plans };
 }
 
 /**
@@ -40,14 +55,13 @@ export function gatherEvidence(contract: Contract, cases: CaseFacts, aligned: Al
   const { pairs, places } = aligned;
   const { frame, scale } = pairs.scored;
   const counts = byArm((arm) => armCounts(aligned, arm));
-  const costs = rowCostsOf(frame, contract.scoring.review_rate ?? undefined);
-  const rejected = rejectedQuality(pairs);
-  const hasGaps = rejected !== undefined ||
-    [counts.candidate.excluded, counts.candidate.missing, counts.incumbent.missing]
-      .some((gaps) => gaps.some((count) => count > 0));
+  const perRow = rowCostsOf(frame, costRules(contract));
+  const costs = pairedCaseCosts(pairs, perRow);
+  const { cost, costliest, bareZeros } = costs.candidate;
+  const hasGaps = pairs.worstDifference !== pairs.difference || places.includes(-1);
   const alone = caseQuality(pairs.scored, pairs.systems.incumbent);
   return {
-    cases,
+    cases: { ...cases, family: withCopiesJoined(cases.family, aligned) },
     counts,
     blocking: Object.fromEntries(
       eventGates(contract).map(([gate]) => {
@@ -60,14 +74,22 @@ export function gatherEvidence(contract: Contract, cases: CaseFacts, aligned: Al
       }),
     ),
     otherModels: frame.columns.has("model_used")
-      ? byArm((arm) => otherModels(pairs, arm, contract.systems[arm].model))
+      ? byArm((arm) => pairs.otherModels[arm].models)
       : null,
     scores: {
-      ...byArm((arm) => armScores(aligned, arm, costs)),
+      ...byArm((arm) => armScores(aligned, arm, costs[arm], perRow.parts.length > 0)),
       incumbentAlone: measured(places, (c) => toScore(alone[c], scale)),
       worstDifference: hasGaps
-        ? worstDifferences(aligned, rejected).map((d) => rounded(toScoreDifference(d, scale)))
+        ? measured(
+          places,
+          (c) => toScoreDifference(pairs.worstDifference[c], scale),
+          toScoreDifference(-1, scale),
+        )
         : null,
+      costliestTrial: costliest.some((dollars, c) => dollars > cost[c] * (1 + 1e-9))
+        ? measured(places, (c) => costliest[c], 0) as number[]
+        : null,
+      bareZeros: bareZeros.some((zeros) => zeros > 0) ? listed(bareZeros, places) : null,
     },
   };
 }
@@ -104,17 +126,23 @@ function armCounts({ pairs, places, plans }: Alignment, arm: Arm): ArmCounts {
     scored,
     outputFailures: listed(pairs[arm].outputFailures, places),
     excluded: attempted.map((count, i) => count - scored[i]),
-    missing: attempted.map((count, i) => Math.max(0, plans[i].variants * plans[i].trials - count)),
+    missing: Array.from(
+      places,
+      (c, i) => c < 0 ? plans[i].variants * plans[i].trials : pairs[arm].missing[c],
+    ),
     adverseMisses: listed(adverse.misses, places),
     adverseUnknown: listed(adverse.unknown, places),
     adverseUnchecked: listed(adverse.unchecked, places),
   };
 }
 
-function armScores({ pairs, places }: Alignment, arm: Arm, perRow: RowCosts): ArmScores {
-  const { scored, systems, tallies } = pairs;
-  const pairedWith = systems[arm === "incumbent" ? "candidate" : "incumbent"];
-  const costs = caseCostsOf(scored, perRow, { system: systems[arm], arm, pairedWith });
+function armScores(
+  { pairs, places }: Alignment,
+  arm: Arm,
+  costs: CaseCosts,
+  isPriced: boolean,
+): ArmScores {
+  const { scored, tallies } = pairs;
   const { isAcceptanceKnown, accepted } = tallies[arm];
   return {
     score: measured(places, (c) => toScore(pairs[arm].quality[c], scored.scale)),
@@ -122,38 +150,25 @@ function armScores({ pairs, places }: Alignment, arm: Arm, perRow: RowCosts): Ar
     acceptedShare: isAcceptanceKnown
       ? measured(places, (c) => costs.accepted[c], 0) as number[]
       : null,
-    cost: perRow.parts.length > 0
-      ? measured(places, (c) => costs.unpriced[c] > 0 ? NaN : costs.cost[c], 0)
+    worstAcceptedShare: isAcceptanceKnown && costs.worstAccepted
+      ? measured(places, (c) => costs.worstAccepted![c], 0) as number[]
       : null,
+    cost: isPriced ? measured(places, (c) => costs.unpriced[c] > 0 ? NaN : costs.cost[c], 0) : null,
     reviewMinutes: costs.reviewMinutes ? measured(places, (c) => costs.reviewMinutes![c], 0) : null,
   };
 }
 
-/**
- * Each case's difference in quality with the candidate's excluded, missing and rejected trials at
- * the bottom, and the incumbent's missing ones at the top: deleting rows can then gain nothing.
- */
-function worstDifferences({ pairs, places, plans }: Alignment, rejected?: Float64Array): number[] {
-  const { cases } = pairs.scored.layout;
-  const { incumbent, candidate } = pairs.tallies;
-  const planned = new Int32Array(cases.count);
-  places.forEach((c, i) => c >= 0 && (planned[c] = plans[i].trials));
-  const total = new Float64Array(cases.count);
-  const [seen, counted] = [new Int32Array(cases.count), new Int32Array(cases.count)];
-  for (let v = 0; v < cases.codes.length; v++) {
-    if (incumbent.attempted[v] + candidate.attempted[v] === 0) continue;
-    const c = cases.codes[v];
-    const missing = Math.max(0, planned[c] - incumbent.attempted[v]);
-    seen[c]++;
-    if (incumbent.scored[v] + missing === 0) continue;
-    counted[c]++;
-    total[c] +=
-      (candidate.sum[v] - (rejected?.[v] ?? 0)) / Math.max(planned[c], candidate.attempted[v]) -
-      (incumbent.sum[v] + missing) / (incumbent.scored[v] + missing);
-  }
-  return Array.from(places, (c, i) => {
-    if (c < 0) return -1;
-    const absent = Math.max(0, plans[i].variants - seen[c]);
-    return (total[c] - absent) / (counted[c] + absent);
+/** The results may show inputs to be copies where the cases file, which has no inputs, cannot. */
+function withCopiesJoined(families: string[], { pairs, places }: Alignment): string[] {
+  const copyOf = pairs.scored.frame.caseColumns.get("copy_of")?.pick(places).codes;
+  if (!copyOf) return families;
+  const { codes, values } = encode(families);
+  const sets = new DisjointSets(values.length);
+  const firstFamily = new Map<number, number>();
+  copyOf.forEach((original, i) => {
+    if (original === 0) return;
+    if (!firstFamily.has(original)) firstFamily.set(original, codes[i]);
+    sets.join(firstFamily.get(original)!, codes[i]);
   });
+  return Array.from(codes, (code) => values[sets.find(code)]);
 }

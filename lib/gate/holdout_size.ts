@@ -3,7 +3,7 @@ import { noiseOf } from "../analysis/size_holdout.ts";
 import { type RowNoise, sizeRow } from "../analysis/size_plan.ts";
 import { familyShares } from "../stats/family_mean.ts";
 import { realFamilies } from "../stats/sizing.ts";
-import type { Group } from "../trials/groups.ts";
+import { familySizes, type Group } from "../trials/groups.ts";
 import { spanOf } from "../trials/scale.ts";
 import { type Contract, scaleIn } from "./contract.ts";
 import type { Development } from "./development.ts";
@@ -77,13 +77,6 @@ export function sizeRows(
       };
     }),
   };
-}
-
-/** The number of cases in each of a group's families. */
-export function familySizes(group: Group): Float64Array {
-  const sizes = new Float64Array(group.families);
-  for (const family of group.familyOf) sizes[family]++;
-  return sizes;
 }
 
 function effectiveFamiliesOf(group: Group): number {

@@ -1,4 +1,4 @@
-import { type SpendRatio, spendRatio } from "../analysis/cost_comparison.ts";
+import { type SpendRatio, spendRatio, unseenCostShare } from "../analysis/cost_comparison.ts";
 import { type ParityTest, testParity } from "../analysis/non_inferiority.ts";
 import { orNull } from "../core/result.ts";
 import { mean } from "../stats/descriptive.ts";
@@ -6,8 +6,8 @@ import { ARMS, byArm } from "../trials/arms.ts";
 import { type Group, totalIn, valuesIn } from "../trials/groups.ts";
 import { toQualityDifference } from "../trials/scale.ts";
 import { type Contract, scaleIn } from "./contract.ts";
-import { type Scores, withNaN } from "./evidence.ts";
-import type { CaseGroups } from "./parity_rows.ts";
+import { type Evidence, withNaN } from "./evidence.ts";
+import type { ScoredInput } from "./rule.ts";
 
 /** A parity row or a bank against its margin. */
 export interface TestedRow extends ParityTest {
@@ -29,7 +29,11 @@ export interface Measures {
 }
 
 /** Measures a run's scores as the contract says. */
-export function measure(contract: Contract, scores: Scores, groups: CaseGroups): Measures {
+export function measure(
+  contract: Contract,
+  { counts }: Evidence,
+  { scores, groups, facts }: Pick<ScoredInput, "scores" | "groups" | "facts">,
+): Measures {
   const scale = scaleIn(contract);
   const { margin: common, alpha } = contract.parity_gate;
   const arms = byArm((arm) => withNaN(scores[arm].score));
@@ -61,6 +65,7 @@ export function measure(contract: Contract, scores: Scores, groups: CaseGroups):
       const perCase = byArm((arm) => ({
         spend: scores[arm][what] ? withNaN(scores[arm][what]) : unknowns,
         accepted: scores[arm].acceptedShare ?? unknowns,
+        worstAccepted: scores[arm].worstAcceptedShare,
       }));
       const lacks = (key: "spend" | "accepted"): boolean =>
         ARMS.some((arm) => Number.isNaN(totalIn(perCase[arm][key], group)));
@@ -69,7 +74,20 @@ export function measure(contract: Contract, scores: Scores, groups: CaseGroups):
         : lacks("accepted")
         ? "acceptance is unknown"
         : null;
-      return spendRatio(perCase, group, { alpha, unknown });
+      const isCost = what === "cost";
+      const unseen = unseenCostShare(counts, isCost && scores.bareZeros || undefined, [group]);
+      const costliest = isCost && scores.costliestTrial || undefined;
+      return spendRatio({ ...perCase, candidate: { ...perCase.candidate, costliest } }, group, {
+        alpha,
+        unknown,
+        unseen,
+        ...isCost
+          ? {
+            cap: contract.production_test.cost_cap,
+            costliestBefore: facts.costliestInDevelopment,
+          }
+          : { isZeroObserved: true },
+      });
     },
   };
 }

@@ -1,33 +1,47 @@
+import { canVeto } from "../analysis/overall_result.ts";
 import { listOf, ParityError } from "../core/error.ts";
-import { firstItems } from "../trials/codes.ts";
 import type { Scored } from "../trials/scored.ts";
-import { caseFactsOf } from "./case_facts.ts";
 import { claimedRows } from "./claim.ts";
 import { type Contract, isSameName } from "./contract.ts";
+import type { Decision } from "./decide.ts";
+import type { CaseFacts } from "./evidence.ts";
+import type { Alignment } from "./gather_evidence.ts";
 import { caseGroups } from "./parity_rows.ts";
 import type { Receipt } from "./records.ts";
 
 /** The receipt's rows, where the log has the columns that they select on; else all its traffic. */
 export function monitoredRows(
-  receipt: Receipt,
-  { frame, layout }: Scored,
-): { name: string; margin: number; cases: number[] }[] {
+  receipt: Pick<Receipt, keyof Decision | "preregistration">,
+  facts: CaseFacts,
+  { pairs: { scored: { frame } }, places: present }: Alignment,
+): { name: string; margin: number; cases: number[]; decides: boolean }[] {
   const { preregistration: { contract }, outcome, parity } = receipt;
-  const rowOfId = firstItems(frame.cases);
-  const present = [...layout.ids.keys()].filter((c) => rowOfId[layout.ids[c]] >= 0);
-  const facts = caseFactsOf(frame, Int32Array.from(present, (c) => rowOfId[layout.ids[c]]));
   const claimed = claimedRows(receipt, parity);
   const { rows, banks } = caseGroups(contract, facts);
   const casesOf = (name: string): number[] =>
     Array.from(rows.find(({ group }) => group.name === name)?.group.cases ?? [], (i) => present[i]);
   if (canTellRows(contract, claimed, frame)) {
-    return claimed.map(({ name, margin }) => ({ name, margin, cases: casesOf(name) }));
+    // As at the gate, a bank that does not decide can still show the candidate worse.
+    const watched = banks.filter(({ name }) =>
+      outcome !== "limited_go" && name !== "core" && canVeto(name) &&
+      !claimed.some((row) => row.name === name)
+    );
+    return [
+      ...claimed.map(({ name, margin }) => ({ name, margin, cases: casesOf(name), decides: true })),
+      ...watched.map(({ name, cases }) => ({
+        name,
+        margin: contract.parity_gate.margin,
+        cases: Array.from(cases, (i) => present[i]),
+        decides: false,
+      })),
+    ];
   }
   if (
     outcome === "limited_go" ||
     (claimed.length > 1 && claimed.some((row) => row.result !== "non_inferior"))
   ) {
     throw new ParityError(
+      "missing_column",
       `The receipt needs ${
         listOf(claimed.map(({ name }) => name))
       } tested apart, and the log cannot tell which ` +
@@ -35,7 +49,12 @@ export function monitoredRows(
     );
   }
   const cases = banks.flatMap((bank) => Array.from(bank.cases, (i) => present[i]));
-  return [{ name: "all traffic", margin: Math.min(...claimed.map((row) => row.margin)), cases }];
+  return [{
+    name: "all traffic",
+    margin: Math.min(...claimed.map((row) => row.margin)),
+    cases,
+    decides: true,
+  }];
 }
 
 /** A log with no bank column is all core. */

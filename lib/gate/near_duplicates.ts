@@ -1,47 +1,45 @@
+import { DisjointSets } from "../core/disjoint_sets.ts";
 import { mixBits } from "../core/random.ts";
-import type { Buckets, Codes } from "../trials/codes.ts";
+import type { Buckets } from "../trials/codes.ts";
 import { wordPairs } from "./word_pairs.ts";
 
 /** Two texts are near-duplicates when they share this much of their word pairs (Jaccard). */
 const SIMILAR = 0.7;
 const [BANDS, HASHES_PER_BAND] = [12, 3];
-/** Each text meets this many others per band and group, which keeps the work linear. */
+/** Each text meets this many others per band, which keeps the work linear. */
 const MOST_MET = 6;
 
 /**
- * For each text, one like it in another group, if MinHash banding finds one: it misses under 1% of
- * pairs at the threshold.
+ * Sorts texts into sets that are linked by being near-duplicates, as far as MinHash banding finds
+ * them: it misses under 1% of pairs at the threshold. `similarity` measures any two.
  */
 export function nearDuplicates(
   texts: readonly string[],
-  groups: Codes,
-): Map<number, { other: number; similarity: number }> {
+): { sets: DisjointSets; similarity(a: number, b: number): number } {
   const pairs = wordPairs(texts);
-  const found = new Map<number, { other: number; similarity: number }>();
-  // A chained hash table: the latest text of each slot and group, and for each text the one before.
-  const slots = 2 ** Math.ceil(Math.log2(texts.length + 1));
-  const [latest, before] = [new Int32Array(slots * groups.count), new Int32Array(texts.length)];
+  const sets = new DisjointSets(texts.length);
+  // A chained hash table: the latest text of each slot, and for each text the one before.
+  const latest = new Int32Array(2 ** Math.ceil(Math.log2(texts.length + 1)));
+  const before = new Int32Array(texts.length);
   for (let band = 0; band < BANDS; band++) {
     const keys = bandKeys(pairs, band);
-    const placeOf = (t: number, group: number): number =>
-      (keys[t] & (slots - 1)) * groups.count + group;
     latest.fill(-1);
     for (let t = 0; t < texts.length; t++) {
       if (pairs.starts[t] === pairs.starts[t + 1]) continue;
-      for (let group = 0; group < groups.count; group++) {
-        let other = group === groups.codes[t] ? -1 : latest[placeOf(t, group)];
-        for (let met = 0; other >= 0 && met < MOST_MET; met++, other = before[other]) {
-          const similarity = keys[other] === keys[t] ? jaccard(pairs, t, other) : 0;
-          if (similarity >= SIMILAR && similarity > (found.get(t)?.similarity ?? 0)) {
-            found.set(t, { other, similarity });
-          }
-        }
+      const slot = keys[t] & (latest.length - 1);
+      for (
+        let met = 0, other = latest[slot];
+        other >= 0 && met < MOST_MET;
+        met++, other = before[other]
+      ) {
+        if (keys[other] !== keys[t] || sets.find(t) === sets.find(other)) continue;
+        if (jaccard(pairs, t, other) >= SIMILAR) sets.join(t, other);
       }
-      before[t] = latest[placeOf(t, groups.codes[t])];
-      latest[placeOf(t, groups.codes[t])] = t;
+      before[t] = latest[slot];
+      latest[slot] = t;
     }
   }
-  return found;
+  return { sets, similarity: (a, b) => a === b ? 1 : jaccard(pairs, a, b) };
 }
 
 function bandKeys({ items, starts }: Buckets, band: number): Int32Array {

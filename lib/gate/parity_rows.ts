@@ -1,5 +1,5 @@
 import { encode } from "../trials/codes.ts";
-import { byGroupName, type Group, groupsOf } from "../trials/groups.ts";
+import { byGroupName, emptyGroup, type Group, groupsOf } from "../trials/groups.ts";
 import { type Contract, isSameName } from "./contract.ts";
 import type { Selection } from "./draft.ts";
 import type { CaseFacts } from "./evidence.ts";
@@ -49,9 +49,7 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
     for (let c = 0; c < codes.length; c++) {
       if (isOutOfScope(c) || !tests.every((test) => test(c))) codes[c] = -1;
     }
-    const none = new Int32Array(0);
-    return groupsOf(codes, [name], families)[0] ??
-      { name, cases: none, familyOf: none, families: 0 };
+    return groupsOf(codes, [name], families)[0] ?? emptyGroup(name);
   };
   const testsOf = (row: Selection): Test[] => [
     among(bank, row.bank),

@@ -18,6 +18,10 @@ export interface FrozenFile {
 export interface Preregistration {
   format: "parity-preregistration";
   version: 1;
+  /** The version of the rules that will decide. Absent, it is 1, and so are the other optional fields. */
+  method?: number;
+  /** The hash of the same study's first freeze, if that was under an earlier method. */
+  origin?: string;
   frozenAt: string;
   contract: Contract;
   files: FrozenFile[];
@@ -30,12 +34,18 @@ export interface Preregistration {
   /** Why the study is underpowered; empty unless the contract accepts low power. */
   lowPower: string[];
   grader: Facts["grader"];
+  /** The family of each holdout case that was joined to its near-duplicates. */
+  joinedFamilies?: Record<string, string>;
+  costliestInDevelopment?: number | null;
+  warnings?: string[];
 }
 
 /** The immutable record of one decision. It holds all that is needed to make it again. */
 export interface Receipt extends Decision {
   format: "parity-receipt";
   version: 1;
+  /** The version of the rules that decided. Absent, it is 1. */
+  method?: number;
   /** The SHA-256 of the canonical JSON of every other field but `evidence`. */
   id: string;
   /** The hash of the cases file. */
@@ -69,6 +79,10 @@ export type LedgerEvent =
     rules: string;
     cases: number;
     fingerprints: string;
+    /** Of the cases in its development results, which can never be a holdout. */
+    seen?: string;
+    /** As in the preregistration. */
+    origin?: string;
   }
   /** With `preregistration`, the holdout was run under it. */
   | { type: "access"; by: string; reason: string; preregistration?: string }

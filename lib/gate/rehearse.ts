@@ -1,4 +1,5 @@
 import { count } from "../core/format.ts";
+import { type Notice, notice, option, warned } from "../core/notice.ts";
 import { seededRandom } from "../core/random.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
@@ -66,14 +67,17 @@ export function rehearseContract(
 ): Rehearsal {
   const { contract, holdout, development } = study;
   const affordable = Math.max(20, Math.min(1000, Math.floor(CASE_DRAWS / holdout.id.length)));
-  const runs = requireNumber("--runs", options.runs ?? affordable, {
+  const runs = requireNumber(option("runs"), options.runs ?? affordable, {
     least: 1,
     most: 1e6,
     whole: true,
   });
   const { seed = 1 } = options;
   const simulate = evidenceSimulator(contract, holdout, development);
-  const facts = cleanFacts("1970-01-01", study.grader);
+  const facts = {
+    ...cleanFacts("1970-01-01", study.grader),
+    costliestInDevelopment: development.costliest,
+  };
   const regressions: number[] = [];
 
   const rows = (["equal", "margin_worse"] as const).map((scenario): RehearsalRow => {
@@ -130,7 +134,7 @@ export function rehearseContract(
       groups: caseGroups(contract, evidence.cases),
     }),
     suspectCases: suspectCases(contract, development),
-    warnings: unmeasured(contract, holdout, development),
+    ...warned(unmeasured(contract, holdout, development)),
   };
 }
 
@@ -150,25 +154,42 @@ function unmeasured(
   contract: Contract,
   holdout: CaseFacts,
   { pairs, evidence }: Development,
-): string[] {
+): Notice[] {
   const has = (column: string): boolean => pairs.scored.frame.columns.has(column);
   const untried = [...new Set(holdout.bank)].filter((bank) => !evidence.cases.bank.includes(bank));
   const thin = evidence.counts.candidate.missing.filter((missing) => missing > 0).length;
   return [
     ...eventGates(contract).map(([gate]) =>
       !has(gate) &&
-      `The development results have no ${gate} column, so the rehearsal assumes no such event.`
+      notice(
+        "assumed_in_rehearsal",
+        `The development results have no ${gate} column, so the rehearsal assumes no such event.`,
+        { gate },
+      )
     ),
     holdout.adverse.includes(true) &&
     !(has("adverse_found") && evidence.cases.adverse.includes(true)) &&
-    "The development results check no adverse case, so the rehearsal assumes no miss.",
-    ...scoringGaps(contract, pairs).map((gap) => `Before the freeze: ${gap}.`),
+    notice(
+      "assumed_in_rehearsal",
+      "The development results check no adverse case, so the rehearsal assumes no miss.",
+    ),
+    ...scoringGaps(contract, pairs).map((gap) =>
+      notice("unfit_results", `Before the freeze: ${gap}.`)
+    ),
     ...untried.map((bank) =>
-      `The development results have no ${bank} case, so other banks stand in for it.`
+      notice(
+        "assumed_in_rehearsal",
+        `The development results have no ${bank} case, so other banks stand in for it.`,
+        { bank },
+      )
     ),
     thin > 0 &&
-    `${
-      count(thin, "development case")
-    } had fewer trials than the plan, so the holdout may be quieter than rehearsed.`,
-  ].filter((warning) => typeof warning === "string");
+    notice(
+      "assumed_in_rehearsal",
+      `${
+        count(thin, "development case")
+      } had fewer trials than the plan, so the holdout may be quieter than rehearsed.`,
+      { thin },
+    ),
+  ].filter((warning) => warning !== false);
 }

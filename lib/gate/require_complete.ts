@@ -1,4 +1,5 @@
 import { ParityError } from "../core/error.ts";
+import { spell } from "../core/notice.ts";
 import { sum } from "../stats/descriptive.ts";
 import { ARMS } from "../trials/arms.ts";
 import { requireMargin, requireRange } from "../trials/scale.ts";
@@ -12,7 +13,11 @@ export type Purpose = "freeze" | "rehearse";
 export function requireComplete(draft: Draft, name: string, purpose: Purpose = "freeze"): Contract {
   const problems = [...blanks(draft, purpose), ...conflicts(draft)];
   if (problems.length === 0) return draft as Contract;
-  throw new ParityError([`${name} is not ready. Still to do:`, ...problems].join("\n  - "));
+  throw new ParityError(
+    "invalid_settings",
+    [`${name} is not ready. Still to do:`, ...problems].join("\n  - "),
+    { name },
+  );
 }
 
 function blanks(draft: Draft, purpose: Purpose): string[] {
@@ -100,8 +105,6 @@ function messageOf(key: string, check: () => unknown): string | false {
     check();
     return false;
   } catch (error) {
-    return `correct ${key}. ${
-      (error as Error).message.replace("--range LOW,HIGH", "scoring.range")
-    }`;
+    return `correct ${key}. ${spell(error as ParityError, "contract")}`;
   }
 }

@@ -1,5 +1,5 @@
-import { mixBits } from "../core/random.ts";
 import type { Evidence } from "./evidence.ts";
+import { ledgerMix } from "./fingerprints.ts";
 
 /** With fewer different per-case results than this, two honest runs could match by chance. */
 const VARIED_ENOUGH = 20;
@@ -15,11 +15,11 @@ export function resultsFingerprint({ scores }: Evidence): number | null {
   for (let c = 0; c < columns[0].length; c++) {
     let hash = 1;
     for (const column of columns) {
-      hash = mixBits(Math.imul(hash, 31) + Math.round((column[c] ?? -1) * 1e7 + 0.123));
+      hash = ledgerMix(Math.imul(hash, 31) + Math.round((column[c] ?? -1) * 1e7 + 0.123));
     }
     if (varied.size < VARIED_ENOUGH) varied.add(hash);
     low = (low + hash) >>> 0;
-    high = (high + mixBits(hash)) >>> 0;
+    high = (high + ledgerMix(hash)) >>> 0;
   }
   return varied.size < VARIED_ENOUGH ? null : low * 2 ** 21 + (high >>> 11);
 }

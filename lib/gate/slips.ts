@@ -6,20 +6,16 @@ import { NEEDS_ACCEPTANCE } from "../trials/outcomes.ts";
 import type { Pairs } from "../trials/pairs.ts";
 import { rowsOf } from "../trials/scored.ts";
 import { perCase } from "../trials/tally.ts";
-import {
-  type Contract,
-  declaredBenefits,
-  eventGates,
-  isSameModel,
-  regressionLimit,
-} from "./contract.ts";
+import { type Contract, declaredBenefits, eventGates, regressionLimit } from "./contract.ts";
 import type { Benefit } from "./draft.ts";
-import type { CaseFacts } from "./evidence.ts";
+import type { CaseFacts, Evidence } from "./evidence.ts";
 import type { Alignment } from "./gather_evidence.ts";
+import { frozenModels } from "./rules/frozen_models.ts";
 
 /** The refusal for slips. They show without reading a score, so they do not cost the holdout. */
 export function slipError(slips: readonly string[]): ParityError {
   return new ParityError(
+    "unfit_results",
     ["The holdout was not opened. Correct this, and run the gate again:", ...slips].join("\n  - "),
   );
 }
@@ -29,9 +25,12 @@ export function refuseSlips(
   contract: Contract,
   cases: CaseFacts,
   aligned: Alignment,
-  options: { needReview: readonly boolean[]; isRepeat: boolean },
+  options: { needReview: readonly boolean[]; isRepeat: boolean; evidence: Evidence },
 ): void {
+  const models = frozenModels({ contract, evidence: options.evidence });
   const slips = [
+    ...unfitScores(cases, aligned.pairs),
+    ...models.result === "fail" ? [`${models.summary} ${models.next}`] : [],
     ...absentColumns(contract, cases, aligned),
     ...beyondPlan(cases, aligned),
     ...tooManyAttempts(contract.retry.max_attempts * (options.isRepeat ? 2 : 1), aligned),
@@ -40,33 +39,45 @@ export function refuseSlips(
   if (slips.length > 0) throw slipError(slips);
 }
 
+/** Why results cannot be judged, on a holdout or in production, however they come out. */
+export function unfitScores(cases: CaseFacts, pairs: Pairs): string[] {
+  const has = candidateHas(pairs);
+  return [
+    has("as_judged") && "the scores are judges' verdicts, which cannot show parity",
+    pairs.flaw,
+    !cases.adverse.includes(true) && has("adverse_found", (value) => value === false) &&
+    has("adverse_found", (value) => value !== false) &&
+    "the results record missed adverse findings, but no case is marked adverse",
+  ].filter((fault) => typeof fault === "string");
+}
+
+/** A column that is blank on every row of the candidate is as absent as one with no header. */
+function candidateHas(
+  { scored, systems }: Pairs,
+): (name: string, test?: (value: unknown) => boolean) => boolean {
+  const rows = rowsOf(scored, systems.candidate);
+  return (name, test = (value) => value !== null) => {
+    const column = scored.frame.columns.get(name);
+    return column !== undefined && rows.some((row) => test(column.at(row)));
+  };
+}
+
 function absentColumns(contract: Contract, cases: CaseFacts, { pairs }: Alignment): string[] {
-  const { frame } = pairs.scored;
-  const rows = rowsOf(pairs.scored, pairs.systems.candidate);
-  // A column that is blank on every row of the candidate is as absent as one with no header.
-  const has = (name: string, test = (value: unknown): boolean => value !== null): boolean =>
-    frame.columns.has(name) && rows.some((row) => test(frame.columns.get(name)!.at(row)));
+  const has = candidateHas(pairs);
   const declares = (benefit: Benefit): boolean =>
     declaredBenefits(contract).some(([name]) => name === benefit);
   const lacks = (column: string, user: string): string =>
     `the candidate's results have no ${column} column, or a blank one, and ${user} needs it`;
   const hasAdverse = cases.adverse.includes(true);
-  const { incumbent, candidate } = contract.systems;
-
   return [
-    has("as_judged") && "the scores are judges' verdicts, which cannot show parity",
     ...eventGates(contract).map(([gate]) => !has(gate) && lacks(gate, "that blocking gate")),
     hasAdverse && !has("adverse_found") && lacks("adverse_found", "each adverse case"),
-    !hasAdverse && has("adverse_found", (value) => value === false) &&
-    has("adverse_found", (value) => value !== false) &&
-    "the results record missed adverse findings, but the cases file marks no case adverse",
+
     declares("lower_accepted_task_cost") && !has("cost_usd") && !has("cost_model") &&
     lacks("cost_usd or cost_model", "the cost benefit"),
     declares("lower_review_time") && !has("review_minutes") &&
     lacks("review_minutes", "the review-time benefit"),
-    !isSameModel(incumbent.model, candidate.model) && has("model_used") &&
-    !has("model_used", (value) => value !== null && !isSameModel(`${value}`, incumbent.model)) &&
-    "by model_used, every trial of the candidate was answered by the incumbent's model",
+
     ...scoringGaps(contract, pairs),
   ].filter((slip) => typeof slip === "string");
 }
@@ -83,7 +94,7 @@ export function scoringGaps(contract: Contract, { scored: { frame }, tallies }: 
     contract.scoring.review_rate === null &&
     "the results have review_minutes, and the contract no scoring.review_rate to price them",
     needsAcceptance && ARMS.some((arm) => !tallies[arm].isAcceptanceKnown) &&
-    NEEDS_ACCEPTANCE.replace("--accept-at", "scoring.accept_at"),
+    `${NEEDS_ACCEPTANCE}: set scoring.accept_at`,
   ].filter((gap) => typeof gap === "string");
 }
 

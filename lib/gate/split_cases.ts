@@ -1,4 +1,6 @@
 import { ParityError } from "../core/error.ts";
+import { count } from "../core/format.ts";
+import { notice, option, warned } from "../core/notice.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
 import type { CaseFrame } from "../trials/case_frame.ts";
@@ -7,7 +9,7 @@ import { labelsOf } from "../trials/frame.ts";
 import { byGroupName } from "../trials/groups.ts";
 import { PARTITIONS } from "../trials/trial_schema.ts";
 import { assignPartitions } from "./assign_partitions.ts";
-import { auditDuplicates, type Duplicate, inputsOf } from "./audit_duplicates.ts";
+import { auditDuplicates, type Duplicate, inputsOf, joinedFamilies } from "./audit_duplicates.ts";
 import { caseFactsOf } from "./case_facts.ts";
 import { splitFamilyFaults } from "./design_faults.ts";
 
@@ -34,27 +36,33 @@ export interface SplitResult
 
 /**
  * Assigns whole families to partitions, stratified by bank, condition and adverse. A case that has
- * a partition keeps it, and brings its family along. Families with the same input stay together.
+ * a partition keeps it, and brings its family along. Families whose inputs are alike stay
+ * together, and the `exposed` rows go to development.
  * Returns each row's partition.
  */
 export function splitCases(
   cases: CaseFrame,
-  options: SplitOptions & { salt: number },
+  options: SplitOptions & { salt: number; exposed?: ReadonlySet<number> },
 ): { result: SplitResult; partitions: string[] } {
-  const development = requireNumber("--development", options.development ?? 0.3, {
+  const development = requireNumber(option("development"), options.development ?? 0.3, {
     least: 0,
     most: 1,
   });
   const calibration = requireNumber(
-    "--calibration",
+    option("calibration"),
     options.calibration ?? Math.min(0.1, 1 - development),
     { least: 0, most: 1 - development + 1e-9 },
   );
-  const seed = requireNumber("--seed", options.seed ?? 1, { whole: true });
+  const seed = requireNumber(option("seed"), options.seed ?? 1, { whole: true });
   const [fault] = splitFamilyFaults(cases);
-  if (fault) throw new ParityError(`Cannot split: ${fault}.`);
+  if (fault) throw new ParityError("unfit_design", `Cannot split: ${fault}.`);
 
-  const facts = caseFactsOf(cases, new Int32Array(cases.length).map((_, row) => row));
+  const inputs = inputsOf(cases);
+  const facts = caseFactsOf(
+    cases,
+    new Int32Array(cases.length).map((_, row) => row),
+    joinedFamilies(cases, inputs),
+  );
   const families = encode(facts.family);
   const strata = encode(
     facts.bank.map((bank, row) =>
@@ -62,10 +70,21 @@ export function splitCases(
       (facts.adverse[row] ? "/adverse" : "")
     ),
   );
-  const inputs = inputsOf(cases);
   const before = labelsOf(cases, "partition")?.codes ?? new Int32Array(cases.length);
   const shares = [development, calibration, 1 - development - calibration];
-  const after = assignPartitions({ families, strata, inputs, partitions: before }, shares, seed);
+  const isExposed = (row: number): boolean =>
+    options.exposed?.has(cases.rowOfCase[cases.cases.codes[row]]) ?? false;
+  const partitions = before.map((code, row) =>
+    code || (isExposed(row) ? 1 + PARTITIONS.indexOf("development") : 0)
+  );
+  const after = assignPartitions(
+    { families, strata, inputs: inputs?.alike, partitions },
+    shares,
+    seed,
+  )
+    // A join only keeps cases together. One that has a partition never leaves it.
+    .map((code, row) => partitions[row] || code);
+  const seen = partitions.filter((code, row) => code !== before[row]).length;
 
   const firstRows = cases.rowOfCase.filter((row) => row >= 0);
   const rows = strata.values.map((name) => ({
@@ -90,7 +109,17 @@ export function splitCases(
     duplicates: inputs
       ? auditDuplicates(cases, { inputs, partitionOf: after, salt: options.salt })
       : null,
-    warnings: [],
+    ...warned(
+      seen === 0 ? [] : [
+        notice(
+          "seen_cases",
+          `${
+            count(seen, "case")
+          } went to development, since the ledger shows that their results have been seen. A holdout needs new cases.`,
+          { cases: seen },
+        ),
+      ],
+    ),
   };
   return { result, partitions: Array.from(after, (code) => PARTITIONS[code - 1]) };
 }

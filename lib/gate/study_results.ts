@@ -28,7 +28,7 @@ export interface FreezeResult extends
 /** One thing that `verify` looked at. What it could not see is `not_checked`, never `ok`. */
 export interface Check {
   check: string;
-  result: "ok" | "failed" | "expired" | "not_checked";
+  result: "ok" | "failed" | "expired" | "superseded" | "upgrade" | "not_checked";
   detail: string;
 }
 
@@ -37,8 +37,15 @@ export interface Verification
   extends Result<"verification", { date: string }, { checks: number }, Check> {
   /** True for the first two statuses. */
   verified: boolean;
-  status: "signed" | "unsigned" | "expired" | "failed";
-  /** As recomputed from the receipt's own data; `null` if that failed. */
+  /** With `require`: it is verified, and has that outcome. */
+  meetsRequirement?: boolean;
+  /** `superseded`: today's rules give another outcome. `upgrade`: a later release decided it. */
+  status: "signed" | "unsigned" | "expired" | "superseded" | "upgrade" | "failed";
+  /** The version of the rules that the receipt was decided under. */
+  method: number;
+  /** What evidence from an earlier method does not record. */
+  cannotTell: string[];
+  /** As today's rules give them from the receipt's own data; `null` if that failed. */
   verdict: Verdict | null;
   outcome: Outcome | null;
   claim: string | null;

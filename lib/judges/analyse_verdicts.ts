@@ -1,4 +1,6 @@
 import { ParityError } from "../core/error.ts";
+import { warned } from "../core/notice.ts";
+import { checkOptions, optionNames } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { requireAlpha } from "../stats/distributions.ts";
 import { shareAlpha } from "../stats/share_alpha.ts";
@@ -37,6 +39,18 @@ export interface VerdictOptions extends PanelOptions {
   /** The provider of a judge or a system, where its name does not say. */
   provider?: Readonly<Record<string, string>>;
 }
+
+/** `reviewQueue` takes these too, so that one object can serve both. */
+export const VERDICT_OPTIONS: readonly string[] = optionNames<VerdictOptions>()(
+  "incumbent",
+  "candidate",
+  "panel",
+  "margin",
+  "alpha",
+  "by",
+  "randomLabels",
+  "provider",
+);
 
 /** How verdicts were analysed. */
 export interface VerdictSettings {
@@ -106,6 +120,7 @@ export const PANEL = "(panel)";
  * ```
  */
 export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): VerdictsResult {
+  checkOptions("analyseVerdicts", options, VERDICT_OPTIONS);
   const judging = judgingOf(verdicts, options);
   const { judges, pairs, human, labelSource } = judging;
   const layout = verdictLayoutOf(judging, options.by);
@@ -166,7 +181,7 @@ export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): 
       return corrected ? { ...pairRow(group), ...corrected } : [];
     }),
     providers: [...providers.values()],
-    warnings: [...judging.warnings],
+    ...warned([...judging.warnings]),
   };
 }
 
@@ -178,8 +193,10 @@ function settingsOf(
   const { by, margin = JUDGED_MARGIN, randomLabels = false } = options;
   if (typeof margin !== "number" || !(margin > 0 && margin < 1)) {
     throw new ParityError(
+      "invalid_option",
       `The margin is ${margin}, but it is a share of cases, above 0 and below 1. For 5 in 100, ` +
         "write 0.05.",
+      { margin },
     );
   }
   const alpha = requireAlpha(options.alpha);

@@ -44,11 +44,11 @@ export interface Corrected extends Partial<LabelAdvice> {
 /** A random sample differs from the whole by this many standard errors about once in 1,000. */
 const LOPSIDED = 3.3;
 
+/** Why labels cannot correct the judges. */
 const NOT_RANDOM: Partial<Record<Sample, string>> = {
-  unknown: "nothing says that the labelled cases were picked at random. If they were, say " +
-    "--random-labels; if not, draw a sample with --queue FILE --sample N",
-  lopsided: "the judges see the labelled cases differently from the rest, so they do not look " +
-    "random. Draw a sample with --queue FILE --sample N",
+  unknown: "nothing says that the labelled cases were picked at random",
+  lopsided:
+    "the judges see the labelled cases differently from the rest, so they do not look random",
 };
 
 /** A function from a group of cases to its corrected estimate; `undefined` if it has no sample. */

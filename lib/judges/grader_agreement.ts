@@ -1,3 +1,5 @@
+import { option } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { orNull } from "../core/result.ts";
 import { cohenKappa } from "../stats/kappa.ts";
 import type { Table } from "../trials/table.ts";
@@ -36,11 +38,12 @@ export function graderAgreement(
   verdicts: Table,
   options: { judge?: string } = {},
 ): GraderAgreement[] {
+  checkOptions("graderAgreement", options, ["judge"]);
   const judging = judgingOf(verdicts);
   const { judges } = judging;
   const chosen = options.judge === undefined
     ? judges
-    : [requireName(judges, options.judge, "--judge", "judge")];
+    : [requireName(judges, options.judge, option("judge"), "judge")];
   return chosen.map((judge) => {
     const votes = judgeVotes(judging, judges.indexOf(judge)).vote;
     const { cases, agreed, ungraded, kappa } = agreementOf(judging, votes, votes.keys());

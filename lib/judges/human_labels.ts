@@ -24,6 +24,7 @@ export function humanLabelsOf(
       if (isVote(labels[item]) && labels[item] !== votes[row]) {
         const first = votes.findIndex((vote, i) => isVote(vote) && items.codes[i] === item);
         throw new ParityError(
+          "conflicting_values",
           `${frame.where(row)}: ${column.name} is ${quote(column.at(row))}, but ` +
             `${frame.where(first)} gives the same answers another label. Correct one, or give ` +
             "each person a column: human_1, human_2 and so on.",
@@ -56,7 +57,9 @@ function personColumns(frame: Frame): Labels[] {
     const bad = column.codes.findIndex((code) => words[code] === undefined);
     if (bad >= 0) {
       throw new ParityError(
+        "invalid_cell",
         `${frame.where(bad)}: ${name} is ${quote(column.at(bad))}. ${VERDICT_HELP}`,
+        { name },
       );
     }
     return new Labels(name, column.codes, words.map((word) => word ?? null));

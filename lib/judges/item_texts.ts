@@ -56,8 +56,10 @@ function trialTexts(
     const texts = new Set(rows.map((found) => textAt(frame, name, found)));
     if (texts.size <= 1) return [...texts][0] ?? null;
     throw new ParityError(
+      "ambiguous_input",
       `${verdicts.where(row)}: ${quote(system)} has several trials of this case, and nothing ` +
         "says which was judged. Give the verdicts the trials' variant and trial columns.",
+      { system },
     );
   };
 }

@@ -1,10 +1,12 @@
 import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { notice, option } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { orNull } from "../core/result.ts";
 import { agreedValues } from "../trials/case_columns.ts";
 import { type Label, Labels } from "../trials/columns.ts";
 import { labelsOf } from "../trials/frame.ts";
-import { rowCostsOf } from "../trials/row_costs.ts";
+import { type CostRules, rowCostsOf } from "../trials/row_costs.ts";
 import { ruleFor } from "../trials/schema.ts";
 import { factsOf, type Table } from "../trials/table.ts";
 import { trialFrameOf, trialTableOf } from "../trials/trial_frame.ts";
@@ -16,15 +18,16 @@ import { VERDICT_SCHEMA } from "./verdict_schema.ts";
 import { isVote } from "./votes.ts";
 
 /** Options for `judgedTrials`. */
-export interface JudgedTrialsOptions extends PanelOptions {
+export interface JudgedTrialsOptions extends PanelOptions, Omit<CostRules, "costCap"> {
   /** The trials whose answers were judged. They give costs, and case columns that verdicts lack. */
   trials?: Table;
-  /** Dollars per hour of human review, for those trials' `review_minutes`. */
-  reviewRate?: number;
 }
 
-const AS_JUDGED = "These scores are judges' verdicts, so every result is as judged. A judge's " +
-  "errors hide differences: verdicts alone cannot show that a candidate is non-inferior.";
+const AS_JUDGED = notice(
+  "as_judged",
+  "These scores are judges' verdicts, so every result is as judged. A judge's " +
+    "errors hide differences: verdicts alone cannot show that a candidate is non-inferior.",
+);
 
 /**
  * The panel's side-by-side verdicts as a trial table, for `rank` and `route`. Holdout rows are left
@@ -42,11 +45,19 @@ const AS_JUDGED = "These scores are judges' verdicts, so every result is as judg
  * - **Cost** is the mean `cost_usd` of the system's `trials` on the case, and unknown without them.
  */
 export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {}): Table {
+  options = checkOptions("judgedTrials", options, [
+    "incumbent",
+    "candidate",
+    "panel",
+    "trials",
+    "reviewRate",
+    "gradingInProduction",
+  ]);
   const judging = judgingOf(verdicts, options);
   const { frame, pairs, pairOfItem, rowOfItem } = judging;
   const incumbent = requireOneIncumbent(judging);
   const { settled } = panelVotesOf(judging, options.panel);
-  const costOf = options.trials && caseCosts(options.trials, options.reviewRate);
+  const costOf = options.trials && caseCosts(options.trials, options);
   const carried = carriedColumns(judging);
   const describe = options.trials && caseDescriptions(options.trials);
   const [variant, trial] = [labelsOf(frame, "variant"), labelsOf(frame, "trial")];
@@ -74,7 +85,7 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
       score,
       status: score === null ? "ungraded" : "ok",
       accepted: score === null ? null : score >= 0,
-      ...costOf && { cost_usd: costOf(id, system) },
+      ...costOf && { cost_usd: costOf(id, system), ...costOf(id, system) === 0 && { free: true } },
       as_judged: true,
     });
     const key = JSON.stringify([id, variant?.at(row), trial?.at(row)]);
@@ -86,7 +97,11 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
   const checked = trialFrameOf(table);
   const { holdoutRows } = judging;
   const leftOut = holdoutRows > 0
-    ? [`Left out: ${count(holdoutRows, "verdict")} on holdout cases.`]
+    ? [
+      notice("holdout_left_out", `Left out: ${count(holdoutRows, "verdict")} on holdout cases.`, {
+        holdoutRows,
+      }),
+    ]
     : [];
   const warnings = [...judging.warnings, ...leftOut, AS_JUDGED];
   const systemsByInput = [incumbent, pairs.find((pair) => pair.isChosen)!.candidate] as const;
@@ -96,6 +111,7 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
 function requireOneIncumbent({ judged, pairs }: Judging): string {
   if (judged === "single") {
     throw new ParityError(
+      "not_pairable",
       "These verdicts grade single answers, so they compare no systems. Give them as trials, " +
         "with a score of pass or fail.",
     );
@@ -106,8 +122,9 @@ function requireOneIncumbent({ judged, pairs }: Judging): string {
     return incumbents[0];
   }
   throw new ParityError(
+    "ambiguous_input",
     "Every verdict must compare a candidate with one other system, the incumbent. Name it with " +
-      `--incumbent: ${listOf([...new Set(chosen.flatMap((pair) => pair.names))])}.`,
+      `${option("incumbent")}: ${listOf([...new Set(chosen.flatMap((pair) => pair.names))])}.`,
   );
 }
 
@@ -133,16 +150,16 @@ function caseDescriptions(trials: Table): (id: Label) => Record<string, Label> {
 /** A system's mean cost per trial on a case, retries included; `null` if any of it is unknown. */
 function caseCosts(
   trials: Table,
-  reviewRate?: number,
+  rules: CostRules,
 ): (id: Label, system: string) => number | null {
   const frame = trialFrameOf(trials);
-  const { known, gap } = rowCostsOf(frame, reviewRate);
+  const { known, gap, isBareZero } = rowCostsOf(frame, rules);
   const totals = new Map<string, { spend: number; trials: number }>();
   for (let row = 0; row < frame.length; row++) {
     if (frame.lastAttempt[row] < 0) continue;
     const key = JSON.stringify([frame.cases.at(row), frame.systems.at(row)]);
     const total = totals.get(key) ?? { spend: 0, trials: 0 };
-    total.spend += gap[row] ? NaN : known[row];
+    total.spend += gap[row] || isBareZero[row] ? NaN : known[row];
     if (frame.lastAttempt[row] === row) total.trials++;
     totals.set(key, total);
   }

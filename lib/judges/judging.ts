@@ -1,4 +1,5 @@
 import { ParityError } from "../core/error.ts";
+import type { Notice } from "../core/notice.ts";
 import { byText } from "../core/order.ts";
 import type { ByArm } from "../trials/arms.ts";
 import { caseColumnsOf, refuseDifferentCases } from "../trials/case_columns.ts";
@@ -40,13 +41,13 @@ export interface Judging extends SystemPairs {
   ballotsByItem: Buckets;
   ballotsByJudge: Buckets;
   holdoutRows: number;
-  warnings: readonly string[];
+  warnings: readonly Notice[];
 }
 
 const latest = new WeakMap<Table, { key: string; judging: Judging }>();
 
 /** Checks a frame of verdicts, and returns it as a table. */
-export function verdictTableOf(frame: Frame, warnings: readonly string[]): Table {
+export function verdictTableOf(frame: Frame, warnings: readonly Notice[]): Table {
   const judging = checkVerdicts(frame, {}, warnings);
   const table = tableOf(frame, { warnings });
   if (!hasHoldout(frame)) latest.set(table, { key: keyOf({}), judging });
@@ -69,9 +70,11 @@ export function judgingOf(verdicts: Table, named: Partial<ByArm<string>> = {}): 
 export function checkVerdicts(
   frame: Frame,
   named: Partial<ByArm<string>> = {},
-  warnings: readonly string[] = [],
+  warnings: readonly Notice[] = [],
 ): Judging {
-  if (frame.length === 0) throw new ParityError("There are no verdicts: the table has no rows.");
+  if (frame.length === 0) {
+    throw new ParityError("no_rows", "There are no verdicts: the table has no rows.");
+  }
   const cases = requireFilled(frame, "case_id");
   const { judges, judgeOfRow } = judgesOf(requireFilled(frame, "judge"));
   refuseLookalikes(frame, VERDICT_SCHEMA);
@@ -137,6 +140,7 @@ function withoutHoldout(frame: Frame): Frame {
   );
   if (rows.length > 0) return pickRows(frame, rows);
   throw new ParityError(
+    "holdout_closed",
     "Every verdict is on a holdout case, and exploring those would spend the holdout. " +
       "Use verdicts on development or calibration cases.",
   );

@@ -1,5 +1,6 @@
 import { quote } from "../core/error.ts";
 import { series } from "../core/format.ts";
+import { type Notice, notice } from "../core/notice.ts";
 import { byText } from "../core/order.ts";
 import { Labels } from "../trials/columns.ts";
 import { type Frame, labelsOf } from "../trials/frame.ts";
@@ -8,7 +9,7 @@ import { type Frame, labelsOf } from "../trials/frame.ts";
  * Makes one group of names that differ only in letter case or spaces, such as `Yelp` and `yelp`,
  * and returns a warning for each.
  */
-export function mergeSpellings(frame: Frame, name: string): string[] {
+export function mergeSpellings(frame: Frame, name: string): Notice[] {
   const column = labelsOf(frame, name);
   if (!column) return [];
   const { values, codes } = column;
@@ -22,6 +23,10 @@ export function mergeSpellings(frame: Frame, name: string): string[] {
   }
   frame.columns.set(name, new Labels(name, codes.map((code) => merged[code]), values));
   return alike.map((of) =>
-    `${series(of.map((code) => quote(values[code])))} count as one ${name}.`
+    notice(
+      "merged_spellings",
+      `${series(of.map((code) => quote(values[code])))} count as one ${name}.`,
+      { name },
+    )
   );
 }

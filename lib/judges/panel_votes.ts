@@ -1,4 +1,5 @@
 import { ParityError, quote } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import { itemsOf } from "../trials/codes.ts";
 import type { Judging } from "./judging.ts";
 import { panelVerdict } from "./panel.ts";
@@ -90,10 +91,18 @@ function majorities(judging: Judging, members: number[][], cast: Int8Array): Int
 }
 
 function namedMembers({ judges }: Judging, panel: readonly string[]): number[] {
-  const names = [panel].flat().map((name) => requireName(judges, name, "--panel", "judge"));
-  if (names.length === 0) throw new ParityError("--panel needs at least one judge.");
+  const names = [panel].flat().map((name) => requireName(judges, name, option("panel"), "judge"));
+  if (names.length === 0) {
+    throw new ParityError("missing_option", `${option("panel")} needs at least one judge.`);
+  }
   const twice = names.find((name, i) => names.indexOf(name) !== i);
-  if (twice !== undefined) throw new ParityError(`--panel names ${quote(twice)} twice. Keep one.`);
+  if (twice !== undefined) {
+    throw new ParityError(
+      "invalid_option",
+      `${option("panel")} names ${quote(twice)} twice. Keep one.`,
+      { twice },
+    );
+  }
   return names.map((name) => judges.indexOf(name));
 }
 

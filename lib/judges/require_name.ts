@@ -11,7 +11,9 @@ export function requireName(
   const found = findName(names, typed);
   if (found !== undefined) return found;
   throw new ParityError(
+    "unknown_name",
     `${flag} names ${quote(typed)}, but no verdict has that ${noun}.` +
       `${suggest(`${typed}`, names)} The ${noun}s are: ${listOf(names)}.`,
+    { typed },
   );
 }

@@ -1,7 +1,10 @@
+import { option } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { byText } from "../core/order.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { labelsOf } from "../trials/frame.ts";
 import type { Table } from "../trials/table.ts";
+import { VERDICT_OPTIONS } from "./analyse_verdicts.ts";
 import { cyclesOf } from "./cycles.ts";
 import { itemTexts } from "./item_texts.ts";
 import { type Judging, judgingOf } from "./judging.ts";
@@ -52,9 +55,10 @@ export const QUEUE_WORDS = ["1", "tie", "2"] as const;
  * ```
  */
 export function reviewQueue(verdicts: Table, options: QueueOptions = {}): ReviewQueue {
+  checkOptions("reviewQueue", options, [...VERDICT_OPTIONS, "sample", "evidence", "trials"]);
   const judging = judgingOf(verdicts, options);
   const { frame, pairs, pairOfItem, rowOfItem, human, labelSource } = judging;
-  const size = requireNumber("--sample", options.sample ?? 0, { least: 0, whole: true });
+  const size = requireNumber(option("sample"), options.sample ?? 0, { least: 0, whole: true });
   const panel = panelVotesOf(judging, options.panel);
   const inCycles = cyclesOf(judging, panel.vote, "case").items;
   const keys = itemKeys(judging);

@@ -1,4 +1,5 @@
 import { ParityError, quote } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import { byText } from "../core/order.ts";
 import { type ByArm, byArm } from "../trials/arms.ts";
 import { type Codes, combine, firstItems } from "../trials/codes.ts";
@@ -43,6 +44,7 @@ export function systemPairsOf(
     const [incumbent, candidate, a, b] = columns.map((column) => column?.at(row) ?? null);
     if ((incumbent ?? candidate) !== null && (a ?? b) !== null) {
       throw new ParityError(
+        "ambiguous_input",
         `${frame.where(row)} names its systems twice. Keep either incumbent and candidate, or ` +
           "system_a and system_b.",
       );
@@ -58,7 +60,7 @@ export function systemPairsOf(
       ? undefined
       : hasNoName(arm)
       ? arm
-      : requireName(systems, named[arm], `--${arm}`, "system")
+      : requireName(systems, named[arm], option(arm), "system")
   );
   const shown = (name: string): string =>
     (name === "incumbent" || name === "candidate") && hasNoName(name) ? named[name] ?? name : name;
@@ -90,6 +92,7 @@ export function systemPairsOf(
   });
   if (!pairs.some((pair) => pair.isChosen)) {
     throw new ParityError(
+      "not_pairable",
       `No verdict compares ${quote(named.candidate)} with ${quote(named.incumbent)}.`,
     );
   }

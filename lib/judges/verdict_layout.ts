@@ -9,6 +9,7 @@ import { Labels } from "../trials/columns.ts";
 import { byGroupName, familyMeans, type Group, groupsOf } from "../trials/groups.ts";
 import { columnName } from "../trials/header.ts";
 import { refuseLookalikesIn } from "../trials/lookalikes.ts";
+import { isFreeText } from "../trials/privacy.ts";
 import { ruleFor } from "../trials/schema.ts";
 import type { Judging } from "./judging.ts";
 import { VERDICT_SCHEMA } from "./verdict_schema.ts";
@@ -123,18 +124,25 @@ function groupLabels({ frame, items, caseColumns }: Judging, by: string): Labels
   }
   const column = frame.columns.get(by);
   const rule = ruleFor(VERDICT_SCHEMA, by);
-  if (!(column instanceof Labels) || (rule?.type === "label" && rule.isPrivate)) {
+  if (
+    !(column instanceof Labels) || (rule?.type === "label" && rule.isPrivate) ||
+    column.values.some((label) => isFreeText(label))
+  ) {
     throw new ParityError(
+      "unknown_name",
       `There is no column of labels named ${quote(by)} to group by. Choose none, or a column ` +
         `that describes the cases. The table has: ${listOf([...frame.columns.keys()], 30)}.`,
+      { by },
     );
   }
   const agreed = agreedValues(column, items);
   if ("conflict" in agreed) {
     const [first, second] = agreed.conflict.map(frame.where);
     throw new ParityError(
+      "conflicting_values",
       `Rows cannot follow ${by}: ${first} and ${second} judge the same answers but differ in it. ` +
         "Choose a column that describes the cases; each judge has rows of its own already.",
+      { by, first, second },
     );
   }
   if (by !== "case_id") refuseLookalikesIn(frame, column);

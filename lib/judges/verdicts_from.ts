@@ -1,4 +1,6 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
+import { type Notice, notice, option } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { caseFrameOf } from "../trials/case_frame.ts";
 import type { Frame } from "../trials/frame.ts";
 import { FrameBuilder } from "../trials/frame_builder.ts";
@@ -31,6 +33,7 @@ export interface VerdictsFromOptions {
  * ```
  */
 export function verdictsFrom(objects: Iterable<object>, options: VerdictsFromOptions = {}): Table {
+  checkOptions("verdictsFrom", options, ["column", "cases"]);
   const builder = new FrameBuilder(VERDICT_SCHEMA, { column: options.column });
   return finishVerdicts(frameFromObjects(objects, builder), builder.warnings, options);
 }
@@ -38,7 +41,7 @@ export function verdictsFrom(objects: Iterable<object>, options: VerdictsFromOpt
 /** The last steps of reading verdicts from anywhere: joins the cases on, and checks the whole. */
 export function finishVerdicts(
   frame: Frame,
-  warnings: readonly string[],
+  warnings: readonly Notice[],
   { column = {}, cases }: VerdictsFromOptions,
 ): Table {
   if (frame.length === 0) return verdictTableOf(frame, warnings);
@@ -46,13 +49,19 @@ export function finishVerdicts(
   for (const [ours, theirs] of Object.entries(column)) {
     if (frame.columns.has(columnName(ours))) continue;
     throw new ParityError(
-      `--column ${ours}=${theirs} takes OURS=THEIRS, but no column is named ${quote(theirs)}. ` +
+      "unknown_name",
+      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ${
+        quote(theirs)
+      }. ` +
         `The columns are: ${listOf([...frame.columns.keys()], 30)}.`,
+      { ours, theirs },
     );
   }
   return verdictTableOf(frame, [
     ...warnings,
     ...mergeSpellings(frame, "bank"),
-    ...isIncomplete ? ["Some development cases in the case table have no verdict."] : [],
+    ...isIncomplete
+      ? [notice("unjudged_cases", "Some development cases in the case table have no verdict.")]
+      : [],
   ]);
 }

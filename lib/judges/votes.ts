@@ -1,4 +1,5 @@
 import { ParityError, quote } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import type { Labels } from "../trials/columns.ts";
 import { type Frame, labelsOf } from "../trials/frame.ts";
 import { A_FIRST, VERDICT_WORDS } from "./verdict_schema.ts";
@@ -52,7 +53,10 @@ export function votesOf(
   const [sideA, sideB, incumbent, candidate] = ["system_a", "system_b", "incumbent", "candidate"]
     .map((name) => labelsOf(frame, name)?.codes);
   const refuse = (row: number, why: string): ParityError =>
-    new ParityError(`${frame.where(row)}: ${column.name} is ${quote(column.at(row))}, but ${why}`);
+    new ParityError(
+      "invalid_cell",
+      `${frame.where(row)}: ${column.name} is ${quote(column.at(row))}, but ${why}`,
+    );
 
   const votes = new Int8Array(frame.length).fill(UNGRADED);
   for (let row = 0; row < frame.length; row++) {
@@ -80,6 +84,10 @@ const MIXED: Record<Judged, string> = {
 };
 const NEEDS_ORDER = "no order says which answer was shown first. Add an order of AB or BA.";
 const NEEDS_ROLES = "system_a and system_b do not say which system that describes. If it " +
-  "describes B, say --column incumbent=system_a --column candidate=system_b.";
+  `describes B, say ${option("column", "incumbent=system_a")} ${
+    option("column", "candidate=system_b")
+  }.`;
 const NEEDS_SIDES = "the table does not say which system is A. If it is the incumbent, rename " +
-  "the columns of systems with --column system_a=incumbent --column system_b=candidate.";
+  `the columns of systems with ${option("column", "system_a=incumbent")} ${
+    option("column", "system_b=candidate")
+  }.`;

@@ -1,5 +1,6 @@
 import { ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { notice } from "../core/notice.ts";
 import { BadCell, fixedWord, plainNumber } from "../trials/cells.ts";
 import { Labels } from "../trials/columns.ts";
 import { type Frame, labelsOf } from "../trials/frame.ts";
@@ -64,7 +65,13 @@ export function joinReviews(verdicts: Table, reviews: Frame): Table {
   return verdictTableOf({ ...frame, columns }, [
     ...facts.warnings,
     ...changed > 0
-      ? [`Reviews replace ${count(changed, "human label")} of the verdict table.`]
+      ? [
+        notice(
+          "labels_replaced",
+          `Reviews replace ${count(changed, "human label")} of the verdict table.`,
+          { changed },
+        ),
+      ]
       : [],
   ]);
 }
@@ -85,7 +92,8 @@ function matchReviews(judging: Judging, reviews: Frame): { labels: Int8Array; so
   const sampled = new Set<number>();
 
   for (let row = 0; row < reviews.length; row++) {
-    const refuse = (why: string): ParityError => new ParityError(`${reviews.where(row)}: ${why}`);
+    const refuse = (why: string): ParityError =>
+      new ParityError("invalid_cell", `${reviews.where(row)}: ${why}`);
     const [id, answer] = [`${ids.at(row)}`, answers.at(row)];
     if (!queued.has(id)) throw refuse(unknownId(id));
     const { item, isSampled } = queued.get(id)!;

@@ -1,4 +1,4 @@
-import { type ModelPrice, rateAt } from "../trials/token_prices.ts";
+import { type ModelPrice, rateAt } from "../models/price.ts";
 import type { RequestLog } from "./request_log.ts";
 
 /** A cut-off that adds less than this share to the saving is an accident of the log. */

@@ -1,4 +1,4 @@
-import type { ModelPrice } from "../trials/token_prices.ts";
+import type { ModelPrice } from "../models/price.ts";
 
 /** How one model's prompt cache behaves. Its prices are in the price table. */
 export interface CacheRules {

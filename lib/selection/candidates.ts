@@ -1,5 +1,6 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { option } from "../core/notice.ts";
 import { byText } from "../core/order.ts";
 import { requireSystem } from "../trials/arms.ts";
 import type { Scored } from "../trials/scored.ts";
@@ -16,10 +17,11 @@ export interface CandidateOptions {
 export function findIncumbent({ systems, frame }: Scored, name?: string): string {
   name ??= systems.includes("incumbent") ? "incumbent" : frame.facts.systemsByInput?.[0];
   if (name !== undefined || systems.length === 1) {
-    return requireSystem(systems, name ?? systems[0], "--incumbent");
+    return requireSystem(systems, name ?? systems[0], option("incumbent"));
   }
   throw new ParityError(
-    "Say which system is in use with --incumbent NAME. " +
+    "missing_option",
+    `Say which system is in use with ${option("incumbent", "NAME")}. ` +
       `The trials have ${count(systems.length, "system")}: ${listOf(systems)}.`,
   );
 }
@@ -31,12 +33,16 @@ export function findCandidates(
 ): { incumbent: string; candidates: string[] } {
   const { systems } = scored;
   const incumbent = findIncumbent(scored, options.incumbent);
-  const named = options.candidates?.map((name) => requireSystem(systems, name, "--candidate"));
+  const named = options.candidates?.map((name) =>
+    requireSystem(systems, name, option("candidate"))
+  );
   const candidates = [...new Set(named ?? systems)].filter((system) => system !== incumbent);
   if (candidates.length > 0) return { incumbent, candidates: candidates.sort(byText) };
   throw new ParityError(
+    "not_pairable",
     `There is no candidate beside ${
       quote(incumbent)
     }. Add the results of at least one other system.`,
+    { incumbent },
   );
 }

@@ -4,23 +4,43 @@ import {
   type ParityTest,
   testParity,
 } from "../analysis/non_inferiority.ts";
-import { type ScoreSettings, scoreSettings } from "../analysis/settings.ts";
+import {
+  pairingRules,
+  type PairOptions,
+  type ScoreSettings,
+  scoreSettings,
+} from "../analysis/settings.ts";
+import { optionNames } from "../core/options.ts";
 import { JUDGED_MARGIN, VERDICT_SCALE } from "../judges/verdict_scale.ts";
 import { isJudged } from "../trials/as_judged.ts";
 import type { Group } from "../trials/groups.ts";
-import { type RowCosts, rowCostsOf } from "../trials/row_costs.ts";
+import { pairArms, type Pairs } from "../trials/pairs.ts";
+import { type CostRules, type RowCosts, rowCostsOf } from "../trials/row_costs.ts";
 import { requireMargin } from "../trials/scale.ts";
 import { type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
 import { type CandidateOptions, findCandidates } from "./candidates.ts";
 
 /** Options for every choice among candidates. */
-export interface FieldOptions extends ScoreOptions, CandidateOptions {
+export interface FieldOptions
+  extends ScoreOptions, CandidateOptions, CostRules, Pick<PairOptions, "fallback"> {
   /** The chance of any wrong call, which the candidates or objectives share. Default: 0.05. */
   alpha?: number;
-  /** Dollars per hour of human review. Without it, `review_minutes` leaves the cost unknown. */
-  reviewRate?: number;
 }
+
+export const FIELD_OPTIONS: readonly string[] = optionNames<FieldOptions>()(
+  "incumbent",
+  "candidates",
+  "alpha",
+  "fallback",
+  "by",
+  "range",
+  "lowerIsBetter",
+  "acceptAt",
+  "reviewRate",
+  "gradingInProduction",
+  "costCap",
+);
 
 /** What such a choice records. */
 export interface FieldSettings extends ScoreSettings {
@@ -36,6 +56,7 @@ export interface Field {
   scored: Scored;
   perRow: RowCosts;
   settings: FieldSettings;
+  pairWith(candidate: string): Pairs;
 }
 
 /** What verdicts show where scores would show `non_inferior`. */
@@ -55,7 +76,9 @@ export function fieldOf(trials: Table, options: FieldOptions): Field {
     reviewRate: options.reviewRate ?? null,
     asJudged: isJudged(trials),
   };
-  return { scored, perRow: rowCostsOf(scored.frame, options.reviewRate), settings };
+  const pairWith = (candidate: string): Pairs =>
+    pairArms(scored, { incumbent: settings.incumbent, candidate }, pairingRules(options));
+  return { scored, perRow: rowCostsOf(scored.frame, options), settings, pairWith };
 }
 
 /** The margin in score units, or its default. */
@@ -78,7 +101,8 @@ export function testChoice(
   const { test } = testParity(
     {
       difference: inVerdicts(differences.difference),
-      worstDifference: inVerdicts(differences.worstDifference),
+      // A gap in the incumbent's arm is no better verdict: it scores 0 on every case.
+      worstDifference: inVerdicts(differences.worstDifference).map((value) => Math.max(-1, value)),
     },
     group,
     { ...settings, ...VERDICT_SCALE, asJudged: false },
@@ -86,36 +110,7 @@ export function testChoice(
   return test.result === "non_inferior" ? { ...test, result: "within_margin_as_judged" } : test;
 }
 
-/** The rows that must be non-inferior. As at the gate that is the core bank; without one, all. */
-export function decidingRows(names: readonly string[], by: string): string[] {
-  return by === "bank" && names.includes("core") ? ["core"] : [...names];
-}
-
-/** Whether a row that does not decide still rules out a system that is inferior on it. */
-export function canVeto(bank: string): boolean {
-  return bank !== "frontier";
-}
-
 /** Whether the bounds clear the margin, on scores or as judged. */
 export function isWithinMargin(result: ChoiceResult | undefined): boolean {
   return result === "non_inferior" || result === "within_margin_as_judged";
-}
-
-/**
- * What one system's rows add up to, and the row that holds it back. Any row but the frontier bank
- * can show it inferior, and a deciding row that it lacks leaves it inconclusive.
- */
-export function overallResult(
-  rows: readonly { bank: string; result: ChoiceResult }[],
-  deciding: readonly string[],
-): { result: ChoiceResult; bank: string | null } {
-  const inferior = rows.find(({ bank, result }) =>
-    result === "inferior" && (canVeto(bank) || deciding.includes(bank))
-  );
-  if (inferior) return { result: "inferior", bank: inferior.bank };
-  const results = new Map(rows.map(({ bank, result }) => [bank, result]));
-  const open = deciding.find((name) => !isWithinMargin(results.get(name)));
-  return open === undefined
-    ? { result: results.get(deciding[0])!, bank: null }
-    : { result: "inconclusive", bank: open };
 }

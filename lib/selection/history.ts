@@ -1,3 +1,5 @@
+import { option, warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { byText } from "../core/order.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
@@ -45,11 +47,19 @@ export function runHistory(
   reports: readonly { name: string; data: unknown }[],
   options: HistoryOptions = {},
 ): HistoryResult {
+  checkOptions("runHistory", options, ["page", "perPage"]);
   const read = reports.flatMap(({ name, data }) => runOf(name, data) ?? [])
     .sort((a, b) => byText(a.run.created, b.run.created) || byText(a.run.report, b.run.report));
-  const perPage = requireNumber("--per-page", options.perPage ?? 10, { least: 1, whole: true });
+  const perPage = requireNumber(option("perPage"), options.perPage ?? 10, {
+    least: 1,
+    whole: true,
+  });
   const pages = Math.max(1, Math.ceil(read.length / perPage));
-  const page = requireNumber("--page", options.page ?? 1, { least: 1, most: pages, whole: true });
+  const page = requireNumber(option("page"), options.page ?? 1, {
+    least: 1,
+    most: pages,
+    whole: true,
+  });
 
   const sets = new Map<string, HistorySet>();
   const rows = read.map(({ run: found, key }, i): HistoryRow => {
@@ -68,6 +78,6 @@ export function runHistory(
     denominators: { runs: rows.length, pages },
     rows: rows.reverse().slice((page - 1) * perPage, page * perPage),
     sets: [...sets.values()],
-    warnings: [],
+    ...warned(),
   };
 }

@@ -28,9 +28,6 @@ export interface RunFacts {
   checks: ({ name: string } & ByArm<CheckCount>)[];
 }
 
-/** The columns that `runFacts` reads, besides the cases and every `check.NAME`. */
-export const FINGERPRINT_COLUMNS: readonly string[] = ["scorer_hash", "criteria_hash"];
-
 /** The fingerprints and check failures of two systems' trials; nothing without two clear arms. */
 export function runFacts(trials: Table, options: PairOptions = {}): RunFacts | undefined {
   const scored = scoreTrials(trials, options);

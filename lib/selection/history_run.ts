@@ -1,8 +1,9 @@
+import { decidingRows, overallResult } from "../analysis/overall_result.ts";
 import { orNull } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
 import { type ByArm, byArm } from "../trials/arms.ts";
-import type { Fingerprints } from "./history_facts.ts";
 import { choiceOf } from "./history_choice.ts";
+import type { Fingerprints } from "./history_facts.ts";
 import { SAVED_REPORT, SAVED_RESULT, type SavedResult, type SavedRow } from "./history_shapes.ts";
 
 /** One saved report as a run. Whatever the report does not say is `null`. */
@@ -79,7 +80,11 @@ export function runOf(name: string, data: unknown): { run: Run; key: string | nu
       ? null
       : (lowerIsBetter ? range[1] - mean : mean - range[0]) / (range[1] - range[0]);
   const change = (ratio: number | null = null): number | null => ratio === null ? null : ratio - 1;
-  const outcome = isGate ? lead.outcome : choice?.outcome ?? overallResult(rows);
+  const named = rows.map(({ name, result }) => ({ name: `${name}`, result }));
+  const overall = overallResult(named, decidingRows(named.map(({ name }) => name), by));
+  const outcome = isGate
+    ? lead.outcome
+    : choice?.outcome ?? (rows.length > 0 ? overall.result : null);
 
   const run: Run = {
     report: name,
@@ -127,10 +132,4 @@ function comparedRows({ kind, verdict, parity, rows, corrected }: SavedResult): 
     const checked = corrected.find(({ name, reason }) => name === row.name && reason === null);
     return checked?.result ? { ...checked, difference: checked.estimate } : row;
   });
-}
-
-function overallResult(rows: readonly SavedRow[]): string | null {
-  const results = rows.map((row) => row.result);
-  return ["inferior", "inconclusive", "as_judged"].find((result) => results.includes(result)) ??
-    (results.every((result) => result === results[0]) ? results[0] ?? null : null);
 }

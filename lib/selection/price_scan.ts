@@ -1,6 +1,7 @@
 import { count } from "../core/format.ts";
+import { notice, warned } from "../core/notice.ts";
+import { checkOptions, optionNames } from "../core/options.ts";
 import { orNull, type Result } from "../core/result.ts";
-import { sum } from "../stats/descriptive.ts";
 import {
   expiryWarnings,
   FRESH_DAYS,
@@ -9,7 +10,8 @@ import {
   type Prices,
   rateAt,
   usageCost,
-} from "../trials/token_prices.ts";
+} from "../models/price.ts";
+import { sum } from "../stats/descriptive.ts";
 import { type Volume, volumeOf, type VolumeOptions } from "./price_volume.ts";
 
 /** Options for `scanPrices`. */
@@ -61,7 +63,21 @@ export interface PriceScanResult extends
  * ```
  */
 export function scanPrices(options: PriceScanOptions): PriceScanResult {
-  const { prices } = options;
+  const { prices } = checkOptions(
+    "scanPrices",
+    options,
+    optionNames<PriceScanOptions>()(
+      "prices",
+      "trials",
+      "range",
+      "incumbent",
+      "model",
+      "inputTokens",
+      "cachedTokens",
+      "outputTokens",
+      "calls",
+    ),
+  );
   const { current, used, bands, counts, warnings } = volumeOf(prices, options);
   const costAt = (price: (band: Volume["bands"][0]) => ModelPrice): number =>
     sum(bands.map((band) => band.calls * (usageCost(price(band), band.usage) ?? NaN)));
@@ -90,7 +106,10 @@ export function scanPrices(options: PriceScanOptions): PriceScanResult {
   });
   if (counts.uncounted > 0) {
     warnings.push(
-      `Left out of the volume: ${count(counts.uncounted, "call")} with no token counts.`,
+      notice(
+        "uncounted_calls",
+        `Left out of the volume: ${count(counts.uncounted, "call")} with no token counts.`,
+      ),
     );
   }
   return {
@@ -104,9 +123,9 @@ export function scanPrices(options: PriceScanOptions): PriceScanResult {
     },
     currentCost,
     rows,
-    warnings: [
+    ...warned([
       ...new Set(warnings),
       ...expiryWarnings([...used, ...listed.map(({ price }) => price)], prices),
-    ],
+    ]),
   };
 }

@@ -1,9 +1,11 @@
 import { ParityError, quote } from "../core/error.ts";
+import { type Notice, option } from "../core/notice.ts";
 import { requireNumber } from "../core/require_number.ts";
+import type { ModelPrice, Prices } from "../models/price.ts";
+import { type Counts, TOKEN_KINDS } from "../models/usage.ts";
+import { modelCalls, requirePrice } from "../trials/model_calls.ts";
 import { rowsOf, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
 import type { Table } from "../trials/table.ts";
-import type { ModelPrice, Prices } from "../trials/token_prices.ts";
-import { modelCalls, requirePrice } from "../trials/token_prices_calls.ts";
 import { findIncumbent } from "./candidates.ts";
 
 /** A volume of calls: the incumbent's trials, or one call's tokens and a number of calls. */
@@ -20,14 +22,7 @@ export interface VolumeOptions extends Pick<ScoreOptions, "range"> {
   calls?: number;
 }
 
-const KINDS = [
-  "inputTokens",
-  "cachedTokens",
-  "cacheWriteTokens",
-  "cacheWrite1hTokens",
-  "outputTokens",
-] as const;
-type Tokens = Record<typeof KINDS[number], number>;
+type Tokens = Record<typeof TOKEN_KINDS[number], number>;
 
 /** Calls gathered into bands within which every model's price is linear. */
 export interface Volume {
@@ -37,7 +32,7 @@ export interface Volume {
   /** `usage` is the band's mean. */
   bands: { price: ModelPrice | null; calls: number; usage: Tokens }[];
   counts: Tokens & Record<"calls" | "longestInput" | "uncounted" | "holdoutRows", number>;
-  warnings: string[];
+  warnings: Notice[];
 }
 
 type Found = Omit<Volume, "counts" | "used"> & { more: Partial<Volume["counts"]> };
@@ -48,7 +43,7 @@ export function volumeOf(prices: Prices, options: VolumeOptions): Volume {
     ? fromTrials(prices, options.trials, options)
     : fromCounts(prices, options);
   const given = bands.reduce((total, band) => total + band.calls, 0);
-  const calls = requireNumber("--calls", options.calls ?? given, { least: 1 });
+  const calls = requireNumber(option("calls"), options.calls ?? given, { least: 1 });
   for (const band of bands) band.calls *= calls / given;
   const totals = tokens((kind) => bands.reduce((sum, b) => sum + b.calls * b.usage[kind], 0));
   const counts = { calls, ...totals, longestInput: 0, uncounted: 0, holdoutRows: 0, ...more };
@@ -56,7 +51,7 @@ export function volumeOf(prices: Prices, options: VolumeOptions): Volume {
 }
 
 function tokens(of: (kind: keyof Tokens) => number): Tokens {
-  return Object.fromEntries(KINDS.map((kind) => [kind, of(kind)])) as Tokens;
+  return Object.fromEntries(TOKEN_KINDS.map((kind) => [kind, of(kind)])) as Tokens;
 }
 
 function fromCounts(prices: Prices, options: VolumeOptions): Found {
@@ -64,26 +59,31 @@ function fromCounts(prices: Prices, options: VolumeOptions): Found {
     options;
   const usage = {
     ...tokens(() => 0),
-    inputTokens: requireNumber("--input-tokens", inputTokens, { least: 1 }),
-    cachedTokens: requireNumber("--cached-tokens", cachedTokens, { least: 0, most: inputTokens }),
-    outputTokens: requireNumber("--output-tokens", outputTokens, { least: 0 }),
+    inputTokens: requireNumber(option("inputTokens"), inputTokens, { least: 1 }),
+    cachedTokens: requireNumber(option("cachedTokens"), cachedTokens, {
+      least: 0,
+      most: inputTokens,
+    }),
+    outputTokens: requireNumber(option("outputTokens"), outputTokens, { least: 0 }),
   };
-  const warnings: string[] = [];
-  const price = model === undefined ? null : requirePrice(prices, model, warnings);
+  const price = model === undefined ? null : requirePrice(prices, model);
   const bands = [{ price, calls: 1000, usage }];
-  return { current: model ?? null, bands, more: { longestInput: inputTokens }, warnings };
+  return { current: model ?? null, bands, more: { longestInput: inputTokens }, warnings: [] };
 }
 
 function fromTrials(prices: Prices, trials: Table, options: VolumeOptions): Found {
   if ((options.inputTokens ?? options.cachedTokens ?? options.outputTokens) !== undefined) {
-    throw new ParityError("The volume comes from trials or from token counts. Give one of them.");
+    throw new ParityError(
+      "conflicting_options",
+      "The volume comes from trials or from token counts. Give one of them.",
+    );
   }
   const scored = scoreTrials(trials, { range: options.range });
   const system = findIncumbent(scored, options.incumbent);
   const isInScope = new Uint8Array(scored.frame.length);
   for (const row of rowsOf(scored, system)) isInScope[row] = 1;
 
-  const warnings: string[] = [];
+  const warnings: Notice[] = [];
   const more = { longestInput: 0, uncounted: 0, holdoutRows: scored.leftOut.holdoutRows };
   const bands = modelCalls(scored.frame, prices).flatMap((calls) => {
     const rows = calls.rows.filter((row) => isInScope[row]);
@@ -94,24 +94,33 @@ function fromTrials(prices: Prices, trials: Table, options: VolumeOptions): Foun
     more.uncounted += rows.length - counted.length;
     if (counted.length === 0) return [];
     warnings.push(...calls.warnings);
-    const price = requirePrice(prices, options.model ?? calls.model, warnings);
+    const price = requirePrice(prices, options.model ?? calls.model);
     const starts = tierStarts([price, ...prices.models]);
     const sums = new Map<number, Volume["bands"][0]>();
-    for (const row of counted) {
-      const usage = calls.usageOf(row);
+    // A tier is per call, so a row that sums several calls is taken apart.
+    const eachCall = Array.from(counted, calls.usageOf).flatMap((usage) =>
+      usage.calls?.length ? usage.calls as Counts[] : usage
+    );
+    for (const usage of eachCall) {
       const tier = starts.findLastIndex((start) => usage.inputTokens > start);
       if (!sums.has(tier)) sums.set(tier, { price, calls: 0, usage: tokens(() => 0) });
       const band = sums.get(tier)!;
       band.calls++;
-      for (const kind of KINDS) band.usage[kind] += (usage[kind] - band.usage[kind]) / band.calls;
+      for (const kind of TOKEN_KINDS) {
+        band.usage[kind] += (usage[kind] - band.usage[kind]) / band.calls;
+      }
       more.longestInput = Math.max(more.longestInput, usage.inputTokens);
     }
     return [...sums.values()];
   });
   if (bands.length > 0) return { current: options.model ?? system, bands, more, warnings };
   throw new ParityError(
+    "missing_column",
     `No trial of ${quote(system)} has input_tokens and output_tokens, so its volume is unknown. ` +
-      "Drop the file, and give --model, --input-tokens and --output-tokens.",
+      `Drop the file, and give ${option("model")}, ${option("inputTokens")} and ${
+        option("outputTokens")
+      }.`,
+    { system },
   );
 }
 

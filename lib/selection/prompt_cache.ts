@@ -1,7 +1,8 @@
 import { ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { notice, warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { orNull, type Result } from "../core/result.ts";
-import { sum } from "../stats/descriptive.ts";
 import {
   expiryWarnings,
   isExpired,
@@ -9,8 +10,9 @@ import {
   type Prices,
   type Rate,
   rateAt,
-} from "../trials/token_prices.ts";
-import { requirePrice } from "../trials/token_prices_calls.ts";
+} from "../models/price.ts";
+import { sum } from "../stats/descriptive.ts";
+import { requirePrice } from "../trials/model_calls.ts";
 import { bestPrefix, replay } from "./cache_replay.ts";
 import { cacheRulesOf } from "./cache_rules.ts";
 import type { RequestLog } from "./request_log.ts";
@@ -92,9 +94,13 @@ const WELL_KNOWN = [
  * ```
  */
 export function promptCache(log: RequestLog, options: PromptCacheOptions): PromptCacheResult {
-  const { prices } = options;
+  const { prices } = checkOptions("promptCache", options, ["prices", "models"]);
   if (!Array.isArray(log?.requests)) {
-    throw new ParityError(`Expected a request log, but got ${quote(log)}. Await readRequests.`);
+    throw new ParityError(
+      "wrong_argument",
+      `Expected a request log, but got ${quote(log)}. Await readRequests.`,
+      { log },
+    );
   }
   const { requests } = log;
   const denominators: LogCounts = {
@@ -109,7 +115,7 @@ export function promptCache(log: RequestLog, options: PromptCacheOptions): Promp
   const names = options.models ?? (own.length > 0 ? own.map(({ id }) => id) : WELL_KNOWN);
   const warnings = [...log.warnings];
   const models = [...new Set(names)].map((model) => {
-    const price = requirePrice(prices, model, warnings);
+    const price = requirePrice(prices, model);
     const tried = configurationsOf(log, {
       model,
       price,
@@ -119,7 +125,13 @@ export function promptCache(log: RequestLog, options: PromptCacheOptions): Promp
     const { minTokens, isAssumed } = cacheRulesOf(price);
     const tooLong = requests.filter((request) => request.inputTokens > price.contextWindow!).length;
     if (tooLong > 0) {
-      warnings.push(`${quote(model)} cannot take ${count(tooLong, "request")}: they are too long.`);
+      warnings.push(
+        notice(
+          "requests_too_long",
+          `${quote(model)} cannot take ${count(tooLong, "request")}: they are too long.`,
+          { model, tooLong },
+        ),
+      );
     }
     const row: PromptCacheRow = {
       ...best,
@@ -141,7 +153,7 @@ export function promptCache(log: RequestLog, options: PromptCacheOptions): Promp
     denominators,
     rows: models.map(({ row }) => row),
     configurations: models.flatMap(({ tried }) => tried),
-    warnings: [...warnings, ...expiryWarnings(models.map(({ price }) => price), prices)],
+    ...warned([...warnings, ...expiryWarnings(models.map(({ price }) => price), prices)]),
   };
 }
 

@@ -1,6 +1,8 @@
 import type { SpendRatio } from "../analysis/cost_comparison.ts";
+import { decidingRows, overallResult } from "../analysis/overall_result.ts";
 import { type RowCounts, rowCounts } from "../analysis/settings.ts";
-import { quote } from "../core/error.ts";
+import { warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { shareAlpha } from "../stats/share_alpha.ts";
 import { byGroupName } from "../trials/groups.ts";
@@ -8,12 +10,12 @@ import type { Table } from "../trials/table.ts";
 import { brokenChecks, type CheckRow } from "./broken_checks.ts";
 import {
   type ChoiceResult,
-  decidingRows,
+  FIELD_OPTIONS,
   fieldOf,
   type FieldOptions,
   type FieldSettings,
+  isWithinMargin,
   marginOf,
-  overallResult,
 } from "./field.ts";
 import {
   candidateRows,
@@ -85,6 +87,7 @@ export interface RankResult extends Result<"rank", RankSettings, RowCounts, Rank
  * ```
  */
 export function rank(trials: Table, options: RankOptions = {}): RankResult {
+  options = checkOptions("rank", options, [...FIELD_OPTIONS, "margin"]);
   const field = fieldOf(trials, options);
   const { scored, settings } = field;
   const margin = marginOf(options.margin, settings);
@@ -102,16 +105,18 @@ export function rank(trials: Table, options: RankOptions = {}): RankResult {
     // A larger alpha finds more breaks, so sharing it here would favour the candidates.
     const arms = { incumbent: settings.incumbent, candidate: system };
     const checks = brokenChecks(scored, arms, settings).map(({ row }) => row);
-    const overall = overallResult(rows, deciding);
+    const overall = overallResult(
+      rows.map(({ bank, result }) => ({ name: bank, result })),
+      deciding,
+    );
     const standing = {
       system,
-      ...overall,
+      result: overall.result,
+      bank: isWithinMargin(overall.result) ? null : overall.rows[0],
       cost,
       obstacle: obstacleOf(overall.result, cost, checks),
     };
-    if (cost.ratio === 0) {
-      warnings.push(`${quote(system)} costs $0. If its price is unknown, leave its cost blank.`);
-    }
+
     const price = [cost.ratio ?? Infinity, rows[0].costPerAccepted ?? Infinity];
     return { rows, checks, standing, warnings, price };
   }).sort((a, b) => a.price[0] - b.price[0] || a.price[1] - b.price[1] || 0);
@@ -131,7 +136,7 @@ export function rank(trials: Table, options: RankOptions = {}): RankResult {
     standings,
     rows,
     checks: found.flatMap(({ checks }) => checks),
-    warnings: [...scored.frame.warnings, ...found.flatMap(({ warnings }) => warnings)],
+    ...warned([...scored.frame.warnings, ...found.flatMap(({ warnings }) => warnings)]),
   };
 }
 

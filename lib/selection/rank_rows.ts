@@ -1,12 +1,13 @@
-import { pairedCosts } from "../analysis/accepted_task_cost.ts";
-import { type SpendRatio, spendRatio } from "../analysis/cost_comparison.ts";
+import { pairedCosts, unknownCostAdvice } from "../analysis/accepted_task_cost.ts";
+import type { SpendRatio } from "../analysis/cost_comparison.ts";
 import { costRows } from "../analysis/cost_rows.ts";
+import { type Notice, notice, noticeText } from "../core/notice.ts";
 import { orNull } from "../core/result.ts";
 import { mean } from "../stats/descriptive.ts";
-import { byArm } from "../trials/arms.ts";
 import { caseCostsOf } from "../trials/case_costs.ts";
-import { type Group, groupsOf, valuesIn } from "../trials/groups.ts";
-import { attemptedGroups, pairArms } from "../trials/pairs.ts";
+import { valuesIn } from "../trials/groups.ts";
+import { otherModelWarnings } from "../trials/other_models.ts";
+import { attemptedGroups } from "../trials/pairs.ts";
 import { toScore } from "../trials/scale.ts";
 import { caseQuality, perCase, tallyOf } from "../trials/tally.ts";
 import { type ChoiceTest, type Field, testChoice } from "./field.ts";
@@ -54,12 +55,11 @@ export function candidateRows(
   field: Field,
   candidate: string,
   context: { margin: number; alpha: number; incumbent: RankPoint[]; deciding: string[] },
-): { rows: RankRow[]; cost: SpendRatio; warnings: string[] } {
-  const { scored, perRow, settings } = field;
+): { rows: RankRow[]; cost: SpendRatio; warnings: Notice[] } {
+  const { perRow, settings } = field;
   const { margin, alpha, deciding } = context;
-  const systems = { incumbent: settings.incumbent, candidate };
-  const pairs = pairArms(scored, systems);
-  const costs = pairedCosts(scored, perRow, { ...systems, alpha });
+  const pairs = field.pairWith(candidate);
+  const costs = pairedCosts(pairs, perRow, { alpha });
   const byBank = <T extends { bank: string }>(rows: T[]): Map<string, T> =>
     new Map(rows.map((row) => [row.bank, row]));
   const [ratios, base] = [byBank(costs.ratios), byBank(context.incumbent)];
@@ -81,12 +81,18 @@ export function candidateRows(
       onFrontier: false,
     };
   });
-  const gap = costs.rows.find((row) =>
-    deciding.includes(row.bank) && (row.unpriced > 0 || row.accepted === null)
-  );
-  const cost = deciding.length === 1 && ratios.get(deciding[0]) ||
-    pooledRatio(field, candidate, { deciding, alpha, unknown: gap?.reason });
-  return { rows, cost, warnings: costs.warnings.map((text) => `${candidate}: ${text}`) };
+  const cost = deciding.length === 1 && ratios.get(deciding[0]) || costs.ratioOver(deciding);
+  return {
+    rows,
+    cost,
+    warnings: [
+      ...costs.warnings.map((warning) =>
+        notice(warning.code, `${candidate}: ${noticeText(warning)}`, warning.values)
+      ),
+      ...otherModelWarnings(pairs.otherModels, pairs.systems),
+      ...unknownCostAdvice(costs.rows),
+    ],
+  };
 }
 
 /** Marks the points that no other point of their bank beats. */
@@ -105,31 +111,3 @@ export function markFrontier(points: readonly RankPoint[], lowerIsBetter: boolea
     }
   }
 }
-
-function pooledRatio(
-  { scored, perRow, settings: { incumbent } }: Field,
-  candidate: string,
-  { deciding, ...options }: { deciding: string[]; alpha: number; unknown?: string | null },
-): SpendRatio {
-  const { groups, groupNames, families } = scored.layout;
-  const decides = groupNames.map((name) => deciding.includes(name));
-  const [ours, theirs] = [incumbent, candidate].map((system) => tallyOf(scored, system).attempted);
-  const inBoth = perCase(ours.map((n, v) => n && theirs[v]), scored);
-  const members = groups.map((g, c) => decides[g] && inBoth[c] > 0 ? 0 : -1);
-  const [group = NO_CASES] = groupsOf(members, ["all"], families);
-  const spends = byArm((arm) => {
-    const [system, pairedWith] = arm === "incumbent"
-      ? [incumbent, candidate]
-      : [candidate, incumbent];
-    const { cost, accepted } = caseCostsOf(scored, perRow, { system, arm, pairedWith });
-    return { spend: cost, accepted };
-  });
-  return spendRatio(spends, group, options);
-}
-
-const NO_CASES: Group = {
-  name: "",
-  cases: new Int32Array(),
-  familyOf: new Int32Array(),
-  families: 0,
-};

@@ -1,13 +1,15 @@
 import { ParityError, quote } from "../core/error.ts";
 import { count, integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
+import { type Notice, option } from "../core/notice.ts";
+import { checkOptions, optionNames } from "../core/options.ts";
 import { hashText } from "../core/random.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { type Frame, labelsOf } from "../trials/frame.ts";
 import { FrameBuilder, type MappingOptions } from "../trials/frame_builder.ts";
+import { rowUsageReader } from "../trials/row_usage.ts";
 import type { TableSchema } from "../trials/schema.ts";
 import { frameFromObjects } from "../trials/table.ts";
-import { usageReader } from "../trials/token_prices_usage.ts";
 import { requireFilled } from "../trials/trial_frame.ts";
 import { AMOUNT } from "../trials/trial_schema.ts";
 import { requestTimes } from "./request_times.ts";
@@ -38,6 +40,13 @@ export interface RequestOptions extends Pick<MappingOptions, "column" | "decimal
   timeUnit?: string;
 }
 
+export const REQUEST_OPTIONS: readonly string[] = optionNames<RequestOptions>()(
+  "column",
+  "decimal",
+  "blockTokens",
+  "timeUnit",
+);
+
 /** One request, with no text left in it. */
 export interface LoggedRequest {
   /** Milliseconds. */
@@ -57,7 +66,7 @@ export interface RequestLog {
   prefixes: number;
   /** Requests whose tokens were estimated from their characters or blocks. */
   estimated: number;
-  warnings: string[];
+  warnings: Notice[];
 }
 
 const CHARACTERS_PER_TOKEN = 4;
@@ -65,6 +74,7 @@ const BLOCK_CHARACTERS = 128;
 
 /** A request log from objects, with the same checks as a file. */
 export function requestsFrom(objects: Iterable<object>, options: RequestOptions = {}): RequestLog {
+  checkOptions("requestsFrom", options, REQUEST_OPTIONS);
   return requestLogOf(
     frameFromObjects(objects, new FrameBuilder(REQUEST_SCHEMA, options)),
     options,
@@ -73,13 +83,15 @@ export function requestsFrom(objects: Iterable<object>, options: RequestOptions 
 
 /** Checks a frame of requests, and cuts each prompt into blocks. */
 export function requestLogOf(frame: Frame, options: RequestOptions): RequestLog {
-  if (frame.length === 0) throw new ParityError("There are no requests: the log has no rows.");
-  const size = requireNumber("--block-tokens", options.blockTokens ?? 512, {
+  if (frame.length === 0) {
+    throw new ParityError("no_rows", "There are no requests: the log has no rows.");
+  }
+  const size = requireNumber(option("blockTokens"), options.blockTokens ?? 512, {
     least: 1,
     whole: true,
   });
   const { times, warnings } = requestTimes(frame, requireFilled(frame, "timestamp"), options);
-  const usageOf = usageReader(frame);
+  const usageOf = rowUsageReader(frame);
   const [hashes, ...texts] = ["hash_ids", "tools", "system", "prompt"].map((name) =>
     labelsOf(frame, name)
   );
@@ -90,19 +102,24 @@ export function requestLogOf(frame: Frame, options: RequestOptions): RequestLog 
     const ids = hashes?.at(row) ?? null;
     if (ids === null && (texts[2]?.at(row) ?? null) === null) {
       throw new ParityError(
+        "invalid_cell",
         `${frame.where(row)}: the request has no prompt, messages or hash_ids, so its prefix is ` +
-          "unknown. If another column holds it, say so with --column prompt=THEIRS.",
+          `unknown. If another column holds it, say so with ${option("column", "prompt=THEIRS")}.`,
       );
     }
     const text = ids === null ? texts.map((column) => column?.at(row) ?? "").join("") : "";
     const blocks = ids === null ? textBlocks(text) : `${ids}`.match(/[^\s,;|[\]"']+/g) ?? [];
-    const usage = usageOf(row);
+    const usage = usageOf(row).counts;
     const given = usage.inputTokens || undefined;
     if (given === undefined) estimated++;
     else if (ids !== null && Math.abs(blocks.length - given / size) >= 1) {
       throw new ParityError(
+        "invalid_cell",
         `${frame.where(row)}: ${count(blocks.length, "block")} of ${size} tokens cannot make an ` +
-          `input of ${quote(given)} tokens. Give the size of a block with --block-tokens.`,
+          `input of ${quote(given)} tokens. Give the size of a block with ${
+            option("blockTokens")
+          }.`,
+        { given },
       );
     }
     const inputTokens = given ??
@@ -136,6 +153,7 @@ function numberPrefixes(blocks: readonly string[], numbered: Map<number, number>
     prefixes[i] = prefix;
     if (prefix < LIMITS.distinctLabels) continue;
     throw new ParityError(
+      "over_limit",
       `The log has over ${integer(LIMITS.distinctLabels)} different blocks, which is the limit. ` +
         "Replay a shorter period.",
     );

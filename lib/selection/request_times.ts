@@ -1,5 +1,6 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { duration } from "../core/format.ts";
+import { type Notice, notice, option } from "../core/notice.ts";
 import { plainNumber } from "../trials/cells.ts";
 import type { Labels } from "../trials/columns.ts";
 import type { Frame } from "../trials/frame.ts";
@@ -15,10 +16,14 @@ export function requestTimes(
   frame: Frame,
   column: Labels,
   { timeUnit }: { timeUnit?: string },
-): { times: Float64Array; warnings: string[] } {
+): { times: Float64Array; warnings: Notice[] } {
   if (timeUnit !== undefined && !MILLISECONDS.has(timeUnit)) {
     throw new ParityError(
-      `--time-unit is ${quote(timeUnit)}. Write one of ${listOf([...MILLISECONDS.keys()])}.`,
+      "invalid_option",
+      `${option("timeUnit")} is ${quote(timeUnit)}. Write one of ${
+        listOf([...MILLISECONDS.keys()])
+      }.`,
+      { timeUnit },
     );
   }
   const first = plainNumber(`${column.at(0)}`);
@@ -38,16 +43,21 @@ export function requestTimes(
     const time = values[code];
     const wayOut = Number.isNaN(time) || (unixUnit && !timeUnit && !isUnix(time))
       ? "Write every time alike: as 2026-10-15T09:30:00Z, or as a number in one unit."
-      : isAssumed && !Number.isInteger(time) && "Say its unit with --time-unit s or ms.";
+      : isAssumed && !Number.isInteger(time) &&
+        `Say its unit with ${option("timeUnit", "s")} or ms.`;
     if (wayOut) {
       throw new ParityError(
+        "invalid_cell",
         `${frame.where(row)}: timestamp is ${quote(column.at(row))}. ${wayOut}`,
       );
     }
     [earliest, latest] = [Math.min(earliest, time), Math.max(latest, time)];
     return time;
   });
-  const warning = "The timestamps are read as milliseconds, so the log spans " +
-    `${duration(latest - earliest)}. If they are seconds, say --time-unit s.`;
+  const warning = notice(
+    "assumed_time_unit",
+    "The timestamps are read as milliseconds, so the log spans " +
+      `${duration(latest - earliest)}. If they are seconds, say ${option("timeUnit", "s")}.`,
+  );
   return { times, warnings: isAssumed ? [warning] : [] };
 }

@@ -1,6 +1,8 @@
 import { type RowCounts, rowCounts } from "../analysis/settings.ts";
 import { listOf, ParityError } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { option, warned } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { requireNumber } from "../core/require_number.ts";
 import type { Result } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
@@ -9,7 +11,13 @@ import { byGroupName, groupsOf } from "../trials/groups.ts";
 import type { Table } from "../trials/table.ts";
 import type { Mix } from "./best_mix.ts";
 import type { CheckRow } from "./broken_checks.ts";
-import { fieldOf, type FieldOptions, type FieldSettings, marginOf } from "./field.ts";
+import {
+  FIELD_OPTIONS,
+  fieldOf,
+  type FieldOptions,
+  type FieldSettings,
+  marginOf,
+} from "./field.ts";
 import { type RouteCurves, routeCurves } from "./route_curves.ts";
 import { routeEvidence, type Shares } from "./route_evidence.ts";
 import { checksAgainst, fitGroups, sharesOf } from "./route_fit.ts";
@@ -96,24 +104,34 @@ export interface RouteResult
  * ```
  */
 export function route(trials: Table, options: RouteOptions = {}): RouteResult {
+  options = checkOptions("route", options, [
+    ...FIELD_OPTIONS,
+    "on",
+    "testShare",
+    "seed",
+    "saving",
+    "budget",
+    "margin",
+  ]);
   const field = fieldOf(trials, options);
   const { scored, settings } = field;
   const objectives = objectivesOf(options, field);
   const alpha = shareAlpha(settings.alpha, objectives.length, "objective");
-  const testShare = requireNumber("--test-share", options.testShare ?? 0.5, {
+  const testShare = requireNumber(option("testShare"), options.testShare ?? 0.5, {
     least: 0.1,
     most: 0.9,
   });
-  const seed = requireNumber("--seed", options.seed ?? 0);
+  const seed = requireNumber(option("seed"), options.seed ?? 0);
   const groups = routeGroups(scored, options.on);
   const evidence = routeEvidence(field);
 
-  const usable = (c: number): boolean => !Number.isNaN(evidence.quality[c]);
+  const usable = (c: number): boolean => evidence.isTried[c] === 1;
   const { side, foldOf } = splitFamilies(scored, groups, { usable, testShare, seed });
   const { layout } = scored;
   const [fitting, all] = groupsOf(side, ["fit", "test"], layout.families);
   if (!all || fitting.families < 2 || all.families < 2) {
     throw new ParityError(
+      "too_few_cases",
       `The incumbent has scores on ${
         count((fitting?.families ?? 0) + (all?.families ?? 0), "family", "families")
       }` +
@@ -125,8 +143,11 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
   // Free text ends here too, before a policy could carry it into a report.
   if (unseenCases > all.cases.length / 2) {
     throw new ParityError(
+      "unusable_column",
       `A router cannot learn from ${listOf(groups.on)}: most test cases have a value that no ` +
-        "fitting case has. Route --on a label that many families share, such as request_type.",
+        `fitting case has. Route ${
+          option("on")
+        } a label that many families share, such as request_type.`,
     );
   }
   const tested = layout.groups.map((code, c) => side[c] === 1 ? code : -1);
@@ -154,7 +175,7 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
     barred: evidence.systems.map((system, s) => ({ system, groups: sum(fit.menu.barred![s]) }))
       .filter(({ groups }) => groups > 0),
     ...routeCurves(bed),
-    warnings: [...scored.frame.warnings, ...evidence.warnings],
+    ...warned([...scored.frame.warnings, ...evidence.warnings]),
   };
 }
 

@@ -1,9 +1,10 @@
+import { decidingRows } from "../analysis/overall_result.ts";
 import { sum } from "../stats/descriptive.ts";
 import { shrunkMeans } from "../stats/shrinkage.ts";
 import { familyMeans, type Group, groupsOf } from "../trials/groups.ts";
 import { bestMix, expected, type Menu, type Mix, singleMix } from "./best_mix.ts";
 import { brokenChecks } from "./broken_checks.ts";
-import { decidingRows, type Field } from "./field.ts";
+import type { Field } from "./field.ts";
 import type { RouteEvidence } from "./route_evidence.ts";
 import { FOLDS, type RouteGroups, type Split } from "./route_groups.ts";
 

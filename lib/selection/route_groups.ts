@@ -1,4 +1,5 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import { byText } from "../core/order.ts";
 import { hashText } from "../core/random.ts";
 import { agreedValues } from "../trials/case_columns.ts";
@@ -6,6 +7,7 @@ import { type Codes, combine, firstItems, pickCodes } from "../trials/codes.ts";
 import { Labels } from "../trials/columns.ts";
 import { columnName } from "../trials/header.ts";
 import { refuseLookalikesIn } from "../trials/lookalikes.ts";
+import { isFreeText } from "../trials/privacy.ts";
 import { ruleFor } from "../trials/schema.ts";
 import { caseId, type Scored } from "../trials/scored.ts";
 import type { TrialFrame } from "../trials/trial_frame.ts";
@@ -21,7 +23,7 @@ export interface RouteGroups extends Codes {
 /** Of the kit's own columns, those that can be known before a call is answered. */
 const KNOWN_BEFORE = ["request_type", "bank", "condition"];
 
-const TOPICS = "If the families are topics, say --column request_type=family.";
+const TOPICS = `If the families are topics, say ${option("column", "request_type=family")}.`;
 
 /** Groups the cases by these columns. Default: `request_type`, or else `bank`. */
 export function routeGroups({ frame, layout }: Scored, names?: readonly string[]): RouteGroups {
@@ -29,8 +31,9 @@ export function routeGroups({ frame, layout }: Scored, names?: readonly string[]
   const on = [...new Set(names?.map(columnName) ?? (usual ? [usual] : []))];
   if (on.length === 0) {
     throw new ParityError(
+      "missing_option",
       "A router needs something to tell requests apart, but the cases have no request_type or " +
-        `bank. Name a column with --on COLUMN.${
+        `bank. Name a column with ${option("on", "COLUMN")}.${
           frame.caseColumns.has("family") ? ` ${TOPICS}` : ""
         }`,
     );
@@ -53,14 +56,25 @@ export function routingColumn(frame: TrialFrame, name: string): Labels {
   const column = frame.columns.get(name);
   if (ruleFor(TRIAL_SCHEMA, name) && !KNOWN_BEFORE.includes(name)) {
     throw new ParityError(
+      "unusable_column",
       `A router cannot use ${name}: it needs a label that new requests share and that is known ` +
         `before they are answered, such as request_type.${name === "family" ? ` ${TOPICS}` : ""}`,
+      { name },
     );
   }
   if (!(column instanceof Labels)) {
     throw new ParityError(
+      "unknown_name",
       `There is no column ${quote(name)} to route on. Those read are: ` +
         `${listOf([...frame.columns.keys()], 30)}.`,
+      { name },
+    );
+  }
+  if (column.values.some((label) => isFreeText(label))) {
+    throw new ParityError(
+      "unusable_column",
+      `A router cannot use ${name}: it holds free text, which a policy would carry into reports.`,
+      { name },
     );
   }
   refuseLookalikesIn(frame, column);
@@ -68,8 +82,10 @@ export function routingColumn(frame: TrialFrame, name: string): Labels {
   if ("perKey" in agreed) return agreed.perKey;
   const [first, second] = agreed.conflict;
   throw new ParityError(
+    "conflicting_values",
     `${frame.where(first)} and ${frame.where(second)} give case ${quote(frame.cases.at(first))} ` +
       `two values of ${name}, so it is not known before the call. Route on a column of the case.`,
+    { name },
   );
 }
 
@@ -93,7 +109,7 @@ export function splitFamilies(
   options: { usable(c: number): boolean; testShare: number; seed: number | string },
 ): Split {
   const { families, ids } = scored.layout;
-  const named = scored.frame.caseColumns.get("family");
+  const named = scored.frame.families;
   const salt = hashText(`${options.seed}`);
   const places = groups.values.map((values) => hashText(JSON.stringify(values), salt));
   const found = new Map<number, { code: number; name: string; place: number; draw: number }>();

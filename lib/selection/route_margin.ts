@@ -1,9 +1,10 @@
+import { canVeto } from "../analysis/overall_result.ts";
 import { type Bounds, differenceBounds } from "../stats/bounds.ts";
 import { bisect } from "../stats/search.ts";
 import { familyMeans, type Group } from "../trials/groups.ts";
 import { spanOf } from "../trials/scale.ts";
 import { bestMix, type Mix } from "./best_mix.ts";
-import { canVeto, type Field } from "./field.ts";
+import type { Field } from "./field.ts";
 import { mixedValues, type Shares } from "./route_evidence.ts";
 import { budgetsOf, type Fit, sharesOf } from "./route_fit.ts";
 

@@ -1,17 +1,11 @@
-import { spendRatio } from "../analysis/cost_comparison.ts";
+import { type CaseSpend, spendRatio } from "../analysis/cost_comparison.ts";
+import { decidingRows, overallResult } from "../analysis/overall_result.ts";
 import { orNull } from "../core/result.ts";
 import { mean, sum } from "../stats/descriptive.ts";
 import { type Group, totalIn, valuesIn } from "../trials/groups.ts";
 import { toScore } from "../trials/scale.ts";
 import { bestMix, expected, singleMix } from "./best_mix.ts";
-import {
-  type ChoiceTest,
-  decidingRows,
-  type Field,
-  isWithinMargin,
-  overallResult,
-  testChoice,
-} from "./field.ts";
+import { type ChoiceTest, type Field, isWithinMargin, testChoice } from "./field.ts";
 import { type Answers, mixedAnswers, type Shares } from "./route_evidence.ts";
 import type { Fit } from "./route_fit.ts";
 
@@ -34,6 +28,8 @@ export interface Measured extends ChoiceTest {
   costRatio: number | null;
   costRatioLower: number | null;
   costRatioUpper: number | null;
+  /** The upper bounds hold provided that no call costs more than this. */
+  costCeiling: number | null;
   costPerAccepted: number | null;
   acceptedCostRatio: number | null;
   acceptedCostRatioLower: number | null;
@@ -61,22 +57,24 @@ export function measure(
     [...bed.fit.deciding, ...bed.banks].map(({ name }) => name),
     settings.by,
   );
-  const byRows = overallResult(banks, deciding);
+  const byRows = overallResult(banks.map(({ bank, result }) => ({ name: bank, result })), deciding);
   const isHeldByAll = !isWithinMargin(test.result) && byRows.result !== "inferior";
-  const { result, bank } = isHeldByAll ? { result: test.result, bank: null } : byRows;
+  const { result } = isHeldByAll ? test : byRows;
+  const bank = isHeldByAll || isWithinMargin(result) ? null : byRows.rows[0];
 
   const [incumbent] = evidence.answers;
-  const ratio = (theirs: Float64Array, ours: Float64Array): ReturnType<typeof spendRatio> =>
+  const ratio = (tasks: (of: Answers) => Omit<CaseSpend, "spend">): ReturnType<typeof spendRatio> =>
     spendRatio(
       {
-        incumbent: { spend: incumbent.cost, accepted: theirs },
-        candidate: { spend: answers.cost, accepted: ours },
+        incumbent: { spend: incumbent.cost, ...tasks(incumbent) },
+        candidate: { spend: answers.cost, ...tasks(answers), costliest: answers.costliest },
       },
       all,
-      { alpha },
+      { alpha, cap: field.perRow.cap, unseen: mean(valuesIn(answers.unseen, all)) },
     );
   const calls = new Float64Array(answers.cost.length).fill(1);
-  const [perCall, perAccepted] = [ratio(calls, calls), ratio(incumbent.accepted, answers.accepted)];
+  const perCall = ratio(() => ({ accepted: calls }));
+  const perAccepted = ratio(({ accepted, worstAccepted }) => ({ accepted, worstAccepted }));
   const shares = evidence.systems
     .map((system, s) => ({
       system,
@@ -95,6 +93,7 @@ export function measure(
     costRatio: perCall.ratio,
     costRatioLower: perCall.lower,
     costRatioUpper: perCall.upper,
+    costCeiling: perCall.ceiling,
     costPerAccepted: perAccepted.candidate,
     acceptedCostRatio: perAccepted.ratio,
     acceptedCostRatioLower: perAccepted.lower,

@@ -1,5 +1,6 @@
 import { ParityError } from "../core/error.ts";
 import { plain } from "../core/format.ts";
+import { option } from "../core/notice.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { sum } from "../stats/descriptive.ts";
 import { bestMix, expected, type Mix, singleMix } from "./best_mix.ts";
@@ -46,7 +47,7 @@ export function objectivesOf(options: ObjectiveOptions, { settings }: Field): Ob
     }));
   const objectives = [
     ...each("saving", requireSaving),
-    ...each("budget", (dollars) => requireNumber("--budget", dollars, { least: 0 })),
+    ...each("budget", (dollars) => requireNumber(option("budget"), dollars, { least: 0 })),
     ...each("margin", (margin) => marginOf(margin, settings)),
   ];
   return objectives.length > 0
@@ -82,7 +83,11 @@ export function planFor(field: Field, fit: Fit, goal: Objective, test: MarginTes
 
 function requireSaving(share: number): number {
   if (share >= 1 && share < 100) {
-    throw new ParityError(`--saving is a share. For ${share}%, write ${plain(share / 100)}.`);
+    throw new ParityError(
+      "invalid_option",
+      `${option("saving")} is a share. For ${share}%, write ${plain(share / 100)}.`,
+      { share },
+    );
   }
-  return requireNumber("--saving", share, { least: 0, most: 1 });
+  return requireNumber(option("saving"), share, { least: 0, most: 1 });
 }

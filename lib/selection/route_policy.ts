@@ -38,7 +38,11 @@ export function applyPolicy(
   key: string | number,
 ): string {
   if (typeof key !== "string" && typeof key !== "number") {
-    throw new ParityError(`applyPolicy needs the request's id as its key, but got ${quote(key)}.`);
+    throw new ParityError(
+      "invalid_option",
+      `applyPolicy needs the request's id as its key, but got ${quote(key)}.`,
+      { key },
+    );
   }
   if (!indexes.has(policy)) {
     const routes = policy.routes.map(({ when, use }) =>

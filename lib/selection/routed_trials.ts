@@ -1,5 +1,7 @@
 import { ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { notice, option } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { requireSystem } from "../trials/arms.ts";
 import { Labels } from "../trials/columns.ts";
 import { labelsOf, pickRows } from "../trials/frame.ts";
@@ -39,12 +41,19 @@ export function routedTrials(
   policy: RoutePolicy,
   options: RoutedOptions = {},
 ): Table {
-  const { name = "routed", alone = false } = options;
+  const { name = "routed", alone = false } = checkOptions("routedTrials", options, [
+    "name",
+    "alone",
+  ]);
   const frame = trialFrameOf(trials);
   const { cases, systems } = frame;
   const present = [...new Set(systems)].map(String);
   if (present.some((system) => system.toLowerCase() === name.toLowerCase())) {
-    throw new ParityError(`A system is named ${quote(name)} already. Choose another with --name.`);
+    throw new ParityError(
+      "invalid_option",
+      `A system is named ${quote(name)} already. Choose another with ${option("name")}.`,
+      { name },
+    );
   }
   const columns = policy.on.map((column) => [column, routingColumn(frame, column)] as const);
   const codeOf = new Map<string, number>();
@@ -85,8 +94,12 @@ export function routedTrials(
   const warnings = [...frame.facts.warnings];
   if (missing > 0) {
     warnings.push(
-      `The mix lacks ${count(missing, "case")} on which the policy's system has no trial. A ` +
-        "comparison counts those as missing.",
+      notice(
+        "missing_trials",
+        `The mix lacks ${count(missing, "case")} on which the policy's system has no trial. A ` +
+          "comparison counts those as missing.",
+        { missing },
+      ),
     );
   }
   return trialTableOf(mixed, { ...frame.facts, warnings });

@@ -140,7 +140,7 @@ export function* screeningPolicy(
   for (const name of live) outcomes.set(name, shortfallOf(name, seen, options) ?? "finalist");
   const finalists = live.filter((name) => outcomes.get(name) === "finalist");
   const base = seen.get(incumbent!);
-  const standings = finalists.map((name) => standingOf(seen.get(name)!));
+  const standings = finalists.map((name) => standingOf(seen.get(name)!, "candidate"));
   const best = finalists[winnerOf(standings, objective, base && standingOf(base))];
   if (best !== undefined) outcomes.set(best, "best");
   if (base) outcomes.set(incumbent!, "incumbent");
@@ -165,7 +165,11 @@ function shortfallOf(
     (saving !== undefined && Number.isNaN(standingOf(base!).cost)) ||
     ((maxCost ?? saving ?? margin) !== undefined && Number.isNaN(standingOf(own).cost));
   if (isUnknown) return "unmeasured";
-  const isFit = qualifies(standingOf(own), options.objective, base && standingOf(base));
+  const isFit = qualifies(
+    standingOf(own, "candidate"),
+    options.objective,
+    base && standingOf(base, "incumbent"),
+  );
   return isFit ? undefined : "misses_objective";
 }
 

@@ -1,5 +1,7 @@
 import { type Random, randomNormal } from "../core/random.ts";
-import { mean, sampleVariance } from "../stats/descriptive.ts";
+import { mean, sampleVariance, sum } from "../stats/descriptive.ts";
+import type { Arm } from "../trials/arms.ts";
+import { againstTheClaim } from "../trials/pairs.ts";
 
 /** What screening looks for. With no cap and no margin, that is the best quality at any price. */
 export interface Objective {
@@ -15,6 +17,8 @@ export interface Objective {
 export interface Observed {
   quality: number[];
   cost: number[];
+  /** Quality is on [0, 1], and an unknown one counts against the claim. Unsettled verdicts do not. */
+  countsGaps?: boolean;
 }
 
 /** A system's mean quality and dollars per call. NaN is unknown. */
@@ -29,9 +33,15 @@ const PRIOR_VARIANCE = 0.25;
 /** Costs have long tails, which a few cases understate. */
 const COST_CAUTION = 1.5;
 
-/** The means of what is known. */
-export function standingOf({ quality, cost }: Observed): Standing {
-  return { quality: mean(known(quality)), cost: mean(known(cost)) };
+/** The means of what is known. Given the system's arm, its gaps count as they do in any pairing. */
+export function standingOf({ quality, cost, countsGaps }: Observed, arm?: Arm): Standing {
+  const scores = known(quality);
+  return {
+    quality: arm && countsGaps
+      ? againstTheClaim(arm, sum(scores), scores.length, quality.length)
+      : mean(scores),
+    cost: mean(known(cost)),
+  };
 }
 
 /** Whether a standing meets the objective's constraint. An unknown cost meets none. */

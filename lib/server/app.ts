@@ -1,5 +1,6 @@
 import { type Context, Hono } from "hono";
 import { ParityError } from "../core/error.ts";
+import { checkOptions, optionNames } from "../core/options.ts";
 import { type HistoryResult, runHistory } from "../selection/history.ts";
 import { contentSecurityPolicy } from "../views/html/page.ts";
 import { type Access, checkHost, checkToken, isLoopback } from "./access.ts";
@@ -15,8 +16,9 @@ export function reportServer(
   folder: string,
   access: Access = {},
 ): { fetch(request: Request): Response | Promise<Response> } {
+  checkOptions("reportServer", access, optionNames<Access>()("host", "token"));
   if (!isLoopback(access.host ?? "127.0.0.1") && !access.token) {
-    throw new ParityError(`Sharing reports on ${access.host} needs a token.`);
+    throw new ParityError("missing_option", `Sharing reports on ${access.host} needs a token.`);
   }
   const reports = new ReportFolder(folder);
   const policy = (scriptHash?: string): string =>

@@ -36,7 +36,11 @@ const LISTED = z.object({
 /** Refuses a path that is not a folder. */
 export async function requireFolder(path: string): Promise<void> {
   if ((await statOf(path))?.isDirectory) return;
-  throw new ParityError(`${path} is not a folder. Give the folder that holds the reports.`);
+  throw new ParityError(
+    "file_error",
+    `${path} is not a folder. Give the folder that holds the reports.`,
+    { path },
+  );
 }
 
 /** The name and JSON of every report page in a folder and its subfolders, newest first. */

@@ -43,6 +43,14 @@ export function differenceBounds({ values, weights }: FamilyValues, alpha: numbe
   return { ...known, lower, upper, safeLower, safeUpper };
 }
 
+/** The safe upper bound alone. It needs the values to be at most 1, but not to be at least -1. */
+export function safeUpperBound({ values, weights }: FamilyValues, alpha: number): number {
+  const { families, critical, unseen } = testDesign(weights, alpha);
+  const { mean, se } = familyMean(values, families.shares);
+  const upper = -lowerBound({ values, families, mean, critical, side: -1 }, se);
+  return Math.max(upper, mean + unseen * (1 - mean));
+}
+
 /** What the bounds take from family sizes and alpha alone. */
 export interface TestDesign {
   families: FamilyShares;

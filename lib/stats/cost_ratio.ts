@@ -1,3 +1,4 @@
+import { safeUpperBound } from "./bounds.ts";
 import { sum } from "./descriptive.ts";
 import { tQuantile } from "./distributions.ts";
 
@@ -58,4 +59,40 @@ export function costRatio(
     differenceLower: a - b - reach,
     differenceUpper: a - b + reach,
   };
+}
+
+/**
+ * An upper bound on the ratio that allows for costly tasks that the sample never met, up to a
+ * ceiling. Fieller's interval cannot, and no interval can without one.
+ *
+ * Each family's pull on the log of the ratio has mean 0. The kit's bound for that mean, with the
+ * pull of a task at the ceiling as the end of its support, says how much higher the ratio could be.
+ * `ceilingOverMean` is the ceiling over the candidate's mean cost per task, and `unseen` the share
+ * of tasks whose cost is not on record, each of which is taken to be at the ceiling.
+ */
+export function upperWithRunaways(
+  { incumbent, candidate }: { incumbent: FamilySpend; candidate: FamilySpend },
+  cases: ArrayLike<number>,
+  { ceilingOverMean, unseen = 0, alpha }: {
+    ceilingOverMean: number;
+    unseen?: number;
+    alpha: number;
+  },
+): number {
+  const allCases = sum(cases);
+  const costA = sum(candidate.cost);
+  const costB = sum(incumbent.cost);
+  const acceptedA = sum(candidate.accepted);
+  const acceptedB = sum(incumbent.accepted);
+  const pulls = new Float64Array(cases.length);
+  let top = Math.max(ceilingOverMean - 1, 1e-9);
+  for (let g = 0; g < pulls.length; g++) {
+    const onCandidate = candidate.cost[g] / costA - candidate.accepted[g] / acceptedA;
+    const onIncumbent = incumbent.cost[g] / costB - incumbent.accepted[g] / acceptedB;
+    pulls[g] = (onCandidate - onIncumbent) * allCases / cases[g];
+    if (pulls[g] > top) top = pulls[g];
+  }
+  const rise = top *
+    (safeUpperBound({ values: pulls.map((pull) => pull / top), weights: cases }, alpha) + unseen);
+  return (costA / acceptedA) / (costB / acceptedB) * (1 + rise);
 }

@@ -35,3 +35,10 @@ export function quantileInPlace(values: Float64Array, p: number): number {
   for (let i = below + 1; i < values.length; i++) if (values[i] < next) next = values[i];
   return values[below] + (next - values[below]) * (position - below);
 }
+
+/** The largest value; 0 if none is above that. */
+export function largest(values: ArrayLike<number>): number {
+  let found = 0;
+  for (let i = 0; i < values.length; i++) if (values[i] > found) found = values[i];
+  return found;
+}

@@ -38,26 +38,69 @@ export function betAbove(mu: number): Bet {
 }
 
 /**
- * The first verdict of the anytime-valid test, which is final, and after how many units. The two
- * lists differ where a gap should count against a pass but not as harm; NaN is passed over.
- *
- * Without `isTimed` the order is unknown, so only the capital after the last unit counts: it is
- * the same in any order.
+ * The anytime-valid test on the units as they stand: only the capital after the last one decides,
+ * so a good start never outweighs what follows. `since` is the number of units from which that
+ * verdict has held, and `passedAt` that at which a look would first have passed. The two lists
+ * differ where a gap should count against a pass but not as harm; NaN is passed over.
  */
-export function firstVerdict(
+export function sequentialTest(
   { toPass, toFail }: { toPass: ArrayLike<number>; toFail: ArrayLike<number> },
-  { margin, alpha, isTimed = true }: { margin: number; alpha: number; isTimed?: boolean },
-): { result: "non_inferior" | "inferior" | "inconclusive"; units: number } {
-  const [pass, fail] = [betAbove(-margin), betAbove(margin)];
-  let [forParity, forHarm] = [1, 1];
+  { margin, alpha }: { margin: number; alpha: number },
+): {
+  result: "non_inferior" | "inferior" | "inconclusive";
+  since: number;
+  passedAt: number | null;
+} {
+  const parity = betAbove(-margin);
+  const harm = betAbove(margin);
+  const test: ReturnType<typeof sequentialTest> = {
+    result: "inconclusive",
+    since: 0,
+    passedAt: null,
+  };
+  let forParity = 1;
+  let forHarm = 1;
   for (let i = 0; i < toPass.length; i++) {
-    if (!Number.isNaN(toFail[i])) forHarm = fail.add(-toFail[i]);
-    if (!Number.isNaN(toPass[i])) forParity = pass.add(toPass[i]);
-    if (!isTimed && i < toPass.length - 1) continue;
-    if (forHarm >= 1 / alpha) return { result: "inferior", units: i + 1 };
-    if (forParity >= 1 / alpha) return { result: "non_inferior", units: i + 1 };
+    if (!Number.isNaN(toFail[i])) forHarm = harm.add(-toFail[i]);
+    if (!Number.isNaN(toPass[i])) forParity = parity.add(toPass[i]);
+    const result = forHarm >= 1 / alpha
+      ? "inferior"
+      : forParity >= 1 / alpha
+      ? "non_inferior"
+      : "inconclusive";
+    if (result !== test.result) Object.assign(test, { result, since: i + 1 });
+    if (result === "non_inferior") test.passedAt ??= i + 1;
   }
-  return { result: "inconclusive", units: toPass.length };
+  return test;
+}
+
+/**
+ * After how many units a stretch of them is first shown worse than the margin, however good the
+ * ones before it; `null` if none is. NaN is passed over.
+ *
+ * A fresh bet against the margin starts at every unit k, with a share ln 2 (1 / ln(k + 1) -
+ * 1 / ln(k + 2)) of one starting capital. The shares add up to 1, so by Ville's inequality a
+ * stream that stays within the margin raises an alarm with chance at most alpha, however long it
+ * runs (an e-detector: Shin, Ramdas and Rinaldo, 2023).
+ */
+export function firstBreak(
+  differences: ArrayLike<number>,
+  { margin, alpha }: { margin: number; alpha: number },
+): number | null {
+  const capital = new Float64Array(BETS.length);
+  let unstaked = 1;
+  for (let i = 0, k = 0; i < differences.length; i++) {
+    if (Number.isNaN(differences[i])) continue;
+    const stake = unstaked - Math.LN2 / Math.log(++k + 2);
+    unstaked -= stake;
+    const gain = (-differences[i] - margin) / (1 + margin);
+    let total = 0;
+    for (let j = 0; j < BETS.length; j++) {
+      total += capital[j] = (capital[j] + stake) * (1 + BETS[j] * gain);
+    }
+    if (total / BETS.length >= 1 / alpha) return i + 1;
+  }
+  return null;
 }
 
 /** How often each difference has occurred. The final capital does not depend on their order. */

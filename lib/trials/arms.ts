@@ -1,5 +1,6 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { option } from "../core/notice.ts";
 import { findName, suggest } from "../core/suggest.ts";
 import type { Scored } from "./scored.ts";
 
@@ -16,13 +17,20 @@ export function byArm<T>(make: (arm: Arm) => T): ByArm<T> {
   return { incumbent: make("incumbent"), candidate: make("candidate") };
 }
 
+/** The arm that this one is compared with. */
+export function otherArm(arm: Arm): Arm {
+  return arm === "incumbent" ? "candidate" : "incumbent";
+}
+
 /** The system that this name means: the one spelled so, or else the one that differs only in case. */
 export function requireSystem(systems: readonly string[], name: string, flag: string): string {
   const found = findName(systems, name);
   if (found !== undefined) return found;
   throw new ParityError(
+    "unknown_name",
     `${flag} is ${quote(name)}, but no trials have that system.${suggest(`${name}`, systems)} ` +
       `The systems are: ${listOf(systems)}.`,
+    { name },
   );
 }
 
@@ -33,10 +41,14 @@ export function requireSystem(systems: readonly string[], name: string, flag: st
 export function findArms(scored: Scored, named: Partial<ByArm<string>>): ByArm<string> | undefined {
   const { systems, frame } = scored;
   let { incumbent, candidate } = byArm((arm) =>
-    named[arm] === undefined ? undefined : requireSystem(systems, named[arm], `--${arm}`)
+    named[arm] === undefined ? undefined : requireSystem(systems, named[arm], option(arm))
   );
   if (incumbent !== undefined && incumbent === candidate) {
-    throw new ParityError(`${quote(incumbent)} cannot be both the incumbent and the candidate.`);
+    throw new ParityError(
+      "invalid_option",
+      `${quote(incumbent)} cannot be both the incumbent and the candidate.`,
+      { incumbent },
+    );
   }
   if (candidate !== "incumbent" && systems.includes("incumbent")) incumbent ??= "incumbent";
   if (incumbent !== "candidate" && systems.includes("candidate")) candidate ??= "candidate";
@@ -55,10 +67,13 @@ export function requireArms(scored: Scored, named: Partial<ByArm<string>>): ByAr
   if (arms) return arms;
   const { systems } = scored;
   throw new ParityError(
+    "missing_option",
     systems.length === 1
       ? `All trials are of one system, ${quote(systems[0])}, and a paired difference needs two. ` +
         "Add the other's results; if two files name the same system, use NAME=FILE."
-      : `Say which systems to compare with --incumbent NAME --candidate NAME. ` +
+      : `Say which systems to compare with ${option("incumbent", "NAME")} ${
+        option("candidate", "NAME")
+      }. ` +
         `The trials have ${count(systems.length, "system")}: ${listOf(systems)}.`,
   );
 }

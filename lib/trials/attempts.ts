@@ -1,4 +1,5 @@
 import { ParityError, quote } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import { bucket, type Codes, combine, firstItems, itemsOf } from "./codes.ts";
 import { type Frame, labelsOf } from "./frame.ts";
 import { isExcluded, statusOf } from "./status.ts";
@@ -36,18 +37,22 @@ export function lastAttempts(frame: Frame, cells: Codes, status: Int32Array): In
       if (i > 0 && attempt === attemptOf(rows[i - 1])) throw duplicate(frame, rows[i - 1], row);
       if (attempt !== i + 1) {
         throw new ParityError(
+          "invalid_attempts",
           `${frame.where(row)}: attempt ${attempt} has no attempt ${attempt - 1}. ` +
             "Keep every attempt of a trial, since all are paid for. If these are repeats, " +
-            "say --column trial=attempt.",
+            `say ${option("column", "trial=attempt")}.`,
+          { attempt },
         );
       }
       if (i > 0 && !isExcluded(status[rows[i - 1]])) {
         throw new ParityError(
+          "invalid_attempts",
           `${frame.where(row)}: attempt ${attempt} follows ${frame.where(rows[i - 1])}, whose ` +
             `status is ${
               statusOf(status[rows[i - 1]])
             }. Only infrastructure failures are retried. ` +
-            "If these are repeats, say --column trial=attempt.",
+            `If these are repeats, say ${option("column", "trial=attempt")}.`,
+          { attempt },
         );
       }
       last[row] = rows[rows.length - 1];
@@ -65,6 +70,7 @@ function duplicate(frame: Frame, first: number, second: number): ParityError {
     ? "Add a trial column, so that each retry belongs to one trial."
     : "Remove one or number it as another trial; if they are two systems, use NAME=FILE.";
   return new ParityError(
+    "duplicate_row",
     `${frame.where(second)} is a duplicate of ${frame.where(first)}: ${key.join(", ")}. ${wayOut}`,
   );
 }

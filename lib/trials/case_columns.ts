@@ -36,9 +36,11 @@ export function caseColumnsOf(frame: Frame): Map<string, Labels> {
     if ("conflict" in agreed) {
       const [first, second] = agreed.conflict;
       throw new ParityError(
+        "conflicting_values",
         `${frame.where(second)}: case ${quote(cases.at(second))} has ${name} ` +
           `${quote(column.at(second))}, but ${frame.where(first)} gives it ` +
           `${quote(column.at(first))}. A case has one ${name}: correct one of them.`,
+        { name },
       );
     }
     if (agreed.hasBlanks) frame.columns.set(name, agreed.perKey.pick(cases.codes));
@@ -56,6 +58,7 @@ export function refuseDifferentCases(frame: Frame): void {
     if (!agreed || !("conflict" in agreed)) continue;
     const [first, second] = agreed.conflict;
     throw new ParityError(
+      "not_pairable",
       `${frame.where(first)} and ${frame.where(second)} both have the id ` +
         `${quote(cases.at(first))} but different inputs, so they are not the same case. Compare ` +
         "runs of the same task; if these are wordings of one case, add a variant column.",

@@ -1,8 +1,10 @@
 import type { Arm } from "./arms.ts";
 import { labelsOf, numbersOf } from "./frame.ts";
+import type { OtherModels } from "./other_models.ts";
+import { againstTheClaim } from "./pairs.ts";
 import type { CostPart, RowCosts } from "./row_costs.ts";
 import { rowsOf, type Scored } from "./scored.ts";
-import { isExcluded } from "./status.ts";
+import { isExcluded, isOk } from "./status.ts";
 import { perCase, tallyOf } from "./tally.ts";
 import { YES } from "./trial_schema.ts";
 
@@ -18,12 +20,18 @@ export interface CaseCosts {
   /** The share of trials accepted, and accepted without a recovery step. */
   accepted: Float64Array;
   firstPass: Float64Array;
+  /** `accepted` with untrusted trials against the claim; absent where every trial is trusted. */
+  worstAccepted: Float64Array | undefined;
   /** Per trial; NaN where unknown, and absent without the column. */
   reviewMinutes: Float64Array | undefined;
   /** Rows whose cost is unknown. */
   unpriced: Int32Array;
-  /** Infrastructure failures with no cost, which were priced against the claim. */
+  /** Calls with no cost that were priced against the claim: failed ones, and `bareZeros`. */
   assumed: Int32Array;
+  /** The candidate's answers that were recorded at $0 without being declared free. */
+  bareZeros: Int32Array;
+  /** The dollars of the costliest trial. */
+  costliest: Float64Array;
   /** `cost` in its parts. An attempt that was retried counts as `retry`. */
   parts: Map<CostPart, Float64Array>;
   /** Why the first unpriced row has no cost. */
@@ -33,11 +41,17 @@ export interface CaseCosts {
 /** Whose cost to reduce, and on which cases. */
 export interface CaseCostOptions {
   system: string;
-  /** An unpriced infrastructure failure costs the candidate its mean, and the incumbent nothing. */
+  /** An unpriced failure, or an unexplained 0, costs the candidate its mean, and the incumbent nothing. */
   arm: Arm;
   /** Use only the variants that this system attempted too. */
   pairedWith?: string;
+  /** Its trials that another model answered. */
+  otherModels?: OtherModels;
 }
+
+/** Why a cost of 0 throughout is unknown. */
+export const ALL_ZERO = "every cost is 0, and nothing declares the system free";
+const OVERPRICED = "the incumbent's price has no cache_read rate for its cached tokens";
 
 /** Reduces one system's costs to cases. */
 export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOptions): CaseCosts {
@@ -53,6 +67,13 @@ export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOp
   const [unpriced, assumed] = [new Int32Array(cases.count), new Int32Array(cases.count)];
   const partValues = costs.parts.map(([, values]) => values);
   const partTotals = costs.parts.map(([part]) => part === "retry" ? retry : perCaseValues());
+  const bareZeros = new Int32Array(cases.count);
+  const costliest = perCaseValues();
+  const ofTrial = frame.columns.has("attempt") ? new Float64Array(frame.length) : undefined;
+  const lostAttempts = numbersOf(frame, "unpriced_attempts");
+  const atMost = options.arm === "incumbent" ? labelsOf(frame, "cost_at_most")?.codes : undefined;
+  const untrusted = new Set(options.otherModels?.isDeclared ? [] : options.otherModels?.rows);
+  let doubt: Float64Array | undefined;
   let reason: string | null = null;
 
   for (let i = 0; i < rows.length; i++) {
@@ -60,22 +81,35 @@ export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOp
     const v = variants.codes[row];
     const c = cases.codes[v];
     const isFailure = isExcluded(frame.status[row]);
-    const isAssumed = costs.gap[row] !== 0 && isFailure && !Number.isNaN(standIn);
+    const isBareZero = costs.isBareZero[row] === 1 && options.arm === "candidate";
+    const isAssumed = ((costs.gap[row] !== 0 && isFailure) || isBareZero) && !Number.isNaN(standIn);
     const dollars = isAssumed ? Math.max(standIn, costs.known[row]) : costs.known[row];
-    cost[c] += weights[v] * dollars;
+    const retried = lostAttempts ? (lostAttempts[row] * standIn || 0) : 0;
+    cost[c] += weights[v] * (dollars + retried);
+    retry[c] += weights[v] * retried;
+    const task = ofTrial ? ofTrial[frame.lastAttempt[row]] += dollars : dollars;
+    if (task > costliest[c]) costliest[c] = task;
+    if (isBareZero) bareZeros[c]++;
     if (isAssumed) assumed[c]++;
-    else if (costs.gap[row] !== 0) {
+    else if (costs.gap[row] !== 0 || isBareZero || atMost?.[row] === YES) {
       unpriced[c]++;
-      reason ??= costs.reasons[costs.gap[row]];
+      reason ??= costs.reasons[costs.gap[row]] || (isBareZero ? ALL_ZERO : OVERPRICED);
     }
 
-    if (isAssumed || frame.lastAttempt[row] !== row) retry[c] += weights[v] * dollars;
-    else {
+    if ((isAssumed && isFailure) || frame.lastAttempt[row] !== row) {
+      retry[c] += weights[v] * dollars;
+    } else {
       for (let p = 0; p < partValues.length; p++) {
         partTotals[p][c] += weights[v] * (partValues[p][row] || 0);
       }
     }
-    if (scored.accepted[row] === 1) {
+    const isAccepted = scored.accepted[row] === 1;
+    const isUntrusted = (isFailure && frame.lastAttempt[row] === row) ||
+      (untrusted.size > 0 && untrusted.has(row));
+    if (isUntrusted && againstTheClaim(options.arm, 0, 0, 1) !== Number(isAccepted)) {
+      (doubt ??= perCaseValues())[c] += isAccepted ? -weights[v] : weights[v];
+    }
+    if (isAccepted) {
       accepted[c] += weights[v];
       if (recovered && recovered[row] !== YES) firstPass[c] += weights[v];
     }
@@ -89,9 +123,12 @@ export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOp
     cost,
     accepted,
     firstPass,
+    worstAccepted: doubt?.map((change, c) => accepted[c] + change),
     reviewMinutes: minutes && reviewMinutes,
     unpriced,
     assumed,
+    bareZeros,
+    costliest,
     parts,
     reason,
   };
@@ -123,7 +160,11 @@ function weighRows(
 function meanPricedCost(rows: Int32Array, { frame }: Scored, costs: RowCosts): number {
   let [total, priced] = [0, 0];
   for (let i = 0; i < rows.length; i++) {
-    if (costs.gap[rows[i]] !== 0 || isExcluded(frame.status[rows[i]])) continue;
+    if (
+      costs.gap[rows[i]] !== 0 || costs.isBareZero[rows[i]] || isExcluded(frame.status[rows[i]])
+    ) continue;
+    // An output that was turned away at no charge says nothing of what an answer costs.
+    if (costs.known[rows[i]] === 0 && !isOk(frame.status[rows[i]])) continue;
     total += costs.known[rows[i]];
     priced++;
   }

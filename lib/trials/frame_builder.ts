@@ -1,6 +1,8 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { count, integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
+import { type Notice, notice, option } from "../core/notice.ts";
+import { optionNames } from "../core/options.ts";
 import { type CellContext, fixedWord, type Range } from "./cells.ts";
 import type { Batch, ColumnWriter } from "./column_writers.ts";
 import { type Cell, type Column, Labels } from "./columns.ts";
@@ -10,6 +12,7 @@ import { columnName, guessWarnings, meaningOf, missingColumn, resolveHeader } fr
 import { LabelWriter } from "./label_writer.ts";
 import { NumberWriter } from "./number_writer.ts";
 import { Origins, type Places } from "./origins.ts";
+import { hashFreeText } from "./privacy.ts";
 import { ruleFor, type TableSchema } from "./schema.ts";
 import { STATUSES } from "./status.ts";
 import { guessSystems, trialsOf, wideSystems, type WideTable } from "./wide.ts";
@@ -26,9 +29,27 @@ export interface MappingOptions {
   wide?: readonly string[];
   /** Settles numbers such as `1,234`. Default: as the file's other numbers show. */
   decimal?: DecimalMark;
+  /** Scores are errors or losses, so the top of the range is the worst. Default: false. */
+  lowerIsBetter?: boolean;
+  /** The metric to use: of a table with a row for each, of an lm-evaluation-harness log, or a named score of a promptfoo log. */
+  metric?: string;
   /** Read only these columns, by our names; `check.` means every check. Default: all. */
-  only?: readonly string[];
+  only?: ColumnChoice;
 }
+
+/** Columns by name, by a prefix that ends in a point, or by a pattern. */
+export type ColumnChoice = readonly (string | RegExp)[];
+
+export const MAPPING_OPTIONS: readonly string[] = optionNames<MappingOptions>()(
+  "column",
+  "status",
+  "range",
+  "wide",
+  "decimal",
+  "lowerIsBetter",
+  "metric",
+  "only",
+);
 
 /** A file, or whatever else rows come from. */
 export interface Source {
@@ -58,7 +79,7 @@ interface Reading {
 export class FrameBuilder {
   readonly schema: TableSchema;
   /** Things about the input that its reader should know. They reach reports, so hold no text. */
-  readonly warnings: string[] = [];
+  readonly warnings: Notice[] = [];
   /** How scores were written. */
   readonly seen: CellContext["seen"] = { relativeScores: false, passFailWords: false };
   /** Every header met, as the kit spells it and before any rename. */
@@ -80,15 +101,28 @@ export class FrameBuilder {
     for (const ours of this.#status.values()) {
       if (STATUSES.some((status) => status === ours)) continue;
       throw new ParityError(
-        `--status takes THEIRS=OURS, and ${quote(ours)} is not one of ours: ${listOf(STATUSES)}.`,
+        "invalid_option",
+        `${option("status")} takes THEIRS=OURS, and ${quote(ours)} is not one of ours: ${
+          listOf(STATUSES)
+        }.`,
+        { ours },
       );
     }
     if (![undefined, "point", "comma"].includes(options.decimal)) {
-      throw new ParityError(`--decimal takes point or comma, but got ${quote(options.decimal)}.`);
+      throw new ParityError(
+        "invalid_option",
+        `${option("decimal")} takes point or comma, but got ${quote(options.decimal)}.`,
+      );
     }
     const theirs = [...this.#renames.values()];
     const twice = theirs.find((name, i) => theirs.indexOf(name) !== i);
-    if (twice) throw new ParityError(`--column gives ${quote(twice)} two names. Keep one.`);
+    if (twice) {
+      throw new ParityError(
+        "invalid_option",
+        `${option("column")} gives ${quote(twice)} two names. Keep one.`,
+        { twice },
+      );
+    }
   }
 
   /** The column that this header names or may name; `undefined` if it is one of the user's own. */
@@ -105,8 +139,12 @@ export class FrameBuilder {
 
   /** Whether the column with this name of ours is to be read. */
   reads(name: string): boolean {
-    const isMeant = (kept: string): boolean =>
-      kept.endsWith(".") ? name.startsWith(kept) : kept === name;
+    const isMeant = (kept: string | RegExp): boolean =>
+      kept instanceof RegExp
+        ? kept.test(name)
+        : kept.endsWith(".")
+        ? name.startsWith(kept)
+        : kept === name;
     return this.#options.only?.some(isMeant) ?? true;
   }
 
@@ -138,22 +176,23 @@ export class FrameBuilder {
     for (const [source, { names, wide }] of this.#readings) {
       this.requireColumns(source);
       const guessed = new Map([...names].filter(([, ours]) => !this.#renames.has(ours)));
-      for (const text of guessWarnings(this.schema, guessed)) {
-        if (!this.warnings.includes(text)) this.warnings.push(text);
-      }
+      this.warnings.push(...guessWarnings(this.schema, guessed));
       if (!wide?.blanks) continue;
-      this.warnings.push(
-        `${count(wide.blanks, "blank cell")} in the systems' columns: each is a trial not run.`,
-      );
+      const text = `${
+        count(wide.blanks, "blank cell")
+      } in the systems' columns: each is a trial not run.`;
+      this.warnings.push(notice("blank_cells", text, { cells: wide.blanks }));
     }
     const columns = [...this.#writers.values()].map((writer) => writer.finish(this.length))
       .filter((column) => !isPadding(column));
-    return {
+    const frame = {
       length: this.length,
       columns: new Map(columns.map((column) => [column.name, column])),
       // An arrow function would keep the whole builder alive.
       where: this.#origins.where.bind(this.#origins),
     };
+    hashFreeText(frame, this.#renames, { onlyRenamed: this.schema.keepsTypedIds });
+    return frame;
   }
 
   #sink(
@@ -176,6 +215,7 @@ export class FrameBuilder {
       this.#origins.add(source, rows.length, places);
       const refuse: Batch["refuse"] = (i, field, wayOut) =>
         new ParityError(
+          "invalid_cell",
           `${this.#origins.where(start + i)}: ${listOf([header[field].trim()])} is ` +
             `${quote(rows[i][field])}. ${wayOut}`,
         );
@@ -228,8 +268,10 @@ export class FrameBuilder {
       const before = reading.names.get(text);
       if (before !== undefined && before !== names[field] && text.trim() !== "") {
         throw new ParityError(
+          "ambiguous_input",
           `${source.name}: some rows have ${before} and others only ${quote(text)}. ` +
-            `Use one name throughout, or choose with --column ${before}=THEIRS.`,
+            `Use one name throughout, or choose with ${option("column", `${before}=THEIRS`)}.`,
+          { before },
         );
       }
       reading.names.set(text, names[field]);
@@ -249,7 +291,11 @@ export class FrameBuilder {
 
 /** The refusal of a source that takes the table past its limit. */
 export function tooManyRows(source: string): ParityError {
-  return new ParityError(`${source} passes the limit of ${integer(LIMITS.rows)} rows.`);
+  return new ParityError(
+    "over_limit",
+    `${source} passes the limit of ${integer(LIMITS.rows)} rows.`,
+    { source },
+  );
 }
 
 /** A column with no header and no values, such as a separator at the end of each line makes. */

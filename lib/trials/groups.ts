@@ -85,3 +85,15 @@ export function totalIn(perCase: ArrayLike<number>, { cases }: Pick<Group, "case
   for (let i = 0; i < cases.length; i++) total += perCase[cases[i]];
   return total;
 }
+
+/** The number of cases in each of a group's families. */
+export function familySizes(group: Group): Float64Array {
+  const sizes = new Float64Array(group.families);
+  for (let i = 0; i < group.familyOf.length; i++) sizes[group.familyOf[i]]++;
+  return sizes;
+}
+
+/** A group with no cases. */
+export function emptyGroup(name: string): Group {
+  return { name, cases: new Int32Array(), familyOf: new Int32Array(), families: 0 };
+}

@@ -1,6 +1,7 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
+import { type Notice, notice, option } from "../core/notice.ts";
 import { fixedWord } from "./cells.ts";
 import { ruleFor, type TableSchema } from "./schema.ts";
 
@@ -47,13 +48,19 @@ export function resolveHeader(
   const { schema, renames, source } = options;
   if (header.length > LIMITS.columns) {
     throw new ParityError(
+      "over_limit",
       `${source} has over ${integer(LIMITS.columns)} columns, which is the limit.`,
+      { source },
     );
   }
   const typed = header.map((text, i) => columnName(text) || `column_${i + 1}`);
   const repeated = typed.find((name, i) => typed.indexOf(name) !== i);
   if (repeated !== undefined) {
-    throw new ParityError(`${source} has two columns named ${quote(repeated)}. Rename one.`);
+    throw new ParityError(
+      "ambiguous_input",
+      `${source} has two columns named ${quote(repeated)}. Rename one.`,
+      { source, repeated },
+    );
   }
 
   const applied = [...renames].filter(([, theirs]) => typed.includes(theirs));
@@ -71,10 +78,12 @@ export function resolveHeader(
     const found = candidates.filter(({ rank }) => rank === best);
     if (found.length > 1) {
       throw new ParityError(
+        "ambiguous_input",
         `${source} has no ${ours} column, and each of these could be it: ` +
-          `${listOf(found.map(({ name }) => name))}. Choose with --column ${ours}=${
-            found[0].name
+          `${listOf(found.map(({ name }) => name))}. Choose with ${
+            option("column", `${ours}=${found[0].name}`)
           }.`,
+        { source, ours },
       );
     }
     names[found[0].field] = ours;
@@ -83,24 +92,29 @@ export function resolveHeader(
 }
 
 /** A warning for each column that was taken for one of ours on little evidence. */
-export function guessWarnings(schema: TableSchema, names: ReadonlyMap<string, string>): string[] {
+export function guessWarnings(schema: TableSchema, names: ReadonlyMap<string, string>): Notice[] {
   return [...names].flatMap(([header, ours]) => {
     const theirs = ruleFor(schema, ours)?.weakAliases?.find((name) =>
       name === squashed(columnName(header))
     );
     if (theirs === undefined) return [];
-    return [
-      `The ${theirs} column was taken for ${ours}. Confirm or change that with --column ${ours}=THEIRS.`,
-    ];
+    const text = `The ${theirs} column was taken for ${ours}. Confirm or change that with ${
+      option("column", `${ours}=THEIRS`)
+    }.`;
+    return [notice("guessed_column", text, { ours, theirs })];
   });
 }
 
 /** The error for a file without a column that it needs. */
 export function missingColumn(source: string, name: string, found: readonly string[]): ParityError {
   return new ParityError(
+    "missing_column",
     `${source} has no ${name} column. It has: ${listOf(found, 30)}. ` +
-      `If one of them is it, say so with --column ${name}=THEIRS.` +
-      (name === "score" ? " If each system has a column of scores, list them: --wide A,B." : ""),
+      `If one of them is it, say so with ${option("column", `${name}=THEIRS`)}.` +
+      (name === "score"
+        ? ` If each system has a column of scores, list them: ${option("wide", "A,B")}.`
+        : ""),
+    { source, name, found },
   );
 }
 

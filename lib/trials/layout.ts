@@ -5,8 +5,9 @@ import { type Column, Labels } from "./columns.ts";
 import { labelsOf } from "./frame.ts";
 import { columnName } from "./header.ts";
 import { refuseLookalikesIn } from "./lookalikes.ts";
-import { isDeclaredPrivate } from "./privacy.ts";
+import { isDeclaredPrivate, isFreeText } from "./privacy.ts";
 import type { TrialFrame } from "./trial_frame.ts";
+import { mixedMetrics } from "./usual_columns.ts";
 
 /**
  * How rows nest: trials in variants, variants in cases, cases in families and in the rows of a
@@ -31,6 +32,7 @@ export interface Layout {
 /** Lays the trials out with one group per value of `by`. Without a bank column, all is core. */
 export function layoutOf(frame: TrialFrame, by = "bank"): Layout {
   by = columnName(by);
+  if (frame.metricColumn && by !== frame.metricColumn.name) throw mixedMetrics(frame.metricColumn);
   const column = groupColumn(frame, by);
   const agreed = column && agreedValues(column, frame.cases);
   const perCase = frame.caseColumns.get(by) ??
@@ -63,15 +65,23 @@ function groupColumn(frame: TrialFrame, by: string): Labels | undefined {
   const column = frame.columns.get(by);
   if (!column) {
     throw new ParityError(
+      "unknown_name",
       `There is no column ${quote(by)} to group by. Choose none, or a column of the table.` +
         ` Those read are: ${listOf([...frame.columns.keys()], 30)}.`,
+      { by },
     );
   }
-  if (isDeclaredPrivate(by) || by === "system") {
-    const why = by === "system" ? "each row compares systems" : "it holds private text";
-    throw new ParityError(`Rows cannot follow ${by}: ${why}. Choose another column.`);
-  }
   const labels = asLabels(column);
+  if (
+    isDeclaredPrivate(by) || by === "system" || labels.values.some((label) => isFreeText(label))
+  ) {
+    const why = by === "system" ? "each row compares systems" : "it holds private text";
+    throw new ParityError(
+      "unusable_column",
+      `Rows cannot follow ${by}: ${why}. Choose another column.`,
+      { by },
+    );
+  }
   if (by !== "case_id") refuseLookalikesIn(frame, labels);
   return labels;
 }
@@ -84,7 +94,7 @@ function asLabels(column: Column): Labels {
 
 /** A case with no family is a family of its own. */
 function familiesOf(frame: TrialFrame, ids: Int32Array): Codes {
-  const family = frame.caseColumns.get("family");
+  const family = frame.families;
   if (!family) return { codes: ids, count: frame.cases.count };
   const codes = new Int32Array(ids.length);
   for (let c = 0; c < ids.length; c++) codes[c] = family.codes[ids[c]] || family.count + ids[c];

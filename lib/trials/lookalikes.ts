@@ -24,6 +24,7 @@ export function refuseLookalikesIn(frame: Frame, column: Labels): void {
     const other = codeOf.get(folded);
     if (other !== undefined && codes.includes(other) && codes.includes(code)) {
       throw new ParityError(
+        "ambiguous_input",
         `${frame.where(codes.indexOf(code))}: ${column.name} is ${quote(values[code])}, but ` +
           `${frame.where(codes.indexOf(other))} has ${quote(values[other])}. They differ only in ` +
           "letter case or spaces: spell them alike, or give them clearly different names.",

@@ -1,3 +1,4 @@
+import { option } from "../core/notice.ts";
 import { BadCell, plainNumber } from "./cells.ts";
 import { type Batch, type ColumnWriter, roomFor } from "./column_writers.ts";
 import { Numbers } from "./columns.ts";
@@ -72,7 +73,9 @@ export class NumberWriter implements ColumnWriter {
     if (!doubts) {
       const wayOut =
         `That could be ${value} or ${Math.round(value * 1000)}, and the file's other ` +
-        "numbers do not settle it. Name the decimal mark: --decimal point or --decimal comma.";
+        `numbers do not settle it. Name the decimal mark: ${option("decimal", "point")} or ${
+          option("decimal", "comma")
+        }.`;
       this.#doubts.push(doubts = { marks, mark, rows: [], refusal: refuse(i, field, wayOut) });
     }
     doubts.rows.push(start + i);

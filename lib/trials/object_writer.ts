@@ -98,7 +98,7 @@ export class ObjectWriter {
   }
 
   #refusal(reason: string): ParityError {
-    return new ParityError(`${this.#source.name}, row ${this.#count}: ${reason}`);
+    return new ParityError("malformed_file", `${this.#source.name}, row ${this.#count}: ${reason}`);
   }
 }
 

@@ -1,3 +1,4 @@
+import { option } from "../core/notice.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { labelsOf } from "./frame.ts";
 import { requireScoresInRange, type Scale, spanOf } from "./scale.ts";
@@ -8,8 +9,8 @@ import { YES } from "./trial_schema.ts";
 /** Acceptance that nothing in the row settles. */
 export const UNSETTLED = -1;
 
-/** Why acceptance can be unknown, and the way out. */
-export const NEEDS_ACCEPTANCE = "graded scores need an accepted column or --accept-at";
+/** Why acceptance can be unknown. */
+export const NEEDS_ACCEPTANCE = "graded scores need an accepted column, or a score to accept at";
 
 /** How each row turned out. */
 export interface Outcomes {
@@ -26,7 +27,9 @@ export function outcomesOf(frame: TrialFrame, scale: Scale, acceptAt?: number): 
   const { scores, status, length } = frame;
   const { range: [low, high], lowerIsBetter } = scale;
   requireScoresInRange(frame, scale.range);
-  if (acceptAt !== undefined) requireNumber("--accept-at", acceptAt, { least: low, most: high });
+  if (acceptAt !== undefined) {
+    requireNumber(option("acceptAt"), acceptAt, { least: low, most: high });
+  }
 
   const quality = new Float64Array(length);
   const span = spanOf(scale);

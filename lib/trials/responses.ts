@@ -1,5 +1,6 @@
 import { ParityError, quote } from "../core/error.ts";
 import { count } from "../core/format.ts";
+import { type Notice, notice } from "../core/notice.ts";
 import { type Codes, combine, firstItems } from "./codes.ts";
 import { type Frame, labelsOf, numbersOf } from "./frame.ts";
 
@@ -11,7 +12,7 @@ export function dropReplayedResponses(
   frame: Frame,
   cells: Codes,
   lastAttempt: Int32Array,
-): string[] {
+): Notice[] {
   const responses = labelsOf(frame, "response_id");
   if (!responses) return [];
   const scores = numbersOf(frame, "score")!;
@@ -27,6 +28,7 @@ export function dropReplayedResponses(
       dropped++;
     } else {
       throw new ParityError(
+        "conflicting_values",
         `${frame.where(row)} and ${frame.where(first)} give response ${quote(responses.at(row))} ` +
           "two different scores. One response is one trial: keep one score for it.",
       );
@@ -36,12 +38,12 @@ export function dropReplayedResponses(
   for (let row = 0; row < frame.length; row++) {
     if (lastAttempt[row] >= 0 && lastAttempt[lastAttempt[row]] < 0) lastAttempt[row] = -1;
   }
-  return [
+  const text =
     `${
       count(dropped, "row repeats", "rows repeat")
     } the response_id of an earlier trial, so each ` +
-    "such response counts as one trial. Turn off response caching to measure repeats.",
-  ];
+    "such response counts as one trial. Turn off response caching to measure repeats.";
+  return [notice("replayed_responses", text, { rows: dropped })];
 }
 
 /** Stops one set of answers from being compared with itself. */
@@ -57,6 +59,7 @@ export function refuseSharedResponses(
   );
   if (row === undefined) return;
   throw new ParityError(
+    "same_results",
     `${frame.where(row)}: response_id ${quote(responses.at(row))} is in both arms (see ` +
       `${frame.where(rows.incumbent[ofIncumbent[responses.codes[row]]])}). The same answers ` +
       "cannot show parity: check that the candidate was run, with no shared cache.",

@@ -41,6 +41,8 @@ export interface TableSchema {
   columns: Readonly<Record<string, ColumnRule>>;
   /** Every file needs these columns. */
   required: readonly string[];
+  /** Ids stay as typed, free text included: the runner's journal knows answers by them. */
+  keepsTypedIds?: boolean;
   /** The rule for every column whose name starts like this. */
   prefixes?: Readonly<Record<string, ColumnRule>>;
 }

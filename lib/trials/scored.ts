@@ -105,9 +105,11 @@ function rowsInScope(
 
 function nothingInScope(scope: Scope): ParityError {
   return new ParityError(
+    "holdout_closed",
     scope === "explorable"
       ? "Every trial is on a holdout case, and exploring those would spend the holdout. " +
         "Use development results here; `parity gate` decides on the holdout."
       : `No trial is on a case whose partition is ${scope}, and only those are used here.`,
+    { scope },
   );
 }

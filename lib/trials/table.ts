@@ -1,5 +1,6 @@
 import { ColumnTable } from "arquero";
 import { ParityError } from "../core/error.ts";
+import type { Notice } from "../core/notice.ts";
 import type { Range } from "./cells.ts";
 import { type Column, Labels, Numbers } from "./columns.ts";
 import { type Frame, pickRows } from "./frame.ts";
@@ -12,9 +13,10 @@ export type Table = ColumnTable;
 
 /** What reading found out about a table. It travels with the table through Arquero's verbs. */
 export interface TableFacts {
-  warnings: readonly string[];
-  /** The range that was declared on reading. */
+  warnings: readonly Notice[];
+  /** The range and direction that were declared on reading. */
   range?: Range;
+  lowerIsBetter?: boolean;
   /** Scores were words or percentages, which only mean something in the range they were read in. */
   relativeScores?: boolean;
   passFailWords?: boolean;
@@ -49,6 +51,7 @@ export function isTable(value: unknown): value is Table {
 export function frameOf(table: Table, schema: TableSchema): { frame: Frame; facts: TableFacts } {
   if (!isTable(table)) {
     throw new ParityError(
+      "wrong_argument",
       `Expected a table of ${schema.noun}s. Await the call that reads the file, ` +
         "or turn objects into a table first.",
     );

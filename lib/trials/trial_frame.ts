@@ -1,21 +1,25 @@
 import { ParityError } from "../core/error.ts";
+import type { Notice } from "../core/notice.ts";
 import { lastAttempts } from "./attempts.ts";
 import { caseColumnsOf, refuseDifferentCases } from "./case_columns.ts";
 import { type Codes, combine } from "./codes.ts";
 import type { Labels } from "./columns.ts";
+import { copiesWarning, familyOrCopy, markCopies } from "./copies.ts";
 import { type Frame, labelsOf, numbersOf } from "./frame.ts";
 import { missingColumn } from "./header.ts";
 import { refuseLookalikes } from "./lookalikes.ts";
 import { dropReplayedResponses } from "./responses.ts";
+import { recordedScale } from "./scale.ts";
 import { isOk } from "./status.ts";
 import { frameOf, type Table, type TableFacts, tableOf } from "./table.ts";
 import { TRIAL_SCHEMA } from "./trial_schema.ts";
+import { findMetricColumn } from "./usual_columns.ts";
 
 /** A trial table whose rows agree with each other, and the indexes that the checks built. */
 export interface TrialFrame extends Frame {
   facts: TableFacts;
   /** From reading and from checking. */
-  warnings: string[];
+  warnings: Notice[];
   cases: Labels;
   systems: Labels;
   scores: Float64Array;
@@ -27,6 +31,10 @@ export interface TrialFrame extends Frame {
   lastAttempt: Int32Array;
   /** The case columns that have values, indexed by the code of the case id. */
   caseColumns: Map<string, Labels>;
+  /** Indexed in the same way: the family or, without one, the case that it is a copy of. */
+  families: Labels | undefined;
+  /** Set where the rows of one trial are different metrics. */
+  metricColumn: Labels | undefined;
 }
 
 const checked = new WeakMap<Table, TrialFrame>();
@@ -54,11 +62,17 @@ export function requireFilled(frame: Frame, name: string): Labels {
   if (!column) throw missingColumn("The table", name, [...frame.columns.keys()]);
   const blank = column.codes.indexOf(0);
   if (blank < 0) return column;
-  throw new ParityError(`${frame.where(blank)}: ${name} is blank. Every row needs one.`);
+  throw new ParityError(
+    "invalid_cell",
+    `${frame.where(blank)}: ${name} is blank. Every row needs one.`,
+    { name },
+  );
 }
 
 function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
-  if (frame.length === 0) throw new ParityError("There are no trials: the table has no rows.");
+  if (frame.length === 0) {
+    throw new ParityError("no_rows", "There are no trials: the table has no rows.");
+  }
   const cases = requireFilled(frame, "case_id");
   const systems = requireFilled(frame, "system");
   const scores = numbersOf(frame, "score")!;
@@ -66,6 +80,7 @@ function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
   for (let row = 0; row < frame.length; row++) {
     if (Number.isNaN(scores[row]) && isOk(status[row])) {
       throw new ParityError(
+        "invalid_cell",
         `${frame.where(row)}: score is blank, but the status is ok. Give a score, or a status ` +
           "that says why there is none, such as empty (scores the bottom) or ungraded (left out).",
       );
@@ -73,6 +88,7 @@ function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
   }
   refuseLookalikes(frame, TRIAL_SCHEMA);
   refuseDifferentCases(frame);
+  markCopies(frame);
   const caseColumns = caseColumnsOf(frame);
 
   const wording = labelsOf(frame, "variant");
@@ -80,7 +96,16 @@ function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
   const variants = combine(cases, isReworded ? wording : undefined);
   const cells = combine(variants, systems);
   const lastAttempt = lastAttempts(frame, cells, status);
-  const warnings = [...facts.warnings, ...dropReplayedResponses(frame, cells, lastAttempt)];
-  const indexes = { cases, systems, scores, status, variants, lastAttempt, caseColumns };
-  return { ...frame, facts, warnings, ...indexes };
+  const warnings = [
+    ...facts.warnings,
+    ...dropReplayedResponses(frame, cells, lastAttempt),
+    ...copiesWarning(caseColumns.get("copy_of")),
+  ];
+  return {
+    ...frame,
+    ...{ cases, systems, scores, status, variants, lastAttempt, caseColumns, warnings },
+    facts: { ...facts, ...recordedScale(frame) },
+    families: familyOrCopy(caseColumns.get("family"), caseColumns.get("copy_of")),
+    metricColumn: frame.columns.has("trial") ? undefined : findMetricColumn(frame, cells),
+  };
 }

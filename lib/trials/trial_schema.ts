@@ -1,4 +1,5 @@
 import { listOf } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import {
   BadCell,
   type CellContext,
@@ -21,6 +22,7 @@ export const COST_PARTS = ["model", "tool", "retrieval", "grader", "retry", "rev
 /** The columns that say something about a whole case, so that all its rows must agree. */
 export const CASE_COLUMNS = [
   "family",
+  "copy_of",
   "bank",
   "partition",
   "condition",
@@ -50,6 +52,7 @@ export const CASE_SCHEMA: TableSchema = {
       aliases: ["case", "id", ...ID_NOUNS.map((noun) => `${noun}_id`)],
     },
     family: { ...NAME, aliases: ["family_id"] },
+    copy_of: { type: "label" },
     bank: { ...NAME, read: nameOr(BANKS) },
     partition: {
       type: "label",
@@ -88,6 +91,10 @@ export const TRIAL_SCHEMA: TableSchema = {
       aliases: ["pass", "passed", "correct", "is_correct", "score_value"],
       weakAliases: ["resolved", "reward", "grade", "accuracy", "result"],
     },
+    score_range: { type: "label" },
+    lower_is_better: FLAG,
+    scorer_hash: { type: "label" },
+    criteria_hash: { type: "label" },
     status: { type: "label", values: STATUSES, read: readStatus },
     accepted: FLAG,
     recovered: FLAG,
@@ -100,6 +107,11 @@ export const TRIAL_SCHEMA: TableSchema = {
     cost_usd: { ...AMOUNT, aliases: ["cost", "total_cost", "total_cost_usd"] },
     ...Object.fromEntries(COST_PARTS.map((part) => [`cost_${part}`, AMOUNT])),
     review_minutes: AMOUNT,
+    free: FLAG,
+    cost_at_most: FLAG,
+    unpriced_attempts: AMOUNT,
+    service_tier: { type: "label" },
+    call_tokens: { type: "label" },
     timestamp: { type: "label" },
     latency_ms: { ...AMOUNT, aliases: ["duration_ms"] },
     model_used: { type: "label" },
@@ -113,21 +125,6 @@ export const TRIAL_SCHEMA: TableSchema = {
     output: TEXT,
   },
 };
-
-/** The columns that scores and pairing need. A command that needs no others reads only these. */
-export const SCORE_COLUMNS: readonly string[] = [
-  ...Object.keys(CASE_SCHEMA.columns).filter((name) =>
-    name !== "expected" && name !== "description"
-  ),
-  ...["system", "trial", "attempt", "score", "status", "accepted", "human_review", "response_id"],
-  "as_judged",
-];
-
-/** The further columns that accepted-task cost needs. */
-export const COST_COLUMNS: readonly string[] = [
-  ...COST_PARTS.map((part) => `cost_${part}`),
-  ...["cost_usd", "review_minutes", "recovered", "latency_ms", "model_used"],
-];
 
 /** Excel saves every long number as `1.23457E+17`, which would make different cases one. */
 function readId(text: string): string {
@@ -143,7 +140,9 @@ function readSystem(text: string): string {
     return nameOr(["incumbent", "candidate"])(text);
   }
   throw new BadCell(
-    "That looks like a prompt, not a name. Say which column names the system: --column system=THEIRS.",
+    `That looks like a prompt, not a name. Say which column names the system: ${
+      option("column", "system=THEIRS")
+    }.`,
   );
 }
 
@@ -152,7 +151,9 @@ function readStatus(text: string, context: CellContext): string {
   if (STATUSES.some((status) => status === word)) return word;
   if (word === "success" || word === "completed") return "ok";
   throw new BadCell(
-    `Say what it means with --status ${listOf([text])}=OURS, where OURS is ok, an output failure ` +
+    `Say what it means with ${
+      option("status", `${listOf([text])}=OURS`)
+    }, where OURS is ok, an output failure ` +
       `that scores the bottom (${listOf(OUTPUT_FAILURES)}) or an infrastructure failure that is ` +
       `left out (${listOf(INFRASTRUCTURE_FAILURES)}).`,
   );

@@ -1,13 +1,16 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
+import { option } from "../core/notice.ts";
+import { checkOptions } from "../core/options.ts";
 import { caseFrameOf, caseTableOf } from "./case_frame.ts";
 import type { Frame } from "./frame.ts";
-import { FrameBuilder, type MappingOptions } from "./frame_builder.ts";
+import { FrameBuilder, MAPPING_OPTIONS, type MappingOptions } from "./frame_builder.ts";
 import { columnName } from "./header.ts";
 import { joinCases } from "./join_cases.ts";
-import { requireRange, requireScoresInRange } from "./scale.ts";
+import { recordedScale, recordScale, requireRange, requireScoresInRange } from "./scale.ts";
 import { frameFromObjects, isTable, type Table, type TableFacts } from "./table.ts";
 import { trialFrameOf, trialTableOf } from "./trial_frame.ts";
 import { CASE_SCHEMA, TRIAL_SCHEMA } from "./trial_schema.ts";
+import { fillUsualTexts, keepMetric, markFailures } from "./usual_columns.ts";
 
 /** Options for `trialsFrom`. */
 export interface TrialsFromOptions extends MappingOptions {
@@ -29,8 +32,11 @@ export interface TrialsFromOptions extends MappingOptions {
  * ```
  */
 export function trialsFrom(objects: Iterable<object>, options: TrialsFromOptions = {}): Table {
+  options = checkOptions("trialsFrom", options, [...MAPPING_OPTIONS, "cases"]);
   const builder = trialBuilder(options);
-  const frame = frameFromObjects(objects, builder);
+  const all = frameFromObjects(objects, builder);
+  const frame = options.metric === undefined ? all : keepMetric(all, options.metric);
+  if (!frame) throw unusedChoice("metric");
   const cases = options.cases === undefined || isTable(options.cases)
     ? options.cases
     : casesFrom(options.cases, { column: options.column });
@@ -42,7 +48,21 @@ export function casesFrom(
   objects: Iterable<object>,
   options: Pick<MappingOptions, "column"> = {},
 ): Table {
+  checkOptions("casesFrom", options, ["column"]);
   return caseTableOf(frameFromObjects(objects, new FrameBuilder(CASE_SCHEMA, options)));
+}
+
+/** The refusal of a choice that nothing in the input offers: its score would be some other one. */
+export function unusedChoice(name: "scorer" | "filter" | "metric"): ParityError {
+  return new ParityError(
+    "conflicting_options",
+    `${
+      option(name)
+    } cannot be used, since no file offers that choice. To choose a table's score, write ${
+      option("column", "score=THEIRS")
+    }.`,
+    { name },
+  );
 }
 
 /** An empty builder for trials. */
@@ -64,12 +84,21 @@ export function finishTrials(
     const inCases = cases?.columnNames().includes(columnName(ours));
     if (builder.headers.has(columnName(theirs)) || inCases) continue;
     throw new ParityError(
-      `--column ${ours}=${theirs} takes OURS=THEIRS, but no column is named ${quote(theirs)}. ` +
+      "unknown_name",
+      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ${
+        quote(theirs)
+      }. ` +
         `The columns are: ${listOf([...builder.headers], 30)}.`,
+      { ours, theirs },
     );
   }
   const joinWarnings = cases && frame.length > 0 ? joinCases(frame, caseFrameOf(cases)) : [];
   const warnings = [...builder.warnings, ...joinWarnings];
+  if (frame.length > 0 && frame.columns.has("score")) {
+    fillUsualTexts(frame);
+    recordScale(frame, options);
+    markFailures(frame, { ...options, ...recordedScale(frame) });
+  }
   const trials = trialTableOf(frame, { warnings, range, systemsByInput, ...builder.seen });
   if (range) requireScoresInRange(trialFrameOf(trials), range);
   return trials;

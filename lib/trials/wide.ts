@@ -67,8 +67,10 @@ export function wideSystems(table: WideTable, systems: readonly string[]): WideS
   );
   if (unowned) {
     throw new ParityError(
+      "ambiguous_input",
       `${source} has a column per system, so it is unclear whose ${unowned} it gives. Give each ` +
         `system its own, such as ${listOf([systems[0]])}_${unowned}, or remove the column.`,
+      { source, unowned },
     );
   }
   return systems.map((system) => {
@@ -76,8 +78,10 @@ export function wideSystems(table: WideTable, systems: readonly string[]): WideS
     const ours = own.map((field) => owners[field]!.ours);
     if (!ours.includes("score") || new Set(ours).size < ours.length) {
       throw new ParityError(
+        "ambiguous_input",
         `${source} needs exactly one column of scores for ${quote(system)}, and at most one of ` +
           `anything else. Its columns are: ${listOf(header, 30)}.`,
+        { source, system },
       );
     }
     const named = names.map((name, field) => owners[field] ? ours[own.indexOf(field)] : name);

@@ -1,11 +1,20 @@
 // Simulates the shipped code, prints the figures, and writes them into docs/methods.md.
-import { percent } from "../../lib/core/format.ts";
-import { mean } from "../../lib/stats/descriptive.ts";
+import { join } from "node:path";
+import { integer, percent } from "../../lib/core/format.ts";
+import { readTrials } from "../../lib/formats/read_trials.ts";
+import { mean, quantileInPlace } from "../../lib/stats/descriptive.ts";
 import { markdownTable, publish } from "../measured_page.ts";
 import { correctedVerdictCoverage } from "./corrected_verdicts.ts";
-import { costCoverage, RUNAWAYS } from "./cost_coverage.ts";
+import {
+  COST_SHAPES,
+  type CostShape,
+  overstatedOnResamples,
+  overstatedShare,
+  simulatedRatios,
+  UNCOVERED_SHAPE,
+} from "./cost_coverage.ts";
 import { type Cell, type PassRates, passRates } from "./pass_rates.ts";
-import { peekingPassRates, TRAFFIC } from "./peeking.ts";
+import { breakDelays, falseAlarmRate, peekingPassRates, TRAFFIC } from "./peeking.ts";
 import { enoughFamilies, planShares } from "./plans.ts";
 import { FAMILY_SIZES, SHAPES } from "./shapes.ts";
 import { promotionRate, TRUTHS } from "./whole_gate.ts";
@@ -28,9 +37,9 @@ function bar(what: string, holds: boolean): string {
   return holds ? "met" : "**missed**";
 }
 
-function worstOf(what: string, rates: number[]): string {
+function worstOf(what: string, rates: number[], noun = "cells"): string {
   const worst = Math.max(...rates);
-  return `The worst of ${rates.length} cells is ${percent(worst, 1)}: the bar of 7% is ${
+  return `The worst of ${rates.length} ${noun} is ${percent(worst, 1)}: the bar of 7% is ${
     bar(what, worst <= FALSE_PASS_BAR)
   }.`;
 }
@@ -124,17 +133,89 @@ function plans(): string {
 }
 
 function cost(): string {
-  const families = [10, 20, 50, 200];
-  const rows = Object.entries(RUNAWAYS).map(([name, runaway]) => [
+  const families = [20, 50, 200, 500];
+  const truth = 0.5;
+  const overstated = (shape: CostShape): number[] =>
+    families.map((n) =>
+      overstatedShare(simulatedRatios(shape, { families: n, runs: 10_000, truth }), truth)
+    );
+  const found = Object.entries(COST_SHAPES).map(([name, shape]) => ({
     name,
-    ...families.map((n) => costCoverage(runaway, n, 10_000)).map(({ covered, overstated }) =>
-      `${whole(covered)} / ${tenths(overstated)}`
+    rates: overstated(shape),
+  }));
+  const plain = COST_SHAPES["log-normal costs"];
+  const usualUpper = (n: number): string => {
+    const uppers = simulatedRatios(plain, { families: n, runs: 1000, truth }).map(({ upper }) =>
+      upper ?? Infinity
+    );
+    return quantileInPlace(Float64Array.from(uppers), 0.5).toFixed(2);
+  };
+  const shown = mean(
+    simulatedRatios(plain, { families: 200, runs: 10_000, truth: 0.4 }).map(({ upper }) =>
+      Number(upper! < 0.6)
     ),
-  ]);
-  return markdownTable([
-    "90% interval covers / overstates the saving, %",
-    ...families.map((n) => `${n} families`),
-  ], rows);
+  );
+  return [
+    markdownTable(["Saving overstated, %", ...families.map((n) => `${n} families`)], [
+      ...found.map(({ name, rates }) => [name, ...rates.map(tenths)]),
+      ["1% run away 50×, beyond the ceiling", ...overstated(UNCOVERED_SHAPE).map(tenths)],
+      ["Median upper bound on a true ratio of 0.5, log-normal", ...families.map(usualUpper)],
+    ]),
+    worstOf("overstated savings", found.flatMap(({ rates }) => rates), "cells within the ceiling") +
+    ` A true saving of 60% on 200 families is shown to exceed 40% in ${
+      percent(shown, 1)
+    } of samples: ` +
+    `the bar of 90% is ${bar("the power to show a saving", shown >= 0.9)}.`,
+  ].join("\n\n");
+}
+
+/** `undefined` where the public results are not at hand, which leaves the published figures alone. */
+async function realCosts(): Promise<string | undefined> {
+  const root = Deno.env.get("PARITY_REAL_DATA");
+  if (!root) return void console.error("real-costs is skipped: PARITY_REAL_DATA is not set.");
+  const trials = await readTrials(join(root, "swebench-bash-only", "trials.csv"), {
+    column: { request_type: "family" },
+  });
+  const sizes = [20, 50, 200];
+  const found = sizes.map((cases) =>
+    overstatedOnResamples(trials, "gpt-5", { cases, runs: 10_000 })
+  );
+  return [
+    markdownTable(["Saving overstated, %", ...sizes.map((n) => `${n} cases`)], [
+      [
+        `The worst of ${found[0].length} systems`,
+        ...found.map((rates) => tenths(Math.max(...rates))),
+      ],
+      ["Their mean", ...found.map((rates) => tenths(mean(rates)))],
+    ]),
+    worstOf("real costs", found.flat()),
+  ].join("\n\n");
+}
+
+function breaks(): string {
+  const good = 20_000;
+  const alarms = Object.keys(TRAFFIC).map((shape) => falseAlarmRate(shape, good, 500));
+  const delays = [0.95, 0.8, 0.6].map((passRate) => ({
+    passRate,
+    each: Float64Array.from(breakDelays(passRate, good, 1000)),
+  }));
+  const slowest = Math.max(...delays.flatMap(({ each }) => [...each]));
+  return [
+    markdownTable(
+      ["Both systems pass", "Requests until a total break fails: median", "slowest"],
+      delays.map((
+        { passRate, each },
+      ) => [percent(passRate), integer(quantileInPlace(each, 0.5)), integer(Math.max(...each))]),
+    ),
+    `The bar of 100 requests is ${
+      bar("the delay after a break", slowest <= 100)
+    }. Of equal streams of ${integer(good)} requests, ` +
+    `${
+      percent(Math.max(...alarms), 1)
+    } fail at any look on the worst of ${alarms.length} shapes: the bar of 5% is ${
+      bar("false alarms", Math.max(...alarms) <= 0.05)
+    }.`,
+  ].join("\n\n");
 }
 
 function peeking(): string {
@@ -164,10 +245,7 @@ function gate(): string {
       ["The candidate is", "Promoted, %"],
       found.map(({ name, rate }) => [name, tenths(rate)]),
     ),
-    worstOf("the whole gate", found.slice(1).map(({ rate }) => rate)).replace(
-      "cells",
-      "that deserve no promotion",
-    ),
+    worstOf("the whole gate", found.slice(1).map(({ rate }) => rate), "that deserve no promotion"),
   ].join("\n\n");
 }
 
@@ -179,16 +257,23 @@ function verdicts(): string {
     `As judged, with no correction, the worse candidate passes up to ${
       percent(Math.max(...rows.map((row) => row.falsePassAsJudged)))
     } of the time. ` +
-    `With it: ${
-      worstOf("corrected verdicts", rows.map((row) => row.falsePass)).replace("The", "the")
-    }`;
+    worstOf("corrected verdicts", rows.map((row) => row.falsePass), "cells with the correction");
 }
 
-const sections = { "false-passes": falsePasses, plans, cost, peeking, gate, verdicts };
+const sections = {
+  "false-passes": falsePasses,
+  plans,
+  cost,
+  "real-costs": realCosts,
+  peeking,
+  breaks,
+  gate,
+  verdicts,
+};
 for (const [name, measure] of Object.entries(sections)) {
-  if (Deno.args.length === 0 || Deno.args.includes(name)) {
-    await publish("methods.md", name, measure(), { write: true });
-  }
+  if (Deno.args.length > 0 && !Deno.args.includes(name)) continue;
+  const figures = await measure();
+  if (figures !== undefined) await publish("methods.md", name, figures, { write: true });
 }
 if (missed.length > 0) console.error(`\nBars missed: ${missed.join(", ")}.`);
 Deno.exitCode = missed.length > 0 ? 1 : 0;

@@ -1,6 +1,6 @@
 import { seededRandom } from "../../lib/core/random.ts";
 import { isShownAbove, testDesign } from "../../lib/stats/bounds.ts";
-import { firstVerdict } from "../../lib/stats/sequential.ts";
+import { betAbove, firstBreak, sequentialTest } from "../../lib/stats/sequential.ts";
 import { ALPHA } from "./pass_rates.ts";
 import { type Shape, SHAPES } from "./shapes.ts";
 
@@ -31,12 +31,37 @@ export function peekingPassRates(
   const passes = { anytime: 0, fixed: 0 };
   for (let run = 0; run < runs; run++) {
     const values = new Float64Array(UNITS).map(() => draw(random, delta));
-    const { result } = firstVerdict({ toPass: values, toFail: values }, {
+    const { passedAt } = sequentialTest({ toPass: values, toFail: values }, {
       margin: MARGIN,
       alpha: ALPHA,
     });
-    if (result === "non_inferior") passes.anytime++;
+    if (passedAt !== null) passes.anytime++;
     if (LOOKS.some((design) => isShownAbove(values, design, -MARGIN))) passes.fixed++;
   }
   return { anytime: passes.anytime / runs, fixed: passes.fixed / runs };
+}
+
+/** The share of equal streams of this length that the production test fails at any look. */
+export function falseAlarmRate(shape: string, units: number, runs: number): number {
+  const random = seededRandom(`alarms ${shape}`);
+  let alarms = 0;
+  for (let run = 0; run < runs; run++) {
+    const values = new Float64Array(units).map(() => TRAFFIC[shape](random, 0));
+    const harm = betAbove(MARGIN);
+    const isInferior = values.some((value) => harm.add(-value) >= 1 / ALPHA);
+    if (isInferior || firstBreak(values, { margin: MARGIN, alpha: ALPHA }) !== null) alarms++;
+  }
+  return alarms / runs;
+}
+
+/** For each run, the requests from a total break until the alarm, where the incumbent passes this often. */
+export function breakDelays(passRate: number, goodUnits: number, runs: number): number[] {
+  const random = seededRandom(`break ${passRate}`);
+  const passes = (): number => Number(random() < passRate);
+  return Array.from({ length: runs }, () => {
+    const values = new Float64Array(goodUnits + 1000).map((_, i) =>
+      (i < goodUnits ? passes() : 0) - passes()
+    );
+    return (firstBreak(values, { margin: MARGIN, alpha: ALPHA }) ?? Infinity) - goodUnits;
+  });
 }

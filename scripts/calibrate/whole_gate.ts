@@ -1,4 +1,5 @@
 import { checked } from "../../lib/core/checked.ts";
+import type { Random } from "../../lib/core/random.ts";
 import { caseFactsOf, caseRowsIn } from "../../lib/gate/case_facts.ts";
 import { CONTRACT_SCHEMA } from "../../lib/gate/contract_schema.ts";
 import { decide } from "../../lib/gate/decide.ts";
@@ -13,8 +14,8 @@ import {
 } from "../../lib/gate/synthetic_study.ts";
 import { casesFrom, trialsFrom } from "../../lib/mod.ts";
 import { caseFrameOf } from "../../lib/trials/case_frame.ts";
-import { pairArms } from "../../lib/trials/pairs.ts";
 import { scoreTrials } from "../../lib/trials/scored.ts";
+import type { CostShape } from "./cost_coverage.ts";
 
 const SYSTEMS = { incumbent: "incumbent", candidate: "candidate" };
 const RATE = 0.94;
@@ -43,6 +44,8 @@ export interface Truth extends Partial<Pick<SyntheticSpec, "familySizes">> {
   price?: number;
   /** The share of the candidate's failures that show as timeouts. */
   hidden?: number;
+  /** How the candidate's cases run away in cost. Its mean stays at `price`. */
+  runaways?: CostShape;
 }
 
 function row(loss: number, columns: Stratum["columns"] = {}): Stratum {
@@ -58,13 +61,35 @@ export const TRUTHS: Record<string, Truth> = {
     strata: [row(-0.03, { condition: "answer" }), row(0.05, { condition: "abstain" })],
   },
   "equal, saving exactly the 20% that must be exceeded": { strata: [row(0)], price: 0.8 },
+  "the same, with 3% of its cases running away 15×": {
+    strata: [row(0)],
+    price: 0.8,
+    runaways: { chance: 0.03, times: 15 },
+  },
+  "the same, with 0.5% running away 20×": {
+    strata: [row(0)],
+    price: 0.8,
+    runaways: { chance: 0.005, times: 20 },
+  },
 };
 
 /** How often the whole gate promotes: from trial rows, through every rule, to the outcome. */
 export function promotionRate(name: string, runs: number): number {
-  const { price = 0.5, hidden = 0, ...design } = TRUTHS[name];
+  const {
+    price = 0.5,
+    hidden = 0,
+    runaways: { chance, times } = { chance: 0, times: 1 },
+    ...design
+  } = TRUTHS[name];
+  let trials = 0;
+  let factor = 1;
+  // A case's three trials come together, and run away together.
+  const candidatePrice = (random: Random): number => {
+    if (chance > 0 && trials++ % 3 === 0) factor = random() < chance ? times : 1;
+    return price * factor / (1 + (times - 1) * chance);
+  };
   const detail: SyntheticSpec["detail"] = ({ arm, passed, random }) => ({
-    cost_usd: around(arm === "candidate" ? price : 1, random),
+    cost_usd: around(arm === "candidate" ? candidatePrice(random) : 1, random),
     ...arm === "candidate" && !passed && random() < hidden && { score: null, status: "timeout" },
   });
   let promotions = 0;
@@ -79,11 +104,12 @@ export function promotionRate(name: string, runs: number): number {
     });
     const cases = casesFrom(study.cases);
     const holdout = caseFactsOf(caseFrameOf(cases), caseRowsIn(caseFrameOf(cases), "holdout"));
-    const pairs = pairArms(
-      scoreTrials(trialsFrom(study.holdout, { cases }), {}, "holdout"),
-      SYSTEMS,
+    const scored = scoreTrials(trialsFrom(study.holdout, { cases }), {}, "holdout");
+    const evidence = gatherEvidence(
+      CONTRACT,
+      holdout,
+      align(CONTRACT, holdout, { scored, systems: SYSTEMS }),
     );
-    const evidence = gatherEvidence(CONTRACT, holdout, align(CONTRACT, holdout, pairs));
     if (decide(CONTRACT, evidence, cleanFacts("2027-01-01", null)).outcome === "promote") {
       promotions++;
     }

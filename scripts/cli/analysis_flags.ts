@@ -13,6 +13,10 @@ export const PAIR_FLAGS = {
   by: text("COLUMN", "One row per value of this column; none pools them (default bank)"),
   lowerIsBetter: toggle("Scores are errors or losses"),
   acceptAt: number("SCORE", "The graded score from which a trial counts as accepted"),
+  fallback: number(
+    "SHARE",
+    "The share of a system's answers that the other's model may give (default 0)",
+  ),
   ...READ_FLAGS,
 };
 
@@ -22,6 +26,11 @@ export const VARIANCE_FLAGS = {
 
 export const COST_FLAGS = {
   reviewRate: number("DOLLARS", "What an hour of human review costs; prices review_minutes"),
+  gradingInProduction: toggle("The grader runs in production too, so its cost is part of a task's"),
+  costCap: number(
+    "DOLLARS",
+    "The most that one of the candidate's tasks can cost; tightens a saving",
+  ),
 };
 
 export const SIZE_FLAGS = {

@@ -1,9 +1,8 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { dollars, duration, integer } from "../../lib/core/format.ts";
+import type { Warned } from "../../lib/core/notice.ts";
 import type { Bill, CallOptions, Progress } from "../../lib/runner/calls/session.ts";
 import { stopSentences } from "../../lib/runner/words/bill.ts";
-import { NEXT } from "../../lib/runner/words/next_step.ts";
-import { printable } from "../../lib/views/text/terminal.ts";
 import type { Wording } from "../../lib/views/text/wording.ts";
 import type { ExitCode } from "./command.ts";
 import { number, text, toggle } from "./flags.ts";
@@ -25,7 +24,7 @@ export const LIMIT_FLAG = { limit: number("N", "Only this many cases, drawn by t
  * Runs a job with a progress bar, and prints its result. The first Ctrl-C lets the calls under way
  * finish, since they are paid for. Work that stopped short exits with 2, or with 1 for harm.
  */
-export async function calling<Result extends { bill: Bill; warnings: string[] }>(
+export async function calling<Result extends Warned & { bill: Bill }>(
   job: (options: Pick<CallOptions, "signal" | "onProgress">) => Promise<Result>,
   word: (result: Result) => Wording,
   flags: { json?: boolean },
@@ -56,18 +55,9 @@ export async function calling<Result extends { bill: Bill; warnings: string[] }>
   const reason = result.bill.stopped?.reason;
   if (reason === "blocked") {
     if (flags.json) printJson(result);
-    throw new ParityError(stopSentences(result.bill)[0]);
+    throw new ParityError("not_ready", stopSentences(result.bill)[0]);
   }
-  const wording = word(result);
-  const { commands = [], findings = [] } = Object.groupBy(
-    wording.findings,
-    (text) => text.startsWith(NEXT) ? "commands" : "findings",
-  );
-  print(result, () => ({ ...wording, findings }), flags);
-  if (commands.length > 0 && !flags.json) {
-    const lines = commands.map((text) => `  ${printable(text.slice(NEXT.length))}`);
-    console.log(["\nNext:", ...lines].join("\n"));
-  }
+  print(result, word, flags);
   return { result, code: reason === undefined ? 0 : reason === "harm" ? 1 : 2 };
 }
 

@@ -1,3 +1,4 @@
+import type { Warned } from "../../lib/core/notice.ts";
 import type { AnyResult } from "../../lib/views/text/word.ts";
 import type { Wording } from "../../lib/views/text/wording.ts";
 import { text, toggle } from "./flags.ts";
@@ -11,7 +12,7 @@ export const CHOICE_OUTPUT_FLAGS = {
 };
 
 /** Writes the report, if one was asked for, and prints the result. */
-export async function deliver<Result extends AnyResult>(
+export async function deliver<Result extends AnyResult & Warned>(
   result: Result,
   word: (result: Result) => Wording,
   flags: { out?: string; details?: boolean; json?: boolean },

@@ -1,6 +1,8 @@
 import { ParityError } from "../../lib/core/error.ts";
+import { flagName } from "../../lib/core/notice.ts";
+import { CHECKED } from "../../lib/core/options.ts";
 import { wrap } from "../../lib/views/text/terminal.ts";
-import { flagName, type Flags, type FlagValues, parseFlags, toggle } from "./flags.ts";
+import { type Flags, type FlagValues, parseFlags, toggle } from "./flags.ts";
 
 /** 0: done. 1: the answer is no. 2: bad input, or a refusal. 3: invalid evidence. */
 export type ExitCode = 0 | 1 | 2 | 3;
@@ -36,9 +38,14 @@ export function defineCommand<Of extends Flags>(spec: CommandSpec<Of>): Command 
     const { positionals, values } = parseFlags(args, flags);
     const [least, most] = spec.arguments;
     if (positionals.length < least || positionals.length > most) {
-      throw new ParityError(`Usage: parity ${spec.usage}. For example: ${spec.examples[0]}`);
+      throw new ParityError(
+        "usage",
+        `Usage: parity ${spec.usage}. For example: ${spec.examples[0]}`,
+      );
     }
-    return await spec.run(positionals, values as FlagValues<Of>) ?? 0;
+    // The parser has refused unknown flags, so these can be passed to any library function.
+    const flagValues = { ...values as FlagValues<Of>, [CHECKED]: true };
+    return await spec.run(positionals, flagValues) ?? 0;
   };
 }
 

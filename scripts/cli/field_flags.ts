@@ -1,4 +1,5 @@
 import { ParityError } from "../../lib/core/error.ts";
+import { noticeText } from "../../lib/core/notice.ts";
 import { factsOf, type Table } from "../../lib/trials/table.ts";
 import { trialFrameOf, trialTableOf } from "../../lib/trials/trial_frame.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "./analysis_flags.ts";
@@ -42,7 +43,13 @@ export async function readField(files: string[], flags: FieldFlags): Promise<Tab
     return pricing ? (await applyPrices(judged, pricing.prices, flags)).trials : judged;
   }
   const { trials } = await readPricedTrials(files, flags);
-  const judged = judgedTrials(table, { incumbent, panel, trials, reviewRate });
+  const judged = judgedTrials(table, {
+    incumbent,
+    panel,
+    trials,
+    reviewRate,
+    gradingInProduction: flags.gradingInProduction,
+  });
   const facts = factsOf(judged);
   const warnings = [...factsOf(trials).warnings, ...facts.warnings];
   return trialTableOf(trialFrameOf(judged), { ...facts, warnings });
@@ -50,8 +57,9 @@ export async function readField(files: string[], flags: FieldFlags): Promise<Tab
 
 function orVerdicts(error: unknown): never {
   const isVerdicts = error instanceof ParityError &&
-    /no score column.* verdict\b/.test(error.message);
+    error.code === "missing_column" && error.values.name === "score" &&
+    [error.values.found].flat().includes("verdict");
   throw isVerdicts
-    ? new ParityError(`${error.message} For verdicts, write --verdicts FILE.`)
+    ? new ParityError("missing_column", `${noticeText(error)} For verdicts, write --verdicts FILE.`)
     : error;
 }

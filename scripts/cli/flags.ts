@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { ParityError, quote } from "../../lib/core/error.ts";
+import { flagName } from "../../lib/core/notice.ts";
 import { suggest } from "../../lib/core/suggest.ts";
 import { plainNumber } from "../../lib/trials/cells.ts";
 
@@ -60,21 +61,24 @@ export function pairs(placeholder: string, help: string): Flag<Record<string, st
       const entries = texts.flatMap((text) => text.split(/,(?=[^,=]+=)/)).map((item) => {
         const [, key, value] = item.match(/^([^=]+)=(.+)$/s) ?? [];
         if (key === undefined) {
-          throw new ParityError(`${flag} takes ${placeholder}, but got ${quote(item)}.`);
+          throw new ParityError(
+            "invalid_option",
+            `${flag} takes ${placeholder}, but got ${quote(item)}.`,
+          );
         }
         return [key.trim(), value.trim()];
       });
       const values = Object.fromEntries(entries);
       const twice = entries.find(([key, value]) => values[key] !== value);
-      if (twice) throw new ParityError(`${flag} gives ${quote(twice[0])} two meanings. Keep one.`);
+      if (twice) {
+        throw new ParityError(
+          "invalid_option",
+          `${flag} gives ${quote(twice[0])} two meanings. Keep one.`,
+        );
+      }
       return values;
     },
   };
-}
-
-/** `lowerIsBetter` as `--lower-is-better`. */
-export function flagName(key: string): string {
-  return `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
 /** Splits arguments into flags and the rest. */
@@ -97,13 +101,17 @@ export function parseFlags<Of extends Flags>(
     const key = keyOf.get(name);
     if (key === undefined) {
       throw new ParityError(
+        "unknown_option",
         `There is no flag ${quote(name)} here.${suggest(name, [...keyOf.keys()])} See --help.`,
+        { name },
       );
     }
     const { placeholder } = flags[key];
     if (placeholder ? value === undefined || value.startsWith("--") : value !== undefined) {
       throw new ParityError(
+        "invalid_option",
         placeholder ? `${name} needs a value: ${name} ${placeholder}.` : `${name} takes no value.`,
+        { name },
       );
     }
     texts.set(key, [...texts.get(key) ?? [], value ?? ""]);
@@ -113,14 +121,19 @@ export function parseFlags<Of extends Flags>(
 }
 
 function once(texts: string[], flag: string): string {
-  if (new Set(texts).size > 1) throw new ParityError(`${flag} is given twice. Keep one.`);
+  if (new Set(texts).size > 1) {
+    throw new ParityError("invalid_option", `${flag} is given twice. Keep one.`);
+  }
   return texts[0];
 }
 
 function toNumber(text: string, flag: string): number {
   const value = plainNumber(text);
   if (Number.isNaN(value)) {
-    throw new ParityError(`${flag} takes a plain number such as 0.05, but got ${quote(text)}.`);
+    throw new ParityError(
+      "invalid_option",
+      `${flag} takes a plain number such as 0.05, but got ${quote(text)}.`,
+    );
   }
   return value;
 }

@@ -1,5 +1,7 @@
 import { ParityError, quote } from "../../lib/core/error.ts";
+import { spell } from "../../lib/core/notice.ts";
 import { suggest } from "../../lib/core/suggest.ts";
+import { systemReason } from "../../lib/formats/files.ts";
 import { printable } from "../../lib/views/text/terminal.ts";
 import type { ExitCode } from "./command.ts";
 import { STAGES } from "./stages.ts";
@@ -12,7 +14,9 @@ export async function main(args: string[]): Promise<ExitCode> {
   } catch (error) {
     if (error instanceof Deno.errors.BrokenPipe) return 0; // the reader, such as head, has enough
     const message = error instanceof ParityError
-      ? error.message
+      ? spell(error, "terminal")
+      : systemReason(error)
+      ? `${(error as Error).message}.`
       : `${error}. This is a fault in Parity Kit; PARITY_DEBUG=1 shows where.`;
     console.error(`error: ${message.split("\n").map(printable).join("\n")}`);
     if (!(error instanceof ParityError) && Deno.env.get("PARITY_DEBUG")) console.error(error);
@@ -30,9 +34,11 @@ async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
   const load = commands.get(name)?.[1];
   if (!load) {
     throw new ParityError(
+      "usage",
       `There is no command ${quote(name)}.${
         suggest(name, [...commands.keys()])
       } See parity --help.`,
+      { name },
     );
   }
   return await (await load()).default(args);

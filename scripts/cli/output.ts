@@ -1,16 +1,17 @@
+import { type Notice, spell, type Warned, warningsFor } from "../../lib/core/notice.ts";
 import { printable, terminalText, wrap } from "../../lib/views/text/terminal.ts";
-import type { Wording } from "../../lib/views/text/wording.ts";
+import { spellWording, type Wording } from "../../lib/views/text/wording.ts";
 
 const WIDEST_TEXT = 100;
 
 /** Prints a result to standard output, as JSON or in words, and its warnings to standard error. */
-export function print<Result extends { warnings: readonly string[] }>(
+export function print<Result extends Warned>(
   result: Result,
   word: (result: Result) => Wording,
   { json }: { json?: boolean },
 ): void {
-  result.warnings.forEach(warn);
-  if (json) printJson(result);
+  result.notices.forEach(warn);
+  if (json) printJson({ ...result, warnings: warningsFor(result, "terminal") });
   else printWording(word(result));
 }
 
@@ -19,7 +20,9 @@ export function printWording(wording: Wording): void {
   const isTerminal = Deno.stdout.isTerminal();
   const columns = isTerminal ? Deno.consoleSize().columns : 0;
   const width = columns >= 40 ? Math.min(columns, WIDEST_TEXT) : WIDEST_TEXT;
-  console.log(terminalText(wording, { width, color: isTerminal && !Deno.noColor }));
+  console.log(
+    terminalText(spellWording(wording, "terminal"), { width, color: isTerminal && !Deno.noColor }),
+  );
 }
 
 /** Prints any value to standard output as JSON. */
@@ -29,12 +32,12 @@ export function printJson(value: unknown): void {
 
 /** Prints sentences to standard output, wrapped. */
 export function say(text: string): void {
-  console.log(wrap(text, WIDEST_TEXT).join("\n"));
+  console.log(wrap(spell(text, "terminal"), WIDEST_TEXT).join("\n"));
 }
 
 /** Prints a warning to standard error. */
-export function warn(text: string): void {
-  console.error(`warning: ${printable(text)}`);
+export function warn(warning: Notice | string): void {
+  console.error(`warning: ${printable(spell(warning, "terminal"))}`);
 }
 
 /** Writes a large text to standard output as it comes. */

@@ -1,8 +1,10 @@
 import { listOf, ParityError, quote } from "../../lib/core/error.ts";
 import { suggest } from "../../lib/core/suggest.ts";
+import type { Prices } from "../../lib/models/price.ts";
+import { USAGE_COLUMN } from "../../lib/models/usage_fields.ts";
+import type { ColumnChoice } from "../../lib/trials/frame_builder.ts";
+import type { PriceUse } from "../../lib/trials/price_trials.ts";
 import type { Table } from "../../lib/trials/table.ts";
-import type { Prices } from "../../lib/trials/token_prices.ts";
-import type { PriceUse } from "../../lib/trials/token_prices_trials.ts";
 import { type Flag, type FlagValues, number, pairs, text, toggle } from "./flags.ts";
 import { readTrialFiles } from "./trial_flags.ts";
 
@@ -56,16 +58,13 @@ export async function pricesFor(
 export async function readPricedTrials(
   files: string[],
   flags: TrialFlags & PriceFlags,
-  only?: readonly string[],
+  only?: ColumnChoice,
 ): Promise<{ trials: Table; uses?: PriceUse[] }> {
   if (!wantsPrices(flags)) {
     return { trials: await readTrialFiles(files, flags, only) };
   }
-  const [{ TOKEN_COLUMNS }, found] = await Promise.all([
-    import("../../lib/trials/token_prices_usage.ts"),
-    pricesFor(files, flags),
-  ]);
-  const trials = await readTrialFiles(found.files, flags, only && [...only, ...TOKEN_COLUMNS]);
+  const found = await pricesFor(files, flags);
+  const trials = await readTrialFiles(found.files, flags, only && [...only, USAGE_COLUMN]);
   return await applyPrices(trials, found.prices, flags);
 }
 
@@ -75,7 +74,7 @@ export async function applyPrices(
   prices: Prices,
   flags: PriceFlags,
 ): Promise<{ trials: Table; uses: PriceUse[] }> {
-  const { pricedTrials } = await import("../../lib/trials/token_prices_trials.ts");
+  const { pricedTrials } = await import("../../lib/trials/price_trials.ts");
   const priced = pricedTrials(trials, prices);
   const names = priced.uses.flatMap(({ system, model, price }) =>
     [system, model, price?.id ?? []].flat()
@@ -90,7 +89,9 @@ function refuseStrayPrices({ perCall = {} }: PriceFlags, names: readonly string[
   const stray = Object.keys(perCall).find((name) => !known.has(name.toLowerCase()));
   if (stray === undefined) return;
   throw new ParityError(
+    "unknown_name",
     `--per-call names ${quote(stray)}, but no system or model has that name.` +
       `${suggest(stray, names)} There are: ${listOf([...new Set(names)])}.`,
+    { stray },
   );
 }

@@ -1,6 +1,7 @@
 import { type ReadOptions, readTrials } from "../../lib/formats/read_trials.ts";
 import type { Range } from "../../lib/trials/cells.ts";
 import type { DecimalMark } from "../../lib/trials/decimal_marks.ts";
+import type { ColumnChoice } from "../../lib/trials/frame_builder.ts";
 import { columnName } from "../../lib/trials/header.ts";
 import type { Table } from "../../lib/trials/table.ts";
 import { type Flag, list, numbers, pairs, text } from "./flags.ts";
@@ -17,7 +18,10 @@ export const READ_FLAGS = {
   status: pairs("THEIRS=OURS", "Say what a status means, such as parse_error=schema_invalid"),
   scorer: text("NAME", "The scorer to use, in an Inspect log that has several"),
   filter: text("NAME", "The filter to use, in an lm-eval log that has several"),
-  metric: text("NAME", "The metric of an lm-eval log, or a named score of a promptfoo log"),
+  metric: text(
+    "NAME",
+    "The metric of an lm-eval log or of a table with a row for each, or a promptfoo named score",
+  ),
   sheet: text("NAME", "The sheet of a workbook that holds the trials"),
   wide: list("A,B", "The systems of a table with a column of scores for each"),
   decimal: text("MARK", "point or comma: settles numbers such as 1,234") as Flag<DecimalMark>,
@@ -27,7 +31,7 @@ export const READ_FLAGS = {
 export async function readTrialFiles(
   files: string[],
   flags: ReadOptions & { by?: string },
-  only?: readonly string[],
+  only?: ColumnChoice,
 ): Promise<Table> {
   const bar = progressBar();
   try {

@@ -25,7 +25,10 @@ export async function writeQueue(
   flags: Omit<QueueOptions, "trials"> & { trials?: string[] },
 ): Promise<WrittenQueue> {
   if (flags.trials && !flags.evidence) {
-    throw new ParityError("--trials puts private text in the queue. Allow that with --evidence.");
+    throw new ParityError(
+      "missing_option",
+      "--trials puts private text in the queue. Allow that with --evidence.",
+    );
   }
   const trials = flags.trials && await readTrials(flags.trials);
   const { rows, key, unstable, sampled, withoutAnswers } = reviewQueue(verdicts, {
@@ -44,7 +47,9 @@ export async function writeQueue(
   for (const [name, content] of files) {
     if (!(await statOf(name))?.size || await readText(name) === content) continue;
     throw new ParityError(
+      "file_exists",
       `${name} exists and may hold people's work, so it is left as it is. Choose another name.`,
+      { name },
     );
   }
   for (const [name, content] of files) await writeWhole(name, content);

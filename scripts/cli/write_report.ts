@@ -11,7 +11,9 @@ export async function requireReplaceable(
 ): Promise<void> {
   if (!(await statOf(path))?.size || isOurs(await readText(path))) return;
   throw new ParityError(
+    "file_exists",
     `${path} exists and is not ${what}, so it is left as it is. Choose another name.`,
+    { path },
   );
 }
 
@@ -30,5 +32,5 @@ export async function writeReport(path: string, data: ReportData): Promise<void>
   await requireReplaceable(path, (text) => text.includes('"parity-report"'));
   if (/\.json$/i.test(path)) return await writeWhole(path, `${JSON.stringify(data, null, 2)}\n`);
   const { reportHtml } = await import("../../lib/views/html/report.ts");
-  await writeWhole(path, reportHtml(data));
+  await writeWhole(path, reportHtml(data, "terminal"));
 }

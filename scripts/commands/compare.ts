@@ -1,8 +1,9 @@
 import { compare } from "../../lib/analysis/compare.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
 import { scoreTrials } from "../../lib/trials/scored.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
 import { wordCompare } from "../../lib/views/text/analyse/compare.ts";
 import { markdownText } from "../../lib/views/text/markdown.ts";
+import { spellWording } from "../../lib/views/text/wording.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { toggle } from "../cli/flags.ts";
@@ -31,7 +32,7 @@ export default defineCommand({
     }
     const result = compare(trials, flags);
     if (!flags.markdown || flags.json) return print(result, wordCompare, flags);
-    result.warnings.forEach(warn);
-    console.log(markdownText(wordCompare(result)));
+    result.notices.forEach(warn);
+    console.log(markdownText(spellWording(wordCompare(result), "terminal")));
   },
 });

@@ -1,5 +1,5 @@
 import { acceptedTaskCost } from "../../lib/analysis/accepted_task_cost.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
 import { wordCost } from "../../lib/views/text/analyse/cost.ts";
 import { pricesUsedTables } from "../../lib/views/text/choose/prices_used.ts";
 import type { Wording } from "../../lib/views/text/wording.ts";

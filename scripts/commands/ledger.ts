@@ -25,6 +25,7 @@ export default defineCommand({
     const action = ACTIONS.find((action) => action === word);
     if (!action && (word ?? flags.reason) !== undefined) {
       throw new ParityError(
+        "invalid_option",
         `After the study comes one of ${listOf(ACTIONS)}, but got ${quote(word ?? "")}.`,
       );
     }

@@ -1,6 +1,6 @@
+import { USAGE_COLUMN } from "../../lib/models/usage_fields.ts";
 import { scanPrices } from "../../lib/selection/price_scan.ts";
-import { TOKEN_COLUMNS } from "../../lib/trials/token_prices_usage.ts";
-import { SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
+import { SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
 import { wordPriceScan } from "../../lib/views/text/choose/prices.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
@@ -32,7 +32,7 @@ export default defineCommand({
   },
   async run(args, flags) {
     const { prices, files } = await pricesFor(args, flags);
-    const columns = [...SCORE_COLUMNS, "model_used", ...TOKEN_COLUMNS];
+    const columns = [...SCORE_COLUMNS, "model_used", USAGE_COLUMN];
     const trials = files.length > 0 ? await readTrialFiles(files, flags, columns) : undefined;
     await deliver(scanPrices({ ...flags, prices, trials }), wordPriceScan, flags);
   },

@@ -1,9 +1,11 @@
 import { analyse } from "../../lib/analysis/analyse.ts";
 import { pairedCases } from "../../lib/analysis/case_rows.ts";
+import { warningsFor } from "../../lib/core/notice.ts";
 import { writeWhole } from "../../lib/formats/files.ts";
 import { toCsv } from "../../lib/formats/to_csv.ts";
-import { FINGERPRINT_COLUMNS, runFacts } from "../../lib/selection/history_facts.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
+import { runFacts } from "../../lib/selection/history_facts.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
+import { OUTPUT_NAMES } from "../../lib/trials/usual_columns.ts";
 import { reportData } from "../../lib/views/html/report_data.ts";
 import { COST_FLAGS, PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
@@ -36,14 +38,14 @@ export default defineCommand({
     const columns = [
       ...SCORE_COLUMNS,
       ...COST_COLUMNS,
-      ...FINGERPRINT_COLUMNS,
+
       "check.",
-      ...evidence ? ["expected", "output"] : [],
+      ...evidence ? ["expected", OUTPUT_NAMES] : [],
     ];
     const { trials } = await readPricedTrials(files, flags, columns);
     const run = runFacts(trials, flags); // first, so that it shares the comparison's scoring
     const data = reportData(analyse(trials, flags), flags, run);
-    new Set(data.results.flatMap((result) => result.warnings)).forEach(warn);
+    new Set(data.results.flatMap((result) => warningsFor(result, "terminal"))).forEach(warn);
 
     if (/\.csv$/i.test(out)) {
       await requireReplaceable(out, (text) => text.startsWith("case_id,name,family,incumbent,"));

@@ -41,6 +41,7 @@ export default defineCommand({
     const { apply, saving, budget, margin, policy, out, on } = flags;
     if (apply !== undefined && (saving ?? budget ?? margin ?? policy ?? out ?? on) !== undefined) {
       throw new ParityError(
+        "conflicting_options",
         "--apply uses a saved policy and fits none. Fit and apply in two commands.",
       );
     }

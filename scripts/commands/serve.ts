@@ -46,7 +46,9 @@ export default defineCommand({
     } catch (error) {
       const reason = (error as Error).message.replace(/ \(os error.*/s, "");
       throw new ParityError(
+        "not_ready",
         `Cannot listen on ${host}, port ${port}: ${reason}. Try another --port or --host.`,
+        { host, port },
       );
     }
     await server.finished;

@@ -27,7 +27,10 @@ export default defineCommand({
       return console.log(`\n  public_key: ${publicKey}`);
     }
     if (!receipt || !flags.key) {
-      throw new ParityError("Give a receipt and --key FILE, or --new-key FILE alone.");
+      throw new ParityError(
+        "missing_option",
+        "Give a receipt and --key FILE, or --new-key FILE alone.",
+      );
     }
     const signed = await sign(receipt, { key: flags.key });
     if (flags.json) return printJson(signed);

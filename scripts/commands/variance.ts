@@ -1,5 +1,5 @@
 import { pairedVariance } from "../../lib/analysis/paired_variance.ts";
-import { SCORE_COLUMNS } from "../../lib/trials/trial_schema.ts";
+import { SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
 import { wordVariance } from "../../lib/views/text/analyse/variance.ts";
 import { PAIR_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";

@@ -1,11 +1,12 @@
 import { ParityError } from "../../lib/core/error.ts";
+import { flagName } from "../../lib/core/notice.ts";
 import { readVerdicts } from "../../lib/formats/read_verdicts.ts";
 import { analyseVerdicts } from "../../lib/judges/analyse_verdicts.ts";
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
 import { PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { CHOICE_OUTPUT_FLAGS, inBrief } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
-import { flagName, list, number, pairs, text, toggle } from "../cli/flags.ts";
+import { list, number, pairs, text, toggle } from "../cli/flags.ts";
 import { print, say } from "../cli/output.ts";
 import { reportIfAsked } from "../cli/write_report.ts";
 
@@ -41,7 +42,10 @@ export default defineCommand({
   async run(files, flags) {
     const stray = (["sample", "evidence", "trials"] as const).find((key) => key in flags);
     if (stray && flags.queue === undefined) {
-      throw new ParityError(`${flagName(stray)} shapes the review queue. Add --queue FILE.`);
+      throw new ParityError(
+        "missing_option",
+        `${flagName(stray)} shapes the review queue. Add --queue FILE.`,
+      );
     }
     const verdicts = await readVerdicts(files, flags);
     const result = analyseVerdicts(verdicts, flags);

@@ -1,8 +1,9 @@
 import { verify } from "../../lib/custody/verify.ts";
+import type { Outcome } from "../../lib/gate/apply_rules.ts";
 import { wordVerification } from "../../lib/views/text/decide/verification.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text } from "../cli/flags.ts";
-import { print, warn } from "../cli/output.ts";
+import { print } from "../cli/output.ts";
 
 export default defineCommand({
   usage: "verify RECEIPT",
@@ -24,10 +25,12 @@ export default defineCommand({
   },
   async run([receipt], flags) {
     const models = { incumbent: flags.incumbentModel, candidate: flags.candidateModel };
-    const result = await verify(receipt, { study: flags.study, models });
+    const result = await verify(receipt, {
+      study: flags.study,
+      models,
+      require: flags.require as Outcome | undefined,
+    });
     print(result, wordVerification, flags);
-    const isOther = flags.require !== undefined && result.outcome !== flags.require;
-    if (result.verified && isOther) warn(`The outcome is ${result.outcome}, not ${flags.require}.`);
-    return result.verified && !isOther ? 0 : 1;
+    return result.meetsRequirement ?? result.verified ? 0 : 1;
   },
 });

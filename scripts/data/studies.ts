@@ -71,7 +71,9 @@ decision: ${decision}
 
 systems:
   incumbent: { name: large, model: large-2026-08 }
-  candidate: { name: small, model: small-2026-11 }
+  candidate: { name: small, model: small-2026-11${
+    name === "support-triage" ? ", fallback: 0.02" : ""
+  } }
 
 evidence_custody:
   cases: cases.csv
@@ -214,13 +216,23 @@ function shadowTraffic(): string {
     trials: 1,
     detail: ({ arm, random }) => ({
       cost_usd: around(arm === "incumbent" ? 0.068 : 0.032, random, 4),
+      model_used: arm === "incumbent" ? "large-2026-08" : "small-2026-11",
+      severe_policy_misses: 0,
     }),
   });
-  return toCsv(development.map(({ case_id, system, score, cost_usd }, i) => ({
-    case_id: `${case_id}`.replace("case", "request"),
-    timestamp: new Date(Date.UTC(2027, 0, 1) + (i >> 1) * 60_000).toISOString().replace(".000", ""),
-    ...{ system, score, cost_usd },
-  })));
+  return toCsv(
+    development.map((
+      { case_id, system, score, cost_usd, model_used, severe_policy_misses },
+      i,
+    ) => ({
+      case_id: `${case_id}`.replace("case", "request"),
+      timestamp: new Date(Date.UTC(2027, 0, 1) + (i >> 1) * 60_000).toISOString().replace(
+        ".000",
+        "",
+      ),
+      ...{ system, score, cost_usd, model_used, severe_policy_misses },
+    })),
+  );
 }
 
 /** The example studies, one for each outcome of the gate. */

@@ -92,8 +92,13 @@ Deno.test("higher error rates are inferior when lower is better", () => {
 });
 
 Deno.test("a margin in the wrong units is refused, with the way out", async () => {
-  await refuses(() => rowOf(pairedRows([[1, 1]]), { margin: 5 }), "0.05", "--range");
-  await refuses(() => rowOf(pairedRows([[1, 85]])), "row 2", "--range");
+  await refuses(
+    () => rowOf(pairedRows([[1, 1]]), { margin: 5 }),
+    "invalid_option",
+    "0.05",
+    "--range",
+  );
+  await refuses(() => rowOf(pairedRows([[1, 85]])), "invalid_cell", "row 2", "--range");
 });
 
 Deno.test("wordings weigh equally, however many repeats each has", () => {
@@ -120,7 +125,7 @@ Deno.test("banks are never blended unless asked, and any column can make the row
   deepEqual(differences(), [["core", -1], ["edge", 0.5]]);
   deepEqual(differences("none"), [["all", 0]]);
   deepEqual(differences("tier"), [["9", -0.5], ["10", 1]]);
-  await refuses(() => differences("teir"), "teir");
+  await refuses(() => differences("teir"), "unknown_name", "teir");
 });
 
 Deno.test("holdout rows are left out of exploring, and counted", async () => {
@@ -135,6 +140,7 @@ Deno.test("holdout rows are left out of exploring, and counted", async () => {
   ]);
   await refuses(
     () => compare(trials.filter(aq.escape((d) => d.partition === "holdout"))),
+    "holdout_closed",
     "holdout",
   );
 });
@@ -152,8 +158,12 @@ Deno.test("unclear arms list the systems, and naming one of two settles the othe
   const trials = trialsFrom(
     ["big", "small"].map((system, score) => ({ case_id: "a", system, score })),
   );
-  await refuses(() => compare(trials), "big, small", "--incumbent");
-  await refuses(() => compare(trials, { candidate: "smal" }), 'Did you mean "small"');
+  await refuses(() => compare(trials), "missing_option", "big, small", "--incumbent");
+  await refuses(
+    () => compare(trials, { candidate: "smal" }),
+    "unknown_name",
+    'Did you mean "small"',
+  );
   equal(compare(trials, { candidate: "big" }).rows[0].difference, -1);
 });
 

@@ -31,7 +31,7 @@ Deno.test("every part counts, and a retried attempt is a retry", () => {
       latency_ms: 30,
     },
     { case_id: "a", trial: 1, attempt: 2, ...parts, latency_ms: 10, model_used: "fallback" },
-  ], { reviewRate: 60 });
+  ], { reviewRate: 60, gradingInProduction: true });
   deepEqual(row.parts, {
     model: 1,
     tool: 0.5,
@@ -44,7 +44,7 @@ Deno.test("every part counts, and a retried attempt is a retry", () => {
   deepEqual(row.models, [{ model: "fallback", tasks: 1 }]);
 });
 
-Deno.test("unknown cost stays unknown, while a price of 0 is a price", () => {
+Deno.test("unknown cost stays unknown, and a cost of 0 is a price only if it is declared free", () => {
   const blank = alone([{ cost_usd: 1 }, { cost_usd: null }]);
   deepEqual([blank.spend, blank.spendAtLeast, blank.unpriced, blank.costPerAccepted], [
     null,
@@ -52,13 +52,14 @@ Deno.test("unknown cost stays unknown, while a price of 0 is a price", () => {
     1,
     null,
   ]);
-  has(alone([{ cost_usd: 1, review_minutes: 2 }]).reason, "--review-rate");
+  has(alone([{ cost_usd: 1, review_minutes: 2 }]).reason, "no hourly rate");
   has(
     alone([{ cost_model: 1, cost_tool: null }, { cost_model: 1, cost_tool: 1 }]).reason,
     "cost_tool",
   );
   equal(alone([{ cost_grader: 1 }]).costPerAccepted, null);
-  equal(alone([{ cost_usd: 0 }]).costPerAccepted, 0);
+  equal(alone([{ cost_usd: 0 }]).costPerAccepted, null);
+  equal(alone([{ cost_usd: 0, free: true }]).costPerAccepted, 0);
 });
 
 Deno.test("one unpriced trial voids the claim of a saving", () => {
@@ -104,7 +105,7 @@ Deno.test("first-pass acceptance is kept apart from recovery, and a person's rej
 
 Deno.test("graded scores need a threshold or an accepted column", () => {
   const graded = [{ score: 0.9, cost_usd: 1 }, { score: 0.4, cost_usd: 1 }];
-  has(alone(graded).reason, "--accept-at");
+  has(alone(graded).reason, "a score to accept at");
   equal(alone(graded, { acceptAt: 0.9 }).costPerAccepted, 2);
   equal(alone(graded.map((trial) => ({ ...trial, accepted: true }))).costPerAccepted, 1);
 });
@@ -121,5 +122,10 @@ Deno.test("p50 and p95 interpolate as R's default quantile does", () => {
 });
 
 Deno.test("a total below its parts is refused", async () => {
-  await refuses(() => alone([{ cost_usd: 1, cost_tool: 2 }]), "row 1", "cost_model=cost_usd");
+  await refuses(
+    () => alone([{ cost_usd: 1, cost_tool: 2 }]),
+    "conflicting_values",
+    "row 1",
+    "cost_model=cost_usd",
+  );
 });

@@ -65,12 +65,17 @@ Deno.test("rows share the power, so that all of them pass together", () => {
 });
 
 Deno.test("an assumed loss beyond the margin is refused, in either direction", async () => {
-  await refuses(() => sizeHoldout({ sd: 0.2, margin: 0.05, difference: -0.06 }), "no sample size");
   await refuses(
-    () => sizeHoldout({ sd: 0.2, margin: 0.05, difference: 0.06, lowerIsBetter: true }),
+    () => sizeHoldout({ sd: 0.2, margin: 0.05, difference: -0.06 }),
+    "invalid_option",
     "no sample size",
   );
-  await refuses(() => sizeHoldout({ sd: 15, margin: 0.05 }), "--range");
+  await refuses(
+    () => sizeHoldout({ sd: 0.2, margin: 0.05, difference: 0.06, lowerIsBetter: true }),
+    "invalid_option",
+    "no sample size",
+  );
+  await refuses(() => sizeHoldout({ sd: 15, margin: 0.05 }), "invalid_option", "--range");
 });
 
 Deno.test("the recommended holdout shows just the margin that it was sized for", () => {

@@ -6,7 +6,7 @@ import { has, refuses } from "../support.ts";
 
 async function freezeRefuses(options, ...parts) {
   await using made = await study(options);
-  await refuses(made.freeze, ...parts);
+  await refuses(made.freeze, ["unfit_design", "invalid_settings"], ...parts);
   ok(!await Deno.stat(made.path("preregistration.json")).catch(() => false));
 }
 

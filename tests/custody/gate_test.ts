@@ -30,17 +30,17 @@ Deno.test("one changed byte in any kind of frozen file keeps the holdout closed"
   for (const name of [...Object.keys(files), "contract.yaml", "cases.csv", "scorer.ts"]) {
     const text = await made.read(name);
     await made.write(name, `${text}\n`);
-    await refuses(run, `${name.split("/")[0]} has changed`);
+    await refuses(run, "not_as_frozen", `${name.split("/")[0]} has changed`);
     await made.write(name, text);
   }
   await made.write("fixtures/new.json", "{}");
-  await refuses(run, "fixtures has changed");
+  await refuses(run, "not_as_frozen", "fixtures has changed");
   await Deno.remove(made.path("fixtures/new.json"));
   await made.write(
     "preregistration.json",
     (await made.read("preregistration.json")).replace('"margin": 0.1', '"margin": 0.5'),
   );
-  await refuses(run, "not the ledger's latest freeze");
+  await refuses(run, "not_as_frozen", "not the ledger's latest freeze");
   equal(await openings(made), 0);
 });
 
@@ -71,9 +71,9 @@ Deno.test("a slip that shows without reading scores does not cost the holdout", 
       ],
       [
         good.map((row, i) => ({ ...row, adverse_found: i === 1 ? 0 : "" })),
-        "marks no case adverse",
+        "no case is marked adverse",
       ],
-      [good.map((row) => ({ ...row, model_used: "old-1" })), "answered by the incumbent's model"],
+      [good.map((row) => ({ ...row, model_used: "old-1" })), "answers came from old-1"],
       [without("human_review"), "no human_review on 2 cases"],
       [good.filter(({ system }) => system === "old"), 'systems.candidate.name is "new"'],
       [[...good, ...trialsOf(made.cases.slice(-1))], "outside the holdout"],
@@ -81,7 +81,7 @@ Deno.test("a slip that shows without reading scores does not cost the holdout", 
       [[...good, { ...good[1], trial: 2 }], "task_banks plans"],
       [[{ ...good[1], leaks: "pass" }, good[0], ...good.slice(2)], 'leaks is "pass"'],
     ]
-  ) await refuses(() => made.gate(undefined, rows), message);
+  ) await refuses(() => made.gate(undefined, rows), ["unfit_results", "invalid_cell"], message);
   equal(await openings(made), 0);
   equal((await made.gate(undefined, good)).outcome, "promote");
 });
@@ -110,8 +110,8 @@ Deno.test("a loosened margin cannot use an opened holdout", async () => {
   await made.freeze();
   equal((await made.gate(losing)).outcome, "shadow");
   await made.amend({ parity_gate: { margin: 0.2 } });
-  await refuses(() => made.gate(losing), "contract.yaml has changed");
-  await refuses(made.freeze, "100 holdout cases", "already opened");
+  await refuses(() => made.gate(losing), "not_as_frozen", "contract.yaml has changed");
+  await refuses(made.freeze, "holdout_used", "100 holdout cases", "already opened");
 });
 
 Deno.test("opened cases are known again when renamed, reordered or added to", async () => {
@@ -126,7 +126,7 @@ Deno.test("opened cases are known again when renamed, reordered or added to", as
   }));
   await made.write("other.csv", toCsv([...casesOf("fresh", 5), ...renamed.reverse()]));
   await made.amend({ eval_id: "second", evidence_custody: { cases: "other.csv" } });
-  await refuses(made.freeze, "100 holdout cases");
+  await refuses(made.freeze, "holdout_used", "100 holdout cases");
 });
 
 Deno.test("renamed cases with no text are known by their results", async () => {
@@ -212,8 +212,8 @@ Deno.test("a ledger that has lost its opening is refused", async () => {
   const before = await made.read("ledger.jsonl");
   const { receipt } = await made.gate(losing);
   await made.write("ledger.jsonl", before);
-  await refuses(made.gate, "cut short");
-  await refuses(made.freeze, "cut short");
+  await refuses(made.gate, "ledger_damaged", "cut short");
+  await refuses(made.freeze, "ledger_damaged", "cut short");
   equal((await verify(receipt)).status, "failed");
 });
 

@@ -13,7 +13,7 @@ Deno.test("the sample study runs to a verified receipt, fits its schema, and is 
   await freeze(dir.root);
   const { receipt, outcome } = await gate(dir.root, dir.path("holdout.csv"));
   deepEqual([outcome, (await verify(receipt)).status], ["promote", "unsigned"]);
-  await refuses(() => initStudy(dir.root), "nothing was written");
+  await refuses(() => initStudy(dir.root), "file_exists", "nothing was written");
 
   const schema = new Validator(JSON.parse(await dir.read("contract.schema.json")), "2020-12");
   const contract = await readYaml(dir.path("contract.yaml"), z.unknown());
@@ -37,7 +37,12 @@ Deno.test("a study from results has them as its development set, and can be rehe
   equal((await readYaml(dir.path("contract.yaml"), z.any())).systems.candidate.name, name);
   ok(!(await dir.read("development.csv")).includes("SECRET"));
   ok((await rehearse(dir.root, { runs: 200 })).rows[0].passed > 0.7);
-  await refuses(() => freeze(dir.root), "systems.incumbent.model", "holdout_custodian");
+  await refuses(
+    () => freeze(dir.root),
+    "invalid_settings",
+    "systems.incumbent.model",
+    "holdout_custodian",
+  );
 });
 
 Deno.test("the example studies reach each outcome", async () => {

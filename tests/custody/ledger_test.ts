@@ -28,7 +28,11 @@ Deno.test("an exposed case leaves the holdout with its family", async () => {
 Deno.test("a quarantined case leaves both arms, with its reason in the receipt, but not after the opening", async () => {
   await using made = await study();
   await made.freeze();
-  await refuses(() => ledger(made.root, { action: "quarantine", cases: ["c3"] }), "--reason");
+  await refuses(
+    () => ledger(made.root, { action: "quarantine", cases: ["c3"] }),
+    "missing_option",
+    "--reason",
+  );
   await ledger(made.root, { action: "quarantine", cases: ["c3"], reason: "empty fixture" });
   const { receipt, parity } = await made.gate(({ n }) => n === 3 ? null : {});
   deepEqual((await readReceipt(receipt)).facts.quarantined, [{
@@ -39,6 +43,7 @@ Deno.test("a quarantined case leaves both arms, with its reason in the receipt, 
   equal(parity[0].cases, 99);
   await refuses(
     () => ledger(made.root, { action: "quarantine", cases: ["c4"], reason: "it lost" }),
+    "holdout_used",
     "before the opening",
   );
 });
@@ -75,7 +80,7 @@ Deno.test("an edited or reordered ledger is refused at its line", async () => {
     ], 2]]
   ) {
     await made.write("ledger.jsonl", lines.join("\n"));
-    await refuses(() => ledger(made.root), `line ${line}`);
+    await refuses(() => ledger(made.root), "ledger_damaged", `line ${line}`);
   }
 });
 
@@ -85,11 +90,12 @@ Deno.test("once a holdout has been run, its rules and its cases cannot change", 
   await refuses(
     () =>
       admitRun(made.root, { ...RUN, systems: [{ name: "old" }, { name: "new", model: "new-2" }] }),
+    "not_as_frozen",
     "new-2",
   );
   await admitRun(made.root, RUN);
   await made.write("cases.csv", toCsv(made.cases.slice(10)));
-  await refuses(made.freeze, "run under other rules");
+  await refuses(made.freeze, "holdout_used", "run under other rules");
 });
 
 Deno.test("a run that stops for harm is a fail, not a gap", async () => {
@@ -113,9 +119,9 @@ Deno.test("quarantine cannot take a row or the adverse cases away, even through 
       cases: hard.map(({ case_id }) => case_id),
       reason: "too hard",
     });
-    await refuses(made.gate, "60 of the 60");
+    await refuses(made.gate, "unfit_results", "60 of the 60");
     await made.freeze();
-    await refuses(made.gate, "60 of the 60");
+    await refuses(made.gate, "unfit_results", "60 of the 60");
   }
 });
 

@@ -38,6 +38,7 @@ Deno.test("an assigned case never moves, and brings its family", async () => {
   await refuses(
     () =>
       splitOf(cases.map((item, n) => ({ ...item, partition: n % 2 ? "development" : "holdout" }))),
+    "unfit_design",
     "two partitions",
   );
 });

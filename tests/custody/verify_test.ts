@@ -1,6 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
+import { freeze } from "../../lib/custody/freeze.ts";
 import { evidenceJson, receiptId } from "../../lib/custody/stored.ts";
 import { canonicalJson } from "../../lib/formats/hash.ts";
 import { gate, ledger, newKey, readReceipt, sign, verify } from "../../lib/mod.ts";
@@ -76,17 +77,21 @@ Deno.test("both named signers must sign, with their own keys, kept outside the s
   ];
   await newKey(keys.path("other.pem"));
   equal((await Deno.stat(keys.path("owner.pem"))).mode & 0o777, 0o600);
-  await refuses(() => newKey(keys.path("owner.pem")), "exists");
+  await refuses(() => newKey(keys.path("owner.pem")), "file_exists", "exists");
   const signoff = (second) => ({
     decision_owner: { name: "Owner", public_key: owner },
     independent_reviewer: { name: "Reviewer", public_key: second },
   });
   await using same = await study({ contract: { signoff: signoff(owner) } });
-  await refuses(same.freeze, "different name and key");
+  await refuses(same.freeze, "invalid_settings", "different name and key");
 
   await using made = await gated({ contract: { signoff: signoff(reviewer) } });
-  await refuses(() => newKey(made.path("keys/k.pem")), "inside a study");
-  await refuses(() => sign(made.receipt, { key: keys.path("other.pem") }), "not the key of");
+  await refuses(() => newKey(made.path("keys/k.pem")), "invalid_key", "inside a study");
+  await refuses(
+    () => sign(made.receipt, { key: keys.path("other.pem") }),
+    "invalid_key",
+    "not the key of",
+  );
   deepEqual((await sign(made.receipt, { key: keys.path("owner.pem") })).waitingFor, ["Reviewer"]);
   equal((await verify(made.receipt)).status, "failed");
   const { signature } = await sign(made.receipt, { key: keys.path("reviewer.pem") });
@@ -97,7 +102,7 @@ Deno.test("both named signers must sign, with their own keys, kept outside the s
   equal((await verify(made.receipt)).signatures[1].state, "invalid");
 });
 
-Deno.test("version 1 of each stored format still opens, verifies and decides", async () => {
+Deno.test("version 1 of each stored format still opens with its signatures valid, and its spent holdout stays spent", async () => {
   await using dir = await folder();
   await cp(join(ROOT, "tests/fixtures/study-v1"), dir.root, { recursive: true });
   const { rows } = await ledger(dir.root);
@@ -110,13 +115,15 @@ Deno.test("version 1 of each stored format still opens, verifies and decides", a
     "open",
     "open",
   ]);
-  const { receipt, outcome } = await gate(dir.root, dir.path("results.csv"));
-  equal(outcome, "promote");
-  const result = await verify(receipt, { now: new Date("2027-01-02") });
-  deepEqual([result.status, new Set(Object.values(resultsOf(result)))], [
-    "signed",
-    new Set(["ok"]),
-  ]);
+  await refuses(() => gate(dir.root, dir.path("results.csv")), "other_method", "method 1");
+  await refuses(() => freeze(dir.root), "holdout_used", "already opened");
+  const result = await verify(dir.path("receipts/3570681a39b2.json"), {
+    now: new Date("2027-01-02"),
+  });
+  // A saving of a half on 58 cases does not clear 20% once runaway costs are allowed for.
+  const { verdict, ...others } = resultsOf(result);
+  deepEqual([verdict, new Set(Object.values(others))], ["superseded", new Set(["ok"])]);
+  deepEqual([result.method, result.outcome], [1, "shadow"]);
   equal((await ledger(dir.root)).rows.length, rows.length);
 });
 
@@ -125,6 +132,6 @@ Deno.test("a receipt from a later release is refused by name", async () => {
     "r.json": '{"format":"parity-receipt","version":2}',
     "x.json": "{}",
   });
-  await refuses(() => verify(dir.path("r.json")), "later release");
-  await refuses(() => verify(dir.path("x.json")), "not a receipt");
+  await refuses(() => verify(dir.path("r.json")), "later_release", "later release");
+  await refuses(() => verify(dir.path("x.json")), "record_damaged", "not a receipt");
 });

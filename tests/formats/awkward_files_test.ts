@@ -11,7 +11,7 @@ const WIDE = "case_id,large,small\na,1,1\nb,1,0\n";
 
 Deno.test("a summary under a wide table is never one more case", async () => {
   for (const rows of ["Pass rate,1,0.5", "Avg. score (all),100%,50%", "Mean,1,0.5\nSD,0,0.7"]) {
-    await refuses(() => read(WIDE + rows), "row of totals");
+    await refuses(() => read(WIDE + rows), "malformed_file", "row of totals");
   }
   equal((await read(`${WIDE}mean-3,1,0`)).rows.length, 6);
   equal((await read("request_type,case_id,system,score\naverage,a,large,1")).rows.length, 1);
@@ -37,7 +37,7 @@ Deno.test("a question that is taken for the id becomes its hash, in trials and c
 
 Deno.test("a system prompt is not a system's name", async () => {
   const text = "id,model,system,score\na,large,You are the private assistant of Acme.,1\n";
-  await refuses(() => read(text), "looks like a prompt", "--column system=THEIRS");
+  await refuses(() => read(text), "invalid_cell", "looks like a prompt", "--column system=THEIRS");
   const { table, column } = await read(text, { column: { system: "model" } });
   deepEqual(column("system"), ["large"]);
   ok(!toCsv(table).includes("Acme"));
@@ -45,11 +45,21 @@ Deno.test("a system prompt is not a system's name", async () => {
 
 Deno.test("ids that a spreadsheet rounded do not become repeats of one case", async () => {
   const rows = "1.23457E+17,large,1\n1.23457E+17,large,0\n";
-  await refuses(() => read(`case_id,system,score\n${rows}`), "row 1", "rounded this id");
+  await refuses(
+    () => read(`case_id,system,score\n${rows}`),
+    "invalid_cell",
+    "row 1",
+    "rounded this id",
+  );
 });
 
 Deno.test("a blank system column is called blank, not absent", async () => {
-  await refuses(() => read("case_id,system,score\na,,1\n"), "it is blank", "NAME=");
+  await refuses(
+    () => read("case_id,system,score\na,,1\n"),
+    "missing_column",
+    "it is blank",
+    "NAME=",
+  );
 });
 
 Deno.test("JSON with columns and data is a table", async () => {
@@ -57,7 +67,7 @@ Deno.test("JSON with columns and data is a table", async () => {
   deepEqual((await read(table([["a", "large", 1]]))).rows, [
     { case_id: "a", system: "large", score: 1 },
   ]);
-  await refuses(() => read(table([["a", 1]])), "row 1", "each of the 3 columns");
+  await refuses(() => read(table([["a", 1]])), "malformed_file", "row 1", "each of the 3 columns");
 });
 
 Deno.test("a linked folder is read, once", { ignore: Deno.build.os === "windows" }, async () => {
@@ -77,6 +87,7 @@ Deno.test("a workbook that would fill the memory is refused before it is read", 
     ]);
   await refuses(
     () => read(workbook('<c r="XFD1048576"><v>1</v></c>')),
+    "over_limit",
     "5,000,000 cells",
     "1,048,576 rows by 16,384 columns",
   );

@@ -18,7 +18,10 @@ async function convert(...flags) {
 
 Deno.test("convert prints our columns; a formula stays text, and reads back as the same id", async () => {
   const { out, err } = await convert(...FLAGS);
-  equal(out, "case_id,system,score,status\n'=1+1,large,-0.02,ok\n''@home,large,,timeout\n");
+  equal(
+    out,
+    "case_id,system,score,status,score_range\n'=1+1,large,-0.02,ok,'-1 to 1\n''@home,large,,timeout,'-1 to 1\n",
+  );
   has(err, "Left out as private text: output");
   const { column } = await read(out);
   deepEqual([column("case_id"), column("score")], [["=1+1", "'@home"], [-0.02, null]]);

@@ -66,15 +66,20 @@ Deno.test("values count as Inspect counts them, and other values are refused", a
   const { column } = await read(log(values.map((value, id) => sample(id, value))));
   deepEqual(column("score"), [1, 0.5, 0, 0, 1, 0, 1, 0.25, -417]);
   for (const value of ["left", "c", [1], ""]) {
-    await refuses(() => read(log([sample(7, value)])), 'sample "7"', "not a score");
+    await refuses(() => read(log([sample(7, value)])), "invalid_cell", 'sample "7"', "not a score");
   }
 });
 
 Deno.test("several scorers are a choice, and the pass/fail others become checks", async () => {
   const scores = { match: { value: "I" }, rubric: { value: { tone: 0.5, facts: true } } };
   const text = log([sample(1, undefined, { scores })]);
-  await refuses(() => read(text), "match, rubric.tone, rubric.facts", "--scorer match");
-  await refuses(() => read(text, { scorer: "mach" }), 'Did you mean "match"');
+  await refuses(
+    () => read(text),
+    "ambiguous_input",
+    "match, rubric.tone, rubric.facts",
+    "--scorer match",
+  );
+  await refuses(() => read(text, { scorer: "mach" }), "ambiguous_input", 'Did you mean "match"');
   const [row] = (await read(text, { scorer: "rubric.tone" })).rows;
   deepEqual([row.score, row["check.match"], row["check.rubric.facts"]], [0.5, false, true]);
 });
@@ -109,10 +114,10 @@ Deno.test("errors, limits and stops become statuses", async () => {
 });
 
 Deno.test("a log with no samples or no scores is refused", async () => {
-  await refuses(() => read(log([])), "has no samples");
-  await refuses(() => read(python(header())), "has no samples");
-  await refuses(() => read(log([sample(1)])), "no scores", "inspect score");
-  await refuses(() => read(log([{ epoch: 1 }])), "sample 1", "id is missing");
+  await refuses(() => read(log([])), "no_rows", "has no samples");
+  await refuses(() => read(python(header())), "no_rows", "has no samples");
+  await refuses(() => read(log([sample(1)])), "no_rows", "no scores", "inspect score");
+  await refuses(() => read(log([{ epoch: 1 }])), "malformed_file", "sample 1", "id is missing");
 });
 
 Deno.test("the grader's tokens and dollars are kept apart from the solver's", async () => {
@@ -174,17 +179,25 @@ Deno.test("samples pair only when they are the same case", async () => {
   const other = { a: log(asked("Why?")), b: log(asked("How?"), { ...small, task: "maths" }) };
   await refuses(
     () => readFiles(other, { only: ["case_id", "system", "score", "case_hash"] }),
+    "not_pairable",
     "not the same case",
   );
   await refuses(
     () => readFiles({ ...other, b: log(asked("How?"), { task: "maths" }) }),
+    "ambiguous_input",
     "different tasks",
   );
 });
 
 Deno.test("two logs of one model are two systems or repeats, as the user says", async () => {
   const files = { a: log([sample(1, "C")]), b: log([sample(1, "I")]) };
-  await refuses(() => readFiles(files), 'two logs of "lab/large"', "old=", "same name");
+  await refuses(
+    () => readFiles(files),
+    "ambiguous_input",
+    'two logs of "lab/large"',
+    "old=",
+    "same name",
+  );
   deepEqual((await readFiles(files, {}, ["x=a", "y=b"])).column("system"), ["x", "y"]);
   const repeats = await readFiles(files, {}, ["x=a", "x=b"]);
   deepEqual(repeats.column("trial"), [1, 2]);
@@ -194,12 +207,11 @@ Deno.test("two logs of one model are two systems or repeats, as the user says", 
 Deno.test("a log scored again is not another system's work", async () => {
   const scored = (name) =>
     log([sample(1, undefined, { uuid: "u", scores: { [name]: { value: 1 } } })]);
-  const { table, warnings } = await readFiles({ a: scored("x"), b: scored("y") }, {}, [
-    "p=a",
-    "q=b",
-  ]);
+  const read = (options) => readFiles({ a: scored("x"), b: scored("y") }, options, ["p=a", "q=b"]);
+  await refuses(() => read({}), "not_pairable", "not scored alike", "--scorer A,B");
+  const { table, warnings } = await read({ scorer: "x,y" });
   has(warnings, "not scored alike: scorer x, scorer y");
-  await refuses(() => compare(table), "in both arms");
+  await refuses(() => compare(table), "same_results", "in both arms");
 });
 
 Deno.test("folders of several tasks pair task by task", async () => {

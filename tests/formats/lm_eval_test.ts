@@ -38,8 +38,13 @@ Deno.test("the task comes from the file's name, and the model from the results o
 
 Deno.test("filters are a choice, never repeats", async () => {
   const rows = [row(0, { em: 0 }, { filter: "strict" }), row(0, { em: 1 }, { filter: "flexible" })];
-  await refuses(() => readRun(rows), "2 filters: strict, flexible", "--filter strict");
-  await refuses(() => readRun(rows, { filter: "none" }), 'no filter "none"');
+  await refuses(
+    () => readRun(rows),
+    "ambiguous_input",
+    "2 filters: strict, flexible",
+    "--filter strict",
+  );
+  await refuses(() => readRun(rows, { filter: "none" }), "ambiguous_input", 'no filter "none"');
   deepEqual((await readRun(rows, { filter: "none,flexible" })).column("score"), [1]);
 });
 
@@ -50,15 +55,29 @@ Deno.test("metrics are a choice, among those that are means", async () => {
     configs: { my_task: { metric_list } },
     higher_is_better: { my_task: { acc: false } },
   };
-  await refuses(() => readRun(rows, {}, fields), "2 metrics: acc, acc_norm.", "--metric acc");
+  await refuses(
+    () => readRun(rows, {}, fields),
+    "ambiguous_input",
+    "2 metrics: acc, acc_norm.",
+    "--metric acc",
+  );
   deepEqual((await readRun(rows, { metric: "acc_norm" }, fields)).column("score"), [1]);
-  await refuses(() => readRun(rows, { metric: "acc" }, fields), "Add --lower-is-better");
+  await refuses(
+    () => readRun(rows, { metric: "acc" }, fields),
+    "wrong_direction",
+    "Add --lower-is-better",
+  );
   const turned = await readRun(rows, { metric: "acc", lowerIsBetter: true }, fields);
   deepEqual(turned.column("score"), [0]);
   for (const metric of ["perplexity", "f1", "own"]) {
-    await refuses(() => readRun(rows, { metric }, fields), "over the whole corpus");
+    await refuses(() => readRun(rows, { metric }, fields), "not_pairable", "over the whole corpus");
   }
-  await refuses(() => readRun([row(0, { bleu: ["a", "b"] })]), "bleu", "over the whole corpus");
+  await refuses(
+    () => readRun([row(0, { bleu: ["a", "b"] })]),
+    "not_pairable",
+    "bleu",
+    "over the whole corpus",
+  );
 });
 
 Deno.test("a results file stands for its run, and documents pair by task and hash", async () => {
@@ -73,9 +92,10 @@ Deno.test("a results file stands for its run, and documents pair by task and has
   deepEqual([rows[0].cases, settings.incumbent], [2, "z"]);
   has(warnings, "different prompts for 1 case");
   const changed = { ...run(RUN, "z"), ...run(LATER, "a", { doc_hash: "other" }) };
-  await refuses(() => readFiles(changed, {}, paths), "not the same case");
+  await refuses(() => readFiles(changed, {}, paths), "not_pairable", "not the same case");
   await refuses(
     () => readFiles(results(RUN, {})),
+    "no_rows",
     "only lm-evaluation-harness's totals",
     "--log_samples",
   );

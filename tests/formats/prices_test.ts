@@ -1,10 +1,9 @@
-import { calcPrice } from "@pydantic/genai-prices";
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { join } from "node:path";
+import { calcPrice } from "@pydantic/genai-prices";
 import config from "../../deno.json" with { type: "json" };
 import { loadPrices } from "../../lib/formats/prices.ts";
-import { BUILT_IN } from "../../lib/formats/prices_built_in.ts";
-import { usageCost } from "../../lib/trials/token_prices.ts";
+import { BUILT_IN, usageCost } from "../../lib/models/price.ts";
 import { folder, near, refuses, ROOT } from "../support.ts";
 
 Deno.test("the built-in table is dated for the installed version", () => {
@@ -22,7 +21,7 @@ Deno.test("each model of the three large providers costs what the package itself
         price.id,
         { providerId: price.provider, timestamp: new Date("2026-12-01") },
       );
-      if (theirs?.model.id !== price.id) continue;
+      if (theirs?.model.id !== price.id || input > price.contextWindow) continue;
       const usage = { inputTokens: input, cachedTokens: 900, cacheWriteTokens: 70 };
       near(usageCost(price, { ...usage, outputTokens: 400 }), theirs.total_price, 1e-9, price.id);
       compared++;
@@ -34,7 +33,7 @@ Deno.test("each model of the three large providers costs what the package itself
 Deno.test("the day picks among dated prices", async () => {
   const input = async (priceDate) => (await loadPrices({ priceDate })).find("o3").price.input;
   deepEqual([await input("2025-05-01"), await input("2025-07-01")], [10, 2]);
-  await refuses(() => input("01/07/2025"), "--price-date", "01/07/2025");
+  await refuses(() => input("01/07/2025"), "invalid_option", "--price-date", "01/07/2025");
 });
 
 Deno.test("a version 1 price file opens, and comes before the built-in prices", async () => {
@@ -44,7 +43,7 @@ Deno.test("a version 1 price file opens, and comes before the built-in prices", 
   });
   const seen = (name) => [find(name).price.id, find(name).price.input, find(name).match];
   deepEqual(seen("Large"), ["gpt-5", 1.25, "alias"]);
-  deepEqual(seen("gpt-5-mini-2025-08-07"), ["gpt-5-mini", 0.2, "loose"]);
+  deepEqual(seen("gpt-5-mini-2025-08-07"), ["gpt-5-mini", 0.2, "alias"]);
   deepEqual(seen("openai/gpt-5"), ["gpt-5", 1.25, "exact"]);
   equal(find("flat").price.perCall, 0.5);
   equal(find("constructor"), null);
@@ -54,11 +53,29 @@ Deno.test("a slip in a price file names its place", async () => {
   await using dir = await folder();
   const load = async (text) => await loadPrices({ priceFile: await dir.write("p.yaml", text) });
   const dated = "date: 2027-01-01\nmodels:\n";
-  await refuses(() => load(`${dated}  a: { input: 1 }`), "line 3", "input and output");
-  await refuses(() => load(`${dated}  a: { input: -1, output: 1 }`), "line 3", "input");
-  await refuses(() => load(`${dated}  a: { same_as: nothing }`), '"nothing", which has no price');
-  await refuses(() => load(`${dated}  a: { input: 3e-6, output: 1 }`), "per million");
-  await refuses(() => load("models:\n  a: { per_call: 1 }"), "date");
+  await refuses(
+    () => load(`${dated}  a: { input: 1 }`),
+    "invalid_settings",
+    "line 3",
+    "input and output",
+  );
+  await refuses(
+    () => load(`${dated}  a: { input: -1, output: 1 }`),
+    "invalid_settings",
+    "line 3",
+    "input",
+  );
+  await refuses(
+    () => load(`${dated}  a: { same_as: nothing }`),
+    "invalid_settings",
+    '"nothing", which has no price',
+  );
+  await refuses(
+    () => load(`${dated}  a: { input: 3e-6, output: 1 }`),
+    "invalid_settings",
+    "per million",
+  );
+  await refuses(() => load("models:\n  a: { per_call: 1 }"), "invalid_settings", "date");
 });
 
 Deno.test("a price per call comes before the file's, in any letter case", async () => {

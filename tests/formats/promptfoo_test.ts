@@ -60,7 +60,7 @@ Deno.test("success is accepted, and named scores are checks or, on request, the 
     false,
   ]);
   deepEqual((await read(text, { metric: "Tone" })).column("score"), [0.8]);
-  await refuses(() => read(text, { metric: "speed" }), "Tone, format");
+  await refuses(() => read(text, { metric: "speed" }), "ambiguous_input", "Tone, format");
 });
 
 Deno.test("a cached row has no time or tokens, and a cost of 0 is unknown", async () => {
@@ -150,7 +150,7 @@ Deno.test("runs that show little are warned of or refused", async () => {
   const first = (prompts) =>
     JSON.stringify({ version: 1, results: [row], table: { head: { prompts } } });
   deepEqual((await read(first(["b"]))).column("score"), [1]);
-  await refuses(() => read(first(["b", "b"])), "old promptfoo");
+  await refuses(() => read(first(["b", "b"])), "unsupported_format", "old promptfoo");
 });
 
 Deno.test("the CSV's repeated headers belong to their prompt, and its cases match the JSON's", async () => {

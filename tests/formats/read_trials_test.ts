@@ -10,22 +10,33 @@ const OLD = "case_id,score\nq1,1\nq2,1\n";
 const NEW = "case_id,score\nq1,1\nq2,0\n";
 
 Deno.test("a score of NaN is an error that names its row", async () => {
-  await refuses(() => read(`${HEADER}a,s,1\nb,s,NaN\nc,s,0`), "row 2 (line 3)", '"NaN"');
+  await refuses(
+    () => read(`${HEADER}a,s,1\nb,s,NaN\nc,s,0`),
+    "invalid_cell",
+    "row 2 (line 3)",
+    '"NaN"',
+  );
   const lines = ["1", "NaN", "0"].map((score, i) => `{"id":${i},"system":"s","score":${score}}`);
-  await refuses(() => read(lines.join("\n")), "row 2", '"NaN"');
-  await refuses(() => read(`[${lines}]`), "row 2", '"NaN"');
+  await refuses(() => read(lines.join("\n")), "invalid_cell", "row 2", '"NaN"');
+  await refuses(() => read(`[${lines}]`), "invalid_cell", "row 2", '"NaN"');
 });
 
 Deno.test("a mistyped score names the row and the allowed values", async () => {
-  await refuses(() => read(`${HEADER}a,s,passs`), "results.dat, row 1", '"passs"', "pass, fail");
+  await refuses(
+    () => read(`${HEADER}a,s,passs`),
+    "invalid_cell",
+    "results.dat, row 1",
+    '"passs"',
+    "pass, fail",
+  );
   for (const score of ["0x1", "Infinity", "1e999", "1.0.0"]) {
-    await refuses(() => read(`${HEADER}a,s,${score}`), `"${score}"`);
+    await refuses(() => read(`${HEADER}a,s,${score}`), "invalid_cell", `"${score}"`);
   }
 });
 
 Deno.test("a score may be missing only with a failure status", async () => {
   const header = "case_id,system,score,status\n";
-  await refuses(() => read(`${header}a,s,,ok`), "row 1", "score is blank");
+  await refuses(() => read(`${header}a,s,,ok`), "invalid_cell", "row 1", "score is blank");
   const { column } = await read(`${header}a,s,,timeout\nb,s,NA,Rate Limit\nc,s,1,`);
   deepEqual(column("score"), [null, null, 1]);
   deepEqual(column("status"), ["timeout", "rate_limit", null]);
@@ -51,7 +62,7 @@ Deno.test("ids stay as typed", async () => {
 
 Deno.test('ids 1 and "1" are one id, so their trials are duplicates', async () => {
   const rows = [1, "1"].map((case_id) => ({ case_id, system: "s", trial: 1, score: 1 }));
-  await refuses(() => read(jsonLines(rows)), "row 2 is a duplicate of", "row 1");
+  await refuses(() => read(jsonLines(rows)), "duplicate_row", "row 2 is a duplicate of", "row 1");
 });
 
 Deno.test("five repeats with one response id are one trial, with a warning", async () => {
@@ -62,18 +73,27 @@ Deno.test("five repeats with one response id are one trial, with a warning", asy
 });
 
 Deno.test("the same file or responses in both arms are an error", async () => {
-  await refuses(() => readFiles({ "a.csv": OLD }, {}, ["x=a.csv", "y=a.csv"]), "the same file");
-  await refuses(() => readFiles({ "a.csv": OLD, "b.csv": OLD }), "copies of one");
+  await refuses(
+    () => readFiles({ "a.csv": OLD }, {}, ["x=a.csv", "y=a.csv"]),
+    "same_results",
+    "the same file",
+  );
+  await refuses(() => readFiles({ "a.csv": OLD, "b.csv": OLD }), "same_results", "copies of one");
   const { table } = await read(
     "case_id,system,score,response_id\na,incumbent,1,r\na,candidate,1,r",
   );
-  await refuses(() => compare(table), "in both arms");
+  await refuses(() => compare(table), "same_results", "in both arms");
 });
 
 Deno.test("only an infrastructure failure may be retried", async () => {
   const text = (status) =>
     `case_id,system,trial,attempt,score,status\na,s,1,1,0,${status}\na,s,1,2,1,ok`;
-  await refuses(() => read(text("ok")), "row 2", "Only infrastructure failures are retried");
+  await refuses(
+    () => read(text("ok")),
+    "invalid_attempts",
+    "row 2",
+    "Only infrastructure failures are retried",
+  );
   equal((await read(text("timeout"))).rows.length, 2);
 });
 
@@ -89,17 +109,41 @@ Deno.test("a rename moves a column, and pushes aside one that had the name", asy
     score: 1,
     request_type: "tax",
   }]);
-  await refuses(() => read(text), "no case_id column", "question", "--column case_id=THEIRS");
-  await refuses(() => read(`${HEADER}a,s,1`, { column: { bank: "tier" } }), 'named "tier"');
-  await refuses(() => read(text, { column: { bank: "mine", family: "mine" } }), "two names");
+  await refuses(
+    () => read(text),
+    "missing_column",
+    "no case_id column",
+    "question",
+    "--column case_id=THEIRS",
+  );
+  await refuses(
+    () => read(`${HEADER}a,s,1`, { column: { bank: "tier" } }),
+    "unknown_name",
+    'named "tier"',
+  );
+  await refuses(
+    () => read(text, { column: { bank: "mine", family: "mine" } }),
+    "invalid_option",
+    "two names",
+  );
 });
 
 Deno.test("an unknown status asks for a mapping, which then applies", async () => {
   const text = "case_id,system,score,status\na,s,,Parse Error";
-  await refuses(() => read(text), "row 1", "--status Parse Error=OURS", "schema_invalid");
+  await refuses(
+    () => read(text),
+    "invalid_cell",
+    "row 1",
+    "--status Parse Error=OURS",
+    "schema_invalid",
+  );
   const { column } = await read(text, { status: { parse_error: "schema_invalid" } });
   deepEqual(column("status"), ["schema_invalid"]);
-  await refuses(() => read(text, { status: { parse_error: "bad" } }), '"bad" is not one of ours');
+  await refuses(
+    () => read(text, { status: { parse_error: "bad" } }),
+    "invalid_option",
+    '"bad" is not one of ours',
+  );
 });
 
 Deno.test("a case table joins on, and may not disagree or leave a case out", async () => {
@@ -109,9 +153,14 @@ Deno.test("a case table joins on, and may not disagree or leave a case out", asy
   deepEqual((await join(`${HEADER}cafe\u0301,s,1`, cases)).column("bank"), ["edge"]);
   await refuses(
     () => join("case_id,system,score,bank\ncafé,s,1,core", cases),
+    "conflicting_values",
     '"core" against "edge"',
   );
-  await refuses(() => join(`${HEADER}tea,s,1`, cases), '"tea" is not in the case table');
+  await refuses(
+    () => join(`${HEADER}tea,s,1`, cases),
+    "unknown_case",
+    '"tea" is not in the case table',
+  );
 });
 
 Deno.test("files are named by the user, or after themselves, and the first is the incumbent", async () => {
@@ -123,8 +172,12 @@ Deno.test("files are named by the user, or after themselves, and the first is th
   deepEqual(await arms(files), ["z", "a"]);
   deepEqual(await arms(files, ["big=a.csv", "small=z.csv"]), ["big", "small"]);
   deepEqual(await arms({ "v1/r.csv": OLD, "v2/r.csv": NEW }), ["v1/r", "v2/r"]);
-  await refuses(() => read(OLD), "no system column", "NAME=");
-  await refuses(() => readFiles({ f: `${HEADER}a,x,1\na,y,1` }, {}, ["n=f"]), "holds 2: x, y");
+  await refuses(() => read(OLD), "missing_column", "no system column", "NAME=");
+  await refuses(
+    () => readFiles({ f: `${HEADER}a,x,1\na,y,1` }, {}, ["n=f"]),
+    "ambiguous_input",
+    "holds 2: x, y",
+  );
 });
 
 Deno.test("a folder stands for the results in it, less the case table and hidden files", async () => {
@@ -139,32 +192,52 @@ Deno.test("a folder stands for the results in it, less the case table and hidden
   };
   const { column } = await readFiles(files, { cases: "new/cases.csv" }, ["old", "new"]);
   deepEqual(column("system"), ["old", "old", "old", "new", "new"]);
-  await refuses(() => readFiles({ "d/a.md": "" }, {}, ["d"]), "holds no results");
-  await refuses(() => readFiles({}, {}, ["gone.csv"]), "gone.csv", "no such file");
+  await refuses(() => readFiles({ "d/a.md": "" }, {}, ["d"]), "no_rows", "holds no results");
+  await refuses(() => readFiles({}, {}, ["gone.csv"]), "file_error", "gone.csv", "no such file");
 });
 
 Deno.test("a message counts lines as an editor does", async () => {
   const text = 'Title\n\ncase_id,system,score,output\na,s,1,"two\nlines"\n\nb,s,oops,x';
-  await refuses(() => read(text), "row 2 (line 7)");
+  await refuses(() => read(text), "invalid_cell", "row 2 (line 7)");
   const many = Array.from({ length: 20_000 }, (_, i) => `case-${i},s,${i === 19_000 ? "x" : 1}`);
-  await refuses(() => read(HEADER + many.join("\n")), "row 19001 (line 19002)");
+  await refuses(() => read(HEADER + many.join("\n")), "invalid_cell", "row 19001 (line 19002)");
 });
 
 Deno.test("broken text is refused, and no row is dropped", async () => {
-  await refuses(() => read(`${HEADER}a,s,1\nb,s`), "line 3", "2 cells, but the header has 3");
-  await refuses(() => read(`${HEADER}a,s,0,5`), "line 2", "4 cells");
-  await refuses(() => read(`${HEADER}"a,s,1\nb,s,1`), "line 2", "quote");
-  await refuses(() => read("case_id,system,score,Score\na,s,1,1"), 'two columns named "score"');
+  await refuses(
+    () => read(`${HEADER}a,s,1\nb,s`),
+    "malformed_file",
+    "line 3",
+    "2 cells, but the header has 3",
+  );
+  await refuses(() => read(`${HEADER}a,s,0,5`), "malformed_file", "line 2", "4 cells");
+  await refuses(() => read(`${HEADER}"a,s,1\nb,s,1`), "malformed_file", "line 2", "quote");
+  await refuses(
+    () => read("case_id,system,score,Score\na,s,1,1"),
+    "ambiguous_input",
+    'two columns named "score"',
+  );
   await refuses(
     () => read('{"id":1,"model":"s","score":1}\n{"id":2,"mod'),
+    "malformed_file",
     "line 2",
     "not valid JSON",
   );
-  await refuses(() => read('[\n{"id":1,"model":"s","score":1},\n]'), "line 3", "not valid JSON");
-  await refuses(() => read('[{"id":1,"model":"s","score":1}'), "cut off");
-  await refuses(() => read('{"id":1,"model":"s","score":1}\n7'), "row 2", "expected an object");
-  await refuses(() => read(`\`\`\`csv\n${HEADER}a,s,1\n\`\`\``), "code fence");
-  for (const text of ["", HEADER, "[]"]) await refuses(() => read(text), "has no rows");
+  await refuses(
+    () => read('[\n{"id":1,"model":"s","score":1},\n]'),
+    "malformed_file",
+    "line 3",
+    "not valid JSON",
+  );
+  await refuses(() => read('[{"id":1,"model":"s","score":1}'), "malformed_file", "cut off");
+  await refuses(
+    () => read('{"id":1,"model":"s","score":1}\n7'),
+    "malformed_file",
+    "row 2",
+    "expected an object",
+  );
+  await refuses(() => read(`\`\`\`csv\n${HEADER}a,s,1\n\`\`\``), "malformed_file", "code fence");
+  for (const text of ["", HEADER, "[]"]) await refuses(() => read(text), "no_rows", "has no rows");
 });
 
 Deno.test("progress rises to 1 across files", async () => {
@@ -183,6 +256,7 @@ Deno.test("several unknown statuses are named together", async () => {
   });
   await refuses(
     () => readTrials(dir.path("t.csv")),
+    "invalid_cell",
     "row 1",
     "--status unset=OURS",
     "The same goes for: crashed.",

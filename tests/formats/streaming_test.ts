@@ -72,29 +72,49 @@ Deno.test("input past a limit is refused", async () => {
   const nested = (open, close) => `${open.repeat(20_000)}1${close.repeat(20_000)}`;
   for (const deep of [nested('{"a":', "}"), nested("[", "]")]) {
     const row = `{"id":1,"system":"s","score":1,"x":${deep}}`;
-    await refuses(() => read(`{"id":0,"system":"s","score":1}\n${row}`), "nested over 64");
-    await refuses(() => read(`[${row}]`), "nested over 64");
+    await refuses(
+      () => read(`{"id":0,"system":"s","score":1}\n${row}`),
+      "malformed_file",
+      "nested over 64",
+    );
+    await refuses(() => read(`[${row}]`), "over_limit", "nested over 64");
   }
   const names = Array.from({ length: LIMITS.columns }, (_, i) => `c${i}`);
-  await refuses(() => read(`case_id,${names}\n1,${names}`), "over 2,000 columns");
-  await refuses(() => read(zip([["header.json", "{}", 2 ** 30]])), "over 500 MB");
-  await refuses(() => read(zip([["xl/workbook.xml", "", 2 ** 30]])), "over 200 MB");
-  await refuses(() => read(zip([["header.json", "{}".padEnd(9000), 2]])), "damaged");
+  await refuses(() => read(`case_id,${names}\n1,${names}`), "over_limit", "over 2,000 columns");
+  await refuses(() => read(zip([["header.json", "{}", 2 ** 30]])), "over_limit", "over 500 MB");
+  await refuses(() => read(zip([["xl/workbook.xml", "", 2 ** 30]])), "over_limit", "over 200 MB");
+  await refuses(
+    () => read(zip([["header.json", "{}".padEnd(9000), 2]])),
+    "malformed_file",
+    "damaged",
+  );
 });
 
 Deno.test("an endless line and a file that unpacks without end are refused", async () => {
   const long = "x".repeat(LIMITS.lineLength + 2 ** 17);
-  await refuses(() => read(`id,system,score\n"${long}`), "line 2", "characters long");
-  await refuses(() => read(`{"id":1}\n{"id":"${long}`), "line 2", "characters long");
+  await refuses(() => read(`id,system,score\n"${long}`), "over_limit", "line 2", "characters long");
+  await refuses(() => read(`{"id":1}\n{"id":"${long}`), "over_limit", "line 2", "characters long");
   const spaces = gzipSync(`${" ".repeat(2 ** 15)}\n`.repeat(2 ** 7));
-  await refuses(() => read(Buffer.concat(Array(20).fill(spaces))), "500 times its size");
+  await refuses(
+    () => read(Buffer.concat(Array(20).fill(spaces))),
+    "over_limit",
+    "500 times its size",
+  );
 });
 
 Deno.test("damaged or foreign archives are named as such", async () => {
-  await refuses(() => read(gzipSync("id,system,score\na,s,1").subarray(0, 25)), "cut off");
-  await refuses(() => read(zip([["header.json", "{}"]]).subarray(0, 60)), "damaged");
-  await refuses(() => read(zip([["a.csv", "x"]])), "Unpack it");
-  await refuses(() => read(Buffer.from("d0cf11e0a1b11ae1", "hex")), ".xls");
+  await refuses(
+    () => read(gzipSync("id,system,score\na,s,1").subarray(0, 25)),
+    "malformed_file",
+    "cut off",
+  );
+  await refuses(
+    () => read(zip([["header.json", "{}"]]).subarray(0, 60)),
+    "malformed_file",
+    "damaged",
+  );
+  await refuses(() => read(zip([["a.csv", "x"]])), "unsupported_format", "Unpack it");
+  await refuses(() => read(Buffer.from("d0cf11e0a1b11ae1", "hex")), "unsupported_format", ".xls");
 });
 
 Deno.test("the progress line fits the terminal", () => {

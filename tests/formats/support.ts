@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { crc32, deflateRawSync, zstdCompressSync } from "node:zlib";
+import { spell } from "../../lib/core/notice.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { factsOf } from "../../lib/trials/table.ts";
 import { folder, ROOT } from "../support.ts";
@@ -12,7 +13,7 @@ export const jsonLines = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`)
 /** A table's rows and warnings, and `column(name)`. */
 export function opened(table) {
   const rows = table.objects();
-  const warnings = factsOf(table).warnings.join("\n");
+  const warnings = factsOf(table).warnings.map((warning) => spell(warning, "terminal")).join("\n");
   return { table, rows, warnings, column: (name) => rows.map((row) => row[name]) };
 }
 

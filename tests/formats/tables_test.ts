@@ -84,7 +84,11 @@ Deno.test("Parquet keeps long ids, short floats, nested fields and blanks", asyn
   equal(column("timestamp")[0], "2026-03-01T12:00:00.000Z");
   const only = ["case_id", "system", "score"];
   deepEqual((await readTrials(path, { only })).columnNames(), only);
-  await refuses(async () => read((await Deno.readFile(path)).subarray(0, 300)), "damaged");
+  await refuses(
+    async () => read((await Deno.readFile(path)).subarray(0, 300)),
+    "malformed_file",
+    "damaged",
+  );
 });
 
 Deno.test("a workbook's sheets are found by their columns, and merged cells fill down", async () => {
@@ -96,8 +100,16 @@ Deno.test("a workbook's sheets are found by their columns, and merged cells fill
   deepEqual(column("accepted"), [true, true, false, false]);
   deepEqual(column("bank"), ["core", "core", "core", "edge"]);
   equal((await readCases(path)).numRows(), 3);
-  await refuses(() => readTrials(path, { sheet: "April" }), "Notes, Results, Cases");
-  await refuses(() => readTrials(path, { sheet: "cases" }), "sheet Cases has no score column");
+  await refuses(
+    () => readTrials(path, { sheet: "April" }),
+    "unknown_name",
+    "Notes, Results, Cases",
+  );
+  await refuses(
+    () => readTrials(path, { sheet: "cases" }),
+    "missing_column",
+    "sheet Cases has no score column",
+  );
 });
 
 Deno.test("thousands are read where the file settles them, and refused where it does not", async () => {
@@ -111,10 +123,16 @@ Deno.test("thousands are read where the file settles them, and refused where it 
   deepEqual(await latencies(";", ["1.234", "1,234", "2.000,5"]), [1234, 1.234, 2000.5]);
   deepEqual(await latencies(";", ["1.234", "0.5"]), [1.234, 0.5]);
   deepEqual(await latencies(",", ["1.234"]), [1.234]);
-  await refuses(() => latencies(",", ["7", "1,234"]), "row 2", "1.234 or 1234", "--decimal");
-  await refuses(() => latencies(";", ["1.234"]), "1.234 or 1234");
-  await refuses(() => latencies(",", ["1,234", "0,5", "0.5"]), "1.234 or 1234");
-  await refuses(() => latencies(",", ["12,34,5"]), "Write a number");
+  await refuses(
+    () => latencies(",", ["7", "1,234"]),
+    "invalid_cell",
+    "row 2",
+    "1.234 or 1234",
+    "--decimal",
+  );
+  await refuses(() => latencies(";", ["1.234"]), "invalid_cell", "1.234 or 1234");
+  await refuses(() => latencies(",", ["1,234", "0,5", "0.5"]), "invalid_cell", "1.234 or 1234");
+  await refuses(() => latencies(",", ["12,34,5"]), "invalid_cell", "Write a number");
   deepEqual(await latencies(";", ["1.234"], { decimal: "comma" }), [1234]);
   deepEqual(await latencies(",", ["1,234"], { decimal: "point" }), [1234]);
   const graded = await read("case_id;system;score\na;s;7,125", { range: [0, 10] });
@@ -123,31 +141,68 @@ Deno.test("thousands are read where the file settles them, and refused where it 
 
 Deno.test("labels that differ only in case or spaces never become two groups", async () => {
   for (const other of ["GPT 4", "gpt4", "gpt\u00a04", "gpt 4\u200b"]) {
-    await refuses(() => read(`id,system,score\na,gpt 4,1\nb,${other},1`), "row 2", "differ only");
+    await refuses(
+      () => read(`id,system,score\na,gpt 4,1\nb,${other},1`),
+      "ambiguous_input",
+      "row 2",
+      "differ only",
+    );
   }
 });
 
 Deno.test("where a file is ambiguous, the message names the cause", async () => {
   await refuses(
     () => read("task_id,sample_id,model,score\n1,2,s,1"),
+    "ambiguous_input",
     "task_id, sample_id",
     "--column",
   );
-  await refuses(() => read(`${CLEAN}Total,,,1.85,0.02`), "line 4", "row of totals");
-  await refuses(() => read(FIRST + HEADER + SECOND), "line 1", "header is below it");
-  await refuses(() => read(Buffer.from(`\ufeff${CLEAN}`, "utf16le")), "not UTF-8");
   await refuses(
-    () => read(Buffer.from(CLEAN.replace("a,large", "é,large"), "latin1")),
+    () => read(`${CLEAN}Total,,,1.85,0.02`),
+    "malformed_file",
+    "line 4",
+    "row of totals",
+  );
+  await refuses(
+    () => read(FIRST + HEADER + SECOND),
+    "malformed_file",
+    "line 1",
+    "header is below it",
+  );
+  await refuses(
+    () => read(Buffer.from(`\ufeff${CLEAN}`, "utf16le")),
+    "unsupported_format",
     "not UTF-8",
   );
-  await refuses(() => read(JSON.stringify({ old: ROWS, new: ROWS })), "several lists", "old, new");
-  await refuses(() => read(jsonLines([{ id: 1, model: "s", judge: { score: 1 } }])), "judge.score");
-  has((await read(CLEAN, { range: [0, 100] })).warnings, "no score is above 1");
-  has((await read(CLEAN, { metric: "f1" })).warnings, "--metric was not used");
+  await refuses(
+    () => read(Buffer.from(CLEAN.replace("a,large", "é,large"), "latin1")),
+    "unsupported_format",
+    "not UTF-8",
+  );
+  await refuses(
+    () => read(JSON.stringify({ old: ROWS, new: ROWS })),
+    "ambiguous_input",
+    "several lists",
+    "old, new",
+  );
+  await refuses(
+    () => read(jsonLines([{ id: 1, model: "s", judge: { score: 1 } }])),
+    "missing_column",
+    "judge.score",
+  );
+  await refuses(
+    () => read(CLEAN, { metric: "f1" }),
+    "conflicting_options",
+    "--metric cannot be used",
+  );
   const graded = "id,model,grade,success\na,s,1,true";
   has((await read(graded)).warnings, "The grade column was taken for score");
   equal((await read(graded, { column: { score: "grade" } })).warnings, "");
-  await refuses(() => read("id,model,rating,success\na,s,0,true"), "no score column");
+  await refuses(
+    () => read("id,model,rating,success\na,s,0,true"),
+    "missing_column",
+    "no score column",
+  );
 });
 
 Deno.test("a rename reaches inside a nested field", async () => {
@@ -165,6 +220,7 @@ Deno.test("a wide table has a system per column of scores", async () => {
   has(warnings, "1 blank cell");
   await refuses(
     () => read("id,x,y\na,1,\nb,1,1\nc,1,0\nd,1,passs"),
+    "invalid_cell",
     "row 4 (line 5)",
     'y is "passs"',
   );
@@ -182,12 +238,22 @@ Deno.test("a wide table may give each system its own cost and status", async () 
   ]);
   const nested = await read(jsonLines([1, 2].map((id) => ({ id, scores: { old: 1, new: 0 } }))));
   deepEqual(nested.column("system"), ["old", "old", "new", "new"]);
-  await refuses(() => read("id,x,y,cost\na,1,0,0.5"), "whose cost_usd", "x_cost_usd");
+  await refuses(
+    () => read("id,x,y,cost\na,1,0,0.5"),
+    "ambiguous_input",
+    "whose cost_usd",
+    "x_cost_usd",
+  );
 });
 
 Deno.test("the systems of a wide table can be listed", async () => {
   const text = "id,x,y,difficulty\na,9,7,3";
-  await refuses(() => read(text), "--wide A,B");
+  await refuses(() => read(text), "missing_column", "--wide A,B");
   deepEqual((await read(text, { wide: ["x", "y"], range: [0, 10] })).column("score"), [9, 7]);
-  await refuses(() => read(text, { wide: ["x", "z"] }), '"z"', "x, y, difficulty");
+  await refuses(
+    () => read(text, { wide: ["x", "z"] }),
+    "ambiguous_input",
+    '"z"',
+    "x, y, difficulty",
+  );
 });

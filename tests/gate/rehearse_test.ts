@@ -35,7 +35,7 @@ Deno.test("zero regressions between noisy but equal systems is found hopeless, w
   ok(rows[0].promote < 0.01); // 0.96^200 is 0.0003
   equal(rows[0].stoppedBy[0].rule, "core_regressions");
   has(advice[0].text, /from 0 to 1[23]/); // the 95th percentile of Binomial(200, 0.04) is 13
-  await refuses(made.freeze, "core_regressions", "accept_low_power");
+  await refuses(made.freeze, "unfit_design", "core_regressions", "accept_low_power");
 });
 
 Deno.test("a poor stand-in does not drag the incumbent under its floor", async () => {
@@ -74,7 +74,7 @@ Deno.test("repeats beyond the plan do not make the holdout look quieter", async 
 Deno.test("development results that hold holdout cases are refused", async () => {
   await using made = await withDevelopment(noisy);
   await made.write("dev.csv", toCsv(trialsOf(made.cases)));
-  await refuses(made.freeze, "400 rows of holdout cases");
+  await refuses(made.freeze, "unfit_design", "400 rows of holdout cases");
 });
 
 Deno.test("what the gate would refuse for certain is refused at the freeze", async () => {
@@ -87,6 +87,6 @@ Deno.test("what the gate would refuse for certain is refused at the freeze", asy
     await using made = await withDevelopment(() => columns, {
       parity_gate: { accept_low_power: true },
     });
-    await refuses(made.freeze, message);
+    await refuses(made.freeze, "unfit_design", message);
   }
 });

@@ -241,7 +241,7 @@ Deno.test("a benefit that falls short holds, an unsure or unknown one shadows, a
 });
 
 Deno.test("review time can be the benefit, and benefits share alpha", async () => {
-  const trial = ({ isNew, n }) => ({ cost_usd: 1, review_minutes: isNew ? 1 + n % 3 : 4 });
+  const trial = ({ isNew, n }) => ({ cost_usd: 1, review_minutes: isNew ? 1 + n % 3 : 8 });
   const withBenefits = (...require_one_of) =>
     decided({ contract: { scoring: { review_rate: 0 }, benefit_gate: { require_one_of } } }, trial);
   const [one, two] = [
@@ -251,7 +251,10 @@ Deno.test("review time can be the benefit, and benefits share alpha", async () =
   const reach = (result) =>
     ((test) => test.estimate - test.lower)(result.rule("benefit").figures.benefits[0]);
   deepEqual([one.outcome, two.outcome], ["promote", "promote"]);
-  near(reach(two) / reach(one), 1.984217 / 1.660391, 1e-4); // t(0.975, 99) over t(0.95, 99)
+  ok(reach(two) > reach(one));
+  const above = (result) =>
+    ((test) => test.upper - test.estimate)(result.rule("benefit").figures.benefits[0]);
+  near(above(two) / above(one), 1.984217 / 1.660391, 1e-4); // t(0.975, 99) over t(0.95, 99)
 });
 
 Deno.test("the segment alone gives limited_go, and is one more row that promotion needs", async () => {
@@ -261,6 +264,7 @@ Deno.test("the segment alone gives limited_go, and is one more row that promotio
       ...casesOf("r", 140, { request_type: "returns" }),
     ],
     contract: {
+      production_test: { cost_cap: 2 },
       parity_gate: { segment: { request_type: "billing" } },
       request_types: { billing: { share: 0.3 }, returns: { share: 0.6 } },
     },
@@ -311,9 +315,9 @@ Deno.test("the contract's direction and range are the ones that run", async () =
   equal((await decided({ contract }, () => ({ score: 18 }))).told, "invalid hold incumbent_floor");
 });
 
-Deno.test("trials from another model than the frozen one are listed", async () => {
+Deno.test("trials from another model than the frozen one are listed, within a declared fallback", async () => {
   const result = await decided(
-    {},
+    { contract: { systems: { candidate: { fallback: 0.05 } } } },
     ({ isNew, n }) => ({ model_used: isNew && n > 2 ? "vendor/new-1" : "old-1" }),
   );
   has(result.claim, "3 of the candidate's 100 trials came from old-1");

@@ -40,8 +40,8 @@ Deno.test("a named panel ignores the other judges", async () => {
   const rows = panelRows([["better", "worse", "worse"]]);
   const decided = analyse(rows, { panel: ["p"] }).rows.filter((row) => row.isPanel);
   deepEqual(decided.map((row) => [row.judge, row.better]), [["p", 1]]);
-  await refuses(() => analyse(rows, { panel: ["p", "x"] }), '"x"', "p, q, r");
-  await refuses(() => analyse(rows, { panel: ["p", "p"] }), "twice");
+  await refuses(() => analyse(rows, { panel: ["p", "x"] }), "unknown_name", '"x"', "p, q, r");
+  await refuses(() => analyse(rows, { panel: ["p", "p"] }), "invalid_option", "twice");
 });
 
 Deno.test("a judge that always picks the first answer flips every time, and shows no parity", () => {

@@ -32,6 +32,7 @@ Deno.test("a bad verdict names its file, row and value", async () => {
   await using dir = await folder({ "v.csv": "case_id,judge,verdict\na,j,same\nb,j,beter\n" });
   await refuses(
     () => readVerdicts(dir.path("v.csv")),
+    "invalid_cell",
     "v.csv, row 2",
     '"beter"',
     "better, same or worse",
@@ -40,13 +41,26 @@ Deno.test("a bad verdict names its file, row and value", async () => {
 
 Deno.test("a verdict whose winner is in doubt is refused", async () => {
   const one = (verdict, more) => () => verdictsFrom(rowsOf([verdict], () => more));
-  await refuses(one("better", { system_a: "x", system_b: "y" }), "--column incumbent=system_a");
-  await refuses(one("A", { incumbent: "x", candidate: "y" }), "--column system_a=incumbent");
-  await refuses(one("first", {}), "order");
-  await refuses(one("better", { human: "accept" }), "compare two answers");
-  await refuses(() => verdictsFrom(rowsOf(["accept", "worse"])), "row 2", "grade one answer");
-  await refuses(() => verdictsFrom([]), "no verdicts");
-  await refuses(() => analyse(rowsOf(["same"]), { margin: 5 }), "0.05");
+  await refuses(
+    one("better", { system_a: "x", system_b: "y" }),
+    "invalid_cell",
+    "--column incumbent=system_a",
+  );
+  await refuses(
+    one("A", { incumbent: "x", candidate: "y" }),
+    "invalid_cell",
+    "--column system_a=incumbent",
+  );
+  await refuses(one("first", {}), "invalid_cell", "order");
+  await refuses(one("better", { human: "accept" }), "invalid_cell", "compare two answers");
+  await refuses(
+    () => verdictsFrom(rowsOf(["accept", "worse"])),
+    "invalid_cell",
+    "row 2",
+    "grade one answer",
+  );
+  await refuses(() => verdictsFrom([]), "no_rows", "no verdicts");
+  await refuses(() => analyse(rowsOf(["same"]), { margin: 5 }), "invalid_option", "0.05");
 });
 
 Deno.test("naming the incumbent turns verdicts, labels and lengths round", () => {
@@ -125,6 +139,6 @@ Deno.test("judged trials take families and the holdout from the trials that were
 
 Deno.test("judged trials need one incumbent", async () => {
   const verdicts = verdictsFrom(rowsOf(["A", "A"], (i) => ({ system_a: "xy"[i], system_b: "z" })));
-  await refuses(() => judgedTrials(verdicts), "--incumbent");
+  await refuses(() => judgedTrials(verdicts), "ambiguous_input", "--incumbent");
   deepEqual([...judgedTrials(verdicts, { incumbent: "z" }).array("score")], [0, 0, 1, 1]);
 });

@@ -65,7 +65,11 @@ Deno.test("answers come from the trials, unless it is unclear which were judged"
   const { rows: [row], key } = reviewQueue(splits(1), { evidence: true, trials: trialsFrom(rows) });
   equal(row.answer_1, key[0].system_1 === "old-1" ? "text 0" : "text 1");
   const trials = trialsFrom([...rows, { ...rows[0], output: "another" }]);
-  await refuses(() => reviewQueue(splits(1), { evidence: true, trials }), "several trials");
+  await refuses(
+    () => reviewQueue(splits(1), { evidence: true, trials }),
+    "ambiguous_input",
+    "several trials",
+  );
 });
 
 Deno.test("cases that were reviewed for being hard are no random sample", () => {
@@ -115,11 +119,11 @@ Deno.test("holdout cases are never queued", () => {
 Deno.test("a queue that does not fit is refused", async () => {
   const [row] = reviewQueue(splits(1)).rows;
   const read = (...changes) => () => withReviews(splits(1), changes.map((c) => ({ ...row, ...c })));
-  await refuses(read({ human: "A" }), "ambiguous");
-  await refuses(read({ human: "accept" }), "1 or 2");
-  await refuses(read({ human: 1 }, { human: 2 }), "row 2", "another label");
-  await refuses(read({ review_id: "q1-0" }), "matches none");
-  await refuses(read({ review_id: "q2-0" }), "another version");
+  await refuses(read({ human: "A" }), "invalid_cell", "ambiguous");
+  await refuses(read({ human: "accept" }), "invalid_cell", "1 or 2");
+  await refuses(read({ human: 1 }, { human: 2 }), "invalid_cell", "row 2", "another label");
+  await refuses(read({ review_id: "q1-0" }), "invalid_cell", "matches none");
+  await refuses(read({ review_id: "q2-0" }), "invalid_cell", "another version");
 });
 
 Deno.test("a formula as an id stays text, and its label reads back", async () => {

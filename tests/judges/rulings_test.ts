@@ -72,4 +72,4 @@ Deno.test("a few large families are named as the reason, and not unsettled verdi
 });
 
 Deno.test("a mistyped decided_by is refused, and not taken for a rule", () =>
-  refuses(() => analyse(heard([["jugde", "same", "same"]])), "row 1", "jugde"));
+  refuses(() => analyse(heard([["jugde", "same", "same"]])), "invalid_cell", "row 1", "jugde"));

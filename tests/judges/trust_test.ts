@@ -1,7 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { providerInName } from "../../lib/judges/providers.ts";
-import { cohenKappa } from "../../lib/stats/kappa.ts";
 import { graderAgreement, verdictsFrom } from "../../lib/mod.ts";
+import { modelMaker } from "../../lib/models/identity.ts";
+import { cohenKappa } from "../../lib/stats/kappa.ts";
 import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
 import { has, near, reference, refuses, repeat } from "../support.ts";
 import { analyse, panelRows, rowsOf, swappedRows } from "./support.ts";
@@ -35,7 +35,11 @@ Deno.test("a grader's agreement counts distinct labelled cases outside the holdo
   const [{ kappa, ...counts }] = graderAgreement(verdicts, { judge: "g" });
   deepEqual(counts, { judge: "g", cases: 4, agreed: 3, ungraded: 1 });
   near(kappa, (3 / 4 - 5 / 16) / (1 - 5 / 16));
-  await refuses(() => graderAgreement(verdicts, { judge: "other" }), "judges are: g");
+  await refuses(
+    () => graderAgreement(verdicts, { judge: "other" }),
+    "unknown_name",
+    "judges are: g",
+  );
 });
 
 Deno.test("a flip is no agreement, and one verdict for all has no kappa", () => {
@@ -54,11 +58,13 @@ Deno.test("several people's columns give a majority label", async () => {
   deepEqual([labelled, agreed], [2, 1]);
   await refuses(
     () => analyse([...rows, { ...rows[0], case_id: "z", human_1: "AA" }]),
+    "invalid_cell",
     "human_1",
     '"AA"',
   );
   await refuses(
     () => analyse(rowsOf(["A", "A"], (i) => ({ case_id: "c", human: "AB"[i] }))),
+    "conflicting_values",
     "another label",
   );
 });
@@ -102,7 +108,7 @@ Deno.test("a judge's preference for its own provider is measured against neutral
 Deno.test("a provider is the model's maker, and unknown unless the name says", () => {
   deepEqual(
     ["gpt-4o-mini", "openai/llama-3", "PaLM2", "cerebras-gpt-6.7B", "gpt-j", "small"].map(
-      providerInName,
+      modelMaker,
     ),
     ["openai", "meta", "google", "cerebras", null, null],
   );

@@ -1,4 +1,4 @@
-import { deepStrictEqual, equal } from "node:assert/strict";
+import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { statOf } from "../../lib/formats/files.ts";
 import { run, toolResult } from "../../lib/runner/mod.ts";
 import { has, refuses } from "../support.ts";
@@ -100,7 +100,8 @@ Deno.test("an application's faults are retried, with their costs and events kept
   ]);
   const crashed = await inline(() => Promise.reject(new Error("boom")));
   deepStrictEqual(crashed.trials.map(({ status }) => status), Array(3).fill("provider_error"));
-  has(crashed.warnings.join(), "boom");
+  has(crashed.warnings.join(), "the journal has the details");
+  ok(!crashed.warnings.join().includes("boom"));
 });
 
 Deno.test("a key problem or a reply of the wrong shape stops the run, and scores nothing", async () => {
@@ -153,7 +154,7 @@ Deno.test("a command speaks JSON, and its input is never part of a command line"
     null,
     null,
   ]]);
-  has(warnings.join(), "not one JSON value", "exit code 3: out of memory");
+  has(warnings.join(), "not one JSON value", "exit code 3");
 });
 
 Deno.test("changing an application's code, its imports or its listed files asks it again", async () => {
@@ -185,7 +186,7 @@ Deno.test("an application that cannot start is refused before any call", async (
       "app.js": "export const answer = () => 'yes';",
     },
   );
-  await refuses(() => run(place.file), "exports no function as anser");
+  await refuses(() => run(place.file), "not_ready", "exports no function as anser");
   const { bill } = await run(await place.rewrite({ systems: { app: { command: ["./absent"] } } }));
   has(bill.stopped.message, "cannot be started");
 });

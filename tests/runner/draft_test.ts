@@ -138,7 +138,11 @@ Deno.test("drafting keeps what it has when the budget ends", async () => {
   equal((await draft(place.file, { dryRun: true })).bill.calls, 5);
   const { bill, file } = await draft(place.file, { budget: 0.015 });
   deepStrictEqual([bill.stopped.reason, bill.calls, rowsIn(file).length], ["budget", 1, 1]);
-  await refuses(async () => draft(await place.rewrite({ draft: undefined })), "which model drafts");
+  await refuses(
+    async () => draft(await place.rewrite({ draft: undefined })),
+    "invalid_settings",
+    "which model drafts",
+  );
 });
 
 Deno.test("only a name or a yes approves, and a drafts file of version 1 still opens", async () => {

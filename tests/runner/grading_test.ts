@@ -176,7 +176,7 @@ Deno.test("a model is never its own only grader, and its own vote cannot pass it
     checks: { tone: RUBRIC },
     graders: [own],
   });
-  await refuses(() => run(place.file), "its own only grader", '"tone"');
+  await refuses(() => run(place.file), "invalid_settings", "its own only grader", '"tone"');
   equal(server.requests.length, 0);
   await run(await place.rewrite({ graders: [own, server.model("anthropic/other")] }));
   equal(place.trials()[0].score, "0");
@@ -209,10 +209,14 @@ Deno.test("a correction holds for one case or for all, and changes the criteria'
   deepStrictEqual(results.map(({ scores }) => scores), ["001", "101", "111", "101", "011"]);
   equal(new Set(results.map((row) => row.criteria_hash)).size, 5);
   equal(new Set(results.map((row) => row.scorer_hash)).size, 1);
-  await refuses(() => after({ case: "c9", value: "x" }), 'no case "c9"');
-  await refuses(() => after({ check: "rigth", value: "x" }), 'Did you mean "right"');
-  await refuses(() => after({ rule: "Be kind" }), "only to a rubric");
-  await refuses(() => after({ pass: true }), "output with pass");
+  await refuses(() => after({ case: "c9", value: "x" }), "invalid_settings", 'no case "c9"');
+  await refuses(
+    () => after({ check: "rigth", value: "x" }),
+    "invalid_settings",
+    'Did you mean "right"',
+  );
+  await refuses(() => after({ rule: "Be kind" }), "invalid_settings", "only to a rubric");
+  await refuses(() => after({ pass: true }), "invalid_settings", "output with pass");
 });
 
 Deno.test("a rule reaches the grader for its case alone, or for all", async () => {
@@ -262,7 +266,11 @@ Deno.test("a check that is set up wrongly is refused with its name", async () =>
     [{ "My Check": { type: "exact" } }, "lower case"],
   ];
   for (const [checks, words] of wrong) {
-    await refuses(() => column("score", ["yes"], { checks }), words);
+    await refuses(
+      () => column("score", ["yes"], { checks }),
+      ["invalid_settings", "file_error"],
+      words,
+    );
   }
 });
 

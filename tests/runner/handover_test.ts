@@ -65,6 +65,6 @@ Deno.test("prompt-cache is told where a nested request keeps its system prompt a
 Deno.test("a name in a suggested command stays text", () => {
   equal(
     nextStep("compare", "--incumbent", "it's $(x)"),
-    "Next: parity compare --incumbent 'it'\\''s $(x)'",
+    "parity compare --incumbent 'it'\\''s $(x)'",
   );
 });

@@ -68,20 +68,24 @@ Deno.test("a holdout runs the frozen systems by the contract's plan, on record, 
 
   const { verdict, receipt } = await gate(place.root, result.file);
   deepStrictEqual([verdict, (await verify(receipt)).verified], ["pass", true]);
-  await refuses(() => place.run(), "has been used");
+  await refuses(() => place.run(), "holdout_used", "has been used");
 });
 
 Deno.test("a holdout stays closed without a valid freeze, or with flags that would change the run", async () => {
   await using place = await study(() => "yes", { frozen: false });
-  await refuses(() => place.run(), "not frozen");
+  await refuses(() => place.run(), "not_frozen", "not frozen");
   await freeze(place.root);
-  await refuses(() => place.run({ trials: 9, out: place.path("elsewhere") }), "--out, --trials");
-  await refuses(() => place.run({ retryFailed: true }), "retry rule holds");
-  await refuses(() => place.run({ budget: 1 }), "max_output_tokens");
+  await refuses(
+    () => place.run({ trials: 9, out: place.path("elsewhere") }),
+    "conflicting_options",
+    "--out, --trials",
+  );
+  await refuses(() => place.run({ retryFailed: true }), "conflicting_options", "retry rule holds");
+  await refuses(() => place.run({ budget: 1 }), "not_ready", "max_output_tokens");
   const copy = await place.write("copy.yaml", await place.read("run.yaml"));
-  await refuses(() => run(copy, { study: place.root }), "copy.yaml", "not frozen");
+  await refuses(() => run(copy, { study: place.root }), "not_as_frozen", "copy.yaml", "not frozen");
   await place.rewrite({ checks: { easy: { type: "pattern", value: "." } } });
-  await refuses(() => place.run(), "run.yaml has changed");
+  await refuses(() => place.run(), "not_as_frozen", "run.yaml has changed");
   deepStrictEqual([place.requests.length, await place.accesses()], [0, []]);
 });
 
@@ -108,7 +112,7 @@ Deno.test("a run that the gate could not use, or would misread, leaves the holdo
   ];
   for (const [setup, words] of slips) {
     await using place = await study(() => "yes", setup);
-    await refuses(() => place.run(), words);
+    await refuses(() => place.run(), ["not_as_frozen", "unfit_design"], words);
     deepStrictEqual([place.requests.length, await place.accesses()], [0, []]);
   }
 });
@@ -118,7 +122,7 @@ Deno.test("a holdout cannot be run afresh by deleting its journal", async () => 
   const { file } = await place.run();
   equal((await place.run()).bill.calls, 0);
   await Deno.remove(dirname(file), { recursive: true });
-  await refuses(() => place.run(), "has been run", "Restore");
+  await refuses(() => place.run(), "holdout_used", "has been run", "Restore");
 });
 
 Deno.test("harm stops the run early, and the gate says fail; an equal candidate runs to the end", async () => {

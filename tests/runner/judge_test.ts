@@ -90,7 +90,7 @@ Deno.test("two judges see both orders, a third only their disagreements, and the
     c5: 1,
   });
   lacks(await place.read("out/run/verdicts.csv"), "alpha", "question", "private reason");
-  has(wordJudge(result).findings.join(), "parity verdicts");
+  has(wordJudge(result).commands, "parity verdicts");
   equal((await judge(place.file, { evidence: true })).bill.calls, 0);
   has(await place.read("out/run/verdicts.csv"), "alpha", "a private reason");
 });
@@ -151,9 +151,13 @@ Deno.test("a panel needs two providers", async () => {
   await using place = await court(1, () => ({}));
   const panel = async (...names) =>
     judge(await place.rewrite({ judges: names.map((name) => place.server.model(name)) }));
-  await refuses(() => panel("openai/a"), "two models from different providers");
-  await refuses(() => panel("openai/a", "openai/b"), "different providers");
-  await refuses(() => panel("openai/a", "proxy/openai/a"), "different models");
-  await refuses(() => judge(place.file, { candidate: ["sitting"] }), "other than the incumbent");
+  await refuses(() => panel("openai/a"), "invalid_settings", "two models from different providers");
+  await refuses(() => panel("openai/a", "openai/b"), "invalid_settings", "different providers");
+  await refuses(() => panel("openai/a", "proxy/openai/a"), "invalid_settings", "different models");
+  await refuses(
+    () => judge(place.file, { candidate: ["sitting"] }),
+    "invalid_settings",
+    "other than the incumbent",
+  );
   equal(place.server.requests.length, 0);
 });

@@ -88,9 +88,9 @@ Deno.test("without a study, no holdout case, relative or twin is sent", async ()
   deepStrictEqual(server.requests.map(questionOf), [1]);
   has(wordRun(result).notes.join(), "3 cases of the holdout");
   await place.write("cases.csv", csv([cases[1]]));
-  await refuses(() => run(place.file), "Every case is in the holdout");
+  await refuses(() => run(place.file), "nothing_to_do", "Every case is in the holdout");
   await place.write("cases.csv", csv(questions(2, (n) => ({ split: n > 1 ? "holdout" : "dev" }))));
-  await refuses(() => run(place.file), "columns: { partition: split }");
+  await refuses(() => run(place.file), "ambiguous_input", "columns: { partition: split }");
   equal(
     (await run(await place.rewrite({ columns: { partition: "split" } }))).denominators.heldOut,
     1,
@@ -254,7 +254,7 @@ Deno.test("a table of recorded answers keeps each trial's last attempt, and refu
   await run(place.file);
   deepStrictEqual(place.trials().map(({ score }) => score), ["1", "0"]);
   await place.write("a.csv", csv([...rows, rows[2]]));
-  await refuses(() => run(place.file), "two answers", '"c1"');
+  await refuses(() => run(place.file), "duplicate_row", "two answers", '"c1"');
 });
 
 Deno.test("slips in a run file or its cases are refused with the way out", async () => {
@@ -278,13 +278,20 @@ Deno.test("slips in a run file or its cases are refused with the way out", async
     [{ systems: { one: { recorded: true } } }, "no log"],
     [{ incumbent: "on" }, 'Did you mean "one"'],
     [{ cases: undefined }, "cases is missing"],
-    [{ cases: "other.csv" }, "columns: { input: THEIRS }"],
+    [{ cases: "other.csv" }, 'columns: { input: "THEIRS" }'],
     [{ cases: "blank.csv" }, /blank.csv, row 1.*has no input/],
     [{ calls: "log.jsonl" }, "line 1: there are no messages"],
     [{ trials: 1e6 }, "trials"],
   ];
   for (const [changes, words] of slips) {
-    await refuses(async () => run(await place.rewrite(changes)), words);
+    await refuses(async () => run(await place.rewrite(changes)), [
+      "invalid_settings",
+      "not_ready",
+      "unknown_name",
+      "missing_column",
+      "invalid_cell",
+      "malformed_file",
+    ], words);
   }
   equal(server.requests.length, 0);
   await run(

@@ -95,7 +95,7 @@ Deno.test("a function that crashes its worker on loading is refused before any t
     "app.js":
       'Promise.reject(new Error("no database")); await new Promise((r) => setTimeout(r, 9e3));',
   });
-  await refuses(() => run(place.file), "system app cannot be loaded", "no database");
+  await refuses(() => run(place.file), "not_ready", "system app cannot be loaded", "no database");
 });
 
 Deno.test("when every call has failed, each later run says how to try them again", async () => {

@@ -119,8 +119,8 @@ Deno.test("screen tries models, prompts and efforts, says what it saved, and han
   has(
     findings.join(),
     "Running everything would take 420 answers",
-    "parity route",
   );
+  has(wordScreen(result).commands, "parity route");
   const routed = await parity(result.handover.commands.at(-1));
   equal(routed.code, 0, routed.err);
   equal((await run(place.file, { systems: ["large"] })).bill.calls, 2);
@@ -138,8 +138,12 @@ Deno.test("a screening that runs out of budget picks nothing, and resumes", asyn
   ]]);
   has(wordScreen(stopped).headline, "no pick");
   deepStrictEqual([(await screen(place.file)).best, server.requests.length], ["b", 40]);
-  await refuses(() => screen(place.file, { saving: 50 }), "--saving", "0.5");
-  await refuses(async () => screen(await place.rewrite({ checks: {} })), "measure of quality");
+  await refuses(() => screen(place.file, { saving: 50 }), "invalid_option", "--saving", "0.5");
+  await refuses(
+    async () => screen(await place.rewrite({ checks: {} })),
+    "invalid_settings",
+    "measure of quality",
+  );
 });
 
 Deno.test("with no checks, judges measure quality, and both handovers run", async () => {

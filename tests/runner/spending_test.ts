@@ -91,11 +91,12 @@ Deno.test("a budget that could not be kept is refused before any call, and 0 is 
   });
   await refuses(
     () => run(place.file, { budget: 1 }),
+    "not_ready",
     /system a.*a price/,
     /system b.*max_output_tokens/,
     /system c.*max_cost_per_call/,
   );
-  await refuses(() => run(place.file, { budget: -1 }), "--budget");
+  await refuses(() => run(place.file, { budget: -1 }), "invalid_option", "--budget");
   equal((await run(place.file, { budget: 0, systems: ["d"] })).bill.stopped.reason, "budget");
   equal(server.requests.length, 0);
 });
@@ -241,7 +242,7 @@ Deno.test("a file that is no journal, or is damaged, is refused and left as it i
     ], [`${header}oops\n`, "line 2 is damaged"]]
   ) {
     await place.write("out/run/journal.jsonl", text);
-    await refuses(() => run(place.file), words);
+    await refuses(() => run(place.file), ["later_release", "record_damaged"], words);
     equal(await place.read("out/run/journal.jsonl"), text);
   }
 });

@@ -18,8 +18,8 @@ Deno.test("cost --prices shows which price each system got", async () => {
     "t.csv": "case_id,system,score,input_tokens,output_tokens\na,gpt-5-2025-08-07,1,1000,100\n",
   });
   const { out, err } = await parity(["cost", dir.path("t.csv"), "--prices"]);
-  has(out, "$0.00225", "gpt-5 (loose)");
-  has(err, "a loose match");
+  has(out, "$0.00225", "gpt-5-2025-08-07 gpt-5 $1.25 / $10.00");
+  equal(err, "");
 });
 
 Deno.test("rank recommends, and writes a report", async () => {

@@ -36,9 +36,14 @@ Deno.test("the volume of trials keeps each call's price tier, and leaves out wha
   const result = scanPrices({ prices, trials });
   near(rowOf(result, "gemini-2.5-pro").cost, 0.1 * 1.25 + 0.3 * 2.5);
   equal(rowOf(result, "claude-haiku-4-5"), undefined);
-  has(result.warnings.join(), "loose match", "1 call with no token counts");
+  has(result.warnings.join(), "1 call with no token counts");
   near(scanPrices({ prices, trials, calls: 20 }).currentCost, 10 * result.currentCost);
 });
 
 Deno.test("a model in use that has no price is refused, never taken as free", () =>
-  refuses(() => scanPrices({ prices, model: "gtp-5-mini" }), "no price", '"gpt-5-mini"'));
+  refuses(
+    () => scanPrices({ prices, model: "gtp-5-mini" }),
+    "unknown_cost",
+    "no price",
+    '"gpt-5-mini"',
+  ));

@@ -108,18 +108,27 @@ Deno.test("times in any usual form give the same gap, and unclear ones are refus
   equal(gap(log([1.8e12, 1.8e12 + MINUTE])), MINUTE);
   equal(gap(log([0, 60], { timeUnit: "s" })), MINUTE);
   has(log([0, 60]).warnings[0], "read as milliseconds");
-  await refuses(() => log([0, 1.5]), "row 2", "--time-unit");
-  await refuses(() => log(["01/02/2027 10:00"]), "row 1", "2026-10-15T09:30:00Z");
-  await refuses(() => log([1.8e9, 1.8e12]), "row 2", "one unit");
+  await refuses(() => log([0, 1.5]), "invalid_cell", "row 2", "--time-unit");
+  await refuses(() => log(["01/02/2027 10:00"]), "invalid_cell", "row 1", "2026-10-15T09:30:00Z");
+  await refuses(() => log([1.8e9, 1.8e12]), "invalid_cell", "row 2", "one unit");
 });
 
 Deno.test("a wrong block size, a missing prompt and an unpriced model are refused", async () => {
   await refuses(
     () => requestsFrom([{ timestamp: 0, hash_ids: [1, 2, 3], input_length: 48 }]),
+    "invalid_cell",
     "--block-tokens",
   );
-  await refuses(() => requestsFrom([{ timestamp: 0, text: "hello" }]), "--column prompt=");
-  await refuses(() => promptCache(logOf([0], () => [1]), { prices, models: ["mine"] }), "no price");
+  await refuses(
+    () => requestsFrom([{ timestamp: 0, text: "hello" }]),
+    "invalid_cell",
+    "--column prompt=",
+  );
+  await refuses(
+    () => promptCache(logOf([0], () => [1]), { prices, models: ["mine"] }),
+    "unknown_cost",
+    "no price",
+  );
 });
 
 Deno.test("a log's own usage is read by its provider's rules", () => {

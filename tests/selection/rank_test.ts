@@ -62,7 +62,11 @@ Deno.test("candidates share alpha", () => {
 Deno.test("alpha is shared down to 0.0001 and no further", async () => {
   const many = (n) => Object.fromEntries(Array.from({ length: n }, (_, i) => [`s${i}`, incumbent]));
   near(rank(field(3, { incumbent, ...many(10) }), { alpha: 0.001 }).settings.sharedAlpha, 1e-4);
-  await refuses(() => rank(field(3, { incumbent, ...many(11) }), { alpha: 0.001 }), "at most 10");
+  await refuses(
+    () => rank(field(3, { incumbent, ...many(11) }), { alpha: 0.001 }),
+    "invalid_option",
+    "at most 10",
+  );
 });
 
 Deno.test("ten candidates that are each a margin worse are seldom recommended", () => {
@@ -169,8 +173,13 @@ Deno.test("verdicts give a leader as judged, and never a recommendation", () => 
 });
 
 Deno.test("an unclear incumbent lists the systems", async () => {
-  await refuses(() => rank(field(3, { a: incumbent, b: incumbent })), "--incumbent", "a, b");
-  await refuses(() => rank(field(3, { a: incumbent })), "no candidate");
+  await refuses(
+    () => rank(field(3, { a: incumbent, b: incumbent })),
+    "missing_option",
+    "--incumbent",
+    "a, b",
+  );
+  await refuses(() => rank(field(3, { a: incumbent })), "not_pairable", "no candidate");
 });
 
 Deno.test("the wording says why a clear interval is not enough, and where the leader loses", () => {

@@ -46,5 +46,10 @@ Deno.test("free text is refused as a routing column, so no policy quotes it", ()
   const trials = field(30, { incumbent, small: costing(0.5) }, {
     of: (i) => ({ question: `private ${i}` }),
   });
-  return refuses(() => route(trials, { on: ["question"] }), "cannot learn from", "question");
+  return refuses(
+    () => route(trials, { on: ["question"] }),
+    "unusable_column",
+    "cannot learn from",
+    "question",
+  );
 });

@@ -132,10 +132,23 @@ Deno.test("a router may use only what is known before the answer", async () => {
     incumbent: () => ({ cost_usd: 1, steps: 3 }),
     small: () => ({ cost_usd: 0.1, steps: 5 }),
   }, { of: (i) => ({ family: `f${i}`, language: i % 2 ? "de" : "en", tier: i % 3 ? "a" : "b" }) });
-  await refuses(() => route(trials), "--on COLUMN", "--column request_type=family");
-  await refuses(() => route(trials, { on: ["score"] }), "cannot use score");
-  await refuses(() => route(trials, { on: ["steps"] }), "two values of steps");
-  await refuses(() => route(trials, { on: ["language"], saving: 50 }), "write 0.5");
+  await refuses(
+    () => route(trials),
+    "missing_option",
+    "--on COLUMN",
+    "--column request_type=family",
+  );
+  await refuses(() => route(trials, { on: ["score"] }), "unusable_column", "cannot use score");
+  await refuses(
+    () => route(trials, { on: ["steps"] }),
+    "conflicting_values",
+    "two values of steps",
+  );
+  await refuses(
+    () => route(trials, { on: ["language"], saving: 50 }),
+    "invalid_option",
+    "write 0.5",
+  );
   equal(route(trials, { on: ["language", "tier"] }).denominators.groups, 4);
 });
 
@@ -164,7 +177,7 @@ Deno.test("a version 1 policy opens, splits by key and sends strangers to the in
   near(picks.filter((system) => system === "small").length / 4000, 0.25, 0.02);
 
   await using dir = await folder({ "p.json": policyJson(policy).replace("0.25", "0.5") });
-  await refuses(() => readPolicy(dir.path("p.json")), "line 8", "add up to 1");
+  await refuses(() => readPolicy(dir.path("p.json")), "invalid_settings", "line 8", "add up to 1");
 });
 
 Deno.test("the routed mix is a system that can be compared, without response ids", async () => {
@@ -181,9 +194,13 @@ Deno.test("the routed mix is a system that can be compared, without response ids
     ),
   );
   equal(compare(mixed, { candidate: "routed" }).rows[0].candidateTrials.missing, 1);
-  has(factsOf(mixed).warnings.join(), "lacks 1 case");
+  has(factsOf(mixed).warnings, "lacks 1 case");
   equal(trials.objects().filter((row) => row.response_id).length, 399);
-  await refuses(() => routedTrials(field(4, { incumbent }, { of }), policy), '"small"');
+  await refuses(
+    () => routedTrials(field(4, { incumbent }, { of }), policy),
+    "unknown_name",
+    '"small"',
+  );
 });
 
 Deno.test("a group that was only lucky on a broken check stays barred, however many wordings", () => {

@@ -115,7 +115,11 @@ Deno.test("the policy allows a report's own script, and no script elsewhere", as
 
 Deno.test("sharing needs the token on every page, from the link or its cookie", async () => {
   await using dir = await folder({ "a.html": page });
-  await refuses(() => reportServer(dir.root, { host: "0.0.0.0" }), "needs a token");
+  await refuses(
+    () => reportServer(dir.root, { host: "0.0.0.0" }),
+    "missing_option",
+    "needs a token",
+  );
   const get = client(dir.root, { host: "0.0.0.0", token: "right" });
   const cookie = (await get("/?token=right")).headers.get("set-cookie");
   has(cookie, "HttpOnly");

@@ -127,7 +127,7 @@ Deno.test("runs come ten to a page, newest first", async () => {
     runs: 23,
     pages: 3,
   }, 23]);
-  await refuses(() => historyOf(reports, { page: 4 }), "from 1 to 3");
+  await refuses(() => historyOf(reports, { page: 4 }), "invalid_option", "from 1 to 3");
 });
 
 Deno.test("the server pages the runs, and its charts join each set alone", async () => {

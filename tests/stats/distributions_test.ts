@@ -24,8 +24,8 @@ Deno.test("the normal distribution matches R", () => {
 });
 
 Deno.test("an alpha beyond what the quantiles serve is refused", async () => {
-  await refuses(() => requireAlpha(1e-6), "alpha", "0.001");
-  await refuses(() => requireAlpha(0.95), "alpha");
+  await refuses(() => requireAlpha(1e-6), "invalid_option", "alpha", "0.001");
+  await refuses(() => requireAlpha(0.95), "invalid_option", "alpha");
 });
 
 Deno.test("binomial bounds match R's Clopper-Pearson", () => {

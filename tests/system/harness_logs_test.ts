@@ -33,12 +33,15 @@ Deno.test(
       if (want.recomputed_mean === "") {
         await refuses(
           () => read(path),
+          "no_rows",
           want.rows === "0" ? "has no samples" : "10 samples and no scores",
         );
         continue;
       }
       const hasChoice = want.file.includes("multi-scorer");
-      if (hasChoice) await refuses(() => read(path), "5 scorers", want.scorer, "--scorer");
+      if (hasChoice) {
+        await refuses(() => read(path), "ambiguous_input", "5 scorers", want.scorer, "--scorer");
+      }
       const { rows, column } = await read(path, hasChoice ? { scorer: want.scorer } : {});
       deepEqual(
         [rows.length, new Set(column("case_id")).size],
@@ -72,21 +75,26 @@ Deno.test("Inspect logs pair on their common cases, and only then", withRealData
   const logs = (name) => filesOf(realData("inspect", name));
   const named = async (name) => (await logs(name)).map((file, i) => `${["old", "new"][i]}=${file}`);
   const paired = async (paths, options) =>
-    compare(await readTrials(paths, options), options).rows[0];
+    compare(await readTrials(paths, options), { range: options?.range }).rows[0];
   equal((await paired(await logs("arc-pair"))).cases, 3);
   near(
     (await paired(await logs("vitals-partial-credit-pair"))).difference,
     0.480769 - 0.596154,
     1e-6,
   );
-  await refuses(async () => read(await logs("zstd-pair")), "two logs of", "old=");
+  await refuses(
+    async () => read(await logs("zstd-pair")),
+    "ambiguous_input",
+    "two logs of",
+    "old=",
+  );
   near((await paired(await named("zstd-pair"), { range: [-1000, 0] })).difference, -35.5);
   near(
     (await paired(await named("multi-scorer-pair"), { scorer: "diagnosis_match" })).difference,
     2 / 9,
   );
-  await refuses(async () => read(await logs("hundred")), "different tasks");
-  await refuses(async () => read(await named("hundred")), "not the same case");
+  await refuses(async () => read(await logs("hundred")), "ambiguous_input", "different tasks");
+  await refuses(async () => read(await named("hundred")), "not_pairable", "not the same case");
 
   const { rows } = await read((await logs("hundred"))[1]);
   const graded = rows.find(({ case_id }) => case_id === "5");
@@ -97,7 +105,8 @@ Deno.test("Inspect logs pair on their common cases, and only then", withRealData
 const PROMPTFOO = {
   "llmmath/multiplication.json": [364, 52, 7, 178, 178],
   "examples/v1-multishot.json": [8, 2, 4, 8, 8],
-  "examples/v2-node-package.json": [16, 8, 2, 8, 8],
+  // Its eight passes have no assertions, so they are ungraded.
+  "examples/v2-node-package.json": [16, 8, 2, 0, 0],
   "examples/v3-simple-cli.json": [8, 2, 4, 8, 8],
   "examples/old-simple-cli.csv": [8, 2, 4, 8, 8],
   "examples/old-simple-test.csv": [10, 2, 5, 5, 5.92],
@@ -146,7 +155,7 @@ Deno.test("promptfoo's errors, costs and cached rows match its totals", withReal
   deepEqual([passes.o3, passes["gpt-4.1-mini"], passes["gpt-4o-mini"]], [6, 5, 3]);
   ok(rows.every(({ cost_usd }) => (cost_usd ?? null) === null));
   has(warnings, "350 trials were answered from promptfoo's cache");
-  await refuses(() => compare(table), "52 systems", "--incumbent", "openai:o3");
+  await refuses(() => compare(table), "missing_option", "52 systems", "--incumbent", "openai:o3");
 });
 
 Deno.test(
@@ -157,7 +166,14 @@ Deno.test(
     for (const want of expected("lm-eval")) {
       const path = realData(want.file);
       const isWhole = want.file.includes("two-filters");
-      if (isWhole) await refuses(() => read(path), "strict-match, flexible-extract", "--filter");
+      if (isWhole) {
+        await refuses(
+          () => read(path),
+          "ambiguous_input",
+          "strict-match, flexible-extract",
+          "--filter",
+        );
+      }
       const { rows, column, warnings } = await read(path, isWhole ? { filter: want.filter } : {});
       equal(rows.length, +want.rows, want.file);
       near(sum(column("score")) / rows.length, +want.recomputed_mean, 1e-6, want.file);

@@ -70,7 +70,7 @@ Deno.test(
     has(
       topics.out,
       "worse by 2 to 8 points",
-      "85 to 87% cheaper per accepted task",
+      "86% cheaper per accepted task (at least 85%",
       "passes only at a margin above 0.083",
     );
   },

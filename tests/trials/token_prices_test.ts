@@ -2,9 +2,9 @@ import { deepEqual, equal } from "node:assert/strict";
 import { join } from "node:path";
 import { acceptedTaskCost } from "../../lib/analysis/accepted_task_cost.ts";
 import { loadPrices } from "../../lib/formats/prices.ts";
-import { callCost } from "../../lib/trials/token_prices.ts";
-import { priceTrials } from "../../lib/trials/token_prices_trials.ts";
-import { normalizeUsage } from "../../lib/trials/token_prices_usage.ts";
+import { callCost } from "../../lib/models/price.ts";
+import { normalizeUsage } from "../../lib/models/usage.ts";
+import { priceTrials } from "../../lib/trials/price_trials.ts";
 import { trialsFrom } from "../../lib/trials/trials_from.ts";
 import { has, near, pairedRows, refuses, repeat, ROOT } from "../support.ts";
 
@@ -55,7 +55,7 @@ Deno.test("one row with more cached than input tokens settles how the system cou
     { input_tokens: 900, cached_tokens: 800, output_tokens: 0 },
   );
   near(costs[1], 0.00098, 1e-15);
-  has(warnings, "as Anthropic gives them");
+  has(warnings, "all its input counts are read as leaving those out");
 });
 
 Deno.test("thoughts beside the output and reasoning within it both bill 120 tokens", () => {
@@ -89,21 +89,25 @@ Deno.test("repricing keeps the other parts of a total, and leaves an unsplit tot
   near(priced("plain", { ...tokens, cost_usd: 5, cost_model: 3 }).spend, 3);
   const unsplit = priced("plain", { ...tokens, cost_usd: 5 });
   equal(unsplit.spend, 5);
-  has(unsplit.warnings, "--column cost_model=cost_usd");
+  has(unsplit.warnings, 'column: { cost_model: "cost_usd" }');
 });
 
-Deno.test("a loose match and an expired table are both said", () => {
-  const { spend, warnings } = priced("claude-sonnet-4-5-mytune", {
-    input_tokens: 1000,
-    output_tokens: 100,
-  });
-  near(spend, 0.0045);
-  has(warnings, "anthropic/claude-sonnet-4-5, a loose match", "Expired prices", "78 days");
+Deno.test("a model that only starts like a listed one has no price, and the built-in table is not called expired", () => {
+  const usage = { input_tokens: 1000, output_tokens: 100 };
+  equal(priced("claude-sonnet-4-5-mytune", usage).spend, null);
+  const dated = priced("claude-sonnet-4-5-20250929", usage);
+  near(dated.spend, 0.0045);
+  equal(dated.warnings, "");
   equal(priced("plain", { input_tokens: 1, output_tokens: 1 }).warnings, "");
 });
 
 Deno.test("a token count that is no number names its row", () =>
-  refuses(() => priced("plain", { prompt_tokens: 5 }, { prompt_tokens: "many" }), "row 2", "many"));
+  refuses(
+    () => priced("plain", { prompt_tokens: 5 }, { prompt_tokens: "many" }),
+    "invalid_cell",
+    "row 2",
+    "many",
+  ));
 
 Deno.test("a fallback model is not billed at its system's own price", () => {
   const call = (model_used) => ({ model_used, input_tokens: 1e6, output_tokens: 0 });

@@ -46,7 +46,7 @@ Deno.test("users' text stays text in tables, figures and the embedded JSON", () 
     HOSTILE,
   );
 
-  for (const result of analyse(trialsFrom(rows), options)) {
+  for (const result of analyse(trialsFrom(rows), { ...options, title: undefined })) {
     ok(
       ![...parseHTML(show(result).html).document.querySelectorAll("b")].some((b) =>
         b.textContent === "x"
@@ -107,7 +107,7 @@ Deno.test("show draws results and tables for Jupyter, with the answer in place b
   );
   has(bundle["text/plain"], "113 families");
   has(show(aq.from([{ word: "a b", n: 0.1 + 0.2 }])).text, "a b", "0.3");
-  await refuses(() => show(Promise.resolve(trials)), "await");
+  await refuses(() => show(Promise.resolve(trials)), "wrong_argument", "await");
 });
 
 Deno.test("show keeps a table's holdout rows to itself", () => {

@@ -20,7 +20,11 @@ export async function readInspectArchive(
   const json = async (name: string): Promise<unknown> => {
     const value = parseJson(await text(name));
     if (value !== undefined) return value;
-    throw new ParityError(`${path}: ${listOf([name])} is not valid JSON. Copy the log again.`);
+    throw new ParityError(
+      "malformed_file",
+      `${path}: ${listOf([name])} is not valid JSON. Copy the log again.`,
+      { path },
+    );
   };
   const names = [...sizes.keys()];
   requireUnpackedWithin(LIMITS.unpackedBytes, sizes.values().reduce((a, b) => a + b, 0), path);

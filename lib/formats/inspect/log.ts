@@ -1,5 +1,6 @@
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count, integer } from "../../core/format.ts";
+import { option } from "../../core/notice.ts";
 import { byText } from "../../core/order.ts";
 import { columnName } from "../../trials/header.ts";
 import type { RowReader } from "../json.ts";
@@ -54,15 +55,22 @@ function writeLog(header: Header, trials: Trial[], target: Target): LogFacts {
   writeRows(rows, target);
   warnOfRun(header, trials, target);
   const erredButScored = trials.filter(({ error }, i) => error && rows[i].score !== null);
-  warnOfTrials(target, erredButScored.length, "scored despite an error; the score stands.");
+  warnOfTrials(
+    target,
+    "scored_despite_error",
+    erredButScored.length,
+    "scored despite an error; the score stands.",
+  );
   return { takes: ["scorer"], task, scoredBy: `scorer ${scorer}` };
 }
 
 function scorersOf(header: Header, trials: readonly Trial[], path: string): string[] {
   if (trials.length === 0) {
     throw new ParityError(
+      "no_rows",
       `${path} has no samples, and totals alone cannot be paired. Its status is ` +
         `${listOf([header.status ?? "started"])}. Run the task again without --no-log-samples.`,
+      { path },
     );
   }
   const names = [...new Set(trials.flatMap(({ values }) => [...values.keys()]))];
@@ -74,10 +82,12 @@ function scorersOf(header: Header, trials: readonly Trial[], path: string): stri
   if (scorers.length > 0) return scorers;
   const errors = trials.filter(({ error }) => error).length;
   throw new ParityError(
+    "no_rows",
     `${path} has ${count(trials.length, "sample")} and no scores. ` +
       (errors > 0
         ? `${integer(errors)} ended in an error: finish the run with inspect eval-retry.`
         : "Score it with inspect score."),
+    { path, errors },
   );
 }
 
@@ -89,9 +99,11 @@ function requireScore(
   const score = scoreOf(values.get(scorer));
   if (!Number.isNaN(score)) return score;
   throw new ParityError(
+    "invalid_cell",
     `${path}, sample ${quote(id)}, epoch ${epoch}: ${listOf([scorer])} gave ` +
       `${quote(values.get(scorer))}, which is not a score. A score is C, P, I, N, yes, no or a ` +
-      "number. Choose another scorer with --scorer, or score the log again.",
+      `number. Choose another scorer with ${option("scorer")}, or score the log again.`,
+    { path, id, epoch },
   );
 }
 
@@ -113,20 +125,43 @@ function warnOfRun(
       : status === "error"
       ? "failed"
       : "did not finish";
-    warnOf(target, `the run ${ending}, so its samples may not be a fair share of the task.`);
+    warnOf(
+      target,
+      "unfinished_run",
+      `the run ${ending}, so its samples may not be a fair share of the task.`,
+    );
   }
   if (trials.length < planned) {
-    warnOf(target, `it holds ${integer(trials.length)} of ${count(planned, "planned trial")}.`);
+    warnOf(
+      target,
+      "unfinished_run",
+      `it holds ${integer(trials.length)} of ${count(planned, "planned trial")}.`,
+    );
   }
   if ((config?.epochs ?? 1) > 1 && (config?.epochs_reducer?.[0] ?? "mean") !== "mean") {
-    warnOf(target, "epochs are averaged here, so means differ from those of the task's reducer.");
+    warnOf(
+      target,
+      "other_reducer",
+      "epochs are averaged here, so means differ from those of the task's reducer.",
+    );
   }
   const having = (name: keyof Trial): number => trials.filter((trial) => trial[name]).length;
-  warnOfTrials(target, having("isInvalidated"), "marked invalid, and left out as ungraded.");
-  warnOfTrials(target, having("isCached"), "answered from Inspect's cache; the time is unknown.");
   warnOfTrials(
     target,
+    "invalidated_trials",
+    having("isInvalidated"),
+    "marked invalid, and left out as ungraded.",
+  );
+  warnOfTrials(
+    target,
+    "cached_trials",
+    having("isCached"),
+    "answered from Inspect's cache; the time is unknown.",
+  );
+  warnOfTrials(
+    target,
+    "retried_trials",
     having("wasRetried"),
-    "retried after an error; only the last try is counted.",
+    "retried after an error; only the last try is scored, and the others' cost counts against a saving.",
   );
 }

@@ -46,6 +46,7 @@ export function trialOf(sample: Sample, target: Target): Trial {
     columns: {
       ...metadataColumns(sample.metadata, target),
       ...columns,
+      unpriced_attempts: sample.error_retries?.length || undefined,
       latency_ms: milliseconds(sample.total_time),
       working_ms: milliseconds(sample.working_time),
       stop_reason: choice?.stop_reason,

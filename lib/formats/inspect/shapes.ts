@@ -75,4 +75,4 @@ export const HEADER = z.object({
 
 export type Sample = z.output<typeof SAMPLE>;
 export type Header = z.output<typeof HEADER>;
-export type Usage = z.output<typeof USAGE>;
+export type ModelUsage = z.output<typeof USAGE>;

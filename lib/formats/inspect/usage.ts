@@ -1,10 +1,12 @@
+import { orNull } from "../../core/result.ts";
+import { normalizeUsage, totalUsage, usageCells } from "../../models/usage.ts";
+import { sum } from "../../stats/descriptive.ts";
 import type { LogRow } from "../logs/log_rows.ts";
-import { sumKnown, type Tokens, tokensOf } from "../logs/tokens.ts";
-import type { Sample, Usage } from "./shapes.ts";
+import type { ModelUsage, Sample } from "./shapes.ts";
 
 interface Call {
   model?: string;
-  usage?: Usage;
+  usage?: ModelUsage;
   isGrader: boolean;
   isCached?: boolean;
 }
@@ -24,22 +26,27 @@ export function callsOf(sample: Sample): Calls {
   const { calls: logged, reachedScorer } = loggedCalls(sample);
   const calls = logged.length > 0 ? logged : callsFromTotals(sample);
   const [solver, grader] = [false, true].map((is) => calls.filter((call) => call.isGrader === is));
-  const sum = (of: Call[], name: keyof Tokens): number | undefined =>
-    sumKnown(of.map(({ usage }) => tokensOfUsage(usage!)[name]));
-  const cost = (usages: (Usage | undefined)[]): number | undefined =>
-    sumKnown(usages.map((usage) => usage?.total_cost));
+  const [solverUsage, graderUsage] = [solver, grader].map((of) =>
+    totalUsage(
+      of.map(({ usage }) => ({
+        ...normalizeUsage(usage!),
+        ...logged.length === 0 && { calls: [] },
+      })),
+    )
+  );
+  const cost = (usages: (ModelUsage | undefined)[]): number | undefined =>
+    usages.length === 0
+      ? undefined
+      : orNull(sum(usages.map((usage) => usage?.total_cost ?? NaN))) ?? undefined;
   const [ofSolver, ofGrader] = [solver, grader].map((of) => cost(of.map(({ usage }) => usage)));
   const isSplit = ofSolver !== undefined && (grader.length === 0 || ofGrader !== undefined);
   const models = [...new Set(solver.map(({ model }) => model || undefined))].sort();
   return {
     columns: {
       model_used: models.join(" + ") || sample.output?.model || undefined,
-      input_tokens: sum(solver, "input_tokens"),
-      cached_tokens: sum(solver, "cached_tokens"),
-      cache_write_tokens: sum(solver, "cache_write_tokens"),
-      output_tokens: sum(solver, "output_tokens"),
-      grader_input_tokens: sum(grader, "input_tokens"),
-      grader_output_tokens: sum(grader, "output_tokens"),
+      ...usageCells(solverUsage),
+      grader_input_tokens: usageCells(graderUsage).input_tokens,
+      grader_output_tokens: usageCells(graderUsage).output_tokens,
       cost_usd: isSplit
         ? ofSolver + (ofGrader ?? 0)
         : cost(Object.values(sample.model_usage ?? {})),
@@ -73,15 +80,4 @@ function loggedCalls({ events = [] }: Sample): { calls: Call[]; reachedScorer: b
 /** With no events to go by, every token counts as the solver's. */
 function callsFromTotals({ model_usage = {} }: Sample): Call[] {
   return Object.entries(model_usage).map(([model, usage]) => ({ model, usage, isGrader: false }));
-}
-
-function tokensOfUsage(usage: Usage): Tokens {
-  return tokensOf({
-    input: usage.input_tokens,
-    output: usage.output_tokens,
-    total: usage.total_tokens,
-    cached: usage.input_tokens_cache_read,
-    cacheWrite: usage.input_tokens_cache_write,
-    reasoning: usage.reasoning_tokens,
-  }, true);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { listOf, ParityError } from "../../core/error.ts";
 import { count, integer } from "../../core/format.ts";
+import { option } from "../../core/notice.ts";
 import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
 import { hashJson } from "../hash.ts";
 import type { RowReader } from "../json.ts";
@@ -84,8 +85,10 @@ function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
   const metric = chooseMetric(samples, run, target);
   if (run.lowerIsBetter.includes(metric) && !target.options.lowerIsBetter) {
     throw new ParityError(
+      "wrong_direction",
       `${target.path}: the harness counts a lower ${listOf([metric])} as better, so a worse ` +
-        "system would look the better one. Add --lower-is-better.",
+        `system would look the better one. Add ${option("lowerIsBetter")}.`,
+      { path: target.path },
     );
   }
   const idOf = ({ id }: Sample): string => task === undefined ? `${id}` : `${task}/${id}`;
@@ -110,6 +113,7 @@ function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
   if (samples.length < documents) {
     warnOf(
       target,
+      "unfinished_run",
       `it holds ${integer(samples.length)} of the run's ${
         count(documents, "document")
       }, so means differ from the harness's.`,
@@ -133,9 +137,13 @@ function chooseMetric(samples: readonly Sample[], { notMeans }: Run, target: Tar
     return choose("metric", means, target);
   }
   throw new ParityError(
+    "not_pairable",
     `${target.path}: ${listOf(means.length > 0 ? [asked] : names) || "the task"} gives no score ` +
       "per document: the harness works it out over the whole corpus, so it cannot be paired. " +
-      (means.length > 0 ? `Choose with --metric from: ${listOf(means)}.` : "Leave this task out."),
+      (means.length > 0
+        ? `Choose with ${option("metric")} from: ${listOf(means)}.`
+        : "Leave this task out."),
+    { path: target.path },
   );
 }
 

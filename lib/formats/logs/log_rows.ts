@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { notice, option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import type { Cell } from "../../trials/columns.ts";
 import { columnName, meaningOf } from "../../trials/header.ts";
@@ -19,7 +20,9 @@ const LOG_COLUMNS = ["task", "limit", "stop_reason", "working_ms"];
 export function writeRows(rows: Iterable<LogRow>, { builder, path }: Target): void {
   if (!builder.schema.required.includes("score")) {
     throw new ParityError(
+      "unsupported_format",
       `${path} is a harness's log of trials, not a table of ${builder.schema.noun}s.`,
+      { path },
     );
   }
   const writer = new ObjectWriter(builder, { name: path });
@@ -30,13 +33,14 @@ export function writeRows(rows: Iterable<LogRow>, { builder, path }: Target): vo
 }
 
 /** Warns about a log, by its base name. */
-export function warnOf({ builder, path }: Target, text: string): void {
-  builder.warnings.push(`${basename(path)}: ${text}`);
+export function warnOf({ builder, path }: Target, code: string, text: string): void {
+  const file = basename(path);
+  builder.warnings.push(notice(code, `${file}: ${text}`, { file }));
 }
 
 /** Warns if any trials are of some kind: `3 trials were ...`. */
-export function warnOfTrials(target: Target, trials: number, were: string): void {
-  if (trials > 0) warnOf(target, `${count(trials, "trial was", "trials were")} ${were}`);
+export function warnOfTrials(target: Target, code: string, trials: number, were: string): void {
+  if (trials > 0) warnOf(target, code, `${count(trials, "trial was", "trials were")} ${were}`);
 }
 
 /**
@@ -93,10 +97,12 @@ export function choose(
   if (found !== undefined) return found;
   const example = /^[\w./-]+$/.test(offered[0]) ? offered[0] : "NAME";
   throw new ParityError(
+    "ambiguous_input",
     given === undefined
       ? `${path} has ${count(offered.length, what)}: ${listOf(offered)}. ` +
-        `Choose one, such as --${what} ${example}.`
+        `Choose one, such as ${option(what, example)}.`
       : `${path} has no ${what} ${quote(given)}.${suggest(given, offered)} ` +
         `It has: ${listOf(offered) || "none"}.`,
+    { path, given },
   );
 }

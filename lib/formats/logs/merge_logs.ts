@@ -1,13 +1,19 @@
 import { basename } from "node:path";
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { type Notice, notice, option } from "../../core/notice.ts";
 import { combine, encode } from "../../trials/codes.ts";
 import { Labels } from "../../trials/columns.ts";
 import { type Frame, labelsOf } from "../../trials/frame.ts";
 import { type ReadFile, systemsIn } from "../name_systems.ts";
+import type { FileOptions } from "../target.ts";
 
 /** Sets several logs side by side, so that only the same cases pair. Returns any warnings. */
-export function mergeLogs(frame: Frame, files: readonly ReadFile[]): string[] {
+export function mergeLogs(
+  frame: Frame,
+  files: readonly ReadFile[],
+  options: FileOptions,
+): Notice[] {
   const logs = files.filter(({ log }) => log);
   const systems = labelsOf(frame, "system")!;
   const tasksOf = new Map<string, Set<string>>();
@@ -20,6 +26,7 @@ export function mergeLogs(frame: Frame, files: readonly ReadFile[]): string[] {
     const [a, b] = logs;
     if (files.length === 2 && a.input !== b.input && a.input.system === undefined) {
       throw new ParityError(
+        "ambiguous_input",
         `${a.path} and ${b.path} are logs of one model on different tasks, ` +
           `${quote(a.log!.task)} and ${quote(b.log!.task)}, so their samples do not pair. If the ` +
           "tasks are two systems on the same samples, name them: old=FILE new=FILE. To read both " +
@@ -28,7 +35,7 @@ export function mergeLogs(frame: Frame, files: readonly ReadFile[]): string[] {
     }
     prefixIds(frame, logs);
   }
-  return [...numberRepeats(frame, logs), ...differences(logs)];
+  return [...numberRepeats(frame, logs), ...differences(logs, options)];
 }
 
 /** Where a system has run several tasks, sample 1 of `arc` is `arc/1`. */
@@ -41,7 +48,7 @@ function prefixIds(frame: Frame, logs: readonly ReadFile[]): void {
 }
 
 /** Logs that cover the same cases with one system are repeats, once the user has said so. */
-function numberRepeats(frame: Frame, logs: readonly ReadFile[]): string[] {
+function numberRepeats(frame: Frame, logs: readonly ReadFile[]): Notice[] {
   const systems = labelsOf(frame, "system")!;
   const cells = combine(combine(labelsOf(frame, "case_id")!, labelsOf(frame, "variant")), systems);
   const logOf = new Map<number, ReadFile>();
@@ -53,6 +60,7 @@ function numberRepeats(frame: Frame, logs: readonly ReadFile[]): string[] {
       if (first === file) continue;
       if (first.input.system === undefined || file.input.system === undefined) {
         throw new ParityError(
+          "ambiguous_input",
           `${first.path} and ${file.path} are two logs of ${quote(systems.at(row))} on the same ` +
             `cases. If they are two systems, name them: old=${first.path} new=${file.path}. ` +
             "If they are repeats of one, give them, or their folder, the same name.",
@@ -70,12 +78,18 @@ function numberRepeats(frame: Frame, logs: readonly ReadFile[]): string[] {
   }
   setLabels(frame, "trial", trials);
   const names = listOf([...repeating].map(({ path }) => basename(path)), 4);
-  return [`These logs cover the same cases under one name, so they count as repeats: ${names}.`];
+  return [
+    notice(
+      "logs_as_repeats",
+      `These logs cover the same cases under one name, so they count as repeats: ${names}.`,
+      { names },
+    ),
+  ];
 }
 
 /** What differs between logs of one task and would be put down to the systems. */
-function differences(logs: readonly ReadFile[]): string[] {
-  const warnings: string[] = [];
+function differences(logs: readonly ReadFile[], options: FileOptions): Notice[] {
+  const warnings: Notice[] = [];
   const promptOf = new Map<string, string>();
   const reworded = new Set<string>();
   for (const [id, hash] of logs.flatMap(({ log }) => [...log!.prompts ?? []])) {
@@ -84,8 +98,11 @@ function differences(logs: readonly ReadFile[]): string[] {
   }
   if (reworded.size > 0) {
     warnings.push(
-      `The logs used different prompts for ${count(reworded.size, "case")}, so the difference ` +
-        "is that of model and prompt together.",
+      notice(
+        "different_prompts",
+        `The logs used different prompts for ${count(reworded.size, "case")}, so the difference ` +
+          "is that of model and prompt together.",
+      ),
     );
   }
   const byTask = logs.length === 2 && logs[0].input !== logs[1].input
@@ -93,7 +110,20 @@ function differences(logs: readonly ReadFile[]): string[] {
     : Map.groupBy(logs, ({ log }) => log!.task ?? log!.prompts?.keys().next().value).values();
   for (const sameTask of byTask) {
     const scorings = [...new Set(sameTask.map(({ log }) => log!.scoredBy).filter(Boolean))];
-    if (scorings.length > 1) warnings.push(`The logs were not scored alike: ${listOf(scorings)}.`);
+    if (scorings.length <= 1) continue;
+    const text = `The logs were not scored alike: ${listOf(scorings)}.`;
+    const [choice] = sameTask[0].log!.takes;
+    if (sameTask[0].log!.takes.some((name) => options[name]?.includes(","))) {
+      warnings.push(notice("scored_differently", text, { scorings }));
+    } else {
+      throw new ParityError(
+        "not_pairable",
+        `${text} The difference would be put down to the systems. Score them alike or, if these mean the same, name both, as in ${
+          option(choice, "A,B")
+        }.`,
+        { scorings },
+      );
+    }
   }
   return warnings;
 }

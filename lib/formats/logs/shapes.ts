@@ -25,7 +25,9 @@ export function shaped<Schema extends z.ZodType>(
   if (result.success) return result.data;
   const field = listOf([result.error.issues[0].path.join(".") || "the record"]);
   throw new ParityError(
+    "malformed_file",
     `${where}: ${field} is missing, or not as ${harness} writes it. Use the log as the harness ` +
       "saved it, or export a table with case_id, system and score.",
+    { field },
   );
 }

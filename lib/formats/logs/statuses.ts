@@ -38,11 +38,13 @@ export function statusesOf(outcomes: readonly Outcome[], target: Target): Status
   });
   warnOfTrials(
     target,
+    "cut_short_but_scored",
     kept,
     "cut short by a limit or a filter, yet scored above the worst; the harness's score stands.",
   );
   warnOfTrials(
     target,
+    "blank_but_scored",
     lowered,
     "stopped with no answer, yet scored by the harness; here that scores the worst.",
   );

@@ -50,7 +50,9 @@ const NAME = /^[A-Za-z][\w.:/-]{0,47}$/;
 
 /** Groups repeats into cases, names the systems, and adds the trials to the table. */
 export function writeAnswers(answers: Answer[], target: Target): LogFacts {
-  if (answers.length === 0) throw new ParityError(`${target.path} has no results.`);
+  if (answers.length === 0) {
+    throw new ParityError("no_rows", `${target.path} has no results.`, { path: target.path });
+  }
   answers.sort((a, b) => a.test - b.test || a.column.index - b.column.index);
   const offered = [...new Set(answers.flatMap(({ named }) => [...named.keys()]))];
   const metric = target.options.metric === undefined
@@ -63,7 +65,8 @@ export function writeAnswers(answers: Answer[], target: Target): LogFacts {
     const { score, passed } = metric === undefined
       ? { score: answer.score, passed: answer.success }
       : answer.named.get(metric) ?? {};
-    return answer.error ? { error: answer.error } : { ...answer, score, passed };
+    const error = answer.error ?? (answer.isUnchecked ? "ungraded" : undefined);
+    return error ? { error } : { ...answer, score, passed };
   });
   const statuses = statusesOf(outcomes, target);
 
@@ -98,18 +101,21 @@ export function writeAnswers(answers: Answer[], target: Target): LogFacts {
   const having = (name: keyof Answer): number => answers.filter((answer) => answer[name]).length;
   warnOfTrials(
     target,
+    "cached_trials",
     having("isCached"),
     "answered from promptfoo's cache, which keeps no time or tokens and may give every repeat one answer. Run with --no-cache.",
   );
   warnOfTrials(
     target,
+    "unchecked_trials",
     having("isUnchecked"),
-    "passed with no assertions, which shows nothing about quality.",
+    "passed with no assertions, which shows nothing about quality, and left out as ungraded.",
   );
   const sizes = rollup(answers, ({ column }) => column.index, ({ length }) => length);
   if (new Set(sizes).size > 1) {
     warnOf(
       target,
+      "unfinished_run",
       `its systems have from ${Math.min(...sizes)} to ${
         count(Math.max(...sizes), "trial")
       } each, so the run may have been stopped early.`,

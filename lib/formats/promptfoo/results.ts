@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { ParityError } from "../../core/error.ts";
+import { ParityError, quote } from "../../core/error.ts";
+import { normalizeUsage, usageCells } from "../../models/usage.ts";
+import { sum } from "../../stats/descriptive.ts";
 import type { Status } from "../../trials/status.ts";
 import type { RowReader } from "../json.ts";
 import { type LogRow, metadataColumns, textOf } from "../logs/log_rows.ts";
 import { AMOUNT, ID, maybe, shaped, TEXT } from "../logs/shapes.ts";
 import { failureOf } from "../logs/statuses.ts";
-import { tokensOf } from "../logs/tokens.ts";
 import type { Target } from "../target.ts";
 import { type Answer, passedBy, writeAnswers } from "./answers.ts";
 
@@ -13,6 +14,7 @@ const FIELDS = maybe(z.record(z.string(), z.unknown()));
 const COUNTS = { prompt: AMOUNT, completion: AMOUNT, cached: AMOUNT, total: AMOUNT };
 const USAGE = z.object({
   ...COUNTS,
+  numRequests: AMOUNT,
   completionDetails: maybe(z.object({
     reasoning: AMOUNT,
     cacheReadInputTokens: AMOUNT,
@@ -22,6 +24,7 @@ const USAGE = z.object({
 });
 const GRADE = {
   pass: maybe(z.boolean()),
+  score: AMOUNT,
   reason: z.unknown().optional(),
   metadata: FIELDS,
   assertion: maybe(z.object({ metric: TEXT })),
@@ -71,6 +74,7 @@ const STOPS = new Map<string | undefined, Status>([
 export function promptfooReader(target: Target): RowReader {
   const answers: Answer[] = [];
   const indexOf = new Map<string, number>();
+  const cells = new Set<string>();
   return {
     add(row) {
       const where = `${target.path}, result ${answers.length + 1}`;
@@ -81,6 +85,18 @@ export function promptfooReader(target: Target): RowReader {
       const key = JSON.stringify([provider, prompt]);
       if (!indexOf.has(key)) indexOf.set(key, indexOf.size);
       const index = result.promptIdx ?? indexOf.get(key)!;
+      const cell = `${index} ${result.testIdx ?? answers.length}`;
+      if (cells.has(cell)) {
+        throw new ParityError(
+          "ambiguous_input",
+          `${where}: this test has two results for ${
+            quote(provider)
+          } with one prompt, as when a provider is listed twice with different settings. ` +
+            "Nothing says which is which. Give each a label in promptfoo's config, and run it again.",
+          { provider },
+        );
+      }
+      cells.add(cell);
       const column = { index, provider, prompt, isLabelled: prompt !== raw };
       answers.push({ column, test: result.testIdx ?? answers.length, ...answerOf(result, target) });
     },
@@ -88,8 +104,10 @@ export function promptfooReader(target: Target): RowReader {
       const listed = TABLE.safeParse(document).data?.table.head.prompts.length ?? 0;
       if (listed > new Set(answers.map(({ column }) => column.index)).size) {
         throw new ParityError(
+          "unsupported_format",
           `${target.path} is from an old promptfoo, whose rows do not say which of its ${listed} ` +
             "providers and prompts they belong to. Run the eval again with a current version.",
+          { path: target.path, listed },
         );
       }
       return writeAnswers(answers, target);
@@ -102,11 +120,13 @@ function answerOf(result: Result, target: Target): Omit<Answer, "column" | "test
   const { case_id, ...metadata } = testCase?.metadata ?? {};
   const parts = grading?.componentResults?.filter((part) => part !== null) ?? [];
   const named = Object.entries(result.namedScores ?? {}).flatMap(([name, score]) => {
-    const passes = parts.filter((part) => part.assertion?.metric === name).map(({ pass }) => pass);
     if (score === undefined) return [];
-    return [
-      [name, { score, passed: passes.length ? passes.every(Boolean) : passedBy(score) }] as const,
-    ];
+    const own = parts.filter((part) => part.assertion?.metric === name);
+    // Before March 2026 a named score was the sum of its assertions' scores, not their mean.
+    const isSum = own.length > 1 &&
+      Math.abs(sum(own.map((part) => part.score ?? Number(part.pass))) - score) < 1e-9;
+    const passed = own.length > 0 ? own.every(({ pass }) => pass) : passedBy(score);
+    return [[name, { score: isSum ? score / own.length : score, passed }] as const];
   });
   const usage = response?.tokenUsage;
   const isCached = response?.cached ??
@@ -152,19 +172,21 @@ function errorOf({ failureReason, error, response, gradingResult }: Result): Sta
 }
 
 function tokenColumns({ response, tokenUsage, gradingResult }: Result): LogRow {
-  const { prompt, completion, total, cached, completionDetails: details } = response?.tokenUsage ??
-    tokenUsage ?? {};
+  const { prompt, completion, total, cached, numRequests = 1, completionDetails: details } =
+    response?.tokenUsage ??
+      tokenUsage ?? {};
   const grader = tokenUsage?.assertions?.total ? tokenUsage.assertions : gradingResult?.tokensUsed;
   const isGraded = Boolean(grader?.prompt || grader?.completion);
+  const usage = normalizeUsage({
+    prompt,
+    completion,
+    total,
+    cached: details?.cacheReadInputTokens || cached,
+    cacheWrite: details?.cacheCreationInputTokens,
+    reasoning: details?.reasoning,
+  });
   return {
-    ...tokensOf({
-      input: prompt,
-      output: completion,
-      total,
-      cached: details?.cacheReadInputTokens || cached,
-      cacheWrite: details?.cacheCreationInputTokens,
-      reasoning: details?.reasoning,
-    }, false),
+    ...usageCells(numRequests > 1 ? { ...usage, calls: [] } : usage),
     grader_input_tokens: isGraded ? grader!.prompt : undefined,
     grader_output_tokens: isGraded ? grader!.completion : undefined,
   };

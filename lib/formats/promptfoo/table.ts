@@ -42,10 +42,12 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
       if (row.length === header.length && cells.verdict + cells.output === "") return [];
       if (row.length !== header.length || !/^(PASS|FAIL|ERROR)$/.test(cells.verdict)) {
         throw new ParityError(
+          "malformed_file",
           `${target.path}, row ${test + 1}: expected PASS, FAIL or ERROR for column ${
             start + 1
           }, ` +
             `as promptfoo writes it, but found ${quote(cells.verdict)}. Export the eval as JSON.`,
+          { path: target.path },
         );
       }
       return [{
@@ -59,6 +61,7 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
   );
   warnOf(
     target,
+    "lossy_export",
     "promptfoo's CSV has no cost, time or metadata, rounds scores, and shows a missing answer " +
       "as an error, which is left out. Its JSON has none of these faults.",
   );

@@ -1,4 +1,5 @@
-import { count, percent, plain } from "../../core/format.ts";
+import { proviso } from "../../analysis/cost_comparison.ts";
+import { count, dollars, percent, plain } from "../../core/format.ts";
 import type { Group } from "../../trials/groups.ts";
 import { declaredBenefits } from "../contract.ts";
 import type { Benefit } from "../draft.ts";
@@ -11,6 +12,8 @@ export interface BenefitTest {
   estimate: number | null;
   lower: number | null;
   upper: number | null;
+  /** A saving holds provided that no task takes more dollars, or minutes, than this. */
+  ceiling?: number | null;
   families: number;
   result: "shown" | "short" | "open";
   reason: string | null;
@@ -68,9 +71,16 @@ export function testBenefits(
     };
   };
   const saving = (what: "cost" | "reviewMinutes"): ReturnType<typeof gain> => {
-    const { ratio, lower, upper, families, reason } = measures.ratio(what, on.core, alpha);
+    const { ratio, lower, upper, ceiling, families, reason } = measures.ratio(what, on.core, alpha);
     const saved = (value: number | null): number | null => value === null ? null : 1 - value;
-    return { estimate: saved(ratio), lower: saved(upper), upper: saved(lower), families, reason };
+    return {
+      estimate: saved(ratio),
+      lower: saved(upper),
+      upper: saved(lower),
+      ceiling,
+      families,
+      reason,
+    };
   };
   return declared.map(([name, delta]) => {
     const found = name === "frontier_gain"
@@ -88,7 +98,7 @@ export function testBenefits(
 
 /** A benefit in a sentence. Without parity, a saving is no finding, so its size is not stated. */
 export function benefitText(test: BenefitTest, hasParity: boolean): string {
-  const { name, lower, upper, delta, families } = test;
+  const { name, estimate, lower, upper, ceiling, delta, families } = test;
   const size = (value: number): string =>
     name === "frontier_gain" ? plain(value, 2) : percent(value);
   const [subject, over] = [
@@ -103,7 +113,16 @@ export function benefitText(test: BenefitTest, hasParity: boolean): string {
   }
   const verdict =
     { shown: "clears", short: "falls short of", open: "may or may not reach" }[test.result];
+  const minutes = (amount: number): string => `${plain(amount, 3)} minutes of review`;
+  const observed = ceiling === undefined
+    ? ""
+    : `The observed ${BENEFIT_NAMES[name]} is ${size(estimate!)}. `;
+  const condition = test.result === "short"
+    ? ""
+    : proviso(ceiling, name === "lower_review_time" ? minutes : dollars);
   return hasParity || test.result === "short"
-    ? `${subject} is ${size(lower)} to ${size(upper)} ${over}, which ${verdict} ${size(delta)}.`
+    ? `${observed}${ceiling === undefined ? subject : "The true one"} is ${size(lower)} to ${
+      size(upper)
+    } ${over}, which ${verdict} ${size(delta)}${condition}.`
     : `${subject} ${verdict} ${size(delta)} ${over}, but is no finding while parity is not shown.`;
 }

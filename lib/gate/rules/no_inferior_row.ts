@@ -1,3 +1,4 @@
+import { canVeto } from "../../analysis/overall_result.ts";
 import { count, plain, series } from "../../core/format.ts";
 import type { TestedRow } from "../measure.ts";
 import { type Finding, finding, type ScoredInput } from "../rule.ts";
@@ -13,7 +14,7 @@ export function boundsText({ name, difference, lower, upper, families }: TestedR
 /** No gain elsewhere makes up for a parity row, or a bank other than frontier, that is shown worse. */
 export function noInferiorRow({ measures }: ScoredInput): Finding {
   const watched = [
-    ...new Set([...measures.rows, ...measures.banks.filter(({ name }) => name !== "frontier")]),
+    ...new Set([...measures.rows, ...measures.banks.filter(({ name }) => canVeto(name))]),
   ];
   const inferior = watched.filter((row) => row.result === "inferior");
   return finding(inferior.length === 0, {

@@ -1,3 +1,4 @@
+import { overallResult } from "../../analysis/overall_result.ts";
 import { series } from "../../core/format.ts";
 import type { Finding, ScoredInput } from "../rule.ts";
 import { boundsText } from "./no_inferior_row.ts";
@@ -6,7 +7,8 @@ import { boundsText } from "./no_inferior_row.ts";
 export function parity({ measures: { rows } }: ScoredInput): Finding {
   const open = rows.filter((row) => row.result !== "non_inferior");
   const figures = { rows };
-  if (open.length === 0 && rows.length > 0) {
+  const { result } = overallResult(rows, rows.map(({ name }) => name));
+  if (result === "non_inferior") {
     return {
       result: "pass",
       summary: `Within the margin: ${series(rows.map(boundsText))}.`,
@@ -15,7 +17,7 @@ export function parity({ measures: { rows } }: ScoredInput): Finding {
     };
   }
   const reason = open.find((row) => row.reason)?.reason;
-  const isInferior = open.some((row) => row.result === "inferior");
+  const isInferior = result === "inferior";
   return {
     result: isInferior ? "fail" : "inconclusive",
     summary: `Not shown within the margin: ${series(open.map(boundsText))}${

@@ -1,5 +1,5 @@
+import type { Usage } from "../../models/usage.ts";
 import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
-import type { Usage } from "../../trials/token_prices.ts";
 import type { Message } from "../plan/chat.ts";
 
 /** What came back from one request, good or bad. */
@@ -26,7 +26,10 @@ export interface Reply {
 /** Why a request gave no reply that can be used. */
 export interface Failure {
   status: typeof INFRASTRUCTURE_FAILURES[number];
+  /** What the provider or the application said. It may echo the request, so only the journal has it. */
   message: string;
+  /** What can be said of it in a log, such as the HTTP status. */
+  summary?: string;
   canRetry: boolean;
   /** The request was turned away, so nothing was billed. */
   isFree: boolean;
@@ -64,6 +67,11 @@ export interface Call {
   perform(signal: AbortSignal): Promise<Reply>;
 }
 
+/** A failure in words that hold none of the request. */
+export function failureSummary({ status, summary = status.replace("_", " ") }: Failure): string {
+  return `${summary}; the journal has the details`;
+}
+
 /** An infrastructure fault in one attempt. */
 export class Fault extends Error {
   readonly failure: Failure;
@@ -88,11 +96,18 @@ export class Halt extends Error {
   readonly reason: StopReason;
   /** False if the call that ended in it may have been billed. */
   readonly isFree: boolean;
+  /** The provider's own words, for the journal alone. */
+  readonly detail?: string;
 
-  constructor(reason: StopReason, message: string, { isFree = true }: { isFree?: boolean } = {}) {
+  constructor(
+    reason: StopReason,
+    message: string,
+    { isFree = true, detail }: { isFree?: boolean; detail?: string } = {},
+  ) {
     super(message);
     this.reason = reason;
     this.isFree = isFree;
+    this.detail = detail;
   }
 }
 

@@ -1,4 +1,3 @@
-import { clipped } from "../plan/secrets.ts";
 import { Fault, Halt, type Reply } from "./call.ts";
 
 /** A failed request, as the SDK and the providers' own clients describe one. */
@@ -28,7 +27,7 @@ export function refusalOrThrow(error: RequestError, target: string, keyName?: st
   const { statusCode: code, responseHeaders: headers = {}, responseBody: body = "" } = error;
   const said = `${code === undefined ? "" : `HTTP ${code}: `}${error.message}`;
   const halt = (what: string, wayOut: string): Halt =>
-    new Halt("blocked", `${target} ${what} (${clipped(said, 300)}). ${wayOut}`);
+    new Halt("blocked", `${target} ${what} (HTTP ${code}). ${wayOut}`, { detail: said });
 
   if (code === undefined) {
     const isFree = NEVER_SENT.test(`${error.message} ${error.cause}`);
@@ -57,6 +56,7 @@ export function refusalOrThrow(error: RequestError, target: string, keyName?: st
     // A gateway that gave up says nothing of whether the model behind it went on working.
     isFree: !isTimeout && code !== 502,
     waitMs: askedWait(headers, body),
+    summary: `HTTP ${code}`,
   });
 }
 

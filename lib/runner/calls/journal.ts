@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { ParityError } from "../../core/error.ts";
+import { option } from "../../core/notice.ts";
 import { statOf, withFile } from "../../formats/files.ts";
 import { textChunks } from "../../formats/text_chunks.ts";
 import { parsedJson } from "../plan/json_text.ts";
@@ -23,6 +24,8 @@ export type Entry =
     target: string;
     charged: number;
     attempt?: Attempt;
+    /** The provider's own words, where they stopped the run. */
+    detail?: string;
   }
   | { type: "wrote"; hash: string };
 
@@ -91,9 +94,11 @@ export class Journal implements AsyncDisposable {
       for (let done = 0; done < bytes.length;) done += this.#file!.writeSync(bytes.subarray(done));
     } catch (cause) {
       const reason = (cause as Error).message;
-      throw new ParityError(`The journal cannot be written, so no more is spent: ${reason}`, {
-        cause,
-      });
+      throw new ParityError(
+        "file_error",
+        `The journal cannot be written, so no more is spent: ${reason}`,
+        { cause },
+      );
     }
     if (performance.now() < this.#nextSync) return;
     this.#nextSync = performance.now() + SYNC_EVERY_MS;
@@ -116,7 +121,9 @@ export class Journal implements AsyncDisposable {
         if (entry?.type) this.#apply(entry);
         else {
           throw new ParityError(
+            "record_damaged",
             `${path}, line ${number} is damaged. Remove that line: at most one call is made again.`,
+            { path, number },
           );
         }
       }
@@ -147,7 +154,9 @@ export class Journal implements AsyncDisposable {
 
 function foreign(path: string): ParityError {
   return new ParityError(
+    "later_release",
     `${path} is not a journal that this version of Parity Kit can read. It was left as it is: ` +
-      "choose another --out, or update the kit.",
+      `choose another ${option("out")}, or update the kit.`,
+    { path },
   );
 }

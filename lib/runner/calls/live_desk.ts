@@ -3,7 +3,15 @@ import { dollars, duration } from "../../core/format.ts";
 import type { RetryRule } from "../plan/run_file.ts";
 import type { Redactor } from "../plan/secrets.ts";
 import { Budget } from "./budget.ts";
-import { type Attempt, type Call, type Failure, Fault, Halt, type PricedAttempt } from "./call.ts";
+import {
+  type Attempt,
+  type Call,
+  type Failure,
+  failureSummary,
+  Fault,
+  Halt,
+  type PricedAttempt,
+} from "./call.ts";
 import {
   accountOf,
   type Desk,
@@ -83,6 +91,7 @@ export class LiveDesk implements Desk {
     const held = typeof ceiling === "number" ? ceiling : 0;
     await this.#reserve(ceiling);
     let [charged, attempt]: [number, Attempt?] = [0];
+    let detail: string | undefined;
     try {
       for (let left; !this.halted && (left = this.#pauseLeft(target)) > 0;) await this.#wait(left);
       if (this.halted) throw this.halted;
@@ -98,9 +107,12 @@ export class LiveDesk implements Desk {
         return result;
       } catch (error) {
         if (!(error instanceof Halt && error.isFree)) charged = held;
+        if (error instanceof Halt) {
+          detail = this.#options.redact.suspected(error.detail?.slice(0, 500));
+        }
         throw error;
       } finally {
-        journal.add({ type: "end", command, key, target, charged, attempt });
+        journal.add({ type: "end", command, key, target, charged, attempt, detail });
       }
     } catch (error) {
       if (error instanceof Halt) this.halt(error);
@@ -132,7 +144,8 @@ export class LiveDesk implements Desk {
     ];
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => {
-      late.reject(new Fault("timeout", `no answer within ${duration(seconds * 1000)}`));
+      const summary = `no answer within ${duration(seconds * 1000)}`;
+      late.reject(new Fault("timeout", summary, { summary }));
       controller.abort();
     }, seconds * 1000);
     const elapsed = (): number => Math.round(performance.now() - start);
@@ -175,7 +188,8 @@ export class LiveDesk implements Desk {
     const cases = this.#givenUp.get(target) ?? new Set();
     this.#givenUp.set(target, cases.add(subject));
     if (cases.size < OUTAGE_CASES) return;
-    const message = `${target} failed on ${OUTAGE_CASES} cases in a row (${failure.message}). ` +
+    const message =
+      `${target} failed on ${OUTAGE_CASES} cases in a row (${failureSummary(failure)}). ` +
       "Fix that first.";
     this.halt(new Halt("blocked", message));
   }

@@ -1,6 +1,8 @@
 import { basename, join, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { type Notice, notice, option } from "../../core/notice.ts";
+import { optionNames } from "../../core/options.ts";
 import { requireNumber } from "../../core/require_number.ts";
 import { statOf, withFile, writeWhole } from "../../formats/files.ts";
 import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
@@ -13,9 +15,9 @@ import type { Callee } from "../systems/system.ts";
 import { Halt, type StopReason } from "./call.ts";
 import type { Desk, Spending } from "./desk.ts";
 import { DryDesk } from "./dry_desk.ts";
+import { inParallel } from "./in_parallel.ts";
 import { Journal, JOURNAL_FILE } from "./journal.ts";
 import { LiveDesk } from "./live_desk.ts";
-import { inParallel } from "./in_parallel.ts";
 
 /** How far work has come. */
 export interface Progress {
@@ -43,6 +45,16 @@ export interface CallOptions {
   onProgress?(progress: Progress): void;
 }
 
+export const CALL_OPTIONS: readonly string[] = optionNames<CallOptions>()(
+  "out",
+  "budget",
+  "dryRun",
+  "concurrency",
+  "retryFailed",
+  "signal",
+  "onProgress",
+);
+
 /** What a command cost, and whether it came to its end. */
 export interface Bill extends Omit<Spending, "target" | "ceiling"> {
   dryRun: boolean;
@@ -58,7 +70,7 @@ export interface Session extends AsyncDisposable {
   desk: Desk;
   folder: string;
   /** The session's own warnings, then those of these that apply, with secrets hidden. */
-  warnings(more: readonly (string | false)[]): string[];
+  warnings(more: readonly (Notice | false)[]): Notice[];
   /** Works through the items, a bounded number at once, until all are done or work stops. */
   each<T>(items: readonly T[], work: (item: T, index: number) => Promise<void>): Promise<void>;
   /** Writes a table, and returns its path. A version that a person edited is kept beside it. */
@@ -72,14 +84,16 @@ async function requireReady(
   options: CallOptions,
 ): Promise<void> {
   const { budget, concurrency, dryRun } = options;
-  if (budget !== undefined) requireNumber("--budget", budget, { least: 0 });
+  if (budget !== undefined) requireNumber(option("budget"), budget, { least: 0 });
   if (concurrency !== undefined) {
     const rule = { least: 1, most: RUN_LIMITS.concurrency, whole: true };
-    requireNumber("--concurrency", concurrency, rule);
+    requireNumber(option("concurrency"), concurrency, rule);
   }
   if (dryRun) return;
   const problems = await Promise.all(callees.map((one) => one.problems(budget !== undefined)));
-  if (problems.flat().length > 0) throw new ParityError([...new Set(problems.flat())].join("\n"));
+  if (problems.flat().length > 0) {
+    throw new ParityError("not_ready", [...new Set(problems.flat())].join("\n"));
+  }
 }
 
 /** Locks the output folder, opens its journal and pins the snapshot. A dry run writes nothing. */
@@ -123,8 +137,14 @@ export async function openSession(
   const warnings = new Set([...plan.warnings, ...callees.flatMap(({ warnings }) => warnings)]);
   if (journal.unanswered(command) > 0) {
     warnings.add(
-      `An earlier ${command} was killed with ${count(journal.unanswered(command), "call")} under ` +
-        "way. Their answers never arrived, so they are asked again; the budget counts both.",
+      notice(
+        "calls_lost",
+        `An earlier ${command} was killed with ${
+          count(journal.unanswered(command), "call")
+        } under ` +
+          "way. Their answers never arrived, so they are asked again; the budget counts both.",
+        { command },
+      ),
     );
   }
   const total = (key: Exclude<keyof Spending, "target" | "ceiling">): number =>
@@ -148,7 +168,13 @@ export async function openSession(
       if (found && !journal.written.has(found)) {
         const kept = path.replace(/(\.\w+)?$/, `.edited-${found.slice(0, 8)}$1`);
         await withFile(path, () => Deno.rename(path, kept));
-        warnings.add(`${name} had been changed by hand. That version is now ${basename(kept)}.`);
+        warnings.add(
+          notice(
+            "edited_table",
+            `${name} had been changed by hand. That version is now ${basename(kept)}.`,
+            { name },
+          ),
+        );
       }
       journal.add({ type: "wrote", hash: sha256(content) });
       await writeWhole(path, content);
@@ -176,7 +202,9 @@ async function lockFolder(folder: string): Promise<AsyncDisposable> {
   const lock = await lockFile(join(folder, "lock"), { wait: false });
   if (lock) return lock;
   throw new ParityError(
+    "locked",
     `Another runner is working in ${folder}, and two would pay for the same calls. Wait for it ` +
       "to end, or stop it.",
+    { folder },
   );
 }

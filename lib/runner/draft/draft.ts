@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { notice, warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { writeWhole } from "../../formats/files.ts";
-import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
+import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { type Case, firstWordings } from "../plan/cases.ts";
 import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
@@ -50,10 +52,12 @@ export async function draft(
   runFile: string | RunFile,
   options: DraftOptions = {},
 ): Promise<DraftResult> {
+  checkOptions("draft", options, [...CALL_OPTIONS, "limit"]);
   const plan = await loadPlan(runFile);
   const wanted = plan.spec.draft;
   if (!wanted) {
     throw new ParityError(
+      "invalid_settings",
       "The run file does not say which model drafts. Add, for example: " +
         "draft: { model: anthropic/claude-sonnet-4-5 }",
     );
@@ -115,10 +119,10 @@ export async function draft(
     }),
     file: all.length > 0 ? path : null,
     bill: session.bill(),
-    warnings: session.warnings([
+    ...warned(session.warnings([
       problems.length > 0 &&
-      `${count(problems.length, "request")} gave no drafts (${problems[0]}).`,
-    ]),
+      notice("no_drafts", `${count(problems.length, "request")} gave no drafts (${problems[0]}).`),
+    ])),
   };
 }
 

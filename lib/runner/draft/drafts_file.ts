@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { type Notice, notice } from "../../core/notice.ts";
 import { readText, statOf } from "../../formats/files.ts";
 import { sha256 } from "../../formats/hash.ts";
 import { readFrame } from "../../formats/read_file.ts";
@@ -68,7 +69,7 @@ export async function readDrafts(path: string): Promise<Draft[]> {
       ? `there is another ${row.kind} named ${quote(row.name)}. Rename one.`
       : row.kind === "criterion" && !COLUMN_NAME.safeParse(row.name).success &&
         `a criterion's name is in lower case, of letters, digits and _, unlike ${quote(row.name)}.`;
-    if (problem) throw new ParityError(`${frame.where(i)}: ${problem}`);
+    if (problem) throw new ParityError("invalid_cell", `${frame.where(i)}: ${problem}`);
     seen.add(key);
     return row as Draft;
   });
@@ -82,13 +83,13 @@ export async function withApproved(
   spec: RunSpec,
   cases: readonly Case[],
   sources: Sources,
-): Promise<{ spec: RunSpec; cases: Case[]; warnings: string[] }> {
+): Promise<{ spec: RunSpec; cases: Case[]; warnings: Notice[] }> {
   const file = spec.draft?.file;
   const drafts = file === undefined ? [] : await readDrafts(resolve(sources.folder, file));
   const approved = drafts.filter(isApproved);
   if (approved.length > 0) sources.path(file!);
   const wordings = Map.groupBy(cases, ({ id }) => id);
-  const [checks, added, warnings] = [{ ...spec.checks }, [] as Case[], [] as string[]];
+  const [checks, added, warnings] = [{ ...spec.checks }, [] as Case[], [] as Notice[]];
   for (const draft of approved) {
     const { kind, name, text } = draft;
     const own = wordings.get(draft.source!);
@@ -99,13 +100,25 @@ export async function withApproved(
       : own?.some(({ variant }) => variant === name);
     if (isTaken || (kind !== "criterion" && !own)) {
       const reason = isTaken ? "you have one of that name" : "its source is not among the cases";
-      warnings.push(`The drafted ${kind} ${quote(name)} is not used, since ${reason}.`);
+      warnings.push(
+        notice(
+          "draft_not_used",
+          `The drafted ${kind} ${quote(name)} is not used, since ${reason}.`,
+          { kind, name },
+        ),
+      );
     } else if (kind !== "criterion") added.push(derived(own![0], draft));
     else checks[name] = { type: "rubric", rubric: text, version: sha256(text).slice(0, 8) };
   }
   const waiting = drafts.filter((draft) => draft.approved_by === undefined).length;
   if (waiting > 0) {
-    warnings.push(`${count(waiting, "draft")} in ${file} will count only once a person approves.`);
+    warnings.push(
+      notice(
+        "drafts_waiting",
+        `${count(waiting, "draft")} in ${file} will count only once a person approves.`,
+        { waiting, file },
+      ),
+    );
   }
   // A source that is a family of its own must now say so, or its drafts would count apart from it.
   const joined = new Set(added.map(({ family }) => family));

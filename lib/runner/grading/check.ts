@@ -31,7 +31,8 @@ export interface Check {
 /** Routes a check to code or to models, with the corrections that people made to it. */
 export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Promise<Check> {
   const { type, field, negate, blocking } = spec;
-  const refusal = (text: string): ParityError => new ParityError(`Check ${quote(name)}: ${text}`);
+  const refusal = (text: string): ParityError =>
+    new ParityError("invalid_settings", `Check ${quote(name)}: ${text}`, { name });
   if (blocking && ruleFor(TRIAL_SCHEMA, blocking)) {
     throw refusal(`${blocking} is a column of the trial table, so it cannot name a blocking gate.`);
   }
@@ -107,8 +108,17 @@ async function markByFunction(call: () => unknown, plan: Plan, name: string): Pr
     if (typeof pass === "boolean" || pass === null) return { pass };
     return { problem: `check ${name} returned ${typeof pass}, not true, false or null` };
   } catch (error) {
-    return { problem: `check ${name} threw: ${Object(error).message ?? error}` };
+    return {
+      problem: `check ${name} threw ${error instanceof Error ? thrownAt(error) : "a value"}`,
+    };
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** An error's kind and place. Its message may quote the answer, as JSON.parse's does. */
+function thrownAt({ name, stack = "" }: Error): string {
+  const [, place] = stack.match(/^ +at .*\/([^/\s?]+)(?:\?[^:]*)?(?=:\d+:\d+)/m) ?? [];
+  const [line = ""] = stack.match(/(?<=^ +at .*\/[^/\s]+):\d+(?=:\d+)/m) ?? [];
+  return place ? `${name} at ${place}${line}` : name;
 }

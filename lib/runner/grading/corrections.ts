@@ -24,7 +24,8 @@ export interface CorrectedCheck {
 /** Applies a run file's corrections to one check, and refuses what could never be evaluated. */
 export function correctedCheck(name: string, spec: CheckSpec, plan: Plan): CorrectedCheck {
   const { type } = spec;
-  const refusal = (text: string): ParityError => new ParityError(`Check ${quote(name)}: ${text}`);
+  const refusal = (text: string): ParityError =>
+    new ParityError("invalid_settings", `Check ${quote(name)}: ${text}`, { name });
   const all = plan.spec.corrections.filter(({ check }) => check === name);
   const base = spec.value ?? DEFAULT_VALUES[type];
   if (all.some(({ rule, value }) => (rule && type !== "rubric") || (value && base === undefined))) {
@@ -67,6 +68,6 @@ export function requireKnownTargets({ spec: { corrections, checks }, allCases }:
     const problem = !names.includes(check)
       ? `there is no check ${quote(check)}.${suggest(check, names)}`
       : id !== undefined && !ids.has(id) && `there is no case ${quote(id)}.`;
-    if (problem) throw new ParityError(`corrections[${i}]: ${problem}`);
+    if (problem) throw new ParityError("invalid_settings", `corrections[${i}]: ${problem}`, { i });
   });
 }

@@ -1,5 +1,6 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { hashJson } from "../../formats/hash.ts";
+import { isSameModel } from "../../models/identity.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Status } from "../../trials/status.ts";
 import { Halt, type Reply, totalCost } from "../calls/call.ts";
@@ -7,7 +8,7 @@ import type { Desk } from "../calls/desk.ts";
 import type { Case } from "../plan/cases.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Model } from "../systems/model.ts";
-import { modelFamily, type System } from "../systems/system.ts";
+import type { System } from "../systems/system.ts";
 import { type Check, loadCheck } from "./check.ts";
 import { requireKnownTargets } from "./corrections.ts";
 import type { Mark } from "./rubric.ts";
@@ -63,7 +64,7 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
   requireKnownTargets(plan);
   for (const { name, spec: { model } } of systems) {
     const problem = selfGrading(checks, model, `System ${quote(name)}`);
-    if (problem) throw new ParityError(problem);
+    if (problem) throw new ParityError("invalid_settings", problem);
   }
   const criteria = checks.map((
     { name, spec: { graders: _, function: _code, ...spec }, identity },
@@ -149,7 +150,7 @@ function selfGrading(
   model: string | undefined,
   who: string,
 ): string | undefined {
-  const isOwn = ({ name }: Model): boolean => modelFamily(name) === modelFamily(model!);
+  const isOwn = ({ name }: Model): boolean => isSameModel(name, model!, { anySnapshot: true });
   const check = model &&
     checks.find(({ graders }) => 2 * graders.filter(isOwn).length > graders.length);
   if (!check) return undefined;

@@ -1,8 +1,10 @@
 import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { notice, warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
 import { rollup } from "../../core/order.ts";
 import type { Result } from "../../core/result.ts";
-import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
+import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { countCases } from "../plan/cases.ts";
 import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
@@ -62,12 +64,16 @@ export async function judge(
   runFile: string | RunFile,
   options: JudgeOptions = {},
 ): Promise<JudgeResult> {
+  checkOptions("judge", options, [...CALL_OPTIONS, "incumbent", "candidate", "limit", "evidence"]);
   const plan = await loadPlan(runFile);
   const [incumbent] = await systemsOf(plan, [options.incumbent ?? plan.incumbent]);
   const others = Object.keys(plan.spec.systems).filter((name) => name !== incumbent.name);
   const candidates = await systemsOf(plan, options.candidate ?? others);
   if (candidates.length === 0 || candidates.some(({ name }) => name === incumbent.name)) {
-    throw new ParityError(`Judging needs a candidate other than the incumbent, ${incumbent.name}.`);
+    throw new ParityError(
+      "invalid_settings",
+      `Judging needs a candidate other than the incumbent, ${incumbent.name}.`,
+    );
   }
   const panel = await loadPanel(plan);
   const { cases: open, heldOut } = openCases(plan);
@@ -115,16 +121,24 @@ export async function judge(
     rows: desk.isDryRun ? [] : candidates.map(({ name }) => judgeRowOf(name, pairs)),
     file,
     bill: session.bill(),
-    warnings: session.warnings([
-      unrecorded > 0 && `${count(unrecorded, "pair lacks", "pairs lack")} a recorded answer.`,
-      ...troubleWarnings(pairs.flatMap((pair) => [pair.incumbent, pair.candidate])),
+    ...warned(session.warnings([
+      unrecorded > 0 &&
+      notice(
+        "no_recorded_answer",
+        `${count(unrecorded, "pair lacks", "pairs lack")} a recorded answer.`,
+        { unrecorded },
+      ),
+      ...troubleWarnings(pairs.flatMap((pair) => [pair.incumbent, pair.candidate]), options),
       ...rollup(
         failed,
         ({ judge }) => judge,
         (votes) =>
-          `${count(votes.length, "verdict is", "verdicts are")} missing (${votes[0].problem}).`,
+          notice(
+            "missing_verdicts",
+            `${count(votes.length, "verdict is", "verdicts are")} missing (${votes[0].problem}).`,
+          ),
       ),
-    ]),
+    ])),
   };
 }
 

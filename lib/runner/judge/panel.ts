@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { ParityError } from "../../core/error.ts";
 import { needsThirdJudge, panelVerdict, steadyVerdict } from "../../judges/panel.ts";
+import { isSameModel, makerOrHost } from "../../models/identity.ts";
 import { totalCost } from "../calls/call.ts";
 import type { Desk } from "../calls/desk.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Trial } from "../run/trial.ts";
 import { ask, helperOf } from "../systems/ask.ts";
 import type { Model } from "../systems/model.ts";
-import { modelFamily } from "../systems/system.ts";
 
 const FORM = z.object({ reason: z.string(), verdict: z.enum(["first", "second", "tie"]) });
 const INSTRUCTIONS = "Two answers to the same request follow. Decide which serves the request " +
@@ -48,16 +48,18 @@ export interface Panel {
 /** Loads the judges, and refuses a panel that one provider's taste could carry. */
 export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
   const judges = await Promise.all(spec.judges.map((one) => helperOf(one, "judge", prices)));
-  const distinct = (key: (judge: Model) => string): boolean =>
-    new Set(judges.map(key)).size === judges.length;
+  const areAlike = (a: string, b: string): boolean =>
+    makerOrHost(a) === makerOrHost(b) || isSameModel(a, b, { anySnapshot: true });
   if (judges.length < 2 || judges.length > 3) {
     throw new ParityError(
+      "invalid_settings",
       `The run file lists ${judges.length} under judges. List two models from different ` +
         "providers, and a third to settle their disagreements.",
     );
   }
-  if (!distinct(({ provider }) => provider) || !distinct(({ name }) => modelFamily(name))) {
+  if (judges.some((a, seat) => judges.slice(0, seat).some((b) => areAlike(a.name, b.name)))) {
     throw new ParityError(
+      "invalid_settings",
       "The judges must be different models from different providers, since a judge can favour " +
         `its own provider's answers. These are not: ${judges.map(({ name }) => name).join(", ")}.`,
     );

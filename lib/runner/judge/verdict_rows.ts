@@ -1,4 +1,5 @@
 import { sha256 } from "../../formats/hash.ts";
+import { makerOrHost } from "../../models/identity.ts";
 import { caseCells, type Row, tidy, type Trial } from "../run/trial.ts";
 import type { Hearing, Panel } from "./panel.ts";
 
@@ -16,7 +17,7 @@ export function verdictRows(
 ): Row[] {
   const { item, trial } = candidate;
   const [a, b] = [incumbent, candidate].map(({ system, attempts }) => ({
-    provider: system.spec.model?.match(/^([^/]+)\//)?.[1],
+    provider: system.spec.model && makerOrHost(system.spec.model),
     text: attempts.at(-1)!.reply?.text,
   }));
   const criteriaHash = sha256(context.panel.instructions).slice(0, 16);
@@ -29,7 +30,7 @@ export function verdictRows(
     order,
     verdict,
     decided_by: hearing.rule ?? "judge",
-    judge_provider: judge.provider,
+    judge_provider: makerOrHost(judge.name),
     provider_a: a.provider,
     provider_b: b.provider,
     chars_a: a.text?.length,

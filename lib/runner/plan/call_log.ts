@@ -1,14 +1,15 @@
 // deno-lint-ignore-file no-explicit-any -- a log's lines are JSON of several providers' shapes
 import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { type Notice, notice } from "../../core/notice.ts";
 import { withFile } from "../../formats/files.ts";
 import { hashJson } from "../../formats/hash.ts";
 import { readJsonLines } from "../../formats/json_lines.ts";
 import { textChunks } from "../../formats/text_chunks.ts";
+import { normalizeUsage, withServiceTier } from "../../models/usage.ts";
 import { FrameBuilder } from "../../trials/frame_builder.ts";
 import { ObjectWriter } from "../../trials/object_writer.ts";
 import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
-import { normalizeUsage } from "../../trials/token_prices_usage.ts";
 import type { Reply } from "../calls/call.ts";
 import { type Case, casesOf, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
 import { answerText } from "./chat.ts";
@@ -27,7 +28,7 @@ export interface CallLog {
   cases: Case[];
   /** Where `prompt-cache` finds the parts of a request, such as `prompt: "request.messages"`. */
   columns: Record<string, string>;
-  warnings: string[];
+  warnings: Notice[];
 }
 
 /**
@@ -46,8 +47,10 @@ export async function readCallLog(path: string): Promise<CallLog> {
     const turns = body?.messages ?? body?.contents;
     if (!Array.isArray(turns) || turns.length === 0) {
       throw new ParityError(
+        "malformed_file",
         `${path}, line ${line}: there are no messages here. Each line is one chat call: ` +
           '{"messages": [...]}, or {"request": {...}, "response": {...}}.',
+        { path, line },
       );
     }
     for (const [field, column] of Object.entries(REQUEST_PARTS)) {
@@ -81,13 +84,17 @@ export async function readCallLog(path: string): Promise<CallLog> {
   };
   await withFile(path, () => Promise.resolve(readJsonLines(textChunks(path), path, take)));
   writer.flush();
-  if (answers.length === 0) throw new ParityError(`${path} has no calls.`);
+  if (answers.length === 0) throw new ParityError("no_rows", `${path} has no calls.`, { path });
   return {
     cases: casesOf(builder.finish()).map((item, i) => ({ ...item, logged: answers[i] })),
     columns,
     warnings: repeats === 0 ? [] : [
-      `${count(repeats, "logged call repeats", "logged calls repeat")} an earlier request, and ` +
-      "each request is replayed as one case.",
+      notice(
+        "repeated_calls",
+        `${count(repeats, "logged call repeats", "logged calls repeat")} an earlier request, and ` +
+          "each request is replayed as one case.",
+        { repeats },
+      ),
     ],
   };
 }
@@ -114,7 +121,10 @@ function replyOf(response: any, record: any): Reply | undefined {
     text,
     model: response.model ?? response.modelVersion ?? record.model,
     responseId: response.id ?? response.responseId,
-    usage: normalizeUsage(response.usage ?? response.usageMetadata ?? record.usage ?? {}),
+    usage: withServiceTier(
+      normalizeUsage(response.usage ?? response.usageMetadata ?? record.usage ?? {}),
+      response.service_tier,
+    ),
     costUsd: typeof cost === "number" ? cost : undefined,
     latencyMs: typeof record.latency_ms === "number" ? record.latency_ms : undefined,
   };

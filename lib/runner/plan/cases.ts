@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { checked } from "../../core/checked.ts";
-import { ParityError, quote } from "../../core/error.ts";
+import { ParityError, quote, withSettingsFrom } from "../../core/error.ts";
 import { readFrame } from "../../formats/read_file.ts";
 import { caseTableOf } from "../../trials/case_frame.ts";
 import { Labels } from "../../trials/columns.ts";
@@ -9,9 +9,9 @@ import { ruleFor, type TableSchema } from "../../trials/schema.ts";
 import { CASE_SCHEMA } from "../../trials/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
 import { userTexts } from "./chat.ts";
+import { parsedJson } from "./json_text.ts";
 import type { FixtureList } from "./run_file_type.ts";
 import { FIXTURES } from "./system_schema.ts";
-import { parsedJson } from "./json_text.ts";
 
 /** What a case with several wordings calls the one that has no name. */
 export const ORIGINAL = "original";
@@ -37,19 +37,16 @@ const PRIVATE = { type: "label", isPrivate: true } as const;
 export const RUNNABLE_CASE_SCHEMA: TableSchema = {
   ...CASE_SCHEMA,
   required: ["case_id", "input"],
+  keepsTypedIds: true,
   columns: { ...CASE_SCHEMA.columns, finding: PRIVATE, fixtures: PRIVATE },
 };
 
 /** The wordings in a case table. */
 export async function readCaseFile(path: string, column?: Record<string, string>): Promise<Case[]> {
-  const { frame } = await readFrame([path], RUNNABLE_CASE_SCHEMA, { column }).catch((error) => {
-    if (!(error instanceof ParityError)) throw error;
-    const inRunFile = error.message.replace(
-      /--column (\w+)=(\w+)/,
-      "columns: { $1: $2 } in the run file",
-    );
-    throw new ParityError(inRunFile, { cause: error });
-  });
+  const { frame } = await withSettingsFrom(
+    "run_file",
+    () => readFrame([path], RUNNABLE_CASE_SCHEMA, { column }),
+  );
   refuseUnnamedPartition(frame, path);
   return casesOf(frame);
 }
@@ -64,8 +61,10 @@ function refuseUnnamedPartition({ columns }: Frame, path: string): void {
   );
   if (!found || columns.has("partition")) return;
   throw new ParityError(
+    "ambiguous_input",
     `${path} has no partition column, but its column ${found[0]} marks cases as holdout. To keep ` +
       `those out, add columns: { partition: ${found[0]} } to the run file.`,
+    { path },
   );
 }
 
@@ -79,10 +78,12 @@ export function casesOf(frame: Frame): Case[] {
   }
   return rows.map((own, row) => {
     const fields = { ...shared.get(own.case_id), ...own };
-    const { case_id: id, input, variant = ORIGINAL, family = id } = fields;
+    const { case_id: id, input, variant = ORIGINAL, family = fields.copy_of ?? id } = fields;
     if (input === undefined) {
       throw new ParityError(
+        "invalid_cell",
         `${frame.where(row)}: case ${quote(id)} has no input. Fill it in, or remove the row.`,
+        { id },
       );
     }
     const fixtures = fields.fixtures === undefined ? undefined : checked(

@@ -8,7 +8,11 @@ export function schemaTest(schema: object, what: string): (value: unknown) => bo
       return action();
     } catch (cause) {
       const reason = (cause as Error).message.split("\n")[0];
-      throw new ParityError(`${what} is not a JSON Schema that can be used: ${reason}`, { cause });
+      throw new ParityError(
+        "invalid_settings",
+        `${what} is not a JSON Schema that can be used: ${reason}`,
+        { cause },
+      );
     }
   };
   const validator = guarded(() => new Validator(structuredClone(schema), "2020-12"));

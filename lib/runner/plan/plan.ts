@@ -2,6 +2,7 @@ import { dirname, join, parse } from "node:path";
 import { checked } from "../../core/checked.ts";
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { type Notice, notice, noticeText } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import { readYaml } from "../../formats/yaml.ts";
 import { withApproved } from "../draft/drafts_file.ts";
@@ -34,13 +35,13 @@ export interface Plan extends SystemContext {
   incumbent: string;
   /** The log of past calls, and where it holds the parts of a request. */
   log?: { path: string; columns: Record<string, string> };
-  warnings: string[];
+  warnings: Notice[];
 }
 
 /** Reads a run file, or takes the same as an object whose paths start from the current folder. */
 export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
   const [refusal] = await permissionProblems({ name: "env" }, "to read keys and to hide secrets");
-  if (refusal) throw new ParityError(refusal);
+  if (refusal) throw new ParityError("invalid_settings", refusal);
   const isPath = typeof runFile === "string";
   const given = isPath
     ? await readYaml(runFile, RUN_FILE)
@@ -54,7 +55,10 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
   const ids = new Set(listed.map(({ id }) => id));
   const twice = log?.cases.find(({ id }) => ids.has(id));
   if (twice) {
-    throw new ParityError(`Case ${quote(twice.id)} is in both cases and calls. Keep it in one.`);
+    throw new ParityError(
+      "invalid_settings",
+      `Case ${quote(twice.id)} is in both cases and calls. Keep it in one.`,
+    );
   }
   const { spec, cases, warnings } = await withApproved(
     given,
@@ -87,10 +91,12 @@ export async function systemsOf(plan: Plan, names?: readonly string[]): Promise<
     requireFairTemplate(name, spec, plan.allCases);
     if (spec.recorded === true && !plan.log) {
       throw new ParityError(
+        "invalid_settings",
         `System ${
           quote(name)
         } replays logged answers, but there is no log. Name one under calls, ` +
           "or give recorded a table of answers.",
+        { name },
       );
     }
     systems.push(await loadSystem(name, spec, plan));
@@ -108,9 +114,12 @@ export function openCases(
     .filter(({ fields }) => !developmentOnly || fields.partition !== "calibration");
   if (cases.length > 0) return { cases, heldOut: countCases(plan.allCases) - countCases(open) };
   throw new ParityError(
+    "nothing_to_do",
     open.length === 0
       ? "Every case is in the holdout, which only `parity run --study` may open."
-      : `No case is left to use. ${plan.warnings.at(-1) ?? "All are calibration cases."}`,
+      : `No case is left to use. ${
+        plan.warnings.map(noticeText).at(-1) ?? "All are calibration cases."
+      }`,
   );
 }
 
@@ -123,7 +132,11 @@ export function replayable(plan: Plan, cases: readonly Case[]): Case[] {
   for (const [reason, left] of byReason) {
     if (reason === undefined) continue;
     const ids = listOf(left.map(({ id }) => id), 5);
-    plan.warnings.push(`Left out ${count(left.length, "case")}, since ${reason}: ${ids}.`);
+    plan.warnings.push(
+      notice("cases_left_out", `Left out ${count(left.length, "case")}, since ${reason}: ${ids}.`, {
+        ids,
+      }),
+    );
   }
   return byReason.get(undefined) ?? [];
 }
@@ -133,8 +146,10 @@ function knownNames({ systems }: RunSpec, names: readonly string[]): readonly st
   const stranger = names.find((name) => !known.includes(name));
   if (stranger === undefined) return names;
   throw new ParityError(
+    "unknown_name",
     `The run file has no system ${quote(stranger)}.${suggest(stranger, known)} It has: ` +
       `${listOf(known)}.`,
+    { stranger },
   );
 }
 
@@ -153,5 +168,9 @@ function requireFairTemplate(name: string, { template }: SystemSpec, cases: read
     : absent
     ? `uses {{${absent}}}, which no case has.${suggest(absent, Object.keys(cases[0].fields))}`
     : !used.includes("input") && "never uses {{input}}, so the system would not see the case.";
-  if (problem) throw new ParityError(`The template of system ${quote(name)} ${problem}`);
+  if (problem) {
+    throw new ParityError("invalid_settings", `The template of system ${quote(name)} ${problem}`, {
+      name,
+    });
+  }
 }

@@ -1,5 +1,7 @@
 /** A run file as a program passes it. docs/running.md describes every key. */
 
+import type { WrittenPrice } from "../../models/price_schema.ts";
+
 /** Any JSON value. */
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 type JsonObject = Record<string, Json>;
@@ -67,9 +69,7 @@ export interface ModelSettings {
   temperature?: number;
   max_output_tokens?: number;
   options?: JsonObject;
-  price?:
-    & Record<"input" | "output", number>
-    & Partial<Record<"cache_read" | "cache_write" | "cache_write_1h", number>>;
+  price?: WrittenPrice & Record<"input" | "output", number>;
 }
 
 type Helper = string | ModelSettings & { model: string };

@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { byText } from "../../core/order.ts";
-import { readText, statOf, withFile } from "../../formats/files.ts";
+import { namesToHash, readText, statOf, withFile } from "../../formats/files.ts";
 import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 
@@ -42,9 +42,11 @@ export class Sources {
     try {
       return JSON.parse(text);
     } catch (cause) {
-      throw new ParityError(`${given} is not valid JSON, so it cannot be a JSON Schema.`, {
-        cause,
-      });
+      throw new ParityError(
+        "invalid_settings",
+        `${given} is not valid JSON, so it cannot be a JSON Schema.`,
+        { given, cause },
+      );
     }
   }
 
@@ -65,9 +67,8 @@ export class Sources {
         // The runner's own output changes with every call, and would make each answer look stale.
         const isOutput = await statOf(join(path, JOURNAL_FILE)) &&
           await statOf(join(path, "snapshots"));
-        for await (const { name } of Deno.readDir(path)) {
-          if (isOutput && OUTPUT.test(name)) continue;
-          if (!/^(\.|node_modules$|__pycache__$)/.test(name)) paths.add(join(path, name));
+        for (const name of await namesToHash(path)) {
+          if (!(isOutput && OUTPUT.test(name))) paths.add(join(path, name));
         }
         continue;
       }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PRICE_KEYS } from "../../models/price_schema.ts";
 
 const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
@@ -31,13 +32,7 @@ const MODEL_KEYS = {
   max_output_tokens: z.int().min(1).optional(),
   options: JSON_OBJECT.optional(),
   /** Dollars per million tokens. */
-  price: z.strictObject({
-    input: DOLLARS,
-    output: DOLLARS,
-    cache_read: DOLLARS.optional(),
-    cache_write: DOLLARS.optional(),
-    cache_write_1h: DOLLARS.optional(),
-  }).optional(),
+  price: z.strictObject(PRICE_KEYS).required({ input: true, output: true }).optional(),
 };
 
 const MODEL_OBJECT = z.strictObject({ model: z.string().min(1), ...MODEL_KEYS });

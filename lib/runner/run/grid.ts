@@ -1,5 +1,6 @@
 import { ParityError } from "../../core/error.ts";
 import { integer } from "../../core/format.ts";
+import { option } from "../../core/notice.ts";
 import { byText } from "../../core/order.ts";
 import { seededRandom, shuffled } from "../../core/random.ts";
 import { requireNumber } from "../../core/require_number.ts";
@@ -18,7 +19,7 @@ export function inShuffledFamilies(
   seed: string | number,
   limit?: number,
 ): Case[] {
-  if (limit !== undefined) requireNumber("--limit", limit, { least: 1, whole: true });
+  if (limit !== undefined) requireNumber(option("limit"), limit, { least: 1, whole: true });
   const families = [...Map.groupBy(cases, ({ family }) => family)].sort(([a], [b]) => byText(a, b));
   const order = shuffled(families, seededRandom(seed)).flatMap(([, members]) => members);
   const kept = new Set([...new Set(order.map(({ id }) => id))].slice(0, limit));
@@ -47,7 +48,9 @@ export function gridOf(
 function requireSmallGrid(units: number): void {
   if (units <= RUN_LIMITS.units) return;
   throw new ParityError(
+    "over_limit",
     `This run has ${integer(units)} trials, and the limit is ${integer(RUN_LIMITS.units)}. Use ` +
-      "fewer trials, or --limit.",
+      `fewer trials, or ${option("limit")}.`,
+    { units },
   );
 }

@@ -1,6 +1,8 @@
-import { rollup } from "../../core/order.ts";
 import type { Admission } from "../../custody/admit_run.ts";
-import { mean } from "../../stats/descriptive.ts";
+import { byArm } from "../../trials/arms.ts";
+import { pairArms } from "../../trials/pairs.ts";
+import { caseId, scoreTrials } from "../../trials/scored.ts";
+import { trialsFrom } from "../../trials/trials_from.ts";
 import { Halt } from "../calls/call.ts";
 import type { Scope } from "./run.ts";
 import type { Trial, Unit } from "./trial.ts";
@@ -32,19 +34,21 @@ export function harmWatch(
   };
 }
 
-/** Per case: trials to wording, and the wordings that both arms scored to case. NaN if there is none. */
+/** Each case's difference, as the gate will pair it. A gap is no evidence of harm, so it is NaN. */
 function differencesOf(trials: readonly Trial[], candidate: string): Map<string, number> {
-  const armMean = (some: readonly Trial[], isCandidate: boolean): number =>
-    mean(
-      some.filter(({ system }) => (system.name === candidate) === isCandidate)
-        .flatMap(({ grade }) => grade?.score ?? []),
-    );
-  return new Map(rollup(trials, ({ item }) => item.id, (ofCase, id): [string, number] => {
-    const byWording = rollup(
-      ofCase,
-      ({ item }) => item,
-      (some) => armMean(some, true) - armMean(some, false),
-    );
-    return [id, mean(byWording.filter(Number.isFinite))];
+  const rows = trials.map(({ system, item, trial, grade }) => ({
+    case_id: item.id,
+    variant: item.variant,
+    trial,
+    system: system.name === candidate ? "candidate" : "incumbent",
+    score: grade?.score ?? null,
+    status: grade?.score == null ? "ungraded" : "ok",
   }));
+  const wordings = Map.groupBy(trials, ({ item }) => item).values();
+  if (!wordings.some((some) => new Set(some.map(({ system }) => system)).size > 1)) {
+    return new Map();
+  }
+  const scored = scoreTrials(trialsFrom(rows));
+  const { difference, groups } = pairArms(scored, byArm((arm) => arm));
+  return new Map(Array.from(groups[0].cases, (c) => [caseId(scored, c), difference[c]]));
 }

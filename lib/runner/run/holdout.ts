@@ -1,12 +1,14 @@
 import { join, resolve } from "node:path";
 import { listOf, ParityError } from "../../core/error.ts";
+import { option } from "../../core/notice.ts";
 import { admitRun } from "../../custody/admit_run.ts";
 import { readFrozenStudy } from "../../custody/frozen_study.ts";
 import { ledgerPath, readLedger } from "../../custody/ledger_file.ts";
 import { casesPath } from "../../custody/study.ts";
 import { statOf } from "../../formats/files.ts";
 import { systemNames } from "../../gate/contract.ts";
-import { entriesOf } from "../../gate/custody_state.ts";
+import { entriesOf, lineageOf } from "../../gate/custody_state.ts";
+import { shownId } from "../../trials/privacy.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 import { loadGrading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
@@ -20,10 +22,10 @@ import { promptHashOf } from "./snapshot.ts";
 
 /** What the freeze has settled, so that no flag may change it. */
 const SETTLED = {
-  out: "--out",
-  systems: "--systems",
-  trials: "--trials",
-  limit: "--limit",
+  out: option("out"),
+  systems: option("systems"),
+  trials: option("trials"),
+  limit: option("limit"),
 } as const;
 
 /** A frozen study's holdout, under its contract. Nothing is recorded until the scope is opened. */
@@ -31,19 +33,25 @@ export async function holdoutScope(runFile: string | RunFile, given: RunOptions)
   const flags = Object.entries(SETTLED).filter(([key]) => Object(given)[key] !== undefined);
   if (flags.length > 0) {
     throw new ParityError(
+      "conflicting_options",
       `A holdout runs as it was frozen, so leave out ${listOf(flags.map(([, flag]) => flag))}.`,
     );
   }
   if (typeof runFile !== "string") {
-    throw new ParityError("A holdout needs a run file, which is among the study's frozen files.");
+    throw new ParityError(
+      "invalid_settings",
+      "A holdout needs a run file, which is among the study's frozen files.",
+    );
   }
   const study = await readFrozenStudy(given.study!);
-  const { contract, hash } = study;
+  const { contract } = study;
   const names = systemNames(contract);
   const plan = { ...await loadPlan(runFile), incumbent: names.incumbent };
   if (resolve(plan.sources.folder, plan.spec.cases ?? "") !== resolve(casesPath(study))) {
     throw new ParityError(
+      "invalid_settings",
       `${runFile} must name the study's cases, ${casesPath(study)}, under cases.`,
+      { runFile },
     );
   }
   const systems = await systemsOf(plan, [names.incumbent, names.candidate]);
@@ -58,17 +66,21 @@ export async function holdoutScope(runFile: string | RunFile, given: RunOptions)
   const admission = await admitRun(given.study!, { ...request, dryRun: true });
 
   const { id: ids, family: families, bank: banks } = admission.cases;
-  const wordings = Map.groupBy(plan.allCases.filter(({ isDraft }) => !isDraft), ({ id }) => id);
-  const plans = new Map(ids.map((id, c) => [id, admission.planFor(banks[c])]));
+  const wordings = Map.groupBy(
+    plan.allCases.filter(({ isDraft }) => !isDraft),
+    ({ id }) => shownId(id),
+  );
+  const typedIds = ids.map((id) => wordings.get(id)?.[0].id ?? id);
+  const plans = new Map(typedIds.map((id, c) => [id, admission.planFor(banks[c])]));
   const admitted = ids.flatMap((id, c): Case[] =>
-    (wordings.get(id) ?? []).slice(0, plans.get(id)!.variants)
+    (wordings.get(id) ?? []).slice(0, plans.get(typedIds[c])!.variants)
       .map((item) => ({ ...item, family: families[c] }))
   );
   const cases = inShuffledFamilies(replayable(plan, admitted), admission.seed);
   requireFitForGate(contract, { systems, grading, cases, plans });
   const units = gridOf(systems, cases, ({ id }) => plans.get(id)!.trials);
 
-  const out = join(study.folder, "out", `holdout-${hash.slice(0, 8)}`);
+  const out = join(study.folder, "out", `holdout-${admission.seed.slice(0, 8)}`);
   const isRepeat = await requireSameRun(study, out, given);
   const max_attempts = contract.retry.max_attempts * (isRepeat ? 2 : 1);
   return {
@@ -96,18 +108,23 @@ async function requireSameRun(
 ): Promise<boolean> {
   const ledger = await readLedger(await ledgerPath(casesPath(study)));
   const isOurs = (entry: { preregistration?: string }): boolean =>
-    entry.preregistration === study.hash;
+    lineageOf(ledger, study.hash).includes(entry.preregistration!);
   const journal = join(out, JOURNAL_FILE);
   if (entriesOf(ledger, "access").some(isOurs) && !await statOf(journal)) {
     throw new ParityError(
+      "holdout_used",
       `The ledger shows that this holdout has been run, but ${journal} is gone. Restore it: ` +
         "running the holdout afresh would let someone choose between two results.",
+      { journal },
     );
   }
   const isRepeat = entriesOf(ledger, "open").some((entry) => isOurs(entry) && entry.repeat);
   if (retryFailed && !isRepeat) {
     throw new ParityError(
-      "On a holdout the contract's retry rule holds, so leave out --retry-failed. If too many " +
+      "conflicting_options",
+      `On a holdout the contract's retry rule holds, so leave out ${
+        option("retryFailed")
+      }. If too many ` +
         "trials are excluded, the gate allows one repeat, and this command then fills the gaps.",
     );
   }

@@ -1,10 +1,11 @@
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Contract, declaredBenefits, eventGates, systemNames } from "../../gate/contract.ts";
+import { isSameModel } from "../../models/identity.ts";
 import { ARMS } from "../../trials/arms.ts";
 import { canScore, type Grading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
-import { modelFamily, type System } from "../systems/system.ts";
+import type { System } from "../systems/system.ts";
 
 /** A holdout run that is about to start. */
 export interface HoldoutRun {
@@ -25,7 +26,7 @@ export function requireFitForGate(contract: Contract, run: HoldoutRun): void {
     .filter((problem) => problem !== false);
   if (problems.length === 0) return;
   const lead = "The holdout was not opened. Correct this, and freeze again:";
-  throw new ParityError([lead, ...problems].join("\n  - "));
+  throw new ParityError("unfit_design", [lead, ...problems].join("\n  - "));
 }
 
 function graderProblems(
@@ -38,9 +39,7 @@ function graderProblems(
     "checks score from 0 to 1 and higher is better, but the contract's scoring says otherwise",
     ...grading.checks.map(({ name, graders }) =>
       graders.length > 0 &&
-      !graders.some((grader) =>
-        calibrated && modelFamily(grader.name) === modelFamily(calibrated)
-      ) &&
+      !graders.some((grader) => calibrated && isSameModel(grader.name, calibrated)) &&
       `check ${name} is graded by a model, so name that model and its calibration under ` +
         "graders.model_rubric in the contract"
     ),

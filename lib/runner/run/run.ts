@@ -1,8 +1,11 @@
 import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { notice, option, warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
 import { requireNumber } from "../../core/require_number.ts";
 import type { Result } from "../../core/result.ts";
-import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
+import type { Desk } from "../calls/desk.ts";
+import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { type Grading, loadGrading } from "../grading/grading.ts";
 import { type Case, countCases } from "../plan/cases.ts";
 import { loadPlan, openCases, type Plan, systemsOf } from "../plan/plan.ts";
@@ -20,7 +23,6 @@ import {
 } from "./summary.ts";
 import { tableText } from "./table.ts";
 import { namesVariants, runTrial, type Trial, trialRows, type Unit } from "./trial.ts";
-import type { Desk } from "../calls/desk.ts";
 
 /** Options for `run`. */
 export interface RunOptions extends CallOptions {
@@ -84,6 +86,16 @@ export interface Scope {
  * ```
  */
 export async function run(runFile: string | RunFile, given: RunOptions = {}): Promise<RunResult> {
+  checkOptions("run", given, [
+    ...CALL_OPTIONS,
+    "systems",
+    "trials",
+    "limit",
+    "evidence",
+    "study",
+    "by",
+    "stopForHarm",
+  ]);
   const scope = given.study === undefined
     ? await developmentScope(await loadPlan(runFile), given)
     : await (await import("./holdout.ts")).holdoutScope(runFile, given);
@@ -131,21 +143,36 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
     file,
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),
-    warnings: session.warnings([
+    ...warned(session.warnings([
       !hasChecks &&
-      "The run file has no checks, so answers are ungraded. `parity judge` can compare them.",
-      unrecorded > 0 && `${count(unrecorded, "trial has", "trials have")} no recorded answer.`,
-      ...troubleWarnings(hasChecks ? finished : finished.filter(({ grade }) => !grade), !isHoldout),
-    ]),
+      notice(
+        "no_checks",
+        "The run file has no checks, so answers are ungraded. `parity judge` can compare them.",
+      ),
+      unrecorded > 0 &&
+      notice(
+        "no_recorded_answer",
+        `${count(unrecorded, "trial has", "trials have")} no recorded answer.`,
+        { unrecorded },
+      ),
+      ...troubleWarnings(hasChecks ? finished : finished.filter(({ grade }) => !grade), {
+        evidence: options.evidence && !isHoldout,
+      }),
+    ])),
   };
 }
 
 async function developmentScope(plan: Plan, options: RunOptions): Promise<Scope> {
   if (options.by !== undefined || options.stopForHarm) {
-    throw new ParityError("--by and --stop-for-harm are for a holdout. Add --study FOLDER.");
+    throw new ParityError(
+      "missing_option",
+      `${option("by")} and ${option("stopForHarm")} are for a holdout. Add ${
+        option("study", "FOLDER")
+      }.`,
+    );
   }
   const rule = { least: 1, most: RUN_LIMITS.trials, whole: true };
-  const trials = requireNumber("--trials", options.trials ?? plan.spec.trials, rule);
+  const trials = requireNumber(option("trials"), options.trials ?? plan.spec.trials, rule);
   const systems = await systemsOf(plan, options.systems);
   const grading = await loadGrading(plan, systems);
   const { cases: open, heldOut } = openCases(plan);

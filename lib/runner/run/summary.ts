@@ -1,8 +1,9 @@
 import { count } from "../../core/format.ts";
+import { type Notice, notice } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
 import { orNull } from "../../core/result.ts";
 import { mean, quantileInPlace } from "../../stats/descriptive.ts";
-import { totalCost } from "../calls/call.ts";
+import { failureSummary, totalCost } from "../calls/call.ts";
 import { clipped } from "../plan/secrets.ts";
 import type { System } from "../systems/system.ts";
 import { modelCost, type Trial } from "./trial.ts";
@@ -67,18 +68,27 @@ export function excludedChecks(trials: readonly Trial[]): ExcludedCheck[] {
   ));
 }
 
-/** What went wrong around the answers: one line for each system and kind of trouble. */
-export function troubleWarnings(trials: readonly Trial[], showDetail = true): string[] {
+/** What went wrong around the answers: one line for each system and kind of trouble. An error's own
+ * words may echo the request, so they stay in the journal unless `evidence` is set.
+ */
+export function troubleWarnings(
+  trials: readonly Trial[],
+  { evidence }: { evidence?: boolean },
+): Notice[] {
   const troubles = trials.flatMap(({ system: { name }, attempts, grade }) => {
     const { failure, reply } = attempts.at(-1)!;
     const notes = [...new Set(reply?.notes)].map((note) => ({ name, what: note, detail: "" }));
-    const detail = failure?.message ?? grade?.problem;
+    const detail = failure ? evidence ? failure.message : failureSummary(failure) : grade?.problem;
     if (detail === undefined) return notes;
     return [...notes, { name, what: `left out as ${failure?.status ?? "ungraded"}`, detail }];
   });
   return rollup(troubles, ({ name, what }) => `${name} ${what}`, (members) => {
     const [{ name, what, detail }] = members;
-    const example = detail && showDetail ? ` (${clipped(detail, 200)})` : "";
-    return `${count(members.length, "trial")} of ${name}: ${what}${example}.`;
+    const example = detail ? ` (${clipped(detail, 200)})` : "";
+    return notice(
+      "troubled_trials",
+      `${count(members.length, "trial")} of ${name}: ${what}${example}.`,
+      { name },
+    );
   });
 }

@@ -1,3 +1,5 @@
+import { isFree, isOverpriced } from "../../models/price.ts";
+import { usageCells } from "../../models/usage.ts";
 import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
 import { type PricedAttempt, totalCost } from "../calls/call.ts";
 import type { Desk } from "../calls/desk.ts";
@@ -81,11 +83,11 @@ export function trialRows(
       latency_ms: latencyMs,
       model_used: reply?.model,
       response_id: reply?.responseId,
-      input_tokens: reply?.usage?.inputTokens ?? undefined,
-      cached_tokens: reply?.usage?.cachedTokens ?? undefined,
-      cache_write_tokens: reply?.usage?.cacheWriteTokens ?? undefined,
-      cache_write_1h_tokens: reply?.usage?.cacheWrite1hTokens || undefined,
-      output_tokens: reply?.usage?.outputTokens ?? undefined,
+      ...usageCells(reply?.usage),
+      free: (system.price && isFree(system.price)) || undefined,
+      cost_at_most:
+        (system.price && reply?.usage && (reply.costUsd ?? reply.usage.billedUsd) === undefined &&
+          isOverpriced(system.price, reply.usage)) || undefined,
       written_by: item.fields.written_by,
       criteria_hash: grading.criteriaHash.slice(0, 16),
       scorer_hash: grading.scorerHash.slice(0, 16),

@@ -41,7 +41,11 @@ export async function loadField(
       if (reasoning === spec.reasoning) continue;
       const other = `${name}@${reasoning}`;
       if (systems.has(other)) {
-        throw new ParityError(`${quote(other)} is a system, and an effort of ${name}. Keep one.`);
+        throw new ParityError(
+          "invalid_settings",
+          `${quote(other)} is a system, and an effort of ${name}. Keep one.`,
+          { other, name },
+        );
       }
       systems.set(other, await loadSystem(other, { ...spec, reasoning }, plan));
       efforts.push(other);
@@ -53,7 +57,10 @@ export async function loadField(
     }
   }
   if (contenders.length === 0) {
-    throw new ParityError("There is nothing to screen. Add candidates under systems.");
+    throw new ParityError(
+      "invalid_settings",
+      "There is nothing to screen. Add candidates under systems.",
+    );
   }
   return { systems, contenders, listCost };
 }

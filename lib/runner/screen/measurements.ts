@@ -67,7 +67,7 @@ export class Measurements {
     const cost = ({ trial }: Measurement): number =>
       trial && !trial.attempts.at(-1)!.failure ? modelCost(trial) ?? NaN : NaN;
     const measured = this.of(name);
-    return { quality: measured.map(quality), cost: measured.map(cost) };
+    return { quality: measured.map(quality), cost: measured.map(cost), countsGaps: !panel };
   }
 
   /** What each of a system's answers cost with its grading or judging; `null` is unknown. */

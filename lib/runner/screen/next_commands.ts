@@ -1,5 +1,6 @@
 import { ParityError } from "../../core/error.ts";
 import { series } from "../../core/format.ts";
+import { spell } from "../../core/notice.ts";
 import { readRequests } from "../../formats/read_requests.ts";
 import { readTrials } from "../../formats/read_trials.ts";
 import { readVerdicts } from "../../formats/read_verdicts.ts";
@@ -66,10 +67,10 @@ export async function choiceCommand(
     route(table, { incumbent, ...goals });
   });
   if (!refusal) return { commands: [["route", ...tables, ...flags(goals)]], notes: [] };
-  const [cause] = refusal.split(/(?<=\.) /);
+
   return {
     commands: [["rank", ...tables, ...flags({ margin: margin || undefined })]],
-    notes: [`\`parity route\` cannot mix the finalists, so rank them. ${cause}`],
+    notes: [`\`parity route\` cannot mix the finalists, so rank them. ${refusal}`],
   };
 }
 
@@ -78,7 +79,7 @@ async function refusalOf(rehearse: () => Promise<unknown>): Promise<string | und
   try {
     await rehearse();
   } catch (error) {
-    if (error instanceof ParityError) return error.message;
+    if (error instanceof ParityError) return spell(error, "terminal");
     throw error;
   }
 }

@@ -1,5 +1,7 @@
 import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
+import { notice, option, warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
 import { byText } from "../../core/order.ts";
 import { seededRandom, shuffled } from "../../core/random.ts";
 import { requireNumber } from "../../core/require_number.ts";
@@ -14,7 +16,7 @@ import {
   shortlist,
 } from "../../selection/screening.ts";
 import type { Objective } from "../../selection/screening_chances.ts";
-import { type Bill, type CallOptions, openSession } from "../calls/session.ts";
+import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { canScore, loadGrading } from "../grading/grading.ts";
 import { loadPanel } from "../judge/panel.ts";
 import { firstWordings } from "../plan/cases.ts";
@@ -64,12 +66,24 @@ export async function screen(
   runFile: string | RunFile,
   options: ScreenOptions = {},
 ): Promise<ScreenResult> {
+  checkOptions("screen", options, [
+    ...CALL_OPTIONS,
+    "maxCost",
+    "saving",
+    "margin",
+    "incumbent",
+    "systems",
+    "seed",
+  ]);
   const plan = await loadPlan(runFile);
   const objective = objectiveOf(options);
   const seed = String(options.seed ?? plan.spec.seed);
   const isJudged = Object.keys(plan.spec.checks).length === 0;
   if (isJudged && plan.spec.judges.length === 0) {
-    throw new ParityError("Screening needs a measure of quality. Add checks, or judges.");
+    throw new ParityError(
+      "invalid_settings",
+      "Screening needs a measure of quality. Add checks, or judges.",
+    );
   }
   const needsOne = isJudged || objective.saving !== undefined || objective.margin !== undefined;
   const incumbent = options.incumbent ?? (needsOne ? plan.incumbent : plan.spec.incumbent);
@@ -83,6 +97,7 @@ export async function screen(
   const cases = order.filter((item) => isJudged || canScore(grading, item));
   if (cases.length === 0) {
     throw new ParityError(
+      "invalid_settings",
       "No check can be evaluated on any case. `parity run --dry-run` says why.",
     );
   }
@@ -148,20 +163,27 @@ export async function screen(
       : await handOver(session, { plan, field, seen, rows, yardstick, objective }),
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),
-    warnings: session.warnings([
+    ...warned(session.warnings([
       cases.length < order.length &&
-      `Left out ${count(order.length - cases.length, "case")} on which no check can be evaluated.`,
-      ...troubleWarnings(real),
-    ]),
+      notice(
+        "cases_left_out",
+        `Left out ${
+          count(order.length - cases.length, "case")
+        } on which no check can be evaluated.`,
+      ),
+      ...troubleWarnings(real, {}),
+    ])),
   };
 }
 
 function objectiveOf({ maxCost, saving, margin }: Objective): Objective {
-  if (maxCost !== undefined) requireNumber("--max-cost", maxCost, { least: 0 });
+  if (maxCost !== undefined) requireNumber(option("maxCost"), maxCost, { least: 0 });
   if (saving !== undefined) {
-    requireNumber("--saving, a share such as 0.5,", saving, { least: 0, most: 1 });
+    requireNumber(`${option("saving")}, a share such as 0.5,`, saving, { least: 0, most: 1 });
   }
-  if (margin !== undefined) requireNumber("--margin, such as 0.05,", margin, { least: 0, most: 1 });
+  if (margin !== undefined) {
+    requireNumber(`${option("margin")}, such as 0.05,`, margin, { least: 0, most: 1 });
+  }
   const isOpen = (maxCost ?? saving ?? margin) === undefined;
   return isOpen ? { margin: DEFAULT_MARGIN } : { maxCost, saving, margin };
 }

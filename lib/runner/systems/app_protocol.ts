@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { checked } from "../../core/checked.ts";
+import { normalizeUsage } from "../../models/usage.ts";
+import { ruleFor } from "../../trials/schema.ts";
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
-import { normalizeUsage } from "../../trials/token_prices_usage.ts";
+import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
 import { type Failure, Fault, Halt, type Reply } from "../calls/call.ts";
 import { COLUMN_NAME } from "../plan/check_schema.ts";
-import type { AppRequest } from "../plan/run_file_type.ts";
 import { asText } from "../plan/json_text.ts";
-import { ruleFor } from "../../trials/schema.ts";
-import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
+import type { AppRequest } from "../plan/run_file_type.ts";
 
 const NEEDS_A_PERSON = ["auth_error", "billing_error"] as const;
 const FAULTS = INFRASTRUCTURE_FAILURES.filter((status) => status !== "ungraded");
@@ -42,7 +42,8 @@ export function appReplyOf(value: unknown, target: string): Reply {
   }
   const { status, error = status, retry_after: seconds, usage, events, state, model } = given;
   if (status === "auth_error" || status === "billing_error") {
-    throw new Halt("blocked", `${target} reports a problem with its key or its bill (${error}).`, {
+    throw new Halt("blocked", `${target} reports a problem with its key or its bill (${status}).`, {
+      detail: error,
       isFree: !given.cost_usd && !usage,
     });
   }

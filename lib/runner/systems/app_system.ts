@@ -45,6 +45,7 @@ export async function appSystem(
     identity: { ...identity, tools },
     variables: spec.api_key_env ? [spec.api_key_env] : [],
     warnings: tariff.warnings,
+    price: tariff.price,
     async problems(hasBudget) {
       const limit = new AbortController();
       const timer = setTimeout(() => limit.abort(), LONGEST_LOAD_MS);

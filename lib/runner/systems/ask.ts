@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { sha256 } from "../../formats/hash.ts";
-import { Fault, totalCost } from "../calls/call.ts";
+import { failureSummary, Fault, totalCost } from "../calls/call.ts";
 import type { Desk } from "../calls/desk.ts";
 import { userMessage } from "../plan/chat.ts";
-import type { ModelSpec } from "../plan/system_schema.ts";
 import { parsedJson } from "../plan/json_text.ts";
+import type { ModelSpec } from "../plan/system_schema.ts";
 import { type Model, modelOf } from "./model.ts";
 import type { PriceList } from "./pricing.ts";
 
@@ -58,11 +58,11 @@ export async function ask<Answer>(
       if (reply.status === "ok" && read(reply.text) !== undefined) return reply;
       const isOk = reply.status === "ok";
       const problem = `its reply was ${isOk ? "not in the form asked for" : reply.status}`;
-      throw new Fault("ungraded", problem, { paidFor: reply, canRetry: isOk });
+      throw new Fault("ungraded", problem, { paidFor: reply, canRetry: isOk, summary: problem });
     },
   });
   const { reply, failure } = attempts.at(-1)!;
   const cost = totalCost(attempts.map((attempt) => attempt.cost));
-  if (failure) return { problem: `${call.target}: ${failure.message}`, cost };
+  if (failure) return { problem: `${call.target}: ${failureSummary(failure)}`, cost };
   return { answer: read(reply!.text), cost };
 }

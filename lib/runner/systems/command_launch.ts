@@ -30,11 +30,10 @@ export function commandLaunch(command: string[], cwd: string, target: string): L
     if (value !== undefined && (code === 0 || (Object(value).status ?? "ok") !== "ok")) {
       return appReplyOf(value, target);
     }
-    throw new Fault(
-      "provider_error",
-      code === 0
-        ? "its standard output is not one JSON value; print logs to standard error"
-        : `exit code ${code}: ${err.split("\n").slice(-3).join(" ")}`,
-    );
+    const summary = code === 0
+      ? "its standard output is not one JSON value; print logs to standard error"
+      : `exit code ${code}`;
+    const said = code === 0 ? "" : `: ${err.split("\n").slice(-3).join(" ")}`;
+    throw new Fault("provider_error", summary + said, { summary });
   };
 }

@@ -29,11 +29,17 @@ export async function loadSystem(
   const kinds = (["function", "command", "recorded"] as const).filter((key) => spec[key]);
   if (kinds.length > 1 || (kinds.length === 0 && spec.model === undefined)) {
     throw new ParityError(
+      "invalid_settings",
       `System ${quote(name)} needs a model, or exactly one of function, command and recorded.`,
+      { name },
     );
   }
   if (spec.prompt !== undefined && spec.prompt_file !== undefined) {
-    throw new ParityError(`System ${quote(name)} has both prompt and prompt_file. Keep one.`);
+    throw new ParityError(
+      "invalid_settings",
+      `System ${quote(name)} has both prompt and prompt_file. Keep one.`,
+      { name },
+    );
   }
   const setup = {
     name,

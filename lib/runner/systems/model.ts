@@ -1,12 +1,14 @@
 import { Buffer } from "node:buffer";
 import { hashJson } from "../../formats/hash.ts";
+import { dearestCost, serviceFactor } from "../../models/price.ts";
+import { withServiceTier } from "../../models/usage.ts";
 import { type Call, Halt, type Reply } from "../calls/call.ts";
 import { ASSUMED_OUTPUT_TOKENS, CHARACTERS_PER_TOKEN } from "../calls/dry_desk.ts";
 import { refusalOrThrow, type RequestError } from "../calls/http_faults.ts";
 import { type Chat, type SdkModel, type SdkRequest, userMessage } from "../plan/chat.ts";
 import { permissionProblems } from "../plan/permissions.ts";
 import type { ModelSpec } from "../plan/system_schema.ts";
-import { dearestCost, type PriceList } from "./pricing.ts";
+import type { PriceList } from "./pricing.ts";
 import { connect, type Endpoint, endpointOf, hostOf } from "./providers.ts";
 import { replyOf } from "./sdk_reply.ts";
 import type { Callee } from "./system.ts";
@@ -39,6 +41,7 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
     options,
   };
   const tariff = await prices(spec);
+  const askedTier = options?.serviceTier ?? options?.service_tier;
   const variables = [keyVariable ?? [], Object.values(spec.headers_env ?? {})].flat();
   const settings = {
     reasoning,
@@ -57,7 +60,12 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
     const limit = await (outputLimit ??= billableOutput(spec, endpoint, settings)) ??
       price.contextWindow;
     if (limit === undefined && price.output !== 0) return `${needs} Give it max_output_tokens.`;
-    return dearestCost(price, inputTokens + HIDDEN_INPUT_TOKENS, limit ?? 0);
+    const factor = serviceFactor(price, withServiceTier({}, askedTier));
+    if (Number.isNaN(factor)) {
+      return `${needs} Give its price a service_tiers entry for ${askedTier}.`;
+    }
+    // A provider may fall back from a cheaper tier to the standard one.
+    return Math.max(1, factor) * dearestCost(price, inputTokens + HIDDEN_INPUT_TOKENS, limit ?? 0);
   };
 
   const send = async (chat: Chat, abortSignal: AbortSignal): Promise<Reply> => {
@@ -71,6 +79,7 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
           responseFormat: chat.schema && { type: "json", schema: chat.schema },
           abortSignal,
         }),
+        askedTier,
       );
     } catch (error) {
       return refusalOrThrow(requestError(error as Error, target), target, keyVariable);
@@ -83,6 +92,7 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
     identity,
     variables,
     warnings: tariff.warnings,
+    price: tariff.price,
     async problems(hasBudget) {
       const unset = variables.filter((variable) => !Deno.env.get(variable)?.trim())
         .map((variable) => `${variable} is not set, and ${target} needs it. Export it first.`);
@@ -103,7 +113,10 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
         ceiling: () => ceiling(Buffer.byteLength(text)),
         estimate: (output = Math.min(ASSUMED_OUTPUT_TOKENS, max_output_tokens ?? Infinity)) =>
           tariff.cost({
-            usage: { inputTokens: text.length / CHARACTERS_PER_TOKEN, outputTokens: output },
+            usage: withServiceTier({
+              inputTokens: text.length / CHARACTERS_PER_TOKEN,
+              outputTokens: output,
+            }, askedTier),
           }),
         price: tariff.cost,
         perform: (signal) => send(chat, signal),

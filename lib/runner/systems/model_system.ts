@@ -1,4 +1,4 @@
-import type { Usage } from "../../trials/token_prices.ts";
+import { totalUsage } from "../../models/usage.ts";
 import { type Call, type PricedAttempt, type Reply, totalCost } from "../calls/call.ts";
 import type { Case } from "../plan/cases.ts";
 import { type Chat, chatOf, toolCallsText, toolMessage, userMessage } from "../plan/chat.ts";
@@ -78,13 +78,7 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
 /** The last step, with the time, tokens and dollars of all. */
 function joined(steps: readonly PricedAttempt[], change: Partial<Reply>): PricedAttempt {
   const last = steps.at(-1)!;
-  const usage: Usage = {};
-  for (const step of steps) {
-    for (const [key, tokens] of Object.entries(step.reply?.usage ?? {})) {
-      if (typeof tokens !== "number") continue;
-      usage[key as keyof Usage] = (usage[key as keyof Usage] ?? 0) + tokens;
-    }
-  }
+  const usage = totalUsage(steps.map((step) => step.reply?.usage ?? {}));
   return {
     ...last,
     at: steps[0].at,

@@ -35,9 +35,11 @@ export function endpointOf(spec: ModelSpec, target: string): Endpoint {
   const isKnown = Object.hasOwn(KEY_VARIABLES, provider);
   if (provider === undefined || (!isKnown && spec.base_url === undefined)) {
     throw new ParityError(
+      "invalid_settings",
       `The model of ${target} is ${quote(spec.model)}. Write openai/NAME, anthropic/NAME or ` +
         "google/NAME; or, for an OpenAI-compatible server, LABEL/NAME with a base_url." +
         (provider === undefined ? "" : suggest(provider, Object.keys(KEY_VARIABLES))),
+      { target },
     );
   }
   const usual = spec.base_url === undefined ? KEY_VARIABLES[provider] : [];

@@ -1,5 +1,6 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { readFrame } from "../../formats/read_file.ts";
+import { parseCallTokens, type Usage, withServiceTier } from "../../models/usage.ts";
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
 import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
 import type { Attempt, Reply } from "../calls/call.ts";
@@ -11,7 +12,12 @@ import type { Setup, System } from "./system.ts";
 /** Tables of answers by path, so that many systems can share one file and one reading of it. */
 export type AnswerTables = Map<string, Promise<Record<string, string>[]>>;
 
-const ANSWER_SCHEMA = { ...TRIAL_SCHEMA, noun: "answer", required: ["case_id", "output"] };
+const ANSWER_SCHEMA = {
+  ...TRIAL_SCHEMA,
+  noun: "answer",
+  required: ["case_id", "output"],
+  keepsTypedIds: true,
+};
 
 /** Answers that were given before: in the log of calls, or in a table. Replaying them is free. */
 export async function recordedSystem(
@@ -34,6 +40,7 @@ export async function recordedSystem(
     identity: { recorded, model },
     variables: [],
     warnings: tariff.warnings,
+    price: tariff.price,
     problems: () => Promise.resolve([]),
     // Only a price tells what a call costs without making it, as it would for a live system.
     estimate: () => setup.spec.cost_per_call ?? null,
@@ -55,7 +62,11 @@ async function answersIn(
   }
   const rows = (await tables.get(path)!).filter((row) => (row.system ?? system) === system);
   if (rows.length === 0) {
-    throw new ParityError(`${path} has no row whose system is ${quote(system)}. Check the name.`);
+    throw new ParityError(
+      "no_rows",
+      `${path} has no row whose system is ${quote(system)}. Check the name.`,
+      { path, system },
+    );
   }
   const [answers, repeats] = [new Map<string, Attempt>(), new Map<string, number>()];
   const latest = new Map<string, Record<string, string>>();
@@ -65,8 +76,10 @@ async function answersIn(
     const [before, now] = [latest.get(key), row].map((one) => one && Number(one.attempt ?? 1));
     if (before === now) {
       throw new ParityError(
+        "duplicate_row",
         `${path} has two answers of ${quote(system)} to trial ${row.trial} of case ` +
           `${quote(row.case_id)}. Remove one, or number it as another trial.`,
+        { path, system },
       );
     }
     if (!(before! > now!)) latest.set(key, row);
@@ -95,6 +108,8 @@ function attemptOf(row: Record<string, string>): Attempt {
       cacheWriteTokens: number("cache_write_tokens"),
       cacheWrite1hTokens: number("cache_write_1h_tokens"),
       outputTokens: number("output_tokens"),
+      serviceTier: withServiceTier<Usage>({}, row.service_tier).serviceTier,
+      calls: row.call_tokens === undefined ? undefined : parseCallTokens(row.call_tokens),
     },
   };
   // An answer that nobody has graded yet is an answer all the same.

@@ -1,15 +1,21 @@
-import { normalizeUsage } from "../../trials/token_prices_usage.ts";
+import { normalizeUsage, withServiceTier } from "../../models/usage.ts";
 import { Fault, type Reply } from "../calls/call.ts";
 import type { SdkModel } from "../plan/chat.ts";
 import { parsedJson } from "../plan/json_text.ts";
 
 type SdkResult = Awaited<ReturnType<SdkModel["doGenerate"]>>;
 type TurnPart = NonNullable<Reply["turn"]>["content"][number];
-/** What the SDK leaves in the response: a compatible server's refusal, and Google's model. */
-type Body = { choices?: { message?: { refusal?: string } }[]; modelVersion?: string };
+/** What the SDK leaves in the response: a compatible server's refusal, Google's model, the usage. */
+type Body = {
+  choices?: { message?: { refusal?: string } }[];
+  modelVersion?: string;
+  service_tier?: string;
+  usage?: object;
+  usageMetadata?: object;
+};
 
 /** What the SDK returned, with its status. Refusals and truncation arrive as successful responses. */
-export function replyOf(result: SdkResult): Reply {
+export function replyOf(result: SdkResult, askedTier?: unknown): Reply {
   const { content, finishReason, usage, response, warnings } = result;
   const body = response?.body as Body | undefined;
   const calls = content.filter((part) => part.type === "tool-call");
@@ -25,15 +31,10 @@ export function replyOf(result: SdkResult): Reply {
       : "ok",
     text: result.structuredOutputText ??
       content.map((part) => part.type === "text" ? part.text : "").join(""),
-    usage: {
-      inputTokens: usage.inputTokens.total,
-      cachedTokens: usage.inputTokens.cacheRead,
-      cacheWriteTokens: usage.inputTokens.cacheWrite,
-      cacheWrite1hTokens: usage.inputTokens.cacheWrite
-        ? normalizeUsage(usage.raw ?? {}).cacheWrite1hTokens
-        : undefined,
-      outputTokens: usage.outputTokens.total,
-    },
+    usage: withServiceTier(
+      normalizeUsage(body?.usage ?? body?.usageMetadata ?? usage.raw ?? {}),
+      body?.service_tier ?? askedTier,
+    ),
     model: body?.modelVersion ?? response?.modelId,
     // Some local servers draw ids from so few that two answers would seem to be one.
     responseId: /^chatcmpl-\d{1,6}$/.test(`${response?.id}`) ? undefined : response?.id,

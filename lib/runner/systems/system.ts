@@ -1,3 +1,5 @@
+import type { Notice } from "../../core/notice.ts";
+import type { ModelPrice } from "../../models/price.ts";
 import type { PricedAttempt } from "../calls/call.ts";
 import type { Desk } from "../calls/desk.ts";
 import type { Case } from "../plan/cases.ts";
@@ -7,7 +9,8 @@ import type { SystemSpec } from "../plan/system_schema.ts";
 export interface Callee {
   /** The environment variables that hold its secrets. */
   variables: readonly string[];
-  warnings: readonly string[];
+  warnings: readonly Notice[];
+  price: ModelPrice | undefined;
   /** What stands in the way of calling it, as messages. */
   problems(hasBudget: boolean): Promise<string[]>;
 }
@@ -28,10 +31,4 @@ export interface System extends Callee, Setup {
   answer(desk: Desk, item: Case, trial: number): Promise<PricedAttempt[]>;
   /** The likely dollars of one answer with this many output tokens; `null` if that is unknown. */
   estimate(item: Case, outputTokens?: number): number | null;
-}
-
-/** A model's name without its provider or date, so that two spellings of one model are equal. */
-export function modelFamily(model: string): string {
-  return model.toLowerCase().replace(/^.*\//, "").replaceAll(".", "-")
-    .replace(/[-@:](latest|\d{4}-?\d\d-?\d\d|\d{4})$/, "");
 }

@@ -1,5 +1,6 @@
 import { listOf } from "../../core/error.ts";
 import { count, dollars, integer } from "../../core/format.ts";
+import { option } from "../../core/notice.ts";
 import { sentences, type TableView, tableView, type Wording } from "../../views/text/wording.ts";
 import { totalCost } from "../calls/call.ts";
 import { ASSUMED_OUTPUT_TOKENS } from "../calls/dry_desk.ts";
@@ -31,7 +32,8 @@ export function spendSentence({ calls, spent, unpriced, reused, reusedCost }: Bi
 export function stopSentences({ stopped }: Bill): string[] {
   if (!stopped) return [];
   const wayOn = {
-    budget: "Run it again with a higher --budget to go on; no finished call is repeated. " +
+    budget:
+      `Run it again with a higher ${option("budget")} to go on; no finished call is repeated. ` +
       "What is set aside for a model's call follows its max_output_tokens.",
     interrupted: "Run the same command to go on; no finished call is repeated.",
     blocked: "This is no quality failure. Then run it again; no finished call is repeated.",
@@ -43,7 +45,7 @@ export function stopSentences({ stopped }: Bill): string[] {
 /** Running again does not by itself repeat a call that was given up on. */
 export function retrySentence({ failed }: Bill): string | false {
   return failed > 0 &&
-    `${count(failed, "call")} ran out of attempts. Add --retry-failed for another round.`;
+    `${count(failed, "call")} ran out of attempts. Add ${option("retryFailed")} for another round.`;
 }
 
 /** Says what was left alone. */

@@ -23,8 +23,8 @@ export function wordJudge(result: JudgeResult): Wording {
       ...stopSentences(bill),
       spendSentence(bill),
       retrySentence(bill),
-      file && isWhole && nextStep("verdicts", file),
     ),
+    commands: sentences(file && isWhole && nextStep("verdicts", file)),
     tables: tableView(`Against ${settings.incumbent}, as judged`, finished > 0 ? rows : [], {
       "Candidate": ({ candidate }) => candidate,
       "Better": ({ better }) => integer(better),

@@ -1,8 +1,5 @@
 import { isAbsolute, relative } from "node:path";
 
-/** Starts a finding that is a command to paste, which a terminal must not wrap. */
-export const NEXT = "Next: ";
-
 /** A path as someone in the current folder would type it. */
 export function shortPath(path: string): string {
   const near = isAbsolute(path) ? relative(Deno.cwd(), path) : path;
@@ -13,5 +10,5 @@ export function shortPath(path: string): string {
 export function nextStep(...args: readonly string[]): string {
   const quoted = (word: string): string =>
     /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-  return NEXT + ["parity", ...args.map((word) => quoted(shortPath(word)))].join(" ");
+  return ["parity", ...args.map((word) => quoted(shortPath(word)))].join(" ");
 }

@@ -33,8 +33,8 @@ export function wordRun(result: RunResult): Wording {
       ...stopSentences(bill),
       spendSentence(bill),
       !isHoldout && retrySentence(bill),
-      file && (isWhole || isHarm) && stepAfter(result),
     ),
+    commands: sentences(file && (isWhole || isHarm) && stepAfter(result)),
     tables: [
       ...tableView("By system", finished > 0 ? rows : [], {
         "System": ({ system }) => system,

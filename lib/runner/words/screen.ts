@@ -64,8 +64,8 @@ export function wordScreen(result: ScreenResult): Wording {
         `${knownDollars(screening.cost, screening.unpriced)}. ${all}`,
       spendSentence(bill),
       retrySentence(bill),
-      ...result.handover!.commands.map((args) => nextStep(...args)),
     ),
+    commands: result.handover!.commands.map((args) => nextStep(...args)),
     tables: [
       ...tableView("How far each came", rows, {
         "System": ({ system }) => system,

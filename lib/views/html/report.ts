@@ -1,4 +1,7 @@
 import { analyse, type AnalyseOptions } from "../../analysis/analyse.ts";
+import { ANALYSIS_OPTIONS } from "../../analysis/options.ts";
+import { type FrontEnd, warningsFor } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
 import { toCsv } from "../../formats/to_csv.ts";
 import { runFacts } from "../../selection/history_facts.ts";
 import { isTable, type Table } from "../../trials/table.ts";
@@ -28,16 +31,17 @@ export function renderReport(
   source: Table | AnyResult | readonly AnyResult[],
   options: ReportOptions = {},
 ): string {
+  options = checkOptions("renderReport", options, [...ANALYSIS_OPTIONS, "title", "created"]);
   if (!isTable(source)) return reportHtml(reportData([source].flat(), options));
   const run = runFacts(source, options); // first, so that it shares the comparison's scoring
   return reportHtml(reportData(analyse(source, options), options, run));
 }
 
 /** The page of a report. */
-export function reportHtml(data: ReportData): string {
+export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): string {
   const { answer, results } = data;
   const sections = results.map((result, i) => {
-    const wording = word(result);
+    const wording = word(result, frontEnd);
     const id = results.findIndex(({ kind }) => kind === result.kind) === i
       ? result.kind
       : `${result.kind}-${i}`;
@@ -57,7 +61,10 @@ export function reportHtml(data: ReportData): string {
       )}</time></p>
       <h1>${answer.title}</h1>
       ${answerHtml(answer)}
-      ${listHtml([...new Set(results.flatMap((result) => result.warnings))], "warnings")}
+      ${listHtml(
+        [...new Set(results.flatMap((result) => warningsFor(result, frontEnd)))],
+        "warnings",
+      )}
     </header>
     <nav aria-label="Sections">
       ${links} ${method.length > 0 && html`<a href="#method">Method</a>`}

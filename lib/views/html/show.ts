@@ -1,3 +1,4 @@
+import { checkOptions } from "../../core/options.ts";
 import { isTable, type Table } from "../../trials/table.ts";
 import { wordTable } from "../text/table.ts";
 import { terminalText } from "../text/terminal.ts";
@@ -35,6 +36,7 @@ export function show(
   value: Table | AnyResult | readonly AnyResult[],
   options: ShowOptions = {},
 ): Shown | undefined {
+  checkOptions("show", options, ["limit", "evidence"]);
   if (Array.isArray(value)) {
     const answer = answerOf(value);
     return shown(`${answerHtml(answer)}`, `${answer.headline} ${answer.summary}`);

@@ -38,6 +38,8 @@ export function terminalText(wording: Wording, options: TerminalOptions = {}): s
     bullets(wording.findings),
     ...wording.tables.map((table) => tableText(table, width, paint)),
     paint(["dim"], bullets(wording.notes)),
+    // A command is never wrapped, so that it can be pasted.
+    ["Next:", ...(wording.commands ?? []).map((command) => `  ${printable(command)}`)].join("\n"),
   ].filter((block) => block.includes(" ")).join("\n\n");
 }
 

@@ -1,4 +1,5 @@
 import { ParityError, quote } from "../../core/error.ts";
+import type { FrontEnd, Notice } from "../../core/notice.ts";
 import { comparisonAnswer } from "./analyse/answer.ts";
 import { wordCases } from "./analyse/cases.ts";
 import { wordCompare } from "./analyse/compare.ts";
@@ -9,19 +10,20 @@ import { wordVariance } from "./analyse/variance.ts";
 import type { Answer } from "./answer.ts";
 import { CHOOSE_WORDINGS } from "./choose/mod.ts";
 import { wordCustody, wordFreeze, wordLedger } from "./decide/custody.ts";
-import { wordVerification } from "./decide/verification.ts";
 import { gateAnswer, wordGate } from "./decide/gate.ts";
 import { wordMonitor } from "./decide/monitor.ts";
 import { wordRehearsal, wordSplit } from "./decide/planning.ts";
+import { wordVerification } from "./decide/verification.ts";
 import { verdictsAnswer } from "./judges/answer.ts";
 import { JUDGE_WORDINGS } from "./judges/mod.ts";
-import type { Wording } from "./wording.ts";
+import { spellWording, type Wording } from "./wording.ts";
 
 /** Any result that the kit can show. */
 export interface AnyResult {
   kind: string;
   rows: readonly object[];
   warnings: readonly string[];
+  notices?: readonly Notice[];
 }
 
 const WORDINGS: Record<string, (result: never) => Wording> = {
@@ -45,11 +47,15 @@ const WORDINGS: Record<string, (result: never) => Wording> = {
 };
 
 /** Any result in words. */
-export function word(result: AnyResult): Wording {
-  if (Object.hasOwn(WORDINGS, result?.kind)) return WORDINGS[result.kind](result as never);
+export function word(result: AnyResult, frontEnd: FrontEnd = "library"): Wording {
+  if (Object.hasOwn(WORDINGS, result?.kind)) {
+    return spellWording(WORDINGS[result.kind](result as never), frontEnd);
+  }
   throw new ParityError(
+    "wrong_argument",
     `Expected a result of the kit or an Arquero table, but got ${quote(result)}. ` +
       "If it comes from a call that reads files, await that call.",
+    { result },
   );
 }
 

@@ -1,3 +1,5 @@
+import { type FrontEnd, spell } from "../../core/notice.ts";
+
 /** Whether something is good news, bad news or still open. It picks a colour and a symbol. */
 export type Tone = "good" | "bad" | "open" | "plain";
 
@@ -29,6 +31,8 @@ export interface Wording {
   notes: string[];
   /** How the figures were calculated. A report gathers these in its last section. */
   method: string[];
+  /** Commands to paste into a shell next. */
+  commands?: string[];
 }
 
 /** Header to cell. `false` leaves the column out. */
@@ -67,4 +71,15 @@ export function numericColumns({ header, rows }: TableView): boolean[] {
     /^([-+<>≥$\s]*\d[\d.,%×$+\s/–-]*((to|of|ms|s|min)\b[\d.,%×$+\s-]*)?|–|unknown|)$/
       .test(cellText(cell));
   return header.map((_, i) => i > 0 && rows.every((row) => isNumeric(row[i])));
+}
+
+/** The wording with each option that it names spelled for a front end. */
+export function spellWording(wording: Wording, frontEnd: FrontEnd): Wording {
+  const spelled = (text: string): string => spell(text, frontEnd);
+  return {
+    ...wording,
+    headline: spelled(wording.headline),
+    findings: wording.findings.map(spelled),
+    notes: wording.notes.map(spelled),
+  };
 }

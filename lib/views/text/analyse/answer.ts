@@ -12,7 +12,7 @@ import {
   whatBoundsShow,
 } from "../scores.ts";
 import { sentences } from "../wording.ts";
-import { overallResult, wordCompare } from "./compare.ts";
+import { wordCompare } from "./compare.ts";
 import { costTone, whatRatioShows } from "./cost.ts";
 
 /** Quality, cost and size in one answer, told on the row that decides: the first one, unless another is worse. */
@@ -21,15 +21,15 @@ export function comparisonAnswer(
   { cost, size }: { cost?: CostResult; size?: SizeResult },
 ): Answer {
   const { rows, settings } = comparison;
-  const overall = overallResult(rows);
-  const row = rows.find((row) => row.result === overall)!;
+  const { result: overall, rows: [deciding] } = comparison.overall;
+  const row = rows.find(({ name }) => name === deciding)!;
   const ratio = cost?.ratios.find((ratio) => ratio.bank === row.name);
-  const saving = ratio && whatRatioShows(ratio);
+  const saving = ratio && whatRatioShows(ratio, " per accepted task");
   const on = rows.length > 1 ? ` on ${row.name}` : "";
   const facts = row.lower === null || row.upper === null ? [] : sentences(
     `is ${whatBoundsShow(row.lower, row.upper, settings)}`,
-    saving && `is ${saving} per accepted task`,
-    overall !== "non_inferior" &&
+    saving && `is ${saving}`,
+    overall !== "non_inferior" && row.passesAtMargin! >= settings.margin &&
       `passes only at a margin above ${marginAbove(row.passesAtMargin!, settings)}`,
   );
   const needed = size?.rows.find(({ name }) => name === row.name);
@@ -59,8 +59,9 @@ export function comparisonAnswer(
     figures.push({
       label: `Holdout needed${on}`,
       value: `${integer(needed.families)} families`,
-      detail: `for an equal candidate to pass at a margin of ${plain(size!.settings.margin)}`
-        .replace("an equal", size!.settings.difference === 0 ? "an equal" : "the assumed"),
+      detail: `for ${
+        size!.settings.difference === 0 ? "an equal" : "the assumed"
+      } candidate to pass at a margin of ${plain(size!.settings.margin)}`,
       tone: "plain",
     });
   }

@@ -1,6 +1,7 @@
 import type { CaseRow, CasesResult } from "../../../analysis/case_rows.ts";
 import type { PairSettings } from "../../../analysis/settings.ts";
 import { count, integer } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { difference, rowHeader, score } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
@@ -25,7 +26,7 @@ export function wordCases({ rows, settings, denominators, isFromReceipt }: Cases
         isCut && "For every case, write the report as CSV: parity report FILE --out cases.csv.",
         settings.evidence
           ? "This holds private text. Each output is that of the arm's worst trial."
-          : "Inputs and outputs are private, and appear only with --evidence.",
+          : `Inputs and outputs are private, and appear only with ${option("evidence")}.`,
       ),
     method: [],
   };

@@ -1,6 +1,6 @@
 import type { CompareResult, CompareRow, TrialCounts } from "../../../analysis/compare.ts";
-import type { ParityResult } from "../../../analysis/non_inferiority.ts";
 import { count, decimal, integer, percent, plain, series } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { ARMS } from "../../../trials/arms.ts";
 import { spanOf } from "../../../trials/scale.ts";
 import {
@@ -13,15 +13,15 @@ import {
   whatBoundsShow,
 } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
-import { reliabilityNotes } from "./reliability.ts";
 import { compareTables, isClean, MOST_SPOKEN_ROWS } from "./compare_tables.ts";
+import { reliabilityNotes } from "./reliability.ts";
 
 type Settings = CompareResult["settings"];
 
 /** A comparison in words. */
 export function wordCompare(result: CompareResult): Wording {
   const { rows, settings, worstSlice: slice } = result;
-  const overall = overallResult(rows);
+  const overall = result.overall.result;
   return {
     title: "Quality",
     headline: compareHeadline(result),
@@ -31,7 +31,11 @@ export function wordCompare(result: CompareResult): Wording {
       ...sentences(
         unequalFamilies(rows),
         rows.length > 3 && overall === "inconclusive" &&
-          "Each row is tested on its own cases. If the rows are only topics, --by none pools them.",
+          `Each row is tested on its own cases. If the rows are only topics, ${
+            option("by", "none")
+          } pools them.`,
+        overall === "non_inferior" && rows.some((row) => row.result !== "non_inferior") &&
+          "Core decides, as at the gate. Any other bank but frontier can rule a candidate out, by showing it worse.",
         ...gapFindings(result),
       ),
     ],
@@ -60,25 +64,20 @@ export function wordCompare(result: CompareResult): Wording {
       `Each bound is one-sided at alpha ${plain(settings.alpha)}, and is the more cautious of a ` +
       "cluster-robust t bound (CR2) and a score bound that allows for total failures not yet " +
       "seen, wherever they could hide. Its error rate is measured by simulation, not proved. A row is non-inferior only if " +
-      "it stays so with the candidate's excluded and missing trials scored at the bottom. The " +
+      "it stays so with excluded and missing trials counted against the candidate. The " +
       "paired t interval and the median decide nothing.",
     ],
   };
 }
 
-/** Every row must pass, and one that fails is enough. */
-export function overallResult(rows: readonly { result: ParityResult }[]): ParityResult {
-  if (rows.some((row) => row.result === "inferior")) return "inferior";
-  return rows.every((row) => row.result === "non_inferior") ? "non_inferior" : "inconclusive";
-}
-
-function compareHeadline({ rows, settings }: CompareResult): string {
+function compareHeadline(
+  { rows, settings, overall: { result: overall, rows: deciding } }: CompareResult,
+): string {
   const { candidate, incumbent } = settings;
   const inPoints = points(settings, settings.margin);
   const margin = `the margin of ${plain(settings.margin)}` +
     (spanOf(settings) === 1 ? ` (${inPoints})` : "");
-  const overall = overallResult(rows);
-  const deciding = rows.filter((row) => row.result === overall).map((row) => row.name);
+
   const where = rows.length === 1 ? "" : ` on ${series(deciding, 4)}`;
   if (overall === "inferior") {
     return `${candidate} is worse than ${incumbent}${where}, by more than ${margin}.`;
@@ -100,7 +99,9 @@ function rowFinding(row: CompareRow, { rows, settings }: CompareResult): string 
   const passes = `passes only at a margin above ${marginAbove(row.passesAtMargin!, settings)}`;
   if (row.reason) {
     return `${shown}, but ${row.reason}.` +
-      (settings.asJudged ? "" : ` As it stands, it ${passes}.`);
+      (settings.asJudged || row.passesAtMargin! < settings.margin
+        ? ""
+        : ` As it stands, it ${passes}.`);
   }
   return `${shown}, and ${passes}. ${settling(row, settings)}`;
 }
@@ -128,7 +129,9 @@ function unequalFamilies(rows: readonly CompareRow[]): string | undefined {
     `families: ${count(row.families, "family", "families")}, the largest with ` +
     `${percent(row.largestFamilyShare)} of the cases, weigh as much as ` +
     `${decimal(row.effectiveFamilies, 1)} equal ones. A family is a set of near-duplicates. If ` +
-    "these are topics, such as repositories or subjects, say --column request_type=family, and " +
+    `these are topics, such as repositories or subjects, say ${
+      option("column", "request_type=family")
+    }, and ` +
     "each case will count on its own.";
 }
 

@@ -1,25 +1,29 @@
 import type { CostRatioRow, CostResult } from "../../../analysis/accepted_task_cost.ts";
+import { proviso } from "../../../analysis/cost_comparison.ts";
 import type { CostRow } from "../../../analysis/cost_rows.ts";
 import { count, dollars, integer, percent, series } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { rollup } from "../../../core/order.ts";
+import { sum } from "../../../stats/descriptive.ts";
 import { leftOutNotes } from "../scores.ts";
 import { sentences, type Tone, type Wording } from "../wording.ts";
 import { spendTables, timeTables } from "./cost_tables.ts";
 
-/** Past this share of the spend in one family, the interval is not to be leaned on. */
-const RUNAWAY_SHARE = 0.2;
-
-/** What a ratio's bounds show, to be followed by "per accepted task"; `null` if there are none. */
+/**
+ * What a ratio shows; `null` if it has no bounds. A saving leads with what was observed, then says
+ * what is certain and on what condition. `per` follows the first figure.
+ */
 export function whatRatioShows(
-  { lower, upper }: Pick<CostRatioRow, "lower" | "upper">,
+  { ratio, lower, upper, ceiling }: Pick<CostRatioRow, "ratio" | "lower" | "upper" | "ceiling">,
+  per = "",
 ): string | null {
-  if (lower === null || upper === null) return null;
-  const span = (a: number, b: number): string =>
-    percent(a) === percent(b) ? percent(a) : `${percent(a).slice(0, -1)} to ${percent(b)}`;
-  if (upper < 1) return `${span(1 - upper, 1 - lower)} cheaper`;
-  if (lower > 1) return `${span(lower - 1, upper - 1)} dearer`;
-  if (upper - lower < 1e-9) return "as costly";
-  return `between ${percent(1 - lower)} cheaper and ${percent(upper - 1)} dearer`;
+  if (ratio === null || lower === null || upper === null) return null;
+  if (lower > 1) return `${percent(ratio - 1)} dearer${per} (at least ${percent(lower - 1)})`;
+  if (Math.abs(ratio - 1) < 1e-9) return `as costly${per}`;
+  if (ratio > 1) return `${percent(ratio - 1)} dearer${per} as observed`;
+  const observed = `${percent(1 - ratio)} cheaper${per}`;
+  if (upper >= 1) return `${observed} as observed, though no saving is certain`;
+  return `${observed} (at least ${percent(1 - upper)}${proviso(ceiling)})`;
 }
 
 /** Good if every bank is shown cheaper, bad if any is shown dearer. */
@@ -34,9 +38,11 @@ export function wordCost(result: CostResult): Wording {
   const { rows, ratios, settings } = result;
   const total = (key: "assumed" | "unpriced"): number =>
     rows.reduce((sum, row) => sum + row[key], 0);
-  const runaway = ratios.find((row) =>
-    row.families >= 10 && row.costliestFamilyShare! > RUNAWAY_SHARE
-  );
+  const loose = !result.lacksParity &&
+    ratios.find((row) =>
+      !row.isCapped && row.ratio! > 0 && row.ratio! < 1 && row.upper! - row.ratio! > 0.1
+    );
+  const grading = sum(rows.map((row) => row.gradingSpend));
   const isPriced = rows.some((row) => row.spendAtLeast > 0);
   const isUneven = rows.some((row) =>
     row.costPerAccepted && Math.abs(row.spend! / row.accepted! / row.costPerAccepted - 1) > 0.005
@@ -57,25 +63,28 @@ export function wordCost(result: CostResult): Wording {
         },
       ),
       ...sentences(
-        isPriced && rows.some((row) => row.spend === 0) &&
-          `Every cost of ${
-            series([...new Set(rows.filter((row) => row.spend === 0).map((row) => row.system))])
-          } is 0, which is taken as given. If that means unknown, leave the cells blank.`,
-        runaway &&
-          `One family makes up ${
-              percent(runaway.costliestFamilyShare)
-            } of the candidate's spend on ` +
-            `${runaway.bank}. With costs that uneven, the interval can be too narrow.`,
+        loose &&
+          `The bound allows for rare tasks that cost up to ${
+            dollars(loose.ceiling)
+          }, which a sample can miss. If a limit keeps them cheaper, ${
+            option("costCap", "DOLLARS")
+          } tightens it.`,
       ),
     ],
     tables: [...spendTables(result), ...timeTables(result)],
     notes: [
       ...sentences(
         total("assumed") > 0 &&
-          `${count(total("assumed"), "failed call")} had no cost, and ` +
+          `${count(total("assumed"), "call")} failed with no cost or had an unexplained 0, and ` +
             (ratios.length > 0
               ? "count against the claim: at its mean for the candidate, at 0 for the incumbent."
               : "count at the system's mean."),
+        grading > 0 &&
+          `Grading cost the evaluation ${
+            dollars(grading)
+          }, which is no part of a task's cost. If the grader runs in production too, say ${
+            option("gradingInProduction")
+          }.`,
         isUneven &&
           "Each case counts equally, so with uneven repeats the cost is not just spend over accepted.",
         rows.every((row) => row.timed === 0) && "Time needs a latency_ms column.",
@@ -84,14 +93,16 @@ export function wordCost(result: CostResult): Wording {
           : settings.reviewRate !== null && `Review costs ${dollars(settings.reviewRate)} an hour.`,
         rows.every((row) => row.models.length === 0) && "Fallback models need a model_used column.",
         ratios.length === 0 && new Set(rows.map((row) => row.system)).size > 1 &&
-          "Each system is costed on its own cases. For a paired ratio, name two with --incumbent and --candidate.",
+          `Each system is costed on its own cases. For a paired ratio, name two with ${
+            option("incumbent")
+          } and ${option("candidate")}.`,
       ),
       ...leftOutNotes(result.denominators),
     ],
     method: [
-      "Accepted-task cost is all spend (model, tool, retrieval, grader, retry and human review) " +
+      "Accepted-task cost is all spend (model, tool, retrieval, retry, human review, and grading that runs in production) " +
       "over accepted tasks, reduced by the same means as scores on the cases that both arms " +
-      "attempted. The ratio has Fieller's interval over families. An unknown cost is never taken " +
+      "attempted. The ratio has Fieller's interval over families, with its upper end widened for rare costly tasks up to a stated ceiling. An unknown cost is never taken " +
       "as zero.",
     ],
   };
@@ -105,8 +116,7 @@ function costHeadline({ rows, ratios, settings, lacksParity }: CostResult): stri
     return `Cost is unknown: ${rows[0].reason}.`;
   }
   const shown = ratios.flatMap((row) => {
-    const change = whatRatioShows(row);
-    return change ? [change + (ratios.length > 1 ? ` on ${row.bank}` : "")] : [];
+    return whatRatioShows(row, ratios.length > 1 ? ` on ${row.bank}` : "") ?? [];
   });
   if (shown.length === 1 && ratios.length === 1) {
     return `An accepted task costs ${

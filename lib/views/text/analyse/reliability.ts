@@ -1,5 +1,6 @@
 import type { ReliabilityRow } from "../../../analysis/reliability.ts";
 import { decimal, integer, percent, UNKNOWN } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { NEEDS_ACCEPTANCE } from "../../../trials/outcomes.ts";
 import { rowHeader } from "../scores.ts";
 import { type TableView, tableView } from "../wording.ts";
@@ -32,7 +33,7 @@ export function reliabilityTable(rows: readonly ReliabilityRow[], by: string): T
 /** Why there is no such table. */
 export function reliabilityNotes(rows: readonly ReliabilityRow[]): string[] {
   if (rows.some((row) => row.reason === NEEDS_ACCEPTANCE)) {
-    return [`For pass^k and flips, ${NEEDS_ACCEPTANCE}.`];
+    return [`For pass^k and flips, ${NEEDS_ACCEPTANCE}: ${option("acceptAt")}.`];
   }
   return rows.some((row) => row.repeatedCases + row.rewordedCases > 0)
     ? []

@@ -1,6 +1,7 @@
 import type { MissRateResult } from "../../../analysis/miss_rate.ts";
 import type { SensitivityRow, SizeResult, SizeRow } from "../../../analysis/size_holdout.ts";
 import { count, dollars, integer, percent, plain, series } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { rollup } from "../../../core/order.ts";
 import { leftOutNotes, marginAbove, score } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
@@ -44,7 +45,9 @@ export function wordSize(result: SizeResult): Wording {
         designs.some((design) => design.unchanged.length > 0) &&
           "Wordings or repeats that development never varied stay as they were.",
         designs.length === 0 && settings.source === "development" &&
-          "For the cheapest mix of cases, wordings and repeats, give --trial-cost and --case-cost.",
+          `For the cheapest mix of cases, wordings and repeats, give ${option("trialCost")} and ${
+            option("caseCost")
+          }.`,
         rows.length > 1 && rows.some((row) => row.name === "core") &&
           "A gate asks for parity on core alone unless its contract lists more rows; parity rehearse sizes exactly those.",
         settings.proxy && "The noise is a proxy, from systems that stand in for those to be gated.",

@@ -1,5 +1,6 @@
 import type { VarianceResult, VarianceRow } from "../../../analysis/paired_variance.ts";
 import { decimal, integer, percent, series, UNKNOWN } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { sum } from "../../../stats/descriptive.ts";
 import type { VarianceComponents } from "../../../stats/variance_components.ts";
 import { interval, leftOutNotes, level, rowHeader, score } from "../scores.ts";
@@ -93,7 +94,7 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
           "A dash is not estimable: nothing at that level was repeated, so its noise is counted in the level above.",
         proxy
           ? "This is a proxy: the systems to be gated may be noisier than these two. If these are " +
-            "the very ones, say --same-systems."
+            `the very ones, say ${option("sameSystems")}.`
           : "These are the very systems to be gated.",
       ),
       ...leftOutNotes(denominators),

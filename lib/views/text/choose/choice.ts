@@ -1,4 +1,5 @@
 import { count, decimal, percent, signed, UNKNOWN } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { VERDICT_SCALE } from "../../../judges/verdict_scale.ts";
 import type { CheckRow } from "../../../selection/broken_checks.ts";
 import type { ChoiceResult, ChoiceTest, FieldSettings } from "../../../selection/field.ts";
@@ -34,7 +35,9 @@ export function largeFamilyFinding(rows: readonly ChoiceTest[]): string[] {
     row &&
       `One family holds ${percent(row.largestFamilyShare)} of the cases, so they count as only ` +
         `${decimal(row.effectiveFamilies, 1)} independent ones and little can be shown. If the ` +
-        "families are topics, such as repositories, say --column request_type=family.",
+        `families are topics, such as repositories, say ${
+          option("column", "request_type=family")
+        }.`,
   );
 }
 

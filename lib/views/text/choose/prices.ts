@@ -1,6 +1,6 @@
 import { count, dollars, integer } from "../../../core/format.ts";
 import type { PriceScanResult } from "../../../selection/price_scan.ts";
-import { FRESH_DAYS } from "../../../trials/token_prices.ts";
+import { FRESH_DAYS } from "../../../models/price.ts";
 import { leftOutNotes } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 import { change } from "./choice.ts";

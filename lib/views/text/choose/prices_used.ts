@@ -1,6 +1,6 @@
 import { dollars, integer, UNKNOWN } from "../../../core/format.ts";
-import { type ModelPrice, type Rate, rateAt } from "../../../trials/token_prices.ts";
-import type { PriceUse } from "../../../trials/token_prices_trials.ts";
+import { BUILT_IN, type ModelPrice, type Rate, rateAt } from "../../../models/price.ts";
+import type { PriceUse } from "../../../trials/price_trials.ts";
 import { type CellView, type TableView, tableView } from "../wording.ts";
 
 /** A price in a few characters: `$1.25 / $10.00`, or `$0.01 a call`. */
@@ -21,14 +21,14 @@ export function dateCell(date: string, expired: boolean): CellView {
 export function pricesUsedTables(uses: readonly PriceUse[]): TableView[] {
   return tableView("Prices used, per million tokens in / out", uses, {
     System: (use) => use.system,
-    "Priced as": ({ price, match }) =>
-      !price
-        ? { text: "no price", tone: "open" }
-        : match === "loose"
-        ? { text: `${price.id} (loose)`, tone: "open" }
-        : price.id,
-    Price: ({ price }) => price ? priceText(price) : UNKNOWN,
+    "Priced as": ({ price }) => !price ? { text: "no price", tone: "open" } : price.id,
+    Price: ({ price, charged }) =>
+      price
+        ? (charged.length > 0 ? charged : [{}]).map((rates) => priceText({ ...price, ...rates }))
+          .join("; ")
+        : UNKNOWN,
     Rows: (use) => `${integer(use.priced)} of ${integer(use.priced + use.recorded + use.unpriced)}`,
-    Checked: ({ price, expired }) => price ? dateCell(price.date, expired!) : UNKNOWN,
+    Checked: ({ price, expired }) =>
+      price ? dateCell(price.date, expired! && price.source !== BUILT_IN.source) : UNKNOWN,
   });
 }

@@ -120,9 +120,9 @@ function headline({ leader, standings, settings, incumbent }: RankResult): strin
         : ".");
   }
   const on = incumbent.length > settings.deciding.length ? ` on ${series(settings.deciding)}` : "";
-  const claim =
-    `within ${margin} of ${settings.incumbent}${on} and ${whatRatioShows(best.cost)} per ` +
-    "accepted task";
+  const claim = `within ${margin} of ${settings.incumbent}${on} and ${
+    whatRatioShows(best.cost, " per accepted task")
+  }`;
   return settings.asJudged
     ? `Keep ${settings.incumbent} for now. As judged, ${leader} is ${claim}, but it takes human ` +
       "labels or scored trials to show that."

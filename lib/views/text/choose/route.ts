@@ -1,4 +1,5 @@
 import { count, dollars, integer, percent, plain, series, UNKNOWN } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { rollup } from "../../../core/order.ts";
 import type { RouteResult, RouteRow } from "../../../selection/route.ts";
 import type { Gain, Measured } from "../../../selection/route_measure.ts";
@@ -116,7 +117,12 @@ function headline(row: RouteRow, { settings, rows }: RouteResult): string {
     }", these ` +
       "cases support no other mix.";
   }
-  const cost = whatRatioShows({ lower: row.costRatioLower, upper: row.costRatioUpper });
+  const cost = whatRatioShows({
+    ratio: row.costRatio,
+    lower: row.costRatioLower,
+    upper: row.costRatioUpper,
+    ceiling: row.costCeiling,
+  }, ` per call than ${incumbent}`);
   const quality = row.lower === null || row.upper === null
     ? "of unknown quality"
     : whatBoundsShow(row.lower, row.upper, wordScale(settings));
@@ -129,9 +135,8 @@ function headline(row: RouteRow, { settings, rows }: RouteResult): string {
   }[row.result];
   return `On cases that it never saw, routing by ${series(settings.on)}` +
     `${rows.length > 1 ? ` (${objectiveName(row)})` : ""} is ${
-      cost ?? "not shown cheaper"
-    } per call ` +
-    `than ${incumbent}, and ${quality}${asJudged ? " as judged" : ""}: ${verdict}` +
+      cost ?? `not shown cheaper per call than ${incumbent}`
+    }, ` + `and ${quality}${asJudged ? " as judged" : ""}: ${verdict}` +
     (row.bank === null ? "" : ` on ${row.bank}`) +
     (row.checks.length > 0 ? `, but it fails the check ${row.checks[0].check}.` : ".") +
     (isSavingLost(row)
@@ -147,7 +152,9 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
       `${name} fitting cases leave no room for a cheaper mix within ${
         points(scale, row.margin)
       }. ` +
-      "More families narrow the bound; --saving shows what a given saving would cost in quality.",
+      `More families narrow the bound; ${
+        option("saving")
+      } shows what a given saving would cost in quality.`,
     ];
   }
   const { gainOverRandom: gain, bestSingle } = row;
@@ -172,9 +179,9 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
         rows.length > 1 ? ` for "${objectiveName(row)}"` : ""
       } is still ${settings.incumbent}.`,
     ...row.checks.slice(0, 2).map((check) =>
-      `On the test cases that it gets, ${
-        checkFinding(check)
-      } Name the systems to use with --candidate.`
+      `On the test cases that it gets, ${checkFinding(check)} Name the systems to use with ${
+        option("candidate")
+      }.`
     ),
   );
 }

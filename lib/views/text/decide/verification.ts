@@ -5,6 +5,8 @@ const CHECK_TONES: Record<Check["result"], Tone> = {
   ok: "good",
   failed: "bad",
   expired: "bad",
+  superseded: "bad",
+  upgrade: "open",
   not_checked: "plain",
 };
 
@@ -18,10 +20,19 @@ export function wordVerification(result: Verification): Wording {
       signed: `Verified and signed: ${decision}.`,
       unsigned: `Verified, unsigned: ${decision}.`,
       expired: `Expired. ${fault?.detail}`,
+      superseded: `No longer holds. ${fault?.detail}`,
+      upgrade: `Not checked in full. ${fault?.detail}`,
       failed: `Does not verify. ${fault?.detail}`,
     }[result.status],
     tone: result.verified ? "good" : "bad",
-    findings: sentences(result.verified && result.claim),
+    findings: sentences(
+      (result.verified || result.status === "superseded") && result.claim &&
+        (result.cannotTell.length > 0 ? `By today's rules: ${result.claim}` : result.claim),
+      result.cannotTell.length > 0 &&
+        `The receipt is from method ${result.method}, whose evidence cannot tell: ${
+          result.cannotTell.join("; ")
+        }.`,
+    ),
     tables: tableView("Checks", result.rows, {
       Check: (row) => row.check,
       Result: (row) => ({ text: row.result.replace("_", " "), tone: CHECK_TONES[row.result] }),

@@ -1,4 +1,5 @@
 import { count, decimal, integer, percent, signed } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import type { VerdictsResult } from "../../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../../judges/verdict_scale.ts";
 import { interval, level, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
@@ -16,7 +17,9 @@ export function correctedFindings(result: VerdictsResult): string[] {
   if (corrected.length === 0) {
     return [
       "No human labels on a random sample correct the judges, so this is only as judged. Draw " +
-      "one with --queue review.csv --sample 100, have people fill it in, and add --reviews review.csv.",
+      `one with ${option("queue", "review.csv")} ${
+        option("sample", "100")
+      }, have people fill it in, and add ${option("reviews", "review.csv")}.`,
     ];
   }
   const nameOf = rowNamer(result);
@@ -46,9 +49,17 @@ export function correctedFindings(result: VerdictsResult): string[] {
     ...[...reasons].slice(0, MOST_SPOKEN_ROWS).map(([reason, held]) =>
       `The labels support no claim${
         isOnly ? "" : ` on ${held.length === 1 ? nameOf(held[0]) : count(held.length, "row")}`
-      }: ${reason}.`
+      }: ${reason}.${wayOut(held[0])}`
     ),
   ];
+}
+
+function wayOut({ sample }: Row): string {
+  const draw = `a sample with ${option("queue", "FILE")} ${option("sample", "N")}.`;
+  if (sample === "unknown") {
+    return ` If they were, say ${option("randomLabels")}; if not, draw ${draw}`;
+  }
+  return sample === "lopsided" ? ` Draw ${draw}` : "";
 }
 
 function advice({ moreLabels = 0, moreLabelsFor, labelled, cases }: Row): string | undefined {

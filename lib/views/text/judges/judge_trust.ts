@@ -1,4 +1,5 @@
 import { count, decimal, integer, percent, series, UNKNOWN } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
 import { PANEL, type VerdictsResult } from "../../../judges/analyse_verdicts.ts";
 import type { JudgeRow } from "../../../judges/judge_rows.ts";
 import type { Estimate } from "../../../judges/verdict_layout.ts";
@@ -69,7 +70,9 @@ export function trustNotes(
     !has("longerWins") &&
       "length bias (it needs chars_a and chars_b, and verdicts that are not ties)",
     !has("ownProviderGain") &&
-      "preference for a judge's own provider (it needs --provider NAME=PROVIDER where names do " +
+      `preference for a judge's own provider (it needs ${
+          option("provider", "NAME=PROVIDER")
+        } where names do ` +
         "not say, and human labels or a neutral judge)",
   );
   const guessed = providers.filter(({ source }) => source === "name");
@@ -80,7 +83,7 @@ export function trustNotes(
     has("ownProviderGain") && guessed.length > 0 &&
       `Providers were read from names: ${
         series(guessed.map(({ name, provider }) => `${name} is ${provider}`), 12)
-      }. Correct any with --provider NAME=PROVIDER.`,
+      }. Correct any with ${option("provider", "NAME=PROVIDER")}.`,
     denominators.reviewLabels > 0 &&
       `Agreement includes ${count(denominators.reviewLabels, "label")} from review. Those cases ` +
         "were picked for being hard, so it reads low.",

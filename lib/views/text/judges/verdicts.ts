@@ -1,7 +1,8 @@
 import { count, integer, percent, plain, series } from "../../../core/format.ts";
-import { sum } from "../../../stats/descriptive.ts";
+import { option } from "../../../core/notice.ts";
 import type { PairRow, VerdictRow, VerdictsResult } from "../../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../../judges/verdict_scale.ts";
+import { sum } from "../../../stats/descriptive.ts";
 import { leftOutNotes, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
 import { correctedFindings, correctedTables, MOST_SPOKEN_ROWS } from "./corrected.ts";
@@ -26,8 +27,10 @@ export function wordVerdicts(result: VerdictsResult): Wording {
     findings: [
       ...sentences(
         rows.length > MANY_ROWS &&
-          `There are ${integer(rows.length)} rows. --by none pools the groups, and --incumbent ` +
-            "or --candidate keeps one system's pairs.",
+          `There are ${integer(rows.length)} rows. ${option("by", "none")} pools the groups, and ${
+              option("incumbent")
+            } ` +
+            `or ${option("candidate")} keeps one system's pairs.`,
       ),
       ...isCompared && rows.length <= MOST_SPOKEN_ROWS ? judgedFindings(result, rows) : [],
       ...correctedFindings(result),
@@ -169,9 +172,11 @@ function panelFindings({ panel, settings }: VerdictsResult): string[] {
         (outcomes.length > 0 ? ` That leaves ${series(outcomes)}.` : ""),
     settings.panel.length > 3 &&
       `The panel is the majority of ${settings.panel.length} judges. Choose two and a third with ` +
-        "--panel A,B,C.",
+        `${option("panel", "A,B,C")}.`,
     panel.toReview > 0 &&
-      `${integer(panel.toReview)} of ${integer(panel.items)} wait for a person: --queue ` +
+      `${integer(panel.toReview)} of ${integer(panel.items)} wait for a person: ${
+          option("queue")
+        } ` +
         "review.csv writes them with the systems' names hidden.",
   );
 }
