@@ -5,8 +5,12 @@ import {
   type Provider,
   waitForUpdate,
 } from "@pydantic/genai-prices";
+import { hashText } from "../core/random.ts";
 import { isSameModel } from "./identity.ts";
 import { BUILT_IN, type ModelPrice, type Prices, type Rate } from "./price.ts";
+
+/** Of the table in that release. */
+const TABLE_HASH = 2658475878;
 
 /** Those who make the models. Resellers and clouds are found by name, as in `groq/…`. */
 const MAKERS = [
@@ -34,11 +38,14 @@ export async function builtInPrices(
   offeredBy: readonly string[] = MAKERS,
 ): Promise<Omit<Prices, "day"> & { providers: string[] }> {
   const providers = await waitForUpdate() ?? [];
+  // A packed copy of the kit lets npm install a later patch, whose prices are newer than the date.
+  const source = BUILT_IN.source +
+    (hashText(JSON.stringify(providers)) === TABLE_HASH ? "" : " or later");
   const models = providers.filter(({ id }) => offeredBy.includes(id)).flatMap((provider) =>
     provider.models
       .filter(({ id, deprecated }) => !deprecated && !NOT_FOR_CHAT.test(id))
       .filter(({ id }) => offeredBy !== MAKERS || isMadeBy(id, provider))
-      .flatMap((model) => priceOn(day, model, provider) ?? [])
+      .flatMap((model) => priceOn({ day, source }, model, provider) ?? [])
   );
   const find: Prices["find"] = (name) => {
     const [, prefix, rest] =
@@ -50,7 +57,7 @@ export async function builtInPrices(
     const model = providerId ? rest : name.replace(/^models\//, "");
     const found = calcPrice({}, model, { providerId });
     const price = found && isListedAs(model, found.model) &&
-      priceOn(day, found.model, found.provider);
+      priceOn({ day, source }, found.model, found.provider);
     if (!price) return null;
     return {
       price,
@@ -80,7 +87,11 @@ function isMadeBy(modelId: string, provider: Provider): boolean {
 }
 
 /** The last price to start by that day. Of prices by time of day it takes the dearest. */
-function priceOn(day: string, model: ModelInfo, provider: Provider): ModelPrice | null {
+function priceOn(
+  { day, source }: { day: string; source: string },
+  model: ModelInfo,
+  provider: Provider,
+): ModelPrice | null {
   const periods = Array.isArray(model.prices) ? model.prices : [{ prices: model.prices }];
   const start = periods.findLastIndex(({ constraint }) =>
     !constraint || (constraint.type === "start_date" && constraint.start_date <= day)
@@ -95,7 +106,8 @@ function priceOn(day: string, model: ModelInfo, provider: Provider): ModelPrice 
   return {
     id: model.id,
     provider: provider.id,
-    ...BUILT_IN,
+    source,
+    date: BUILT_IN.date,
     input: prices.input_mtok,
     output: prices.output_mtok,
     cacheRead: prices.cache_read_mtok,

@@ -53,6 +53,11 @@ export interface Prices {
 /** The release of the built-in table. The package has no date of its own, so this is its release's. */
 export const BUILT_IN = { source: "genai-prices 0.1.13", date: "2026-10-15" };
 
+/** Whether a price is from the built-in table, and not the user's own. */
+export function isBuiltIn({ source }: Pick<ModelPrice, "source">): boolean {
+  return source.startsWith(BUILT_IN.source);
+}
+
 /** A comparison of prices that were checked longer ago than this is expired. */
 export const FRESH_DAYS = 30;
 
@@ -87,8 +92,8 @@ export function serviceFactor({ serviceTiers = {} }: ModelPrice, { serviceTier }
 
 /** Whether cached tokens were billed at the full rate for want of another, so the cost is a most. */
 export function isOverpriced(price: ModelPrice, usage: Usage): boolean {
-  const isOwn = price.source !== BUILT_IN.source;
-  return isOwn && usage.cachedTokens! > 0 && price.input !== 0 && price.cacheRead === undefined;
+  return !isBuiltIn(price) && usage.cachedTokens! > 0 && price.input !== 0 &&
+    price.cacheRead === undefined;
 }
 
 /** Whether a price is declared to be nothing at all. */
@@ -147,9 +152,7 @@ export function isExpired(price: Pick<ModelPrice, "date">, prices: Pick<Prices, 
  * between releases whatever the user does, so results give its date and no warning.
  */
 export function expiryWarnings(used: readonly ModelPrice[], prices: Prices): Notice[] {
-  const expired = used.filter((price) =>
-    price.source !== BUILT_IN.source && isExpired(price, prices)
-  );
+  const expired = used.filter((price) => !isBuiltIn(price) && isExpired(price, prices));
   return rollup(expired, ({ source }) => source, ([{ source, date }]) => {
     const age = count(ageInDays({ date }, prices), "day");
     const text =

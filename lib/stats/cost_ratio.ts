@@ -1,6 +1,7 @@
-import { safeUpperBound } from "./bounds.ts";
+import { safeUpperBound, testDesign } from "./bounds.ts";
 import { sum } from "./descriptive.ts";
 import { tQuantile } from "./distributions.ts";
+import { familyMean } from "./family_mean.ts";
 
 /** One arm's cost and accepted tasks, summed per family. Both arms list the same families. */
 export interface FamilySpend {
@@ -94,5 +95,9 @@ export function upperWithRunaways(
   }
   const rise = top *
     (safeUpperBound({ values: pulls.map((pull) => pull / top), weights: cases }, alpha) + unseen);
-  return (costA / acceptedA) / (costB / acceptedB) * (1 + rise);
+  // Cost over accepted tasks rises faster than in proportion as acceptance falls, which matters
+  // when few are accepted. A t bound on the log of the ratio allows for that.
+  const { families, critical } = testDesign(cases, alpha);
+  const onLogScale = Math.exp(critical * familyMean(pulls, families.shares).se);
+  return (costA / acceptedA) / (costB / acceptedB) * Math.max(1 + rise, onLogScale);
 }

@@ -212,6 +212,7 @@ Deno.test("one lookup knows a provider's other names, and no vendor's price for 
     repeat(3, "grok-4-0709"),
   );
   deepEqual(["ollama/gpt-5", "openai-compatible/gpt-5"].map(builtIn.find), [null, null]);
+  equal(builtIn.find("gpt-5").price.source, BUILT_IN.source);
   const { imports } = JSON.parse(await Deno.readTextFile(join(ROOT, "deno.json")));
   ok(
     imports["@pydantic/genai-prices"].endsWith(BUILT_IN.source.replace(" ", "@")),

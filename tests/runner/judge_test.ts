@@ -153,6 +153,11 @@ Deno.test("a panel needs two providers", async () => {
     judge(await place.rewrite({ judges: names.map((name) => place.server.model(name)) }));
   await refuses(() => panel("openai/a"), "invalid_settings", "two models from different providers");
   await refuses(() => panel("openai/a", "openai/b"), "invalid_settings", "different providers");
+  await refuses(
+    () => panel("openai/gpt-5", "azure/gpt-5-mini"),
+    "invalid_settings",
+    "different providers",
+  );
   await refuses(() => panel("openai/a", "proxy/openai/a"), "invalid_settings", "different models");
   await refuses(
     () => judge(place.file, { candidate: ["sitting"] }),

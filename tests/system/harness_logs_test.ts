@@ -94,7 +94,11 @@ Deno.test("Inspect logs pair on their common cases, and only then", withRealData
     2 / 9,
   );
   await refuses(async () => read(await logs("hundred")), "ambiguous_input", "different tasks");
-  await refuses(async () => read(await named("hundred")), "not_pairable", "not the same case");
+  await refuses(
+    async () => readTrials(await named("hundred"), { scorer: "match,model_graded_fact" }),
+    "not_pairable",
+    "not the same case",
+  );
 
   const { rows } = await read((await logs("hundred"))[1]);
   const graded = rows.find(({ case_id }) => case_id === "5");
@@ -105,10 +109,10 @@ Deno.test("Inspect logs pair on their common cases, and only then", withRealData
 const PROMPTFOO = {
   "llmmath/multiplication.json": [364, 52, 7, 178, 178],
   "examples/v1-multishot.json": [8, 2, 4, 8, 8],
-  // Its eight passes have no assertions, so they are ungraded.
+  // The passes of these three have no assertions, so they are ungraded.
   "examples/v2-node-package.json": [16, 8, 2, 0, 0],
-  "examples/v3-simple-cli.json": [8, 2, 4, 8, 8],
-  "examples/old-simple-cli.csv": [8, 2, 4, 8, 8],
+  "examples/v3-simple-cli.json": [8, 2, 4, 0, 0],
+  "examples/old-simple-cli.csv": [8, 2, 4, 0, 0],
   "examples/old-simple-test.csv": [10, 2, 5, 5, 5.92],
   "generated-mock/repeat3.json": [48, 2, 8, 29, 34],
   "generated-mock/repeat3.jsonl": [48, 2, 8, 29, 34],

@@ -139,7 +139,9 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
       finished: finished.length,
       heldOut: scope.heldOut,
     },
-    rows: desk.isDryRun ? [] : systems.map((system) => runRowOf(system, trials, !isHoldout)),
+    rows: desk.isDryRun
+      ? []
+      : await Promise.all(systems.map((system) => runRowOf(system, trials, !isHoldout))),
     file,
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),

@@ -21,6 +21,8 @@ export interface RunRow {
   retries: number;
   /** What the answers cost when they were made, whether that was now or earlier. */
   cost: number | null;
+  /** The most that an answer to any of these cases can cost, if its output limit settles that. */
+  costCap: number | null;
   medianLatencyMs: number | null;
   models: string[];
 }
@@ -33,11 +35,19 @@ export interface ExcludedCheck {
 }
 
 /** One system's row. */
-export function runRowOf(system: System, all: readonly Trial[], showScores: boolean): RunRow {
+export async function runRowOf(
+  system: System,
+  all: readonly Trial[],
+  showScores: boolean,
+): Promise<RunRow> {
   const trials = all.filter((trial) => trial.system === system);
   const scores = trials.flatMap(({ grade }) => grade?.score ?? []);
   const answers = trials.map(({ attempts }) => attempts.at(-1)!).filter(({ failure }) => !failure);
   const latencies = Float64Array.from(answers.flatMap(({ latencyMs }) => latencyMs ?? []));
+  const longest = trials.reduce<Trial | undefined>(
+    (a, b) => a && a.item.input.length >= b.item.input.length ? a : b,
+    undefined,
+  );
   return {
     system: system.name,
     trials: trials.length,
@@ -49,6 +59,7 @@ export function runRowOf(system: System, all: readonly Trial[], showScores: bool
     meanScore: showScores ? orNull(mean(scores)) : null,
     retries: trials.reduce((total, { attempts }) => total + attempts.length - 1, 0),
     cost: totalCost(trials.map(modelCost)),
+    costCap: (longest && await system.ceiling?.(longest.item)) ?? null,
     medianLatencyMs: orNull(quantileInPlace(latencies, 0.5)),
     models: [...new Set(answers.flatMap(({ reply }) => reply!.model ?? []))].sort(),
   };

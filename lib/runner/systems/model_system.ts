@@ -42,6 +42,11 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
     ...setup,
     identity: { ...model.identity, prompt, template, schema, max_steps, version, tools },
     estimate: (item, outputTokens) => callOf(opening(item), item, 1).estimate(outputTokens),
+    async ceiling(item) {
+      const most = offers.length === 0 && !item.fixtures &&
+        await callOf(opening(item), item, 1).ceiling();
+      return typeof most === "number" ? most : undefined;
+    },
     async answer(desk, item, trial) {
       const fixtures = fixturesFor(item, tools);
       const [failures, steps, notes]: [PricedAttempt[], PricedAttempt[], string[]] = [[], [], []];

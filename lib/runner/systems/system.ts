@@ -31,4 +31,6 @@ export interface System extends Callee, Setup {
   answer(desk: Desk, item: Case, trial: number): Promise<PricedAttempt[]>;
   /** The likely dollars of one answer with this many output tokens; `null` if that is unknown. */
   estimate(item: Case, outputTokens?: number): number | null;
+  /** The most that one attempt can cost, where a price and an output limit settle that. */
+  ceiling?(item: Case): Promise<number | undefined>;
 }

@@ -1,3 +1,4 @@
+import { CEILING_OVER_MEAN } from "../../analysis/cost_comparison.ts";
 import { count, decimal, dollars, duration, integer } from "../../core/format.ts";
 import { sentences, tableView, type Wording } from "../../views/text/wording.ts";
 import type { RunResult } from "../run/run.ts";
@@ -52,6 +53,13 @@ export function wordRun(result: RunResult): Wording {
     notes: sentences(
       ...rows.map(({ system, models }) =>
         models.length > 1 && `More than one model answered for ${system}: ${models.join(", ")}.`
+      ),
+      ...rows.map(({ system, costCap, cost, trials }) =>
+        system !== result.settings.incumbent && costCap !== null &&
+        costCap < CEILING_OVER_MEAN * cost! / trials &&
+        `Its output limit keeps a call of ${system} under ${
+          dollars(costCap)
+        } on these inputs. Declaring that as its cost cap tightens a saving.`
       ),
       isHoldout
         ? "A holdout's scores are for the gate to show."

@@ -1,5 +1,5 @@
 import { dollars, integer, UNKNOWN } from "../../../core/format.ts";
-import { BUILT_IN, type ModelPrice, type Rate, rateAt } from "../../../models/price.ts";
+import { isBuiltIn, type ModelPrice, type Rate, rateAt } from "../../../models/price.ts";
 import type { PriceUse } from "../../../trials/price_trials.ts";
 import { type CellView, type TableView, tableView } from "../wording.ts";
 
@@ -29,6 +29,10 @@ export function pricesUsedTables(uses: readonly PriceUse[]): TableView[] {
         : UNKNOWN,
     Rows: (use) => `${integer(use.priced)} of ${integer(use.priced + use.recorded + use.unpriced)}`,
     Checked: ({ price, expired }) =>
-      price ? dateCell(price.date, expired! && price.source !== BUILT_IN.source) : UNKNOWN,
+      price && isBuiltIn(price)
+        ? `${price.date}, ${price.source}`
+        : price
+        ? dateCell(price.date, expired!)
+        : UNKNOWN,
   });
 }
