@@ -3,7 +3,7 @@ import { cp, rm } from "node:fs/promises";
 import { analyse } from "../lib/analysis/analyse.ts";
 import { freeze, gate, readTrials, verify } from "../lib/mod.ts";
 import { reportData } from "../lib/views/html/report_data.ts";
-import { type AnyResult, word } from "../lib/views/text/word.ts";
+import { type AnyResult, word } from "../lib/views/kinds.ts";
 import { printWording } from "./cli/output.ts";
 import { writeReport } from "./cli/write_report.ts";
 

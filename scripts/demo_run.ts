@@ -1,15 +1,15 @@
 // From cases to a verified receipt, with local functions as the systems. It needs no key.
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { freeze } from "../lib/custody/freeze.ts";
-import { gate } from "../lib/custody/gate.ts";
-import { verify } from "../lib/custody/verify.ts";
-import { statOf } from "../lib/formats/files.ts";
+import { freeze } from "../lib/study/freeze/freeze.ts";
+import { gate } from "../lib/study/gate/gate.ts";
+import { verify } from "../lib/study/verify/verify.ts";
+import { statOf } from "../lib/io/files.ts";
 import { run, type RunOptions, wordRun } from "../lib/runner/mod.ts";
-import { wordFreeze } from "../lib/views/text/decide/custody.ts";
-import { wordVerification } from "../lib/views/text/decide/verification.ts";
-import { wordGate } from "../lib/views/text/decide/gate.ts";
-import type { Wording } from "../lib/views/text/wording.ts";
+import { wordFreeze } from "../lib/views/study/custody.ts";
+import { wordVerification } from "../lib/views/study/verification.ts";
+import { wordGate } from "../lib/views/gate/words.ts";
+import type { Wording } from "../lib/views/wording.ts";
 import { progressText } from "./cli/calling.ts";
 import { say } from "./cli/output.ts";
 import { progressBar } from "./cli/progress.ts";

@@ -1,13 +1,17 @@
 import { checkOptions } from "../core/options.ts";
-import { scoreTrials } from "../trials/scored.ts";
-import type { Table } from "../trials/table.ts";
-import { acceptedTaskCost, type CostOptions, type CostResult } from "./accepted_task_cost.ts";
-import { type CasesResult, pairedCases } from "./case_rows.ts";
-import { compare, type CompareOptions, type CompareResult } from "./compare.ts";
+import { scoreTrials } from "../trials/scoring/scored.ts";
+import type { Table } from "../table/table.ts";
+import { acceptedTaskCost, type CostOptions, type CostResult } from "./cost/accepted_task_cost.ts";
+import { type CasesResult, pairedCases } from "./compare/case_rows.ts";
+import { compare, type CompareOptions, type CompareResult } from "./compare/compare.ts";
 import { ANALYSIS_OPTIONS } from "./options.ts";
-import { pairedVariance, type VarianceOptions, type VarianceResult } from "./paired_variance.ts";
-import { sizeHoldout, type SizeResult } from "./size_holdout.ts";
-import type { SizeOptions } from "./size_settings.ts";
+import {
+  pairedVariance,
+  type VarianceOptions,
+  type VarianceResult,
+} from "./variance/paired_variance.ts";
+import { sizeHoldout, type SizeResult } from "./size/size_holdout.ts";
+import type { SizeOptions } from "./size/settings.ts";
 import { summarize, type SummaryResult } from "./summarize.ts";
 
 /** Options for `analyse`: those of each analysis that it runs. */

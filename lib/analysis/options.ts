@@ -1,6 +1,6 @@
 import { optionNames } from "../core/options.ts";
 import type { AnalyseOptions } from "./analyse.ts";
-import type { PairedCasesOptions } from "./case_rows.ts";
+import type { PairedCasesOptions } from "./compare/case_rows.ts";
 
 /** Every analysis takes them all, so that a notebook can pass one object to each. */
 export const ANALYSIS_OPTIONS: readonly string[] = optionNames<

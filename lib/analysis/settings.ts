@@ -1,11 +1,16 @@
 import { option } from "../core/notice.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { requireAlpha } from "../stats/distributions.ts";
-import { type ByArm, requireArms } from "../trials/arms.ts";
-import { pairArms, type PairingRules, type Pairs } from "../trials/pairs.ts";
-import type { Scale } from "../trials/scale.ts";
-import { type Scope, type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
-import type { Table } from "../trials/table.ts";
+import { type ByArm, requireArms } from "../trials/pairing/arms.ts";
+import { pairArms, type PairingRules, type Pairs } from "../trials/pairing/pairs.ts";
+import type { Scale } from "../trials/scoring/scale.ts";
+import {
+  type Scope,
+  type Scored,
+  type ScoreOptions,
+  scoreTrials,
+} from "../trials/scoring/scored.ts";
+import type { Table } from "../table/table.ts";
 
 /** Options for every analysis of two systems. */
 export interface PairOptions extends ScoreOptions {

@@ -1,16 +1,16 @@
 import { warned } from "../core/notice.ts";
 import { checkOptions } from "../core/options.ts";
 import { orNull, type Result } from "../core/result.ts";
-import { shareBounds } from "../stats/bounds.ts";
+import { shareBounds } from "../stats/bounds/bounds.ts";
 import { sum } from "../stats/descriptive.ts";
-import { familyMeans, totalIn } from "../trials/groups.ts";
-import { attemptedGroups } from "../trials/pairs.ts";
-import { toScore } from "../trials/scale.ts";
-import { type Scored, type ScoreOptions, scoreTrials } from "../trials/scored.ts";
-import type { Table } from "../trials/table.ts";
-import { caseQuality, perCase, tallyOf } from "../trials/tally.ts";
+import { familyMeans, totalIn } from "../trials/scoring/groups.ts";
+import { attemptedGroups } from "../trials/pairing/pairs.ts";
+import { toScore } from "../trials/scoring/scale.ts";
+import { type Scored, type ScoreOptions, scoreTrials } from "../trials/scoring/scored.ts";
+import type { Table } from "../table/table.ts";
+import { caseQuality, perCase, tallyOf } from "../trials/scoring/tally.ts";
 import { ANALYSIS_OPTIONS } from "./options.ts";
-import { reliabilityOf, type ReliabilityRow } from "./reliability.ts";
+import { reliabilityOf, type ReliabilityRow } from "./compare/reliability.ts";
 import { type RowCounts, rowCounts, type ScoreSettings, scoreSettings } from "./settings.ts";
 
 /** One system on one bank, on the cases that it was scored on. */

@@ -3,8 +3,8 @@ import { ParityError } from "../core/error.ts";
 import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { byText } from "../core/order.ts";
-import { statOf, withFile } from "./files.ts";
-import { runOfResults, samplesName } from "./lm_eval/file_names.ts";
+import { statOf, withFile } from "../io/files.ts";
+import { runOfResults, samplesName } from "./logs/lm_eval/file_names.ts";
 
 /** A file or folder of trials, and the name that the user gave its system. */
 export interface Input {
@@ -96,7 +96,7 @@ async function refuseCopies(paths: readonly string[]): Promise<void> {
     if (sameSize.length < 2) continue;
     const pathOf = new Map<string, string>();
     for (const { path } of sameSize) {
-      const { hashFile } = await import("./hash.ts");
+      const { hashFile } = await import("../io/hash.ts");
       const hash = await hashFile(path);
       if (pathOf.has(hash)) {
         throw new ParityError(

@@ -1,9 +1,9 @@
 import { basename, dirname, resolve } from "node:path";
 import { listOf, ParityError } from "../core/error.ts";
 import { noticeText, option } from "../core/notice.ts";
-import { Labels } from "../trials/columns.ts";
-import { type Frame, labelsOf } from "../trials/frame.ts";
-import { missingColumn } from "../trials/header.ts";
+import { Labels } from "../table/columns.ts";
+import { type Frame, labelsOf } from "../table/frame.ts";
+import { missingColumn } from "../table/header.ts";
 import type { Input } from "./inputs.ts";
 import type { LogFacts } from "./target.ts";
 

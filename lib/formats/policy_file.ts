@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sum } from "../stats/descriptive.ts";
-import { keyOf, type RoutePolicy } from "../selection/route_policy.ts";
-import { readYaml } from "./yaml.ts";
+import { keyOf, type RoutePolicy } from "../choose/route/policy.ts";
+import { readYaml } from "../io/yaml.ts";
 
 const SHARES = z.record(z.string(), z.number().min(0).max(1)).refine(
   (use) => Math.abs(sum(Object.values(use)) - 1) <= 0.001,

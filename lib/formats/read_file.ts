@@ -1,13 +1,13 @@
 import { ParityError } from "../core/error.ts";
 import type { Notice } from "../core/notice.ts";
-import type { Frame } from "../trials/frame.ts";
-import { FrameBuilder } from "../trials/frame_builder.ts";
-import type { TableSchema } from "../trials/schema.ts";
-import { readContent } from "./content.ts";
-import { readCsv } from "./csv.ts";
-import { withFile } from "./files.ts";
+import type { Frame } from "../table/frame.ts";
+import { FrameBuilder } from "../table/build/frame_builder.ts";
+import type { TableSchema } from "../table/schema.ts";
+import { readContent } from "./bytes/content.ts";
+import { readCsv } from "./tables/csv.ts";
+import { withFile } from "../io/files.ts";
 import { filesOf } from "./inputs.ts";
-import { isJson, readJson } from "./json.ts";
+import { isJson, readJson } from "./json/json.ts";
 import type { FileOptions, LogFacts, Target } from "./target.ts";
 
 /**
@@ -24,7 +24,7 @@ export async function readInto(
   const log = await withFile(path, () =>
     readContent(path, {
       text: (text) => isJson(text.head) ? readJson(text, target) : readCsv(text, target),
-      parquet: async () => (await import("./parquet.ts")).readParquet(target),
+      parquet: async () => (await import("./tables/parquet.ts")).readParquet(target),
       zip: () => readZip(target),
     }, onProgress));
   if (builder.length > rowsBefore) return log;
@@ -49,11 +49,13 @@ export async function readFrame(
 }
 
 async function readZip(target: Target): Promise<LogFacts | undefined> {
-  using archive = await (await import("./zip.ts")).openArchive(target.path);
+  using archive = await (await import("./bytes/zip.ts")).openArchive(target.path);
   const has = (name: string): boolean => archive.sizes.has(name);
-  if (has("xl/workbook.xml")) return await (await import("./xlsx.ts")).readXlsx(archive, target);
+  if (has("xl/workbook.xml")) {
+    return await (await import("./tables/xlsx.ts")).readXlsx(archive, target);
+  }
   if (has("header.json") || has("_journal/start.json")) {
-    return await (await import("./inspect/archive.ts")).readInspectArchive(archive, target);
+    return await (await import("./logs/inspect/archive.ts")).readInspectArchive(archive, target);
   }
   throw new ParityError(
     "unsupported_format",

@@ -6,7 +6,7 @@ import {
   type RequestLog,
   requestLogOf,
   type RequestOptions,
-} from "../selection/request_log.ts";
+} from "../choose/prompt_cache/request_log.ts";
 import { readFrame } from "./read_file.ts";
 
 /**

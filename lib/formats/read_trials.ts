@@ -1,16 +1,16 @@
 import { basename } from "node:path";
 import { checkOptions, optionNames } from "../core/options.ts";
-import { caseTableOf } from "../trials/case_frame.ts";
-import type { Frame } from "../trials/frame.ts";
+import { caseTableOf } from "../trials/check/case_frame.ts";
+import type { Frame } from "../table/frame.ts";
 import {
   type FrameBuilder,
   MAPPING_OPTIONS,
   type MappingOptions,
-} from "../trials/frame_builder.ts";
-import type { Table } from "../trials/table.ts";
-import { CASE_SCHEMA } from "../trials/trial_schema.ts";
+} from "../table/build/frame_builder.ts";
+import type { Table } from "../table/table.ts";
+import { CASE_SCHEMA } from "../trials/schema/trial_schema.ts";
 import { finishTrials, trialBuilder, unusedChoice } from "../trials/trials_from.ts";
-import { keepMetric } from "../trials/usual_columns.ts";
+import { keepMetric } from "../trials/schema/usual_columns.ts";
 import { type Input, resolveInputs } from "./inputs.ts";
 import { nameSystems, type ReadFile } from "./name_systems.ts";
 import { readFrame, readInto } from "./read_file.ts";

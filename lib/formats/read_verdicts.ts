@@ -1,10 +1,10 @@
 import { ParityError } from "../core/error.ts";
 import { checkOptions } from "../core/options.ts";
-import { VERDICT_SCHEMA } from "../judges/verdict_schema.ts";
-import { finishVerdicts, type VerdictsFromOptions } from "../judges/verdicts_from.ts";
-import { joinReviews, REVIEW_SCHEMA } from "../judges/with_reviews.ts";
-import type { Frame } from "../trials/frame.ts";
-import type { Table } from "../trials/table.ts";
+import { VERDICT_SCHEMA } from "../judges/verdicts/schema.ts";
+import { finishVerdicts, type VerdictsFromOptions } from "../judges/verdicts/verdicts_from.ts";
+import { joinReviews, REVIEW_SCHEMA } from "../judges/review/with_reviews.ts";
+import type { Frame } from "../table/frame.ts";
+import type { Table } from "../table/table.ts";
 import { readFrame } from "./read_file.ts";
 import { readCases } from "./read_trials.ts";
 

@@ -1,5 +1,5 @@
-import type { FrameBuilder, MappingOptions } from "../trials/frame_builder.ts";
-import type { OnProgress } from "./content.ts";
+import type { FrameBuilder, MappingOptions } from "../table/build/frame_builder.ts";
+import type { OnProgress } from "./bytes/content.ts";
 
 /** Choices within a file. Where a file needs one, the message lists what it offers. */
 export interface FileOptions extends MappingOptions {

@@ -1,7 +1,7 @@
 import { integer } from "../core/format.ts";
-import type { Contract } from "./contract.ts";
-import type { CaseFacts } from "./evidence.ts";
-import { caseGroups } from "./parity_rows.ts";
+import type { Contract } from "./contract/contract.ts";
+import type { CaseFacts } from "./evidence/evidence.ts";
+import { caseGroups } from "./contract/parity_rows.ts";
 
 /** After the freeze, a row may lose this share of its cases, or else one. */
 const MOST_LOST = 0.1;

@@ -1,12 +1,12 @@
 import { count, integer, percent, plain, series } from "../core/format.ts";
 import { sum } from "../stats/descriptive.ts";
-import { ARMS } from "../trials/arms.ts";
+import { ARMS } from "../trials/pairing/arms.ts";
 import type { Composition } from "./composition.ts";
-import { type Contract, systemNames } from "./contract.ts";
-import type { Ruling } from "./apply_rules.ts";
-import type { Evidence, Facts } from "./evidence.ts";
-import type { TestedRow } from "./measure.ts";
-import { type BenefitTest, benefitText } from "./rules/benefit.ts";
+import { type Contract, systemNames } from "./contract/contract.ts";
+import type { Ruling } from "./rules/apply_rules.ts";
+import type { Evidence, Facts } from "./evidence/evidence.ts";
+import type { TestedRow } from "./evidence/measure.ts";
+import { type BenefitTest, benefitText } from "./rules/promotion/benefit.ts";
 
 /** What the evidence supports and no more: the parity rows, the traffic, and what is not ruled out. */
 export function claimOf(

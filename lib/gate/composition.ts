@@ -1,9 +1,9 @@
 import { byText } from "../core/order.ts";
 import { sum } from "../stats/descriptive.ts";
-import { encode } from "../trials/codes.ts";
-import { type Contract, isSameName } from "./contract.ts";
-import type { CaseFacts } from "./evidence.ts";
-import { caseGroups } from "./parity_rows.ts";
+import { encode } from "../table/codes.ts";
+import { type Contract, isSameName } from "./contract/contract.ts";
+import type { CaseFacts } from "./evidence/evidence.ts";
+import { caseGroups } from "./contract/parity_rows.ts";
 
 /** One request type, in production and in the holdout's parity rows. */
 export interface CompositionRow {

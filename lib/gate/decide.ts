@@ -1,11 +1,11 @@
-import type { SpendRatio } from "../analysis/cost_comparison.ts";
+import type { SpendRatio } from "../analysis/cost/spend_ratio.ts";
 import { caveatsOf, claimOf, limitationsOf } from "./claim.ts";
 import { type Composition, compositionOf } from "./composition.ts";
-import type { Contract } from "./contract.ts";
-import { applyRules, type Ruling } from "./apply_rules.ts";
-import type { Evidence, Facts } from "./evidence.ts";
-import type { TestedRow } from "./measure.ts";
-import { caseGroups } from "./parity_rows.ts";
+import type { Contract } from "./contract/contract.ts";
+import { applyRules, type Ruling } from "./rules/apply_rules.ts";
+import type { Evidence, Facts } from "./evidence/evidence.ts";
+import type { TestedRow } from "./evidence/measure.ts";
+import { caseGroups } from "./contract/parity_rows.ts";
 
 /** A ruling, with its figures and its claim. */
 export interface Decision extends Ruling {

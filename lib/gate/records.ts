@@ -1,9 +1,9 @@
-import type { Contract } from "./contract.ts";
-import type { Role } from "./draft.ts";
+import type { Contract } from "./contract/contract.ts";
+import type { Role } from "./contract/draft_contract.ts";
 import type { Decision } from "./decide.ts";
-import type { Evidence, Facts } from "./evidence.ts";
-import type { Sizing } from "./holdout_size.ts";
-import type { RehearsalRow } from "./rehearse.ts";
+import type { Evidence, Facts } from "./evidence/evidence.ts";
+import type { Sizing } from "./rehearse/holdout_size.ts";
+import type { RehearsalRow } from "./rehearse/rehearse.ts";
 
 // What a study stores. Each format has a version, and every later release must open it.
 

@@ -1,10 +1,10 @@
 import { listOf } from "../core/error.ts";
-import type { CaseFrame } from "../trials/case_frame.ts";
-import { placesAmong } from "../trials/codes.ts";
-import type { Label } from "../trials/columns.ts";
-import { labelsOf } from "../trials/frame.ts";
-import type { TrialFrame } from "../trials/trial_frame.ts";
-import type { Contract } from "./contract.ts";
+import type { CaseFrame } from "../trials/check/case_frame.ts";
+import { placesAmong } from "../table/codes.ts";
+import type { Label } from "../table/columns.ts";
+import { labelsOf } from "../table/frame.ts";
+import type { TrialFrame } from "../trials/check/trial_frame.ts";
+import type { Contract } from "./contract/contract.ts";
 
 /**
  * Where trials say something about a case that the cases file does not. Only that file is frozen,

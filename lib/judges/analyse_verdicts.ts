@@ -3,28 +3,28 @@ import { warned } from "../core/notice.ts";
 import { checkOptions, optionNames } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
 import { requireAlpha } from "../stats/distributions.ts";
-import { shareAlpha } from "../stats/share_alpha.ts";
-import type { ByArm } from "../trials/arms.ts";
-import type { Table } from "../trials/table.ts";
-import { leaning, longerSide, ownProviderGain } from "./biases.ts";
-import { type Corrected, correctedOf } from "./corrected_rows.ts";
-import { type Cycles, type CycleScope, cycleScopeOf, cyclesOf } from "./cycles.ts";
-import { type JudgeRow, judgeRows } from "./judge_rows.ts";
-import { type Judging, judgingOf } from "./judging.ts";
-import { type PanelCounts, panelCountsOf } from "./panel_counts.ts";
+import { shareAlpha } from "../stats/bounds/share_alpha.ts";
+import type { ByArm } from "../trials/pairing/arms.ts";
+import type { Table } from "../table/table.ts";
+import { leaning, longerSide, ownProviderGain } from "./trust/biases.ts";
+import { type Corrected, correctedOf } from "./trust/corrected_rows.ts";
+import { type Cycles, type CycleScope, cycleScopeOf, cyclesOf } from "./trust/cycles.ts";
+import { type JudgeRow, judgeRows } from "./trust/judge_rows.ts";
+import { type Judging, judgingOf } from "./verdicts/judging.ts";
+import { type PanelCounts, panelCountsOf } from "./panel/counts.ts";
 import {
   judgeVotes,
   type PanelOptions,
   type PanelVotes,
   panelVotesOf,
   type Votes,
-} from "./panel_votes.ts";
-import { type ProviderRow, providersOf } from "./providers.ts";
-import { type Shares, sharesOf } from "./shares.ts";
-import { type PairGroup, type VerdictLayout, verdictLayoutOf } from "./verdict_layout.ts";
-import { JUDGED_MARGIN } from "./verdict_scale.ts";
-import { REVIEW } from "./verdict_schema.ts";
-import { isVote, type Judged } from "./votes.ts";
+} from "./panel/votes.ts";
+import { type ProviderRow, providersOf } from "./trust/providers.ts";
+import { type Shares, sharesOf } from "./panel/shares.ts";
+import { type PairGroup, type VerdictLayout, verdictLayoutOf } from "./verdicts/layout.ts";
+import { JUDGED_MARGIN } from "./verdicts/verdict_scale.ts";
+import { REVIEW } from "./verdicts/schema.ts";
+import { isVote, type Judged } from "./verdicts/votes.ts";
 
 /** Options for `analyseVerdicts`. */
 export interface VerdictOptions extends PanelOptions {

@@ -3,19 +3,19 @@ import { count } from "../core/format.ts";
 import { notice, option } from "../core/notice.ts";
 import { checkOptions } from "../core/options.ts";
 import { orNull } from "../core/result.ts";
-import { agreedValues } from "../trials/case_columns.ts";
-import { type Label, Labels } from "../trials/columns.ts";
-import { labelsOf } from "../trials/frame.ts";
-import { type CostRules, rowCostsOf } from "../trials/row_costs.ts";
-import { ruleFor } from "../trials/schema.ts";
-import { factsOf, type Table } from "../trials/table.ts";
-import { trialFrameOf, trialTableOf } from "../trials/trial_frame.ts";
-import { CASE_COLUMNS, TRIAL_SCHEMA } from "../trials/trial_schema.ts";
+import { agreedValues } from "../trials/check/case_columns.ts";
+import { type Label, Labels } from "../table/columns.ts";
+import { labelsOf } from "../table/frame.ts";
+import { type CostRules, rowCostsOf } from "../trials/cost/row_costs.ts";
+import { ruleFor } from "../table/schema.ts";
+import { factsOf, type Table } from "../table/table.ts";
+import { trialFrameOf, trialTableOf } from "../trials/check/trial_frame.ts";
+import { CASE_COLUMNS, TRIAL_SCHEMA } from "../trials/schema/trial_schema.ts";
 import { trialsFrom } from "../trials/trials_from.ts";
-import { type Judging, judgingOf } from "./judging.ts";
-import { type PanelOptions, panelVotesOf } from "./panel_votes.ts";
-import { VERDICT_SCHEMA } from "./verdict_schema.ts";
-import { isVote } from "./votes.ts";
+import { type Judging, judgingOf } from "./verdicts/judging.ts";
+import { type PanelOptions, panelVotesOf } from "./panel/votes.ts";
+import { VERDICT_SCHEMA } from "./verdicts/schema.ts";
+import { isVote } from "./verdicts/votes.ts";
 
 /** Options for `judgedTrials`. */
 export interface JudgedTrialsOptions extends PanelOptions, Omit<CostRules, "costCap"> {

@@ -19,7 +19,7 @@ export type {
 export { run, type RunOptions, type RunResult } from "./run/run.ts";
 export { screen, type ScreenOptions, type ScreenResult } from "./screen/screen.ts";
 export { toolResult } from "./systems/fixtures.ts";
-export { wordDraft } from "./words/draft.ts";
-export { wordJudge } from "./words/judge.ts";
-export { wordRun } from "./words/run.ts";
-export { wordScreen } from "./words/screen.ts";
+export { wordDraft } from "../views/runner/draft.ts";
+export { wordJudge } from "../views/runner/judge.ts";
+export { wordRun } from "../views/runner/run.ts";
+export { wordScreen } from "../views/runner/screen.ts";

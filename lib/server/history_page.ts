@@ -1,11 +1,11 @@
 import { integer } from "../core/format.ts";
-import type { HistoryResult, HistoryRow } from "../selection/history.ts";
-import { figureHtml } from "../views/html/figure.ts";
-import { historyFigures } from "../views/html/judges/history.ts";
+import type { HistoryResult, HistoryRow } from "../history/history.ts";
+import { figureHtml } from "../views/plots/figure.ts";
+import { historyFigures } from "../views/history/figures.ts";
 import { type Html, html } from "../views/html/markup.ts";
 import { listHtml, tableHtml } from "../views/html/section.ts";
-import { minuteOf, outcomeCell, runCells, wordHistory } from "../views/text/judges/history.ts";
-import { cellText } from "../views/text/wording.ts";
+import { minuteOf, outcomeCell, runCells, wordHistory } from "../views/history/words.ts";
+import { cellText } from "../views/wording.ts";
 import { NO_REPORTS, pageLinks, reportUrl, sitePage } from "./site.ts";
 
 /** One page of runs, each linked to its report, and the charts of all of them. */

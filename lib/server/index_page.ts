@@ -1,7 +1,7 @@
 import { count } from "../core/format.ts";
 import { requireNumber } from "../core/require_number.ts";
 import { type Html, html } from "../views/html/markup.ts";
-import { minuteOf } from "../views/text/judges/history.ts";
+import { minuteOf } from "../views/history/words.ts";
 import type { ListedReport } from "./report_folder.ts";
 import { NO_REPORTS, pageLinks, reportUrl, sitePage } from "./site.ts";
 

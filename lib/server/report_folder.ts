@@ -2,7 +2,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { ParityError } from "../core/error.ts";
 import { byText } from "../core/order.ts";
-import { statOf } from "../formats/files.ts";
+import { statOf } from "../io/files.ts";
 import { embeddedReport, type ReportData } from "../views/html/report_data.ts";
 
 /** A report in the served folder. */

@@ -1,16 +1,20 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { option } from "../core/notice.ts";
 import { checkOptions } from "../core/options.ts";
-import { caseFrameOf, caseTableOf } from "./case_frame.ts";
-import type { Frame } from "./frame.ts";
-import { FrameBuilder, MAPPING_OPTIONS, type MappingOptions } from "./frame_builder.ts";
-import { columnName } from "./header.ts";
-import { joinCases } from "./join_cases.ts";
-import { recordedScale, recordScale, requireRange, requireScoresInRange } from "./scale.ts";
-import { frameFromObjects, isTable, type Table, type TableFacts } from "./table.ts";
-import { trialFrameOf, trialTableOf } from "./trial_frame.ts";
-import { CASE_SCHEMA, TRIAL_SCHEMA } from "./trial_schema.ts";
-import { fillUsualTexts, keepMetric, markFailures } from "./usual_columns.ts";
+import { caseFrameOf, caseTableOf } from "./check/case_frame.ts";
+import type { Frame } from "../table/frame.ts";
+import {
+  FrameBuilder,
+  MAPPING_OPTIONS,
+  type MappingOptions,
+} from "../table/build/frame_builder.ts";
+import { columnName } from "../table/header.ts";
+import { joinCases } from "./check/join_cases.ts";
+import { recordedScale, recordScale, requireRange, requireScoresInRange } from "./scoring/scale.ts";
+import { frameFromObjects, isTable, type Table, type TableFacts } from "../table/table.ts";
+import { trialFrameOf, trialTableOf } from "./check/trial_frame.ts";
+import { CASE_SCHEMA, TRIAL_SCHEMA } from "./schema/trial_schema.ts";
+import { fillUsualTexts, keepMetric, markFailures } from "./schema/usual_columns.ts";
 
 /** Options for `trialsFrom`. */
 export interface TrialsFromOptions extends MappingOptions {

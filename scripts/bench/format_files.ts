@@ -6,7 +6,7 @@ import { parquetWriteBuffer } from "hyparquet-writer";
 import writeXlsx from "write-excel-file/node";
 import { LIMITS } from "../../lib/core/limits.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
-import type { Label } from "../../lib/trials/columns.ts";
+import type { Label } from "../../lib/table/columns.ts";
 
 type Row = Record<string, Label>;
 type Write = (rows: Row[], stem: string, csv: string) => Promise<string>;

@@ -1,6 +1,6 @@
 // How close `run` comes to the rate that the responses' own delay allows, through the SDK over HTTP.
 import { join } from "node:path";
-import { csvLines } from "../../lib/formats/to_csv.ts";
+import { csvLines } from "../../lib/formats/tables/to_csv.ts";
 import { run } from "../../lib/runner/mod.ts";
 
 /** What `measureRunner` found. */

@@ -1,7 +1,7 @@
 import { type Random, seededRandom, shuffled } from "../../lib/core/random.ts";
-import { correctedMean } from "../../lib/judges/corrected_mean.ts";
-import { differenceBounds } from "../../lib/stats/bounds.ts";
-import { familyMeans, groupsOf } from "../../lib/trials/groups.ts";
+import { correctedMean } from "../../lib/judges/trust/corrected_mean.ts";
+import { differenceBounds } from "../../lib/stats/bounds/bounds.ts";
+import { familyMeans, groupsOf } from "../../lib/trials/scoring/groups.ts";
 
 /** How the corrected bounds did for one kind of judge, one design and one number of labels. */
 export interface CoverageRow {

@@ -1,13 +1,13 @@
-import { pairedCaseCosts } from "../../lib/analysis/accepted_task_cost.ts";
-import { type SpendRatio, spendRatio } from "../../lib/analysis/cost_comparison.ts";
+import { pairedCaseCosts } from "../../lib/analysis/cost/accepted_task_cost.ts";
+import { type SpendRatio, spendRatio } from "../../lib/analysis/cost/spend_ratio.ts";
 import { randomNormal, seededRandom } from "../../lib/core/random.ts";
 import { mean, sum } from "../../lib/stats/descriptive.ts";
-import { ARMS, byArm } from "../../lib/trials/arms.ts";
-import { groupsOf } from "../../lib/trials/groups.ts";
-import { pairArms } from "../../lib/trials/pairs.ts";
-import { rowCostsOf } from "../../lib/trials/row_costs.ts";
-import { scoreTrials } from "../../lib/trials/scored.ts";
-import type { Table } from "../../lib/trials/table.ts";
+import { ARMS, byArm } from "../../lib/trials/pairing/arms.ts";
+import { groupsOf } from "../../lib/trials/scoring/groups.ts";
+import { pairArms } from "../../lib/trials/pairing/pairs.ts";
+import { rowCostsOf } from "../../lib/trials/cost/row_costs.ts";
+import { scoreTrials } from "../../lib/trials/scoring/scored.ts";
+import type { Table } from "../../lib/table/table.ts";
 import { ALPHA } from "./pass_rates.ts";
 
 /** How the candidate's costs run away, and how cases fall into families. */

@@ -1,6 +1,6 @@
 import { type Random, seededRandom } from "../../lib/core/random.ts";
-import { isShownAbove, testDesign } from "../../lib/stats/bounds.ts";
-import { pairedT } from "../../lib/stats/paired_t.ts";
+import { isShownAbove, testDesign } from "../../lib/stats/bounds/bounds.ts";
+import { pairedT } from "../../lib/stats/bounds/paired_t.ts";
 import { FAMILY_SIZES, SHAPES } from "./shapes.ts";
 
 export const ALPHA = 0.05;

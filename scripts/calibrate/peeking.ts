@@ -1,6 +1,6 @@
 import { seededRandom } from "../../lib/core/random.ts";
-import { isShownAbove, testDesign } from "../../lib/stats/bounds.ts";
-import { betAbove, firstBreak, sequentialTest } from "../../lib/stats/sequential.ts";
+import { isShownAbove, testDesign } from "../../lib/stats/bounds/bounds.ts";
+import { betAbove, firstBreak, sequentialTest } from "../../lib/stats/bounds/sequential.ts";
 import { ALPHA } from "./pass_rates.ts";
 import { type Shape, SHAPES } from "./shapes.ts";
 

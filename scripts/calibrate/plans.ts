@@ -1,8 +1,12 @@
 import { seededRandom } from "../../lib/core/random.ts";
 import { mean, sampleVariance } from "../../lib/stats/descriptive.ts";
-import { sdBounds } from "../../lib/stats/sd_bounds.ts";
+import { sdBounds } from "../../lib/stats/bounds/sd_bounds.ts";
 import { smallestInteger } from "../../lib/stats/search.ts";
-import { planningVariance, requiredFamilies, textbookPairs } from "../../lib/stats/sizing.ts";
+import {
+  planningVariance,
+  requiredFamilies,
+  textbookPairs,
+} from "../../lib/stats/sizing/sizing.ts";
 import { ALPHA, passRates } from "./pass_rates.ts";
 import { SHAPES } from "./shapes.ts";
 

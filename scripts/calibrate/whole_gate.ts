@@ -1,20 +1,20 @@
 import { checked } from "../../lib/core/checked.ts";
 import type { Random } from "../../lib/core/random.ts";
-import { caseFactsOf, caseRowsIn } from "../../lib/gate/case_facts.ts";
-import { CONTRACT_SCHEMA } from "../../lib/gate/contract_schema.ts";
+import { caseFactsOf, caseRowsIn } from "../../lib/gate/evidence/case_facts.ts";
+import { CONTRACT_SCHEMA } from "../../lib/gate/contract/schema.ts";
 import { decide } from "../../lib/gate/decide.ts";
-import { cleanFacts } from "../../lib/gate/evidence.ts";
-import { align, gatherEvidence } from "../../lib/gate/gather_evidence.ts";
-import { requireComplete } from "../../lib/gate/require_complete.ts";
+import { cleanFacts } from "../../lib/gate/evidence/evidence.ts";
+import { align, gatherEvidence } from "../../lib/gate/evidence/gather_evidence.ts";
+import { requireComplete } from "../../lib/gate/contract/require_complete.ts";
 import {
   around,
   type Stratum,
   type SyntheticSpec,
   syntheticStudy,
-} from "../../lib/gate/synthetic_study.ts";
+} from "../../lib/gate/rehearse/synthetic_study.ts";
 import { casesFrom, trialsFrom } from "../../lib/mod.ts";
-import { caseFrameOf } from "../../lib/trials/case_frame.ts";
-import { scoreTrials } from "../../lib/trials/scored.ts";
+import { caseFrameOf } from "../../lib/trials/check/case_frame.ts";
+import { scoreTrials } from "../../lib/trials/scoring/scored.ts";
 import type { CostShape } from "./cost_coverage.ts";
 
 const SYSTEMS = { incumbent: "incumbent", candidate: "candidate" };

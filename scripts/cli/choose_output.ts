@@ -1,6 +1,6 @@
 import type { Warned } from "../../lib/core/notice.ts";
-import type { AnyResult } from "../../lib/views/text/word.ts";
-import type { Wording } from "../../lib/views/text/wording.ts";
+import type { AnyResult } from "../../lib/views/kinds.ts";
+import type { Wording } from "../../lib/views/wording.ts";
 import { text, toggle } from "./flags.ts";
 import { print } from "./output.ts";
 import { reportIfAsked } from "./write_report.ts";

@@ -1,7 +1,7 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { flagName } from "../../lib/core/notice.ts";
 import { CHECKED } from "../../lib/core/options.ts";
-import { wrap } from "../../lib/views/text/terminal.ts";
+import { wrap } from "../../lib/views/terminal/terminal.ts";
 import { type Flags, type FlagValues, parseFlags, toggle } from "./flags.ts";
 
 /** 0: done. 1: the answer is no. 2: bad input, or a refusal. 3: invalid evidence. */

@@ -1,7 +1,7 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { noticeText } from "../../lib/core/notice.ts";
-import { factsOf, type Table } from "../../lib/trials/table.ts";
-import { trialFrameOf, trialTableOf } from "../../lib/trials/trial_frame.ts";
+import { factsOf, type Table } from "../../lib/table/table.ts";
+import { trialFrameOf, trialTableOf } from "../../lib/trials/check/trial_frame.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "./analysis_flags.ts";
 import { type FlagValues, list, number } from "./flags.ts";
 import {

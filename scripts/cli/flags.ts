@@ -2,7 +2,7 @@ import { parseArgs } from "node:util";
 import { ParityError, quote } from "../../lib/core/error.ts";
 import { flagName } from "../../lib/core/notice.ts";
 import { suggest } from "../../lib/core/suggest.ts";
-import { plainNumber } from "../../lib/trials/cells.ts";
+import { plainNumber } from "../../lib/table/cells.ts";
 
 /** One flag. Its name is its key in camel case, so that flags pass straight on as library options. */
 export interface Flag<Value> {

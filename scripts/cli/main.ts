@@ -1,8 +1,8 @@
 import { ParityError, quote } from "../../lib/core/error.ts";
 import { spell } from "../../lib/core/notice.ts";
 import { suggest } from "../../lib/core/suggest.ts";
-import { systemReason } from "../../lib/formats/files.ts";
-import { printable } from "../../lib/views/text/terminal.ts";
+import { systemReason } from "../../lib/io/files.ts";
+import { printable } from "../../lib/views/terminal/terminal.ts";
 import type { ExitCode } from "./command.ts";
 import { STAGES } from "./stages.ts";
 import { VERSION } from "./version.ts";

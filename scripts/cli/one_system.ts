@@ -1,9 +1,9 @@
-import { acceptedTaskCost, type CostOptions } from "../../lib/analysis/accepted_task_cost.ts";
+import { acceptedTaskCost, type CostOptions } from "../../lib/analysis/cost/accepted_task_cost.ts";
 import { summarize } from "../../lib/analysis/summarize.ts";
-import type { Table } from "../../lib/trials/table.ts";
-import { wordCost } from "../../lib/views/text/analyse/cost.ts";
-import { wordSummary } from "../../lib/views/text/analyse/summary.ts";
-import type { Wording } from "../../lib/views/text/wording.ts";
+import type { Table } from "../../lib/table/table.ts";
+import { wordCost } from "../../lib/views/cost/words.ts";
+import { wordSummary } from "../../lib/views/compare/summary.ts";
+import type { Wording } from "../../lib/views/wording.ts";
 import { print } from "./output.ts";
 
 /** Prints what there is to say of one system alone: its means, pass^k and cost. */

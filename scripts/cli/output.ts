@@ -1,6 +1,6 @@
 import { type Notice, spell, type Warned, warningsFor } from "../../lib/core/notice.ts";
-import { printable, terminalText, wrap } from "../../lib/views/text/terminal.ts";
-import { spellWording, type Wording } from "../../lib/views/text/wording.ts";
+import { printable, terminalText, wrap } from "../../lib/views/terminal/terminal.ts";
+import { spellWording, type Wording } from "../../lib/views/wording.ts";
 
 const WIDEST_TEXT = 100;
 

@@ -2,9 +2,9 @@ import { listOf, ParityError, quote } from "../../lib/core/error.ts";
 import { suggest } from "../../lib/core/suggest.ts";
 import type { Prices } from "../../lib/models/price.ts";
 import { USAGE_COLUMN } from "../../lib/models/usage_fields.ts";
-import type { ColumnChoice } from "../../lib/trials/frame_builder.ts";
-import type { PriceUse } from "../../lib/trials/price_trials.ts";
-import type { Table } from "../../lib/trials/table.ts";
+import type { ColumnChoice } from "../../lib/table/build/frame_builder.ts";
+import type { PriceUse } from "../../lib/trials/cost/price_trials.ts";
+import type { Table } from "../../lib/table/table.ts";
 import { type Flag, type FlagValues, number, pairs, text, toggle } from "./flags.ts";
 import { readTrialFiles } from "./trial_flags.ts";
 
@@ -74,7 +74,7 @@ export async function applyPrices(
   prices: Prices,
   flags: PriceFlags,
 ): Promise<{ trials: Table; uses: PriceUse[] }> {
-  const { pricedTrials } = await import("../../lib/trials/price_trials.ts");
+  const { pricedTrials } = await import("../../lib/trials/cost/price_trials.ts");
   const priced = pricedTrials(trials, prices);
   const names = priced.uses.flatMap(({ system, model, price }) =>
     [system, model, price?.id ?? []].flat()

@@ -1,8 +1,8 @@
 import { readPolicy } from "../../lib/formats/policy_file.ts";
-import { toCsv } from "../../lib/formats/to_csv.ts";
-import { routedTrials } from "../../lib/selection/routed_trials.ts";
-import { privateColumns } from "../../lib/trials/privacy.ts";
-import { factsOf, type Table } from "../../lib/trials/table.ts";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
+import { routedTrials } from "../../lib/choose/route/routed_trials.ts";
+import { privateColumns } from "../../lib/trials/schema/privacy.ts";
+import { factsOf, type Table } from "../../lib/table/table.ts";
 import { printJson, stream, warn } from "./output.ts";
 
 /** Prints the trials of a policy's mix alone, to be given beside the file that they came from. */

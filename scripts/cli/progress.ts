@@ -1,4 +1,4 @@
-import { printable } from "../../lib/views/text/terminal.ts";
+import { printable } from "../../lib/views/terminal/terminal.ts";
 
 /** One line on standard error that shows how far a long job has come. */
 export interface ProgressBar {

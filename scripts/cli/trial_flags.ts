@@ -1,9 +1,9 @@
 import { type ReadOptions, readTrials } from "../../lib/formats/read_trials.ts";
-import type { Range } from "../../lib/trials/cells.ts";
-import type { DecimalMark } from "../../lib/trials/decimal_marks.ts";
-import type { ColumnChoice } from "../../lib/trials/frame_builder.ts";
-import { columnName } from "../../lib/trials/header.ts";
-import type { Table } from "../../lib/trials/table.ts";
+import type { Range } from "../../lib/table/cells.ts";
+import type { DecimalMark } from "../../lib/table/decimal_marks.ts";
+import type { ColumnChoice } from "../../lib/table/build/frame_builder.ts";
+import { columnName } from "../../lib/table/header.ts";
+import type { Table } from "../../lib/table/table.ts";
 import { type Flag, list, numbers, pairs, text } from "./flags.ts";
 import { progressBar } from "./progress.ts";
 

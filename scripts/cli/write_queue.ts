@@ -1,11 +1,11 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { count, integer } from "../../lib/core/format.ts";
-import { readText, statOf, writeWhole } from "../../lib/formats/files.ts";
+import { readText, statOf, writeWhole } from "../../lib/io/files.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
-import { toCsv } from "../../lib/formats/to_csv.ts";
-import { type QueueOptions, reviewQueue } from "../../lib/judges/review_queue.ts";
-import type { Table } from "../../lib/trials/table.ts";
-import { sentences } from "../../lib/views/text/wording.ts";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
+import { type QueueOptions, reviewQueue } from "../../lib/judges/review/review_queue.ts";
+import type { Table } from "../../lib/table/table.ts";
+import { sentences } from "../../lib/views/wording.ts";
 
 /** What was written for reviewers; `path` is `null` when nothing needs a person. */
 export interface WrittenQueue {

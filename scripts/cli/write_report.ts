@@ -1,7 +1,7 @@
 import { ParityError } from "../../lib/core/error.ts";
-import { readText, statOf, writeWhole } from "../../lib/formats/files.ts";
+import { readText, statOf, writeWhole } from "../../lib/io/files.ts";
 import type { ReportData } from "../../lib/views/html/report_data.ts";
-import type { AnyResult } from "../../lib/views/text/word.ts";
+import type { AnyResult } from "../../lib/views/kinds.ts";
 
 /** Refuses to write over a file unless it starts or reads like what is about to be written. */
 export async function requireReplaceable(

@@ -1,9 +1,9 @@
-import { compare } from "../../lib/analysis/compare.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
-import { scoreTrials } from "../../lib/trials/scored.ts";
-import { wordCompare } from "../../lib/views/text/analyse/compare.ts";
-import { markdownText } from "../../lib/views/text/markdown.ts";
-import { spellWording } from "../../lib/views/text/wording.ts";
+import { compare } from "../../lib/analysis/compare/compare.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
+import { scoreTrials } from "../../lib/trials/scoring/scored.ts";
+import { wordCompare } from "../../lib/views/compare/words.ts";
+import { markdownText } from "../../lib/views/terminal/markdown.ts";
+import { spellWording } from "../../lib/views/wording.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { toggle } from "../cli/flags.ts";

@@ -1,8 +1,8 @@
 import { series } from "../../lib/core/format.ts";
-import { csvPieces } from "../../lib/formats/to_csv.ts";
-import { privateColumns } from "../../lib/trials/privacy.ts";
-import { trialFrameOf } from "../../lib/trials/trial_frame.ts";
-import { TRIAL_SCHEMA } from "../../lib/trials/trial_schema.ts";
+import { csvPieces } from "../../lib/formats/tables/to_csv.ts";
+import { privateColumns } from "../../lib/trials/schema/privacy.ts";
+import { trialFrameOf } from "../../lib/trials/check/trial_frame.ts";
+import { TRIAL_SCHEMA } from "../../lib/trials/schema/trial_schema.ts";
 import { defineCommand } from "../cli/command.ts";
 import { toggle } from "../cli/flags.ts";
 import { printJson, stream, warn } from "../cli/output.ts";

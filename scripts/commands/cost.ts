@@ -1,8 +1,8 @@
-import { acceptedTaskCost } from "../../lib/analysis/accepted_task_cost.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
-import { wordCost } from "../../lib/views/text/analyse/cost.ts";
-import { pricesUsedTables } from "../../lib/views/text/choose/prices_used.ts";
-import type { Wording } from "../../lib/views/text/wording.ts";
+import { acceptedTaskCost } from "../../lib/analysis/cost/accepted_task_cost.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
+import { wordCost } from "../../lib/views/cost/words.ts";
+import { pricesUsedTables } from "../../lib/views/prices/prices_used.ts";
+import type { Wording } from "../../lib/views/wording.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/output.ts";

@@ -1,5 +1,5 @@
 import { draft } from "../../lib/runner/draft/draft.ts";
-import { wordDraft } from "../../lib/runner/words/draft.ts";
+import { wordDraft } from "../../lib/views/runner/draft.ts";
 import { CALL_FLAGS, calling, LIMIT_FLAG } from "../cli/calling.ts";
 import { defineCommand } from "../cli/command.ts";
 

@@ -1,5 +1,5 @@
-import { freeze } from "../../lib/custody/freeze.ts";
-import { wordFreeze } from "../../lib/views/text/decide/custody.ts";
+import { freeze } from "../../lib/study/freeze/freeze.ts";
+import { wordFreeze } from "../../lib/views/study/custody.ts";
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/output.ts";
 

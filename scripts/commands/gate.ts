@@ -1,5 +1,5 @@
-import { gate } from "../../lib/custody/gate.ts";
-import { wordGate } from "../../lib/views/text/decide/gate.ts";
+import { gate } from "../../lib/study/gate/gate.ts";
+import { wordGate } from "../../lib/views/gate/words.ts";
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/output.ts";
 import { progressBar } from "../cli/progress.ts";

@@ -1,6 +1,6 @@
-import { runHistory } from "../../lib/selection/history.ts";
+import { runHistory } from "../../lib/history/history.ts";
 import { readReports } from "../../lib/server/report_folder.ts";
-import { wordHistory } from "../../lib/views/text/judges/history.ts";
+import { wordHistory } from "../../lib/views/history/words.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number } from "../cli/flags.ts";

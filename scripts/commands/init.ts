@@ -1,4 +1,4 @@
-import { initStudy } from "../../lib/custody/init.ts";
+import { initStudy } from "../../lib/study/init/init.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import type { Flag } from "../cli/flags.ts";

@@ -1,5 +1,5 @@
 import { judge } from "../../lib/runner/judge/judge.ts";
-import { wordJudge } from "../../lib/runner/words/judge.ts";
+import { wordJudge } from "../../lib/views/runner/judge.ts";
 import { CALL_FLAGS, calling, LIMIT_FLAG } from "../cli/calling.ts";
 import { defineCommand } from "../cli/command.ts";
 import { list, text, toggle } from "../cli/flags.ts";

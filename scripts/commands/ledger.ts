@@ -1,6 +1,6 @@
 import { listOf, ParityError, quote } from "../../lib/core/error.ts";
-import { ACTIONS, ledger } from "../../lib/custody/ledger.ts";
-import { wordLedger } from "../../lib/views/text/decide/custody.ts";
+import { ACTIONS, ledger } from "../../lib/study/ledger/ledger.ts";
+import { wordLedger } from "../../lib/views/study/custody.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";

@@ -1,9 +1,9 @@
 import { withSettingsFrom } from "../../lib/core/error.ts";
-import { monitor } from "../../lib/custody/monitor.ts";
-import { readReceipt } from "../../lib/custody/stored.ts";
-import { readOptions } from "../../lib/custody/study.ts";
-import { columnsFor } from "../../lib/gate/contract.ts";
-import { wordMonitor } from "../../lib/views/text/decide/monitor.ts";
+import { monitor } from "../../lib/study/monitor.ts";
+import { readReceipt } from "../../lib/study/stored.ts";
+import { readOptions } from "../../lib/study/study.ts";
+import { columnsFor } from "../../lib/gate/contract/contract.ts";
+import { wordMonitor } from "../../lib/views/monitor/words.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, text, toggle } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";

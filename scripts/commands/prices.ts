@@ -1,7 +1,7 @@
 import { USAGE_COLUMN } from "../../lib/models/usage_fields.ts";
-import { scanPrices } from "../../lib/selection/price_scan.ts";
-import { SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
-import { wordPriceScan } from "../../lib/views/text/choose/prices.ts";
+import { scanPrices } from "../../lib/choose/prices/price_scan.ts";
+import { SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
+import { wordPriceScan } from "../../lib/views/prices/words.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { list, number, text } from "../cli/flags.ts";

@@ -1,6 +1,6 @@
 import { readRequests } from "../../lib/formats/read_requests.ts";
-import { promptCache } from "../../lib/selection/prompt_cache.ts";
-import { wordPromptCache } from "../../lib/views/text/choose/prompt_cache.ts";
+import { promptCache } from "../../lib/choose/prompt_cache/prompt_cache.ts";
+import { wordPromptCache } from "../../lib/views/prompt_cache/words.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { list, number, text } from "../cli/flags.ts";

@@ -1,5 +1,5 @@
-import { rank } from "../../lib/selection/rank.ts";
-import { wordRank } from "../../lib/views/text/choose/rank.ts";
+import { rank } from "../../lib/choose/rank/rank.ts";
+import { wordRank } from "../../lib/views/rank/words.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { FIELD_FLAGS, readField } from "../cli/field_flags.ts";

@@ -1,5 +1,5 @@
-import { rehearse } from "../../lib/custody/rehearse.ts";
-import { wordRehearsal } from "../../lib/views/text/decide/planning.ts";
+import { rehearse } from "../../lib/study/rehearse.ts";
+import { wordRehearsal } from "../../lib/views/study/planning.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";

@@ -1,11 +1,11 @@
 import { analyse } from "../../lib/analysis/analyse.ts";
-import { pairedCases } from "../../lib/analysis/case_rows.ts";
+import { pairedCases } from "../../lib/analysis/compare/case_rows.ts";
 import { warningsFor } from "../../lib/core/notice.ts";
-import { writeWhole } from "../../lib/formats/files.ts";
-import { toCsv } from "../../lib/formats/to_csv.ts";
-import { runFacts } from "../../lib/selection/history_facts.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
-import { OUTPUT_NAMES } from "../../lib/trials/usual_columns.ts";
+import { writeWhole } from "../../lib/io/files.ts";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
+import { runFacts } from "../../lib/results/run_facts.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
+import { OUTPUT_NAMES } from "../../lib/trials/schema/usual_columns.ts";
 import { reportData } from "../../lib/views/html/report_data.ts";
 import { COST_FLAGS, PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";

@@ -1,7 +1,7 @@
 import { ParityError } from "../../lib/core/error.ts";
-import { writeWhole } from "../../lib/formats/files.ts";
-import { route, type RouteRow } from "../../lib/selection/route.ts";
-import { wordRoute } from "../../lib/views/text/choose/route.ts";
+import { writeWhole } from "../../lib/io/files.ts";
+import { route, type RouteRow } from "../../lib/choose/route/route.ts";
+import { wordRoute } from "../../lib/views/route/words.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { FIELD_FLAGS, readField } from "../cli/field_flags.ts";

@@ -1,5 +1,5 @@
 import { run } from "../../lib/runner/run/run.ts";
-import { wordRun } from "../../lib/runner/words/run.ts";
+import { wordRun } from "../../lib/views/runner/run.ts";
 import { CALL_FLAGS, calling, LIMIT_FLAG } from "../cli/calling.ts";
 import { defineCommand } from "../cli/command.ts";
 import { list, number, text, toggle } from "../cli/flags.ts";

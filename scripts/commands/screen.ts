@@ -1,5 +1,5 @@
 import { screen } from "../../lib/runner/screen/screen.ts";
-import { wordScreen } from "../../lib/runner/words/screen.ts";
+import { wordScreen } from "../../lib/views/runner/screen.ts";
 import { CALL_FLAGS, calling } from "../cli/calling.ts";
 import { defineCommand } from "../cli/command.ts";
 import { list, number, text } from "../cli/flags.ts";

@@ -1,5 +1,5 @@
 import { ParityError } from "../../lib/core/error.ts";
-import { newKey, sign } from "../../lib/custody/sign.ts";
+import { newKey, sign } from "../../lib/study/verify/sign.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text } from "../cli/flags.ts";
 import { printJson, say } from "../cli/output.ts";

@@ -1,8 +1,8 @@
-import { missRateBound } from "../../lib/analysis/miss_rate.ts";
-import { pairedVariance } from "../../lib/analysis/paired_variance.ts";
-import { sizeHoldout } from "../../lib/analysis/size_holdout.ts";
-import { SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
-import { wordMissRate, wordSize } from "../../lib/views/text/analyse/size.ts";
+import { missRateBound } from "../../lib/analysis/size/miss_rate.ts";
+import { pairedVariance } from "../../lib/analysis/variance/paired_variance.ts";
+import { sizeHoldout } from "../../lib/analysis/size/size_holdout.ts";
+import { SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
+import { wordMissRate, wordSize } from "../../lib/views/size/words.ts";
 import { PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number } from "../cli/flags.ts";

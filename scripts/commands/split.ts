@@ -1,5 +1,5 @@
-import { split } from "../../lib/custody/split.ts";
-import { wordSplit } from "../../lib/views/text/decide/planning.ts";
+import { split } from "../../lib/study/split.ts";
+import { wordSplit } from "../../lib/views/study/planning.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, toggle } from "../cli/flags.ts";
 import { print, warn } from "../cli/output.ts";

@@ -1,6 +1,6 @@
-import { pairedVariance } from "../../lib/analysis/paired_variance.ts";
-import { SCORE_COLUMNS } from "../../lib/trials/needed_columns.ts";
-import { wordVariance } from "../../lib/views/text/analyse/variance.ts";
+import { pairedVariance } from "../../lib/analysis/variance/paired_variance.ts";
+import { SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
+import { wordVariance } from "../../lib/views/variance/words.ts";
 import { PAIR_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/output.ts";

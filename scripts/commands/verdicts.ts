@@ -2,7 +2,7 @@ import { ParityError } from "../../lib/core/error.ts";
 import { flagName } from "../../lib/core/notice.ts";
 import { readVerdicts } from "../../lib/formats/read_verdicts.ts";
 import { analyseVerdicts } from "../../lib/judges/analyse_verdicts.ts";
-import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
+import { wordVerdicts } from "../../lib/views/verdicts/words.ts";
 import { PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { CHOICE_OUTPUT_FLAGS, inBrief } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";

@@ -1,6 +1,6 @@
-import { verify } from "../../lib/custody/verify.ts";
-import type { Outcome } from "../../lib/gate/apply_rules.ts";
-import { wordVerification } from "../../lib/views/text/decide/verification.ts";
+import { verify } from "../../lib/study/verify/verify.ts";
+import type { Outcome } from "../../lib/gate/rules/apply_rules.ts";
+import { wordVerification } from "../../lib/views/study/verification.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";

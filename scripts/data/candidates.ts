@@ -1,5 +1,5 @@
 import { randomNormal, seededRandom } from "../../lib/core/random.ts";
-import { csvLines } from "../../lib/formats/to_csv.ts";
+import { csvLines } from "../../lib/formats/tables/to_csv.ts";
 
 /** How much harder each kind of request is for a weaker system. */
 const HARDNESS = {

@@ -1,7 +1,7 @@
 // Writes the synthetic examples under data/. Every generator is seeded, and a test holds the two equal.
 import { fileURLToPath } from "node:url";
-import { writeWhole } from "../../lib/formats/files.ts";
-import { contractJsonSchema } from "../../lib/gate/contract_schema.ts";
+import { writeWhole } from "../../lib/io/files.ts";
+import { contractJsonSchema } from "../../lib/gate/contract/schema.ts";
 import * as candidates from "./candidates.ts";
 import * as runner from "./runner.ts";
 import * as studies from "./studies.ts";

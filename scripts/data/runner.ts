@@ -1,5 +1,5 @@
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
-import { csvLines } from "../../lib/formats/to_csv.ts";
+import { csvLines } from "../../lib/formats/tables/to_csv.ts";
 
 const [DEVELOPMENT, HOLDOUT] = [60, 120];
 

@@ -1,11 +1,11 @@
-import { SAMPLE_SCORER } from "../../lib/custody/sample_study.ts";
-import { toCsv } from "../../lib/formats/to_csv.ts";
+import { SAMPLE_SCORER } from "../../lib/study/init/sample_study.ts";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import {
   around,
   type Stratum,
   type SyntheticSpec,
   syntheticStudy,
-} from "../../lib/gate/synthetic_study.ts";
+} from "../../lib/gate/rehearse/synthetic_study.ts";
 
 const SYSTEMS = { incumbent: "large", candidate: "small" };
 

@@ -1,8 +1,8 @@
 import { type Random, randomNormal, seededRandom, shuffled } from "../../lib/core/random.ts";
-import { toCsv } from "../../lib/formats/to_csv.ts";
-import { needsThirdJudge, steadyVerdict } from "../../lib/judges/panel.ts";
-import { reviewQueue } from "../../lib/judges/review_queue.ts";
-import { verdictsFrom } from "../../lib/judges/verdicts_from.ts";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
+import { needsThirdJudge, steadyVerdict } from "../../lib/judges/panel/panel.ts";
+import { reviewQueue } from "../../lib/judges/review/review_queue.ts";
+import { verdictsFrom } from "../../lib/judges/verdicts/verdicts_from.ts";
 
 const [CASES, LABELLED, SAMPLED_LATER] = [300, 80, 100];
 

@@ -2,7 +2,7 @@ import { deepEqual, equal, match, ok } from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { readTrials } from "../../lib/formats/read_trials.ts";
-import { toCsv } from "../../lib/formats/to_csv.ts";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { TABLE_FORMATS, writeFormatFiles } from "../../scripts/bench/format_files.ts";
 import { folder, refuses, ROOT } from "../support.ts";
 import { read, readFiles, zip } from "./support.ts";

@@ -1,5 +1,5 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { compare } from "../../lib/analysis/compare.ts";
+import { compare } from "../../lib/analysis/compare/compare.ts";
 import { has, refuses } from "../support.ts";
 import { read, readFiles, zip } from "./support.ts";
 

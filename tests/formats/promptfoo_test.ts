@@ -1,5 +1,5 @@
 import { deepEqual, equal, match, ok } from "node:assert/strict";
-import { csvLines } from "../../lib/formats/to_csv.ts";
+import { csvLines } from "../../lib/formats/tables/to_csv.ts";
 import { folder, has, parity, refuses } from "../support.ts";
 import { jsonLines, read, readFiles } from "./support.ts";
 

@@ -1,7 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { compare } from "../../lib/analysis/compare.ts";
+import { compare } from "../../lib/analysis/compare/compare.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
-import { trialFrameOf } from "../../lib/trials/trial_frame.ts";
+import { trialFrameOf } from "../../lib/trials/check/trial_frame.ts";
 import { folder, has, refuses } from "../support.ts";
 import { jsonLines, read, readFiles } from "./support.ts";
 

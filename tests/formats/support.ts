@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { crc32, deflateRawSync, zstdCompressSync } from "node:zlib";
 import { spell } from "../../lib/core/notice.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
-import { factsOf } from "../../lib/trials/table.ts";
+import { factsOf } from "../../lib/table/table.ts";
 import { folder, ROOT } from "../support.ts";
 
 export const fixture = (name) => join(ROOT, "tests/fixtures/formats", name);

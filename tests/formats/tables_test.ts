@@ -1,7 +1,7 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { gzipSync } from "node:zlib";
-import { compare } from "../../lib/analysis/compare.ts";
+import { compare } from "../../lib/analysis/compare/compare.ts";
 import { readCases, readTrials } from "../../lib/formats/read_trials.ts";
 import { TABLE_FORMATS, writeFormatFiles } from "../../scripts/bench/format_files.ts";
 import { folder, has, refuses } from "../support.ts";

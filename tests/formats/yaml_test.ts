@@ -1,6 +1,6 @@
 import { deepEqual, throws } from "node:assert/strict";
 import { z } from "zod";
-import { parseYaml } from "../../lib/formats/yaml.ts";
+import { parseYaml } from "../../lib/io/yaml.ts";
 
 const SCHEMA = z.object({ margin: z.number(), banks: z.array(z.string()) });
 

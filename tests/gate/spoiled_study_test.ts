@@ -1,6 +1,6 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { seededRandom } from "../../lib/core/random.ts";
-import { around } from "../../lib/gate/synthetic_study.ts";
+import { around } from "../../lib/gate/rehearse/synthetic_study.ts";
 import {
   acceptedTaskCost,
   compare,

@@ -1,4 +1,4 @@
-import { toCsv } from "../../lib/formats/to_csv.ts";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { freeze, gate } from "../../lib/mod.ts";
 import { folder } from "../support.ts";
 

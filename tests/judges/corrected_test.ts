@@ -1,5 +1,5 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { correctedFindings } from "../../lib/views/text/judges/corrected.ts";
+import { correctedFindings } from "../../lib/views/verdicts/corrected.ts";
 import { correctedVerdictCoverage } from "../../scripts/calibrate/corrected_verdicts.ts";
 import { has, near, repeat } from "../support.ts";
 import { analyse, rowsOf } from "./support.ts";

@@ -1,6 +1,6 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { needsThirdJudge, panelVerdict, steadyVerdict } from "../../lib/mod.ts";
-import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
+import { wordVerdicts } from "../../lib/views/verdicts/words.ts";
 import { has, near, refuses, repeat } from "../support.ts";
 import { analyse, panelRows, rowsOf, swappedRows } from "./support.ts";
 

@@ -8,7 +8,7 @@ import {
   trialsFrom,
   verdictsFrom,
 } from "../../lib/mod.ts";
-import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
+import { wordVerdicts } from "../../lib/views/verdicts/words.ts";
 import { has, refuses, repeat } from "../support.ts";
 import { analyse, rowsOf, swappedRows } from "./support.ts";
 

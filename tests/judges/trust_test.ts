@@ -2,7 +2,7 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { graderAgreement, verdictsFrom } from "../../lib/mod.ts";
 import { modelMaker } from "../../lib/models/identity.ts";
 import { cohenKappa } from "../../lib/stats/kappa.ts";
-import { wordVerdicts } from "../../lib/views/text/judges/verdicts.ts";
+import { wordVerdicts } from "../../lib/views/verdicts/words.ts";
 import { has, near, reference, refuses, repeat } from "../support.ts";
 import { analyse, panelRows, rowsOf, swappedRows } from "./support.ts";
 

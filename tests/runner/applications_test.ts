@@ -1,5 +1,5 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
-import { statOf } from "../../lib/formats/files.ts";
+import { statOf } from "../../lib/io/files.ts";
 import { run, toolResult } from "../../lib/runner/mod.ts";
 import { has, refuses } from "../support.ts";
 import { lacks, project, questions, rowsIn } from "./support.ts";

@@ -1,5 +1,5 @@
 import { deepStrictEqual, equal } from "node:assert/strict";
-import { nextStep } from "../../lib/runner/words/next_step.ts";
+import { nextStep } from "../../lib/views/runner/next_step.ts";
 import { has, parity } from "../support.ts";
 import { project, providerServer, questions } from "./support.ts";
 

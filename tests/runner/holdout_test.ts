@@ -1,9 +1,9 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { dirname } from "node:path";
-import { freeze } from "../../lib/custody/freeze.ts";
-import { gate } from "../../lib/custody/gate.ts";
-import { ledger } from "../../lib/custody/ledger.ts";
-import { verify } from "../../lib/custody/verify.ts";
+import { freeze } from "../../lib/study/freeze/freeze.ts";
+import { gate } from "../../lib/study/gate/gate.ts";
+import { ledger } from "../../lib/study/ledger/ledger.ts";
+import { verify } from "../../lib/study/verify/verify.ts";
 import { run, wordRun } from "../../lib/runner/mod.ts";
 import { has, refuses } from "../support.ts";
 import { lacks, project, providerServer, questionOf, questions, rowsIn } from "./support.ts";

@@ -1,5 +1,5 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
-import { acceptedTaskCost } from "../../lib/analysis/accepted_task_cost.ts";
+import { acceptedTaskCost } from "../../lib/analysis/cost/accepted_task_cost.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { run } from "../../lib/runner/mod.ts";
 import { has, near } from "../support.ts";

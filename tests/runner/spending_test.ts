@@ -1,7 +1,7 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { statOf } from "../../lib/formats/files.ts";
+import { statOf } from "../../lib/io/files.ts";
 import { Budget } from "../../lib/runner/calls/budget.ts";
 import { Journal } from "../../lib/runner/calls/journal.ts";
 import { run, wordRun } from "../../lib/runner/mod.ts";

@@ -1,6 +1,6 @@
 import { ok } from "node:assert/strict";
 import Papa from "papaparse";
-import { csvLines } from "../../lib/formats/to_csv.ts";
+import { csvLines } from "../../lib/formats/tables/to_csv.ts";
 import { folder } from "../support.ts";
 
 export { providerServer } from "./provider_server.ts";

@@ -1,7 +1,7 @@
 import { deepEqual } from "node:assert/strict";
 import { rank, route, runHistory } from "../../lib/mod.ts";
 import { reportData } from "../../lib/views/html/report_data.ts";
-import { costing, field } from "../selection/support.ts";
+import { costing, field } from "../choose/support.ts";
 
 const trials = (cost) =>
   field(400, { incumbent: costing(1), other: costing(cost) }, {

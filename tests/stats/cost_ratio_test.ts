@@ -1,5 +1,5 @@
 import { ok } from "node:assert/strict";
-import { costRatio } from "../../lib/stats/cost_ratio.ts";
+import { costRatio } from "../../lib/stats/bounds/cost_ratio.ts";
 import { near, reference } from "../support.ts";
 
 Deno.test("the cost ratio and its Fieller interval match R", () => {

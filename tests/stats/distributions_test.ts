@@ -5,7 +5,7 @@ import {
   requireAlpha,
   tQuantile,
 } from "../../lib/stats/distributions.ts";
-import { binomialBounds, drawsForBound } from "../../lib/stats/binomial.ts";
+import { binomialBounds, drawsForBound } from "../../lib/stats/bounds/binomial.ts";
 import { equal } from "node:assert/strict";
 import { near, reference, refuses } from "../support.ts";
 

@@ -4,7 +4,7 @@ import {
   firstBreak,
   sequentialBounds,
   sequentialTest,
-} from "../../lib/stats/sequential.ts";
+} from "../../lib/stats/bounds/sequential.ts";
 import { near, reference, repeat } from "../support.ts";
 
 Deno.test("the anytime-valid test matches a separate implementation", () => {

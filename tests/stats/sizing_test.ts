@@ -1,5 +1,5 @@
 import { equal, ok } from "node:assert/strict";
-import { cheapestDesign } from "../../lib/stats/cheapest_design.ts";
+import { cheapestDesign } from "../../lib/stats/sizing/cheapest_design.ts";
 import { familyShares } from "../../lib/stats/family_mean.ts";
 import {
   planningVariance,
@@ -8,7 +8,7 @@ import {
   requiredFamilies,
   smallestMargin,
   textbookPairs,
-} from "../../lib/stats/sizing.ts";
+} from "../../lib/stats/sizing/sizing.ts";
 import { near, reference } from "../support.ts";
 
 const { fromVariance, fromDevelopment } = reference("default_sizing").cases;

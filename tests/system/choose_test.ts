@@ -2,7 +2,7 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { parseHTML } from "linkedom";
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
 import { loadPrices, priceTrials, rank, readTrials, renderReport, route } from "../../lib/mod.ts";
-import { Labels } from "../../lib/trials/columns.ts";
+import { Labels } from "../../lib/table/columns.ts";
 import { has, near, parity, realData, withRealData } from "../support.ts";
 
 Deno.test(

@@ -1,6 +1,6 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { relative } from "node:path";
-import { compare } from "../../lib/analysis/compare.ts";
+import { compare } from "../../lib/analysis/compare/compare.ts";
 import { filesOf } from "../../lib/formats/inputs.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { opened } from "../formats/support.ts";

@@ -1,6 +1,6 @@
 import { equal, notEqual, ok } from "node:assert/strict";
 import { join } from "node:path";
-import { verify } from "../../lib/custody/verify.ts";
+import { verify } from "../../lib/study/verify/verify.ts";
 import { screen } from "../../lib/runner/mod.ts";
 import { csv, project, rowsIn } from "../runner/support.ts";
 import { folder, realData, ROOT, withRealData } from "../support.ts";

@@ -1,5 +1,5 @@
 import { equal } from "node:assert/strict";
-import { runCells } from "../../lib/views/text/judges/history.ts";
+import { runCells } from "../../lib/views/history/words.ts";
 
 Deno.test("a run that costs very little is not shown as free", () => {
   const unknown = {

@@ -10,8 +10,8 @@ import {
   sizeHoldout,
   trialsFrom,
 } from "../../lib/mod.ts";
-import { markdownText } from "../../lib/views/text/markdown.ts";
-import { word } from "../../lib/views/text/word.ts";
+import { markdownText } from "../../lib/views/terminal/markdown.ts";
+import { word } from "../../lib/views/kinds.ts";
 import { has, pairedRows, refuses, repeat } from "../support.ts";
 
 const HOSTILE = "</script><b>x</b>";

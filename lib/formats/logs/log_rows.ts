@@ -3,10 +3,10 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
-import type { Cell } from "../../trials/columns.ts";
-import { columnName, meaningOf } from "../../trials/header.ts";
-import { ObjectWriter } from "../../trials/object_writer.ts";
-import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
+import type { Cell } from "../../table/columns.ts";
+import { columnName, meaningOf } from "../../table/header.ts";
+import { ObjectWriter } from "../../table/build/object_writer.ts";
+import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
 import type { Target } from "../target.ts";
 import { isObject } from "./recognise.ts";
 

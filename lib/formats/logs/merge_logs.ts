@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
-import { combine, encode } from "../../trials/codes.ts";
-import { Labels } from "../../trials/columns.ts";
-import { type Frame, labelsOf } from "../../trials/frame.ts";
+import { combine, encode } from "../../table/codes.ts";
+import { Labels } from "../../table/columns.ts";
+import { type Frame, labelsOf } from "../../table/frame.ts";
 import { type ReadFile, systemsIn } from "../name_systems.ts";
 import type { FileOptions } from "../target.ts";
 

@@ -1,4 +1,4 @@
-import type { FrameBuilder } from "../../trials/frame_builder.ts";
+import type { FrameBuilder } from "../../table/build/frame_builder.ts";
 
 /** A JSON object. */
 export type Fields = Record<string, unknown>;

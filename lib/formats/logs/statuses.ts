@@ -1,4 +1,4 @@
-import type { Status } from "../../trials/status.ts";
+import type { Status } from "../../trials/schema/status.ts";
 import type { Target } from "../target.ts";
 import { warnOfTrials } from "./log_rows.ts";
 

@@ -1,5 +1,5 @@
 import type { Usage } from "../../models/usage.ts";
-import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
+import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import type { Message } from "../plan/chat.ts";
 
 /** What came back from one request, good or bad. */

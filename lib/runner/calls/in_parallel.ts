@@ -1,5 +1,5 @@
 import { Halt } from "./call.ts";
-import type { Desk } from "./desk.ts";
+import type { Desk } from "./caller.ts";
 
 /** What `inParallel` works with. */
 export interface Pool {

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { statOf, withFile } from "../../formats/files.ts";
-import { textChunks } from "../../formats/text_chunks.ts";
+import { statOf, withFile } from "../../io/files.ts";
+import { textChunks } from "../../formats/bytes/text_chunks.ts";
 import { parsedJson } from "../plan/json_text.ts";
 import type { Attempt } from "./call.ts";
 

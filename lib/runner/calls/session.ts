@@ -4,20 +4,20 @@ import { count } from "../../core/format.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
 import { optionNames } from "../../core/options.ts";
 import { requireNumber } from "../../core/require_number.ts";
-import { statOf, withFile, writeWhole } from "../../formats/files.ts";
-import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
-import { lockFile } from "../../formats/lock.ts";
+import { statOf, withFile, writeWhole } from "../../io/files.ts";
+import { hashFile, hashJson, sha256 } from "../../io/hash.ts";
+import { lockFile } from "../../io/lock.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Plan } from "../plan/plan.ts";
 import { RUN_LIMITS } from "../plan/run_file.ts";
 import { redactorFor } from "../plan/secrets.ts";
 import type { Callee } from "../systems/system.ts";
 import { Halt, type StopReason } from "./call.ts";
-import type { Desk, Spending } from "./desk.ts";
-import { DryDesk } from "./dry_desk.ts";
+import type { Desk, Spending } from "./caller.ts";
+import { DryDesk } from "./dry_run_caller.ts";
 import { inParallel } from "./in_parallel.ts";
 import { Journal, JOURNAL_FILE } from "./journal.ts";
-import { LiveDesk } from "./live_desk.ts";
+import { LiveDesk } from "./live_caller.ts";
 
 /** How far work has come. */
 export interface Progress {

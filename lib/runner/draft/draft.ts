@@ -4,7 +4,7 @@ import { count } from "../../core/format.ts";
 import { notice, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
-import { writeWhole } from "../../formats/files.ts";
+import { writeWhole } from "../../io/files.ts";
 import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { type Case, firstWordings } from "../plan/cases.ts";
 import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
@@ -12,7 +12,7 @@ import type { RunFile } from "../plan/run_file_type.ts";
 import { inShuffledFamilies } from "../run/grid.ts";
 import { snapshotOf } from "../run/snapshot.ts";
 import { tableText } from "../run/table.ts";
-import { ask, helperOf } from "../systems/ask.ts";
+import { ask, helperOf } from "../systems/model/ask.ts";
 import { type Draft, DRAFT_COLUMNS, DRAFT_KINDS, isApproved, readDrafts } from "./drafts_file.ts";
 import { proposalsFor } from "./proposals.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { sha256 } from "../../formats/hash.ts";
+import { sha256 } from "../../io/hash.ts";
 import type { Case } from "../plan/cases.ts";
 import { chatOf } from "../plan/chat.ts";
 import type { RunSpec } from "../plan/run_file.ts";
-import type { Question } from "../systems/ask.ts";
+import type { Question } from "../systems/model/ask.ts";
 import type { Draft } from "./drafts_file.ts";
 
 /** The criteria are drafted from this many cases, each cut to this length. */

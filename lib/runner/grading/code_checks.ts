@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { plainNumber } from "../../trials/cells.ts";
-import { DecimalMarks } from "../../trials/decimal_marks.ts";
+import { plainNumber } from "../../table/cells.ts";
+import { DecimalMarks } from "../../table/decimal_marks.ts";
 import type { CheckSpec } from "../plan/check_schema.ts";
 import { parsedJson } from "../plan/json_text.ts";
 import { reportsFinding } from "./adverse.ts";

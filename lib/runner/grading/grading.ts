@@ -1,13 +1,13 @@
 import { ParityError, quote } from "../../core/error.ts";
-import { hashJson } from "../../formats/hash.ts";
+import { hashJson } from "../../io/hash.ts";
 import { isSameModel } from "../../models/identity.ts";
 import { sum } from "../../stats/descriptive.ts";
-import type { Status } from "../../trials/status.ts";
+import type { Status } from "../../trials/schema/status.ts";
 import { Halt, type Reply, totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/desk.ts";
+import type { Desk } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
 import type { Plan } from "../plan/plan.ts";
-import type { Model } from "../systems/model.ts";
+import type { Model } from "../systems/model/model.ts";
 import type { System } from "../systems/system.ts";
 import { type Check, loadCheck } from "./check.ts";
 import { requireKnownTargets } from "./corrections.ts";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/desk.ts";
+import type { Desk } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
-import { ask } from "../systems/ask.ts";
-import type { Model } from "../systems/model.ts";
+import { ask } from "../systems/model/ask.ts";
+import type { Model } from "../systems/model/model.ts";
 
 const GRADE = z.object({ reason: z.string(), pass: z.boolean() });
 

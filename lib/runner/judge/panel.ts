@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { ParityError } from "../../core/error.ts";
-import { needsThirdJudge, panelVerdict, steadyVerdict } from "../../judges/panel.ts";
+import { needsThirdJudge, panelVerdict, steadyVerdict } from "../../judges/panel/panel.ts";
 import { isSameModel, makerOrHost } from "../../models/identity.ts";
 import { totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/desk.ts";
+import type { Desk } from "../calls/caller.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Trial } from "../run/trial.ts";
-import { ask, helperOf } from "../systems/ask.ts";
-import type { Model } from "../systems/model.ts";
+import { ask, helperOf } from "../systems/model/ask.ts";
+import type { Model } from "../systems/model/model.ts";
 
 const FORM = z.object({ reason: z.string(), verdict: z.enum(["first", "second", "tie"]) });
 const INSTRUCTIONS = "Two answers to the same request follow. Decide which serves the request " +

@@ -1,4 +1,4 @@
-import { sha256 } from "../../formats/hash.ts";
+import { sha256 } from "../../io/hash.ts";
 import { makerOrHost } from "../../models/identity.ts";
 import { caseCells, type Row, tidy, type Trial } from "../run/trial.ts";
 import type { Hearing, Panel } from "./panel.ts";

@@ -4,7 +4,7 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Notice, notice, noticeText } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
-import { readYaml } from "../../formats/yaml.ts";
+import { readYaml } from "../../io/yaml.ts";
 import { withApproved } from "../draft/drafts_file.ts";
 import { loadSystem, type SystemContext } from "../systems/load_system.ts";
 import { priceList } from "../systems/pricing.ts";

@@ -1,8 +1,8 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { byText } from "../../core/order.ts";
-import { namesToHash, readText, statOf, withFile } from "../../formats/files.ts";
-import { hashFile, hashJson, sha256 } from "../../formats/hash.ts";
+import { namesToHash, readText, statOf, withFile } from "../../io/files.ts";
+import { hashFile, hashJson, sha256 } from "../../io/hash.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g;

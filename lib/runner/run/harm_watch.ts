@@ -1,7 +1,7 @@
-import type { Admission } from "../../custody/admit_run.ts";
-import { byArm } from "../../trials/arms.ts";
-import { pairArms } from "../../trials/pairs.ts";
-import { caseId, scoreTrials } from "../../trials/scored.ts";
+import type { Admission } from "../../study/admit_run.ts";
+import { byArm } from "../../trials/pairing/arms.ts";
+import { pairArms } from "../../trials/pairing/pairs.ts";
+import { caseId, scoreTrials } from "../../trials/scoring/scored.ts";
 import { trialsFrom } from "../../trials/trials_from.ts";
 import { Halt } from "../calls/call.ts";
 import type { Scope } from "./run.ts";

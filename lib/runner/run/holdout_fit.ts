@@ -1,8 +1,13 @@
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
-import { type Contract, declaredBenefits, eventGates, systemNames } from "../../gate/contract.ts";
+import {
+  type Contract,
+  declaredBenefits,
+  eventGates,
+  systemNames,
+} from "../../gate/contract/contract.ts";
 import { isSameModel } from "../../models/identity.ts";
-import { ARMS } from "../../trials/arms.ts";
+import { ARMS } from "../../trials/pairing/arms.ts";
 import { canScore, type Grading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
 import type { System } from "../systems/system.ts";

@@ -4,7 +4,7 @@ import { notice, option, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { requireNumber } from "../../core/require_number.ts";
 import type { Result } from "../../core/result.ts";
-import type { Desk } from "../calls/desk.ts";
+import type { Desk } from "../calls/caller.ts";
 import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { type Grading, loadGrading } from "../grading/grading.ts";
 import { type Case, countCases } from "../plan/cases.ts";

@@ -1,4 +1,4 @@
-import { hashJson, sha256 } from "../../formats/hash.ts";
+import { hashJson, sha256 } from "../../io/hash.ts";
 import type { Grading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
 import type { Plan } from "../plan/plan.ts";

@@ -1,4 +1,4 @@
-import { csvLines } from "../../formats/to_csv.ts";
+import { csvLines } from "../../formats/tables/to_csv.ts";
 import type { Row } from "./trial.ts";
 
 /** Rows as CSV. A column that is `undefined` throughout is left out; `null` keeps it, blank. */

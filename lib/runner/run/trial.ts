@@ -1,8 +1,8 @@
 import { isFree, isOverpriced } from "../../models/price.ts";
 import { usageCells } from "../../models/usage.ts";
-import { CASE_COLUMNS } from "../../trials/trial_schema.ts";
+import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
 import { type PricedAttempt, totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/desk.ts";
+import type { Desk } from "../calls/caller.ts";
 import type { Grade, Grading } from "../grading/grading.ts";
 import { type Case, ORIGINAL } from "../plan/cases.ts";
 import type { System } from "../systems/system.ts";

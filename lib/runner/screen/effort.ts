@@ -1,5 +1,5 @@
 import { mean, sum } from "../../stats/descriptive.ts";
-import type { Field } from "./field.ts";
+import type { Field } from "./contenders.ts";
 import type { Measurements } from "./measurements.ts";
 
 /** Answers, and their dollars with grading. Those of unknown cost are counted, and add nothing. */

@@ -1,11 +1,11 @@
-import type { ScreeningRow } from "../../selection/screening.ts";
-import type { Objective } from "../../selection/screening_chances.ts";
+import type { ScreeningRow } from "../../choose/screen/screening.ts";
+import type { Objective } from "../../choose/screen/chances.ts";
 import type { Session } from "../calls/session.ts";
 import { verdictRows } from "../judge/verdict_rows.ts";
 import type { Plan } from "../plan/plan.ts";
 import { tableText } from "../run/table.ts";
 import { type Row, trialRows } from "../run/trial.ts";
-import type { Field } from "./field.ts";
+import type { Field } from "./contenders.ts";
 import type { Measurements, Yardstick } from "./measurements.ts";
 import { cacheCommand, choiceCommand, type NextCommands } from "./next_commands.ts";
 

@@ -1,4 +1,4 @@
-import type { Observed } from "../../selection/screening_chances.ts";
+import type { Observed } from "../../choose/screen/chances.ts";
 import { totalCost } from "../calls/call.ts";
 import type { Session } from "../calls/session.ts";
 import type { Grading } from "../grading/grading.ts";

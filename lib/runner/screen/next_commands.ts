@@ -5,8 +5,8 @@ import { readRequests } from "../../formats/read_requests.ts";
 import { readTrials } from "../../formats/read_trials.ts";
 import { readVerdicts } from "../../formats/read_verdicts.ts";
 import { judgedTrials } from "../../judges/judged_trials.ts";
-import { route } from "../../selection/route.ts";
-import type { Objective } from "../../selection/screening_chances.ts";
+import { route } from "../../choose/route/route.ts";
+import type { Objective } from "../../choose/screen/chances.ts";
 import type { Plan } from "../plan/plan.ts";
 
 /** Commands, each as its arguments, and why any other is not among them. */

@@ -14,8 +14,8 @@ import {
   screeningRow,
   screeningSchedule,
   shortlist,
-} from "../../selection/screening.ts";
-import type { Objective } from "../../selection/screening_chances.ts";
+} from "../../choose/screen/screening.ts";
+import type { Objective } from "../../choose/screen/chances.ts";
 import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { canScore, loadGrading } from "../grading/grading.ts";
 import { loadPanel } from "../judge/panel.ts";
@@ -25,7 +25,7 @@ import type { RunFile } from "../plan/run_file_type.ts";
 import { snapshotOf } from "../run/snapshot.ts";
 import { type ExcludedCheck, excludedChecks, troubleWarnings } from "../run/summary.ts";
 import { type Effort, effortOf } from "./effort.ts";
-import { type Field, loadField } from "./field.ts";
+import { type Field, loadField } from "./contenders.ts";
 import { type Handover, handOver } from "./handover.ts";
 import { Measurements } from "./measurements.ts";
 

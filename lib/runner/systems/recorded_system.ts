@@ -1,8 +1,8 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { readFrame } from "../../formats/read_file.ts";
 import { parseCallTokens, type Usage, withServiceTier } from "../../models/usage.ts";
-import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/status.ts";
-import { TRIAL_SCHEMA } from "../../trials/trial_schema.ts";
+import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
+import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Attempt, Reply } from "../calls/call.ts";
 import { type Case, ORIGINAL, textRows } from "../plan/cases.ts";
 import type { Sources } from "../plan/sources.ts";

@@ -1,7 +1,7 @@
 import type { Notice } from "../../core/notice.ts";
 import type { ModelPrice } from "../../models/price.ts";
 import type { PricedAttempt } from "../calls/call.ts";
-import type { Desk } from "../calls/desk.ts";
+import type { Desk } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
 import type { SystemSpec } from "../plan/system_schema.ts";
 

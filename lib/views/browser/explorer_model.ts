@@ -4,7 +4,7 @@ import {
   rowPower,
   scaleNoise,
   sizeRow,
-} from "../../analysis/size_plan.ts";
+} from "../../analysis/size/plan.ts";
 import { integer, percent, plain } from "../../core/format.ts";
 import { powerCurve } from "./power_curve.ts";
 

@@ -1,12 +1,12 @@
-import type { CompareResult } from "../../analysis/compare.ts";
-import type { AnyResult } from "../text/word.ts";
-import { costFigures } from "./analyse/cost.ts";
-import { sizeExplorer } from "./analyse/explorer.ts";
-import { forestFigures } from "./analyse/forest.ts";
-import { varianceFigures } from "./analyse/variance.ts";
+import type { CompareResult } from "../../analysis/compare/compare.ts";
+import type { AnyResult } from "../kinds.ts";
+import { costFigures } from "../cost/figures.ts";
+import { sizeExplorer } from "../size/figures.ts";
+import { forestFigures } from "../compare/figures.ts";
+import { varianceFigures } from "../variance/figures.ts";
 import { CHOOSE_FIGURES } from "./choose/mod.ts";
-import { gateFigures, monitorFigures, rehearsalFigures } from "./decide/figures.ts";
-import { type Figure, figureHtml, type Medium } from "./figure.ts";
+import { gateFigures, monitorFigures, rehearsalFigures } from "../gate/figures.ts";
+import { type Figure, figureHtml, type Medium } from "../plots/figure.ts";
 import { JUDGE_FIGURES } from "./judges/mod.ts";
 import type { Html } from "./markup.ts";
 

@@ -1,6 +1,6 @@
-import type { RunFacts } from "../../selection/history_facts.ts";
-import { answerOf, type AnyResult } from "../text/word.ts";
-import type { Answer } from "../text/answer.ts";
+import type { RunFacts } from "../../results/run_facts.ts";
+import { answerOf, type AnyResult } from "../kinds.ts";
+import type { Answer } from "../answer.ts";
 
 /** What a report holds as JSON: embedded in its page, exported from it, and served beside it. */
 export interface ReportData {

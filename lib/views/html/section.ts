@@ -1,12 +1,12 @@
 import { count } from "../../core/format.ts";
-import type { Answer } from "../text/answer.ts";
+import type { Answer } from "../answer.ts";
 import {
   cellText,
   type CellView,
   numericColumns,
   type TableView,
   type Wording,
-} from "../text/wording.ts";
+} from "../wording.ts";
 import { type Html, html } from "./markup.ts";
 
 const PAGE_ROWS = 25;

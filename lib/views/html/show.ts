@@ -1,8 +1,8 @@
 import { checkOptions } from "../../core/options.ts";
-import { isTable, type Table } from "../../trials/table.ts";
-import { wordTable } from "../text/table.ts";
-import { terminalText } from "../text/terminal.ts";
-import { answerOf, type AnyResult, word } from "../text/word.ts";
+import { isTable, type Table } from "../../table/table.ts";
+import { wordTable } from "./table_wording.ts";
+import { terminalText } from "../terminal/terminal.ts";
+import { answerOf, type AnyResult, word } from "../kinds.ts";
 import { draw } from "./draw.ts";
 import { html } from "./markup.ts";
 import { RESULT_STYLES, SCRIPT } from "./page.ts";

@@ -1,7 +1,7 @@
-import { priceFigures } from "./prices.ts";
-import { promptCacheFigures } from "./prompt_cache.ts";
-import { rankFigures } from "./rank.ts";
-import { routeFigures } from "./route.ts";
+import { priceFigures } from "../../prices/figures.ts";
+import { promptCacheFigures } from "../../prompt_cache/figures.ts";
+import { rankFigures } from "../../rank/figures.ts";
+import { routeFigures } from "../../route/figures.ts";
 
 /** The figures of each kind of result for choosing among candidates. */
 export const CHOOSE_FIGURES = {

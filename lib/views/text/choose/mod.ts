@@ -1,7 +1,7 @@
-import { wordPriceScan } from "./prices.ts";
-import { wordPromptCache } from "./prompt_cache.ts";
-import { wordRank } from "./rank.ts";
-import { wordRoute } from "./route.ts";
+import { wordPriceScan } from "../../prices/words.ts";
+import { wordPromptCache } from "../../prompt_cache/words.ts";
+import { wordRank } from "../../rank/words.ts";
+import { wordRoute } from "../../route/words.ts";
 
 /** The wording of each kind of result for choosing among candidates. */
 export const CHOOSE_WORDINGS = {

@@ -1,5 +1,5 @@
-import { wordHistory } from "./history.ts";
-import { wordVerdicts } from "./verdicts.ts";
+import { wordHistory } from "../../history/words.ts";
+import { wordVerdicts } from "../../verdicts/words.ts";
 
 /** The wording of each kind of result about judges. */
 export const JUDGE_WORDINGS = { verdicts: wordVerdicts, history: wordHistory };

@@ -1,0 +1,156 @@
+import { warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
+import { orNull, type Result } from "../../core/result.ts";
+import { mean, sampleVariance } from "../../stats/descriptive.ts";
+import { familyShares, type FamilyValues } from "../../stats/family_mean.ts";
+import { sdBounds } from "../../stats/bounds/sd_bounds.ts";
+import { planningVariance } from "../../stats/sizing/sizing.ts";
+import {
+  type VarianceComponents,
+  varianceComponents,
+} from "../../stats/sizing/variance_components.ts";
+import { familyMeans, type Group, valuesIn } from "../../trials/scoring/groups.ts";
+import type { Pairs } from "../../trials/pairing/pairs.ts";
+import { type Scale, spanOf, toScoreDifference } from "../../trials/scoring/scale.ts";
+import type { Table } from "../../table/table.ts";
+import { nestedTrials } from "./nested_trials.ts";
+import { ANALYSIS_OPTIONS } from "../options.ts";
+import {
+  type PairOptions,
+  type PairSettings,
+  pairTrials,
+  type RowCounts,
+  rowCounts,
+} from "../settings.ts";
+
+/** Options for `pairedVariance`. */
+export interface VarianceOptions extends PairOptions {
+  /** These are the very systems to be gated, so the estimate is no proxy. Default: false. */
+  sameSystems?: boolean;
+}
+
+/** The noise of one row. SDs are in score units, and variances in their squares. */
+export interface VarianceRow {
+  name: string;
+  cases: number;
+  families: number;
+  effectiveFamilies: number;
+  difference: number | null;
+  /** Of case differences, with bounds that are each one-sided at alpha. */
+  sd: number | null;
+  sdLower: number | null;
+  sdUpper: number | null;
+  /** What one more family, case, wording or trial adds; `null` where nothing was repeated. */
+  components: VarianceComponents;
+  /** Averages over the paired cases. */
+  variantsPerCase: number | null;
+  trialsPerVariant: number | null;
+  /** Of one family's mean difference, uncentred and with a small prior: what sizing uses. */
+  planningVariance: number | null;
+  /** Case differences, in bins of a twentieth of the range. Empty bins are left out. */
+  histogram: { difference: number; cases: number }[];
+  /** Evenly spaced families by size and difference in quality, for simulating a holdout. */
+  familySample: { values: number[]; weights: number[] };
+  reason: string | null;
+}
+
+/** The result of `pairedVariance`. */
+export interface VarianceResult extends Result<"variance", PairSettings, RowCounts, VarianceRow> {
+  /** The systems measured stand in for those to be gated. */
+  proxy: boolean;
+}
+
+const BINS_PER_RANGE = 20;
+const SAMPLED_FAMILIES = 500;
+
+/**
+ * How noisy the paired difference is, and where the noise comes from. Where partitions are known,
+ * only development cases are used.
+ *
+ * ```ts
+ * import { pairedVariance, readTrials } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * console.log(pairedVariance(trials, { incumbent: "large", candidate: "small" }).rows[0].sd);
+ * ```
+ */
+export function pairedVariance(trials: Table, options: VarianceOptions = {}): VarianceResult {
+  options = checkOptions("pairedVariance", options, ANALYSIS_OPTIONS);
+  const { pairs, settings } = pairTrials(trials, options, "development");
+  return {
+    kind: "variance",
+    proxy: !options.sameSystems,
+    settings,
+    denominators: rowCounts(pairs.scored),
+    rows: varianceRows(pairs, pairs.groups, settings.alpha),
+    ...warned(pairs.scored.frame.warnings),
+  };
+}
+
+/** The noise of any groups of the pairs' cases. */
+export function varianceRows(pairs: Pairs, groups: readonly Group[], alpha: number): VarianceRow[] {
+  const { scale } = pairs.scored;
+  const span = spanOf(scale);
+  const squares = new Float64Array(pairs.difference.length);
+  for (let c = 0; c < squares.length; c++) squares[c] = pairs.difference[c] ** 2;
+  const nestedIn = nestedTrials(pairs);
+  return groups.map((group) => {
+    const differences = valuesIn(pairs.difference, group);
+    const families = familyMeans(pairs.difference, group);
+    const sample = { mean: mean(differences), cases: differences.length };
+    const bounds = sdBounds(familyMeans(squares, group), sample, alpha);
+    const nested = nestedIn(group);
+    const parts = varianceComponents(nested);
+    const inScoreUnits = (part: number | null): number | null =>
+      part === null ? null : Math.max(0, part) * span ** 2;
+    return {
+      name: group.name,
+      cases: sample.cases,
+      families: families.values.length,
+      effectiveFamilies: familyShares(families.weights).effectiveFamilies,
+      difference: orNull(toScoreDifference(sample.mean, scale)),
+      sd: orNull(Math.sqrt(sampleVariance(differences)) * span),
+      sdLower: orNull(bounds.lower * span),
+      sdUpper: orNull(bounds.upper * span),
+      components: {
+        family: inScoreUnits(parts.family),
+        case: inScoreUnits(parts.case),
+        variant: inScoreUnits(parts.variant),
+        trial: inScoreUnits(parts.trial),
+      },
+      variantsPerCase: orNull(nested.caseOfVariant.length / sample.cases),
+      trialsPerVariant: orNull((mean(nested.incumbent.count) + mean(nested.candidate.count)) / 2),
+      planningVariance: orNull(planningVariance(families) * span ** 2),
+      histogram: histogramOf(differences, scale),
+      familySample: evenSample(families),
+      reason: families.values.length < 2 ? "fewer than two families pair" : null,
+    };
+  });
+}
+
+function histogramOf(differences: Float64Array, scale: Scale): VarianceRow["histogram"] {
+  const counts = new Int32Array(2 * BINS_PER_RANGE + 1);
+  for (let i = 0; i < differences.length; i++) {
+    const steps = Math.round(Math.abs(differences[i]) * BINS_PER_RANGE + 1e-9);
+    counts[BINS_PER_RANGE + Math.sign(differences[i]) * steps]++;
+  }
+  return Array.from(counts, (cases, bin) => ({
+    difference: toScoreDifference((bin - BINS_PER_RANGE) / BINS_PER_RANGE, scale) + 0,
+    cases,
+  })).filter(({ cases }) => cases > 0);
+}
+
+function evenSample({ values, weights }: FamilyValues): VarianceRow["familySample"] {
+  // One number that sorts by size and then by difference, so that the native sort can be used.
+  const keys = Float64Array.from(values).map((value, g) => 4 * weights[g] + value).sort();
+  const size = Math.min(keys.length, SAMPLED_FAMILIES);
+  const picked = Array.from(
+    Array(size),
+    (_, i) => keys[Math.floor((i + 0.5) * keys.length / size)],
+  );
+  const sizes = picked.map((key) => Math.round(key / 4));
+  return {
+    values: picked.map((key, i) => Number((key - 4 * sizes[i]).toFixed(6)) + 0),
+    weights: sizes,
+  };
+}

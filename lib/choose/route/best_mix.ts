@@ -1,0 +1,75 @@
+import { bisect } from "../../stats/search.ts";
+
+/** What each system is expected to give in each group of requests, indexed `[system][group]`. */
+export interface Menu {
+  /** Each group's share of the requests. */
+  traffic: ArrayLike<number>;
+  quality: readonly ArrayLike<number>[];
+  cost: readonly ArrayLike<number>[];
+  /** 1 where the best mix may not use a system. The first system is never barred. */
+  barred?: readonly ArrayLike<number>[];
+}
+
+/** The share of each group's requests that each system answers, indexed `[system][group]`. */
+export type Mix = Float64Array[];
+
+/** A mix's mean over all requests of one of the menu's tables. */
+export function expected(menu: Menu, mix: Mix, of: "quality" | "cost"): number {
+  let total = 0;
+  mix.forEach((shares, s) =>
+    shares.forEach((share, g) => total += menu.traffic[g] * share * menu[of][s][g])
+  );
+  return total;
+}
+
+/**
+ * The mix of the highest expected quality that costs at most `budget` a call; the cheapest mix if
+ * none does. This linear programme has one constraint, so it is solved by finding the price of
+ * quality at which the groups' own choices just fit. Groups that are undecided there split alike.
+ */
+export function bestMix(menu: Menu, budget: number): Mix {
+  const scale = menu.cost.reduce((most, costs) => Math.max(most, expectedOf(costs, menu)), 0) || 1;
+  const at = (thrift: number): Mix =>
+    choose(
+      menu,
+      (s, g) =>
+        menu.barred?.[s][g]
+          ? -Infinity
+          : (1 - thrift) * menu.quality[s][g] - thrift * menu.cost[s][g] / scale,
+    );
+  const fits = (mix: Mix): boolean => expected(menu, mix, "cost") <= budget;
+  const [lavish, frugal] = [at(EDGE), at(1 - EDGE)];
+  if (fits(lavish)) return lavish;
+  if (!fits(frugal)) return frugal;
+
+  const thrift = bisect((thrift) => fits(at(thrift)), 1 - EDGE, EDGE, EDGE / 4);
+  const [cheap, dear] = [at(thrift), at(thrift - EDGE / 2)];
+  const [low, high] = [expected(menu, cheap, "cost"), expected(menu, dear, "cost")];
+  const part = high > low ? Math.min(1, (budget - low) / (high - low)) : 0;
+  return cheap.map((shares, s) => shares.map((share, g) => share + part * (dear[s][g] - share)));
+}
+
+/** Everything to one system. */
+export function singleMix(menu: Menu, system: number): Mix {
+  return choose(menu, (s) => Number(s === system));
+}
+
+/** Just inside the ends, so that cost settles ties in quality, and quality ties in cost. */
+const EDGE = 1e-9;
+
+function expectedOf(values: ArrayLike<number>, { traffic }: Menu): number {
+  let total = 0;
+  for (let g = 0; g < values.length; g++) total += traffic[g] * values[g];
+  return total;
+}
+
+/** Gives each group to its best system; of equals, the first. */
+function choose(menu: Menu, worth: (system: number, group: number) => number): Mix {
+  const mix = menu.quality.map(() => new Float64Array(menu.traffic.length));
+  for (let g = 0; g < menu.traffic.length; g++) {
+    let best = 0;
+    for (let s = 1; s < mix.length; s++) if (worth(s, g) > worth(best, g)) best = s;
+    mix[best][g] = 1;
+  }
+  return mix;
+}

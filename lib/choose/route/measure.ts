@@ -1,0 +1,145 @@
+import { type CaseSpend, spendRatio } from "../../analysis/cost/spend_ratio.ts";
+import { decidingRows, overallResult } from "../../analysis/compare/overall_result.ts";
+import { orNull } from "../../core/result.ts";
+import { mean, sum } from "../../stats/descriptive.ts";
+import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
+import { toScore } from "../../trials/scoring/scale.ts";
+import { bestMix, expected, singleMix } from "./best_mix.ts";
+import { type ChoiceTest, type Field, isWithinMargin, testChoice } from "../candidate_set.ts";
+import { type Answers, mixedAnswers, type Shares } from "./answers.ts";
+import type { Fit } from "./fit.ts";
+
+/** The families that the fit never saw, and how to test on them. */
+export interface TestBed {
+  field: Field;
+  fit: Fit;
+  all: Group;
+  banks: Group[];
+  alpha: number;
+}
+
+/** A way of answering requests, measured on the test families against the incumbent. */
+export interface Measured extends ChoiceTest {
+  /** The share of calls that each system answers. */
+  shares: { system: string; share: number }[];
+  mean: number | null;
+  costPerCall: number;
+  /** Cost per call over the incumbent's. */
+  costRatio: number | null;
+  costRatioLower: number | null;
+  costRatioUpper: number | null;
+  /** The upper bounds hold provided that no call costs more than this. */
+  costCeiling: number | null;
+  costPerAccepted: number | null;
+  acceptedCostRatio: number | null;
+  acceptedCostRatioLower: number | null;
+  acceptedCostRatioUpper: number | null;
+  /** The row that holds it back, if any. */
+  bank: string | null;
+  /** The figures above are over all requests. To pass, it must do so there and on these rows. */
+  banks: (ChoiceTest & { bank: string })[];
+}
+
+/** Measures a mix. */
+export function measure(
+  bed: TestBed,
+  shareOf: Shares,
+  margin: number,
+): Measured & { answers: Answers } {
+  const { field, fit: { evidence }, all, alpha } = bed;
+  const settings = { ...field.settings, margin, alpha };
+  const answers = mixedAnswers(evidence, all.cases, shareOf);
+  const test = testChoice(answers, all, settings);
+  const banks = bed.banks.map((bank) => (
+    { bank: bank.name, ...bed.banks.length > 1 ? testChoice(answers, bank, settings) : test }
+  ));
+  const deciding = decidingRows(
+    [...bed.fit.deciding, ...bed.banks].map(({ name }) => name),
+    settings.by,
+  );
+  const byRows = overallResult(banks.map(({ bank, result }) => ({ name: bank, result })), deciding);
+  const isHeldByAll = !isWithinMargin(test.result) && byRows.result !== "inferior";
+  const { result } = isHeldByAll ? test : byRows;
+  const bank = isHeldByAll || isWithinMargin(result) ? null : byRows.rows[0];
+
+  const [incumbent] = evidence.answers;
+  const ratio = (tasks: (of: Answers) => Omit<CaseSpend, "spend">): ReturnType<typeof spendRatio> =>
+    spendRatio(
+      {
+        incumbent: { spend: incumbent.cost, ...tasks(incumbent) },
+        candidate: { spend: answers.cost, ...tasks(answers), costliest: answers.costliest },
+      },
+      all,
+      { alpha, cap: field.perRow.cap, unseen: mean(valuesIn(answers.unseen, all)) },
+    );
+  const calls = new Float64Array(answers.cost.length).fill(1);
+  const perCall = ratio(() => ({ accepted: calls }));
+  const perAccepted = ratio(({ accepted, worstAccepted }) => ({ accepted, worstAccepted }));
+  const shares = evidence.systems
+    .map((system, s) => ({
+      system,
+      share: mean(Float64Array.from(all.cases, (c) => shareOf(s, c))),
+    }))
+    .filter(({ share }) => share > 1e-9).sort((a, b) => b.share - a.share);
+  return {
+    shares,
+    mean: orNull(
+      toScore(mean(valuesIn(evidence.quality, all)), settings) + (test.difference ?? NaN),
+    ),
+    ...test,
+    result,
+    bank: banks.length > 1 ? bank : null,
+    costPerCall: costPerCall(answers, all),
+    costRatio: perCall.ratio,
+    costRatioLower: perCall.lower,
+    costRatioUpper: perCall.upper,
+    costCeiling: perCall.ceiling,
+    costPerAccepted: perAccepted.candidate,
+    acceptedCostRatio: perAccepted.ratio,
+    acceptedCostRatioLower: perAccepted.lower,
+    acceptedCostRatioUpper: perAccepted.upper,
+    banks,
+    answers,
+  };
+}
+
+/** The mean dollars per call on these cases. */
+function costPerCall({ cost }: Answers, group: Group): number {
+  return totalIn(cost, group) / group.cases.length;
+}
+
+/**
+ * For any cost, the best mix that ignores what the request is. Its systems are chosen on the fitting
+ * families from those that the router may use, and their shares are set so that it spends just that
+ * on the test families.
+ */
+export function randomMixes(
+  { fit: { menu, evidence }, all }: TestBed,
+): (budget: number) => number[] {
+  const blind = {
+    traffic: [1],
+    barred: menu.barred?.map((groups) => [Number(sum(groups) === groups.length)]),
+    quality: menu.quality.map((_, s) => [expected(menu, singleMix(menu, s), "quality")]),
+    cost: evidence.answers.map((answers) => [costPerCall(answers, all)]),
+  };
+  return (budget) => bestMix(blind, budget).map(([share]) => share);
+}
+
+/** A paired difference in score with its bounds. */
+export type Gain = Pick<ChoiceTest, "difference" | "lower" | "upper"> & {
+  /** Its bound on the harmful side is clear of zero. */
+  isShown: boolean;
+};
+
+/** How much better one mix's answers are than another's. */
+export function gainOver(bed: TestBed, ours: Answers, theirs: Answers): Gain {
+  const gain = ours.difference.map((value, c) => value - theirs.difference[c]);
+  const settings = { ...bed.field.settings, margin: 0, alpha: bed.alpha };
+  const hasGaps = ours.worstDifference !== ours.difference;
+  const worst = hasGaps
+    ? ours.worstDifference.map((value, c) => value - theirs.difference[c])
+    : gain;
+  const test = testChoice({ difference: gain, worstDifference: worst }, bed.all, settings);
+  const { difference, lower, upper } = test;
+  return { difference, lower, upper, isShown: isWithinMargin(test.result) };
+}

@@ -1,0 +1,219 @@
+import { type RowCounts, rowCounts } from "../../analysis/settings.ts";
+import { listOf, ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { option, warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
+import { requireNumber } from "../../core/require_number.ts";
+import type { Result } from "../../core/result.ts";
+import { sum } from "../../stats/descriptive.ts";
+import { shareAlpha } from "../../stats/bounds/share_alpha.ts";
+import { byGroupName, groupsOf } from "../../trials/scoring/groups.ts";
+import type { Table } from "../../table/table.ts";
+import type { Mix } from "./best_mix.ts";
+import type { CheckRow } from "../broken_checks.ts";
+import {
+  FIELD_OPTIONS,
+  fieldOf,
+  type FieldOptions,
+  type FieldSettings,
+  marginOf,
+} from "../candidate_set.ts";
+import { type RouteCurves, routeCurves } from "./curves.ts";
+import { routeEvidence, type Shares } from "./answers.ts";
+import { checksAgainst, fitGroups, sharesOf } from "./fit.ts";
+import { type RouteGroups, routeGroups, splitFamilies } from "./groups.ts";
+import {
+  type Gain,
+  gainOver,
+  measure,
+  type Measured,
+  randomMixes,
+  type TestBed,
+} from "./measure.ts";
+import { type Objective, type ObjectiveOptions, objectivesOf, planFor } from "./objectives.ts";
+import type { RoutePolicy } from "./policy.ts";
+
+/** Options for `route`. */
+export interface RouteOptions extends FieldOptions, ObjectiveOptions {
+  /** The case columns that the router sees. Default: `request_type`, or else `bank`. */
+  on?: readonly string[];
+  /** The share of families that the fit never sees. Default: 0.5. */
+  testShare?: number;
+  /** Decides that split. Default: 0. */
+  seed?: number;
+}
+
+/** The router for one objective, measured on the test families. */
+export interface RouteRow extends Objective, Measured {
+  /** The margin behind `result`: the objective's own, or the default. */
+  margin: number;
+  /** False if no mix was expected to meet it: this is then the cheapest, or the incumbent alone. */
+  feasible: boolean;
+  /** The best system alone for the objective, chosen on the fitting families. */
+  bestSingle: Measured | null;
+  /** The best mix that ignores what the request is, at the router's cost. */
+  randomMix: Measured;
+  gainOverRandom: Gain;
+  gainOverSingle: Gain | null;
+  /** The checks that it breaks on the test cases that it sends elsewhere. */
+  checks: CheckRow[];
+  policy: RoutePolicy;
+}
+
+/** How the router was fitted and tested. */
+export interface RouteSettings extends FieldSettings {
+  on: string[];
+  testShare: number;
+  seed: number;
+  /** The alpha of each objective's bounds. */
+  sharedAlpha: number;
+}
+
+/** `unseenCases` are test cases of a group that the fit never saw. They go to the incumbent. */
+export type RouteCounts =
+  & RowCounts
+  & Record<
+    "groups" | "fitCases" | "fitFamilies" | "testCases" | "testFamilies" | "unseenCases",
+    number
+  >;
+
+/** The result of `route`. */
+export interface RouteResult
+  extends Result<"route", RouteSettings, RouteCounts, RouteRow>, RouteCurves {
+  exploratory: true;
+  /** Systems that are kept from some groups, where they broke a check in the fit. */
+  barred: { system: string; groups: number }[];
+}
+
+/**
+ * The best mix of systems for each objective, from what is known before a call is answered. It is
+ * fitted on some families and measured on the others. Each row holds its policy.
+ *
+ * ```ts
+ * import { loadPrices, priceTrials, readTrials, route } from "@parity-kit/parity";
+ *
+ * const prices = await loadPrices({ priceFile: "data/candidates/prices.yaml" });
+ * const trials = priceTrials(await readTrials("data/candidates/trials.csv"), prices);
+ * const { rows } = route(trials, { incumbent: "large", saving: [0.5, 0.8] });
+ * console.log(rows[1].gainOverRandom, rows[1].policy);
+ * ```
+ */
+export function route(trials: Table, options: RouteOptions = {}): RouteResult {
+  options = checkOptions("route", options, [
+    ...FIELD_OPTIONS,
+    "on",
+    "testShare",
+    "seed",
+    "saving",
+    "budget",
+    "margin",
+  ]);
+  const field = fieldOf(trials, options);
+  const { scored, settings } = field;
+  const objectives = objectivesOf(options, field);
+  const alpha = shareAlpha(settings.alpha, objectives.length, "objective");
+  const testShare = requireNumber(option("testShare"), options.testShare ?? 0.5, {
+    least: 0.1,
+    most: 0.9,
+  });
+  const seed = requireNumber(option("seed"), options.seed ?? 0);
+  const groups = routeGroups(scored, options.on);
+  const evidence = routeEvidence(field);
+
+  const usable = (c: number): boolean => evidence.isTried[c] === 1;
+  const { side, foldOf } = splitFamilies(scored, groups, { usable, testShare, seed });
+  const { layout } = scored;
+  const [fitting, all] = groupsOf(side, ["fit", "test"], layout.families);
+  if (!all || fitting.families < 2 || all.families < 2) {
+    throw new ParityError(
+      "too_few_cases",
+      `The incumbent has scores on ${
+        count((fitting?.families ?? 0) + (all?.families ?? 0), "family", "families")
+      }` +
+        ", too few to fit on two and test on two others. Add cases.",
+    );
+  }
+  const fit = fitGroups(field, { evidence, groups, side, foldOf });
+  const unseenCases = all.cases.filter((c) => fit.placeOf[c] < 0).length;
+  // Free text ends here too, before a policy could carry it into a report.
+  if (unseenCases > all.cases.length / 2) {
+    throw new ParityError(
+      "unusable_column",
+      `A router cannot learn from ${listOf(groups.on)}: most test cases have a value that no ` +
+        `fitting case has. Route ${
+          option("on")
+        } a label that many families share, such as request_type.`,
+    );
+  }
+  const tested = layout.groups.map((code, c) => side[c] === 1 ? code : -1);
+  const bed = {
+    field,
+    fit,
+    all,
+    alpha,
+    banks: groupsOf(tested, layout.groupNames, layout.families),
+  };
+  return {
+    kind: "route",
+    exploratory: true,
+    settings: { ...settings, on: groups.on, testShare, seed, sharedAlpha: alpha },
+    denominators: {
+      ...rowCounts(scored),
+      groups: fit.groups.length,
+      fitCases: fitting.cases.length,
+      fitFamilies: fitting.families,
+      testCases: all.cases.length,
+      testFamilies: all.families,
+      unseenCases,
+    },
+    rows: objectives.map((goal) => routeRow(bed, goal, { groups, side, testShare })),
+    barred: evidence.systems.map((system, s) => ({ system, groups: sum(fit.menu.barred![s]) }))
+      .filter(({ groups }) => groups > 0),
+    ...routeCurves(bed),
+    ...warned([...scored.frame.warnings, ...evidence.warnings]),
+  };
+}
+
+function routeRow(
+  bed: TestBed,
+  goal: Objective,
+  { groups, side, testShare }: { groups: RouteGroups; side: Int32Array; testShare: number },
+): RouteRow {
+  const { field, fit, alpha } = bed;
+  const margin = goal.objective === "margin" ? goal.target : marginOf(undefined, field.settings);
+  const { mix, isFeasible, single } = planFor(field, fit, goal, { margin, alpha, testShare });
+  const shareOf = sharesOf(fit, mix);
+  const { answers, ...routed } = measure(bed, shareOf, margin);
+  const rival = (shares: Shares): [Measured, Gain] => {
+    const { answers: theirs, ...measured } = measure(bed, shares, margin);
+    return [measured, gainOver(bed, answers, theirs)];
+  };
+  const blind = randomMixes(bed)(routed.costPerCall);
+  const [random, gainOverRandom] = rival((s) => blind[s]);
+  const [bestSingle, gainOverSingle] = single < 0
+    ? [null, null]
+    : rival((s) => Number(s === single));
+  return {
+    ...goal,
+    margin,
+    feasible: isFeasible,
+    ...routed,
+    bestSingle,
+    randomMix: random,
+    gainOverRandom,
+    gainOverSingle,
+    checks: fit.evidence.systems.flatMap((system, s) =>
+      checksAgainst(field, system, (c) => side[c] === 1 && shareOf(s, c) > 0).map(({ row }) => row)
+    ),
+    policy: policyOf(bed, groups, mix),
+  };
+}
+
+function policyOf({ fit }: TestBed, { on, values }: RouteGroups, mix: Mix): RoutePolicy {
+  const { systems } = fit.evidence;
+  const routes = fit.groups.map(({ code }, g) => {
+    const shares = systems.map((system, s) => [system, Number(mix[s][g].toFixed(4))] as const);
+    return { when: values[code], use: Object.fromEntries(shares.filter(([, share]) => share > 0)) };
+  }).sort((a, b) => byGroupName(a.when.join(), b.when.join()));
+  return { format: "parity-route", version: 1, on, otherwise: systems[0], routes };
+}

@@ -1,0 +1,83 @@
+import { ParityError } from "../../core/error.ts";
+import { notFiniteQuoter } from "./not_finite.ts";
+import { requireShortRecord } from "../bytes/text_chunks.ts";
+
+/** A number that JavaScript may not print back as it was typed, such as a 17-digit id or 1e3. */
+const FRAGILE_NUMBER = /:\s*-?(\d{16}|\d+[eE]\d)/;
+
+/** Takes text a piece at a time. */
+export interface TextParser {
+  write(chunk: string): void;
+  end(): void;
+}
+
+/** Calls `take` with the value of each line that is not empty. */
+export function readJsonLines(
+  chunks: Iterable<string>,
+  path: string,
+  take: (value: unknown, line: number) => void,
+): void {
+  const parser = jsonLinesParser(path, take);
+  for (const chunk of chunks) parser.write(chunk);
+  parser.end();
+}
+
+/** The same, for text that arrives in its own time. Only `\n` ends a line. */
+export function jsonLinesParser(
+  path: string,
+  take: (value: unknown, line: number) => void,
+): TextParser {
+  let [pending, line] = ["", 0];
+  const parse = (untrimmed: string): void => {
+    line++;
+    const text = untrimmed.trim();
+    if (text === "") return;
+    const value = parseJson(text);
+    if (value === undefined) {
+      throw new ParityError(
+        "malformed_file",
+        `${path}, line ${line}: this is not valid JSON. Each line holds one whole object; ` +
+          "remove a last line that was cut off.",
+        { path, line },
+      );
+    }
+    take(value, line);
+  };
+  return {
+    write(chunk) {
+      const lines = chunk.split("\n");
+      lines[0] = pending + lines[0];
+      pending = lines.pop()!;
+      lines.forEach(parse);
+      requireShortRecord(pending, path, line + 1);
+    },
+    end: () => parse(pending),
+  };
+}
+
+/**
+ * The value of JSON as Python writes it; `undefined` if the text is none. A bare NaN or Infinity
+ * becomes text, and so does a number that would not survive as an id.
+ */
+export function parseJson(text: string): unknown {
+  const parse = (json: string): unknown => {
+    try {
+      return FRAGILE_NUMBER.test(json) ? JSON.parse(json, keepAsTyped) : JSON.parse(json);
+    } catch {
+      return undefined;
+    }
+  };
+  const value = parse(text);
+  return value === undefined && /NaN|Infinity/.test(text)
+    ? parse(notFiniteQuoter()(`${text}\n`))
+    : value;
+}
+
+/** A JSON number's value, or its text where the value would lose how an id was typed. */
+export function numberAsTyped(source: string): number | string {
+  return /^-?(\d{16,}|\d+e\d+)$/i.test(source) ? source : Number(source);
+}
+
+function keepAsTyped(_key: string, value: unknown, context?: { source?: string }): unknown {
+  return typeof value === "number" ? numberAsTyped(context!.source!) : value;
+}

@@ -1,0 +1,58 @@
+import { listOf, ParityError } from "../../../core/error.ts";
+import { LIMITS } from "../../../core/limits.ts";
+import { parseJson } from "../../json/lines.ts";
+import { isObject } from "../recognise.ts";
+import type { LogFacts, Target } from "../../target.ts";
+import { requireUnpackedWithin } from "../../bytes/unpacked_size.ts";
+import type { Archive } from "../../bytes/zip.ts";
+import { inspectReader } from "./log.ts";
+
+/** A sample is one member, or a folder with `sample.json` and its long lists in pieces. */
+const SAMPLE = /^samples\/.*_epoch_\d+(\.json|\/sample\.json)$/s;
+const PIECE = /^(samples\/.*_epoch_\d+\/\w+)\/(\d+)\.json$/s;
+
+/** Reads an `.eval` file, one sample at a time. */
+export async function readInspectArchive(
+  { sizes, text }: Archive,
+  target: Target,
+): Promise<LogFacts | undefined> {
+  const { path, onProgress } = target;
+  const json = async (name: string): Promise<unknown> => {
+    const value = parseJson(await text(name));
+    if (value !== undefined) return value;
+    throw new ParityError(
+      "malformed_file",
+      `${path}: ${listOf([name])} is not valid JSON. Copy the log again.`,
+      { path },
+    );
+  };
+  const names = [...sizes.keys()];
+  requireUnpackedWithin(LIMITS.unpackedBytes, sizes.values().reduce((a, b) => a + b, 0), path);
+  const pieces = Map.groupBy(
+    names.map((name) => name.match(PIECE)).filter((match) => match !== null)
+      .sort((a, b) => Number(a[2]) - Number(b[2])),
+    ([, list]) => list,
+  );
+  const joined = async (list: string): Promise<unknown[]> =>
+    (await Array.fromAsync(pieces.get(list) ?? [], ([name]) => json(name))).flat();
+
+  const reader = inspectReader(target);
+  const samples = names.filter((name) => SAMPLE.test(name));
+  for (const [i, name] of samples.entries()) {
+    const sample = await json(name);
+    if (name.endsWith("/sample.json") && isObject(sample)) {
+      const folder = name.slice(0, -"sample.json".length);
+      if (sizes.has(`${folder}metadata.json`)) {
+        sample.metadata = await json(`${folder}metadata.json`);
+      }
+      sample.events = await joined(`${folder}events`);
+      const hasAttachments = JSON.stringify(sample.input ?? "").includes("attachment://");
+      if (hasAttachments) sample.attachments = { ...await joined(`${folder}attachments`) };
+    }
+    reader.add(sample);
+    onProgress((i + 1) / samples.length);
+  }
+  return await reader.end(
+    await json(sizes.has("header.json") ? "header.json" : "_journal/start.json"),
+  );
+}

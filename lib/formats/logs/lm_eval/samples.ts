@@ -1,0 +1,157 @@
+import { z } from "zod";
+import { listOf, ParityError } from "../../../core/error.ts";
+import { count, integer } from "../../../core/format.ts";
+import { option } from "../../../core/notice.ts";
+import { CASE_COLUMNS } from "../../../trials/schema/trial_schema.ts";
+import { hashJson } from "../../../io/hash.ts";
+import type { RowReader } from "../../json/json.ts";
+import {
+  choose,
+  type LogRow,
+  metadataColumns,
+  questionColumns,
+  textOf,
+  warnOf,
+  writeRows,
+} from "../log_rows.ts";
+import { isObject } from "../recognise.ts";
+import { ID, maybe, shaped, TEXT } from "../shapes.ts";
+import type { LogFacts, Target } from "../../target.ts";
+import { type Run, runOf } from "./run.ts";
+
+const ANY = z.unknown().optional();
+
+/** Every other key of a row is a metric. */
+const ROW = z.looseObject({
+  doc_id: ID,
+  doc: ANY,
+  target: ANY,
+  arguments: ANY,
+  resps: ANY,
+  filtered_resps: ANY,
+  filter: TEXT,
+  metrics: maybe(z.array(z.string())),
+  doc_hash: TEXT,
+  prompt_hash: TEXT,
+  target_hash: TEXT,
+});
+
+/** Metrics whose rows hold one number each, but as an input to a formula over the corpus. */
+const CORPUS_METRIC = /perplexity|^bits_per_byte$|^bypass$/;
+
+/** One document under one filter. */
+interface Sample {
+  id: string | number;
+  filter: string;
+  values: Map<string, unknown>;
+  promptHash?: string;
+  columns: LogRow;
+}
+
+/** Reads the rows of a `--log_samples` file. */
+export function lmEvalReader(target: Target): RowReader {
+  const samples: Sample[] = [];
+  return {
+    add(value) {
+      const where = `${target.path}, row ${samples.length + 1}`;
+      const row = shaped(value, ROW, { where, harness: "lm-evaluation-harness" });
+      const metrics = row.metrics ?? Object.keys(row).filter((key) => !(key in ROW.shape));
+      const doc = isObject(row.doc) ? row.doc : {};
+      const ofCase = Object.fromEntries(CASE_COLUMNS.map((name) => [name, doc[name]]));
+      samples.push({
+        id: row.doc_id,
+        filter: row.filter ?? "none",
+        values: new Map(metrics.map((name) => [name, row[name]])),
+        promptHash: row.prompt_hash,
+        columns: {
+          ...metadataColumns(ofCase, target),
+          case_hash: (row.doc_hash ?? hashJson(row.doc ?? null)).slice(0, 16),
+          input: textOf(row.doc),
+          expected: textOf(row.target),
+          output: textOf(unwrapped(row.filtered_resps)),
+          ...questionColumns(doc, "doc"),
+        },
+      });
+    },
+    end: async () => writeSamples(samples, await runOf(target.path), target),
+  };
+}
+
+function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
+  const { task, model, folder, documents = 0 } = run;
+  // The same answers appear once per filter, so filters are never repeats.
+  const filter = choose("filter", [...new Set(all.map(({ filter }) => filter))], target);
+  const samples = all.filter((sample) => sample.filter === filter);
+  const metric = chooseMetric(samples, run, target);
+  if (run.lowerIsBetter.includes(metric) && !target.options.lowerIsBetter) {
+    throw new ParityError(
+      "wrong_direction",
+      `${target.path}: the harness counts a lower ${listOf([metric])} as better, so a worse ` +
+        `system would look the better one. Add ${option("lowerIsBetter")}.`,
+      { path: target.path },
+    );
+  }
+  const idOf = ({ id }: Sample): string => task === undefined ? `${id}` : `${task}/${id}`;
+  writeRows(
+    samples.map((sample) => {
+      const value = sample.values.get(metric);
+      const isScored = isScore(value) && value !== "NaN" && value !== null && value !== undefined;
+      return {
+        case_id: idOf(sample),
+        system: model ?? folder,
+        trial: 1,
+        score: isScored ? Number(value) : null,
+        status: isScored ? "ok" : "ungraded",
+        task,
+        model_used: model,
+        ...sample.columns,
+      };
+    }),
+    target,
+  );
+
+  if (samples.length < documents) {
+    warnOf(
+      target,
+      "unfinished_run",
+      `it holds ${integer(samples.length)} of the run's ${
+        count(documents, "document")
+      }, so means differ from the harness's.`,
+    );
+  }
+  return {
+    takes: ["filter", "metric"],
+    scoredBy: `metric ${metric} with filter ${filter}`,
+    prompts: new Map(samples.flatMap((s) => s.promptHash ? [[idOf(s), s.promptHash]] : [])),
+  };
+}
+
+function chooseMetric(samples: readonly Sample[], { notMeans }: Run, target: Target): string {
+  const names = [...new Set(samples.flatMap(({ values }) => [...values.keys()]))];
+  const means = names.filter((name) =>
+    !notMeans.includes(name) && !CORPUS_METRIC.test(name) &&
+    samples.every(({ values }) => isScore(values.get(name)))
+  );
+  const asked = target.options.metric ?? "";
+  if (means.length > 0 && (means.includes(asked) || !names.includes(asked))) {
+    return choose("metric", means, target);
+  }
+  throw new ParityError(
+    "not_pairable",
+    `${target.path}: ${listOf(means.length > 0 ? [asked] : names) || "the task"} gives no score ` +
+      "per document: the harness works it out over the whole corpus, so it cannot be paired. " +
+      (means.length > 0
+        ? `Choose with ${option("metric")} from: ${listOf(means)}.`
+        : "Leave this task out."),
+    { path: target.path },
+  );
+}
+
+/** A number or a flag, or none at all. */
+function isScore(value: unknown): boolean {
+  return (value ?? "NaN") === "NaN" || typeof value === "number" || typeof value === "boolean";
+}
+
+function unwrapped(value: unknown): unknown {
+  return Array.isArray(value) && value.length === 1 ? value[0] : value;
+}

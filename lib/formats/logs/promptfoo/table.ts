@@ -1,0 +1,122 @@
+import { ParityError, quote } from "../../../core/error.ts";
+import { plainNumber } from "../../../table/cells.ts";
+import { parseJson } from "../../json/lines.ts";
+import { textOf, warnOf } from "../log_rows.ts";
+import { isObject, startsPromptColumns, VERDICT_CELL } from "../recognise.ts";
+import { failureOf } from "../statuses.ts";
+import type { LogFacts, Target } from "../../target.ts";
+import { type Answer, passedBy, type PromptColumn, writeAnswers } from "./answers.ts";
+
+/** What the cells of one provider and prompt say in one row. */
+interface Cells {
+  verdict: string;
+  score?: string;
+  output: string;
+  reason: string;
+  named: [name: string, score: number][];
+}
+
+/** The columns that follow a prompt's own. Their names repeat for each prompt. */
+const DETAIL = /^(Status|Score|Named Scores|Metric: .*|Grader Reason|Comment)$/s;
+
+/** Reads promptfoo's CSV: a row per test, and one column or several per provider and prompt. */
+export function readPromptfooTable([header, ...rows]: string[][], target: Target): LogFacts {
+  const starts = [...header.keys()].filter((field) =>
+    startsPromptColumns(header, field) ||
+    (/^[[{]/.test(header[field]) && rows.some((row) => VERDICT_CELL.test(row[field] ?? "")))
+  );
+  const spans = starts.map((start, index) => {
+    let end = start + 1;
+    while (DETAIL.test(header[end] ?? "")) end++;
+    return { start, end, column: columnOf(header[start], index) };
+  });
+  const described = header[0] === "Description" ? 0 : -1;
+  const vars = [...header.keys()].filter((field) =>
+    field !== described && !spans.some(({ start, end }) => field >= start && field < end) &&
+    !header[field].startsWith("_") && header[field] !== "sessionId"
+  );
+
+  const answers = rows.flatMap((row, test) =>
+    spans.flatMap(({ start, end, column }): Answer[] => {
+      const cells = cellsOf(header.slice(start, end), row.slice(start, end));
+      if (row.length === header.length && cells.verdict + cells.output === "") return [];
+      if (row.length !== header.length || !/^(PASS|FAIL|ERROR)$/.test(cells.verdict)) {
+        throw new ParityError(
+          "malformed_file",
+          `${target.path}, row ${test + 1}: expected PASS, FAIL or ERROR for column ${
+            start + 1
+          }, ` +
+            `as promptfoo writes it, but found ${quote(cells.verdict)}. Export the eval as JSON.`,
+          { path: target.path },
+        );
+      }
+      return [{
+        column,
+        test,
+        vars: Object.fromEntries(vars.map((field) => [header[field], row[field]])),
+        description: row[described] || undefined,
+        ...outcomeOf(cells),
+      }];
+    })
+  );
+  warnOf(
+    target,
+    "lossy_export",
+    "promptfoo's CSV has no cost, time or metadata, rounds scores, and shows a missing answer " +
+      "as an error, which is left out. Its JSON has none of these faults.",
+  );
+  return writeAnswers(answers, target);
+}
+
+/** `[provider] prompt` or, in the oldest files, the prompt as JSON. */
+function columnOf(name: string, index: number): PromptColumn {
+  const fields = parseJson(name);
+  if (isObject(fields)) {
+    return {
+      index,
+      provider: textOf(fields.provider),
+      prompt: textOf(fields.label ?? fields.display),
+    };
+  }
+  const [, provider, prompt = name] = name.match(/^\[(.+?)\] ?(.*)$/s) ?? [];
+  return { index, provider, prompt, isLabelled: true };
+}
+
+function cellsOf(names: readonly string[], cells: readonly string[]): Cells {
+  const at = (name: string): string => cells[names.indexOf(name)]?.trim() ?? "";
+  const text = cells[0] ?? "";
+  if (!names.includes("Status")) {
+    const [start = "", verdict = "", score] = text.match(VERDICT_CELL) ?? [];
+    const output = text.slice(start.length).trim();
+    return { verdict, score, output, reason: at("Grader Reason") || output, named: [] };
+  }
+  const named = Object.entries(Object(parseJson(at("Named Scores"))) as object)
+    .filter(([, score]) => typeof score === "number");
+  return {
+    verdict: at("Status"),
+    score: at("Score"),
+    output: text,
+    reason: at("Grader Reason"),
+    named,
+  };
+}
+
+function outcomeOf(
+  { verdict, score, output, reason, named }: Cells,
+): Omit<Answer, "column" | "test" | "vars"> {
+  const success = verdict === "PASS";
+  const value = plainNumber(score?.replace(",", ".") ?? "");
+  // A missing output is the system's own failure, but only some cells tell it from an error.
+  const isEmpty = verdict === "ERROR" &&
+    [output, reason].some((text) => text.trim() === "No output");
+  return {
+    score: Number.isNaN(value) ? Number(success) : value,
+    success,
+    named: new Map(named.map(([name, score]) => [name, { score, passed: passedBy(score) }])),
+    error: verdict === "ERROR" && !isEmpty ? failureOf(`${output} ${reason}`) : undefined,
+    failure: isEmpty ? "empty" : undefined,
+    isBlank: isEmpty,
+    isUnchecked: success && /(^|Reason: )No assertions$/.test(reason),
+    columns: { output },
+  };
+}

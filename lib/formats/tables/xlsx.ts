@@ -1,0 +1,96 @@
+import readWorkbook from "read-excel-file/universal";
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { count, integer } from "../../core/format.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { option } from "../../core/notice.ts";
+import type { Cell } from "../../table/columns.ts";
+import { cellOf } from "../../table/build/object_writer.ts";
+import { findHeader, GridWriter, isEmpty, type Records } from "./grid.ts";
+import { numberAsTyped } from "../json/lines.ts";
+import type { Target } from "../target.ts";
+import { requireUnpackedWithin } from "../bytes/unpacked_size.ts";
+import { sheetLayouts } from "./xlsx_layout.ts";
+import type { Archive } from "../bytes/zip.ts";
+
+type Sheet = Records & { name: string };
+
+/** Reads the sheet of a workbook that holds the table. Formulas give their saved values. */
+export async function readXlsx(archive: Archive, target: Target): Promise<undefined> {
+  const { path, builder, mayBeWide, onProgress } = target;
+  const bytes = archive.sizes.values().reduce((sum, size) => sum + size, 0);
+  requireUnpackedWithin(LIMITS.workbookBytes, bytes, path);
+  const layouts = await sheetLayouts(archive);
+  // The reader fills in every blank up to the farthest value.
+  if (layouts.reduce((sum, { rows, columns }) => sum + rows * columns, 0) > LIMITS.workbookCells) {
+    const sizes = layouts.map((s) => `${count(s.rows, "row")} by ${count(s.columns, "column")}`);
+    throw new ParityError(
+      "over_limit",
+      `${path} spans over ${integer(LIMITS.workbookCells)} cells, which is the limit: ` +
+        `${listOf(sizes)}. Save the table as CSV, or clear any stray cell far outside it.`,
+      { path },
+    );
+  }
+  onProgress(0.1);
+  const { buffer } = await Deno.readFile(path);
+  const workbook = await readWorkbook(buffer, { parseNumber: numberAsTyped }).catch((cause) => {
+    throw new ParityError(
+      "malformed_file",
+      `${path}: the workbook is damaged. Save it again, or as CSV.`,
+      { path, cause },
+    );
+  });
+  onProgress(0.9);
+
+  const sheets = workbook.map(({ sheet: name, data }, index): Sheet => {
+    const rows = data.map((row): Cell[] => row.map(cellOf));
+    // A cell merged down a column holds for each of its rows, as a family does for its cases.
+    for (const { column, top, bottom } of layouts[index]?.merges ?? []) {
+      for (const row of rows.slice(top + 1, bottom + 1)) row[column] = rows[top][column];
+    }
+    const lines = [...rows.keys()].filter((i) => !isEmpty(rows[i])).map((i) => i + 1);
+    return { name, records: lines.map((line) => rows[line - 1]), lines };
+  });
+  const sheet = chooseSheet(sheets.filter(({ records }) => records.length > 0), target);
+  if (!sheet) return;
+  const name = sheets.length > 1 ? `${path}, sheet ${listOf([sheet.name])}` : path;
+  const grid = new GridWriter(builder, { name, mayBeWide });
+  grid.add(sheet);
+  grid.end();
+}
+
+/** The one that the user names, or the only one that has the columns, or is named for the table. */
+function chooseSheet(sheets: Sheet[], { path, builder, options }: Target): Sheet | undefined {
+  const isNamed = (name: string) => (sheet: Sheet): boolean =>
+    sheet.name.trim().toLowerCase() === name.trim().toLowerCase();
+  const namesOf = (of: Sheet[]): string => listOf(of.map(({ name }) => name));
+  if (options.sheet !== undefined) {
+    const named = sheets.find(isNamed(options.sheet));
+    if (named) return named;
+    throw new ParityError(
+      "unknown_name",
+      `${path} has no sheet ${quote(options.sheet)} with rows. It has: ${namesOf(sheets)}.`,
+      { path },
+    );
+  }
+  const { noun, required } = builder.schema;
+  const tables = sheets.map((sheet) => ({ ...sheet, ...findHeader(sheet.records, builder) }))
+    .filter(({ known }) => known > 0);
+  const complete = tables.filter(({ records, index }) => {
+    const names = records[index].map((cell) => builder.meaningOf(`${cell}`));
+    return required.every((name) => names.includes(name));
+  });
+  const found = complete.length > 0 ? complete : tables;
+  if (found.length <= 1) return found[0] ?? sheets[0];
+  const forCases = noun === "case" ? found.find(isNamed("cases")) : undefined;
+  if (forCases) return forCases;
+  throw new ParityError(
+    "ambiguous_input",
+    `${path} has ${found.length} sheets that could hold the ${noun}s: ${namesOf(found)}. ` +
+      (noun === "trial"
+        ? `Choose one with ${option("sheet", "NAME")}.`
+        : noun === "case"
+        ? "Name the right one Cases."
+        : "Save the right one as a file of its own."),
+    { path },
+  );
+}

@@ -1,0 +1,41 @@
+import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { labelsOf } from "../../table/frame.ts";
+import type { CaseFacts } from "./evidence.ts";
+
+/** The first row of each case in a partition, in the order of the file. */
+export function caseRowsIn(cases: CaseFrame, partition: string | null): Int32Array {
+  const partitions = labelsOf(cases, "partition");
+  return cases.rowOfCase.filter((row) => row >= 0 && (partitions?.at(row) ?? null) === partition)
+    .sort();
+}
+
+/** The facts of the cases on these rows of a case or trial table. `joined` gives some a family. */
+export function caseFactsOf(
+  frame: Parameters<typeof labelsOf>[0],
+  rows: Int32Array,
+  joined: Readonly<Record<string, string>> = {},
+): CaseFacts {
+  const column = <Value>(name: string, ifBlank: (i: number) => Value): Value[] => {
+    const labels = labelsOf(frame, name);
+    const values = new Array<Value>(rows.length);
+    for (let i = 0; i < rows.length; i++) values[i] = labels?.at(rows[i]) as Value ?? ifBlank(i);
+    return values;
+  };
+  const id = column("case_id", () => "");
+  const copyOf = labelsOf(frame, "copy_of");
+  const hasBanks = labelsOf(frame, "bank")?.codes.some((code) => code !== 0);
+  return {
+    id,
+    family: column(
+      "family",
+      (i) => Object.hasOwn(joined, id[i]) ? joined[id[i]] : `${copyOf?.at(rows[i]) ?? id[i]}`,
+    ),
+    bank: column("bank", () => hasBanks ? NO_BANK : "core"),
+    condition: column<string | null>("condition", () => null),
+    request_type: column<string | null>("request_type", () => null),
+    adverse: column("adverse", () => false),
+  };
+}
+
+/** The bank of a case that has none, where others have one. */
+export const NO_BANK = "(no bank)";

@@ -1,0 +1,102 @@
+import { type SpendRatio, spendRatio, unseenCostShare } from "../../analysis/cost/spend_ratio.ts";
+import { type ParityTest, testParity } from "../../analysis/compare/non_inferiority.ts";
+import { orNull } from "../../core/result.ts";
+import { mean } from "../../stats/descriptive.ts";
+import { ARMS, byArm } from "../../trials/pairing/arms.ts";
+import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
+import { toQualityDifference } from "../../trials/scoring/scale.ts";
+import { type Contract, scaleIn } from "../contract/contract.ts";
+import { type Evidence, withNaN } from "./evidence.ts";
+import type { ScoredInput } from "../rules/rule.ts";
+
+/** A parity row or a bank against its margin. */
+export interface TestedRow extends ParityTest {
+  name: string;
+  margin: number;
+  isSegment: boolean;
+  incumbentMean: number | null;
+  candidateMean: number | null;
+}
+
+/** The figures that several rules read, each calculated once. */
+export interface Measures {
+  rows: TestedRow[];
+  banks: TestedRow[];
+  /** Any group, at any alpha. */
+  test(group: Group, alpha: number): TestedRow;
+  /** The candidate's dollars or review minutes per accepted task, over the incumbent's. */
+  ratio(what: "cost" | "reviewMinutes", group: Group, alpha: number): SpendRatio;
+}
+
+/** Measures a run's scores as the contract says. */
+export function measure(
+  contract: Contract,
+  { counts }: Evidence,
+  { scores, groups, facts }: Pick<ScoredInput, "scores" | "groups" | "facts">,
+): Measures {
+  const scale = scaleIn(contract);
+  const { margin: common, alpha } = contract.parity_gate;
+  const arms = byArm((arm) => withNaN(scores[arm].score));
+  const perUnit = toQualityDifference(1, scale);
+  const difference = arms.candidate.map((score, c) => clamp((score - arms.incumbent[c]) * perUnit));
+  const worstDifference = scores.worstDifference
+    ? withNaN(scores.worstDifference).map((value) => clamp(value * perUnit))
+    : difference;
+
+  const tested = (group: Group, margin: number, alpha: number, isSegment = false): TestedRow => ({
+    name: group.name,
+    margin,
+    isSegment,
+    incumbentMean: orNull(mean(valuesIn(arms.incumbent, group))),
+    candidateMean: orNull(mean(valuesIn(arms.candidate, group))),
+    ...testParity({ difference, worstDifference }, group, { ...scale, margin, alpha }).test,
+  });
+  const rows = groups.rows.map((row) => tested(row.group, row.margin, alpha, row.isSegment));
+  return {
+    rows,
+    // A bank that is one parity row, whole, keeps that row's margin.
+    banks: groups.banks.map((bank) =>
+      rows.find((row, i) => !row.isSegment && isSameGroup(groups.rows[i].group, bank)) ??
+        tested(bank, common, alpha)
+    ),
+    test: (group, alpha) => tested(group, common, alpha),
+    ratio(what, group, alpha) {
+      const unknowns = new Float64Array(difference.length).fill(NaN);
+      const perCase = byArm((arm) => ({
+        spend: scores[arm][what] ? withNaN(scores[arm][what]) : unknowns,
+        accepted: scores[arm].acceptedShare ?? unknowns,
+        worstAccepted: scores[arm].worstAcceptedShare,
+      }));
+      const lacks = (key: "spend" | "accepted"): boolean =>
+        ARMS.some((arm) => Number.isNaN(totalIn(perCase[arm][key], group)));
+      const unknown = lacks("spend")
+        ? `some trials have no known ${what === "cost" ? "cost" : "review minutes"}`
+        : lacks("accepted")
+        ? "acceptance is unknown"
+        : null;
+      const isCost = what === "cost";
+      const unseen = unseenCostShare(counts, isCost && scores.bareZeros || undefined, [group]);
+      const costliest = isCost && scores.costliestTrial || undefined;
+      return spendRatio({ ...perCase, candidate: { ...perCase.candidate, costliest } }, group, {
+        alpha,
+        unknown,
+        unseen,
+        ...isCost
+          ? {
+            cap: contract.production_test.cost_cap,
+            costliestBefore: facts.costliestInDevelopment,
+          }
+          : { isZeroObserved: true },
+      });
+    },
+  };
+}
+
+function isSameGroup(a: Group, b: Group): boolean {
+  return a.cases.length === b.cases.length && a.cases.every((c, i) => c === b.cases[i]);
+}
+
+/** Rounding can put a difference a hair outside [-1, 1]. */
+function clamp(value: number): number {
+  return Math.max(-1, Math.min(1, value));
+}

@@ -1,0 +1,195 @@
+import { count } from "../../core/format.ts";
+import { type Notice, notice, option, warned } from "../../core/notice.ts";
+import { seededRandom } from "../../core/random.ts";
+import { requireNumber } from "../../core/require_number.ts";
+import type { Result } from "../../core/result.ts";
+import { ARMS } from "../../trials/pairing/arms.ts";
+import { type Scale, toScore } from "../../trials/scoring/scale.ts";
+import { applyRules, type Outcome } from "../rules/apply_rules.ts";
+import { type Contract, eventGates, scaleIn } from "../contract/contract.ts";
+import type { Development } from "../evidence/development.ts";
+import { type CaseFacts, cleanFacts, type Facts } from "../evidence/evidence.ts";
+import { sizeRows, type Sizing } from "./holdout_size.ts";
+import { caseGroups } from "../contract/parity_rows.ts";
+import { adviceFor } from "./rehearsal_advice.ts";
+import { casesWhere, type Finding } from "../rules/rule.ts";
+import { incumbentFloor } from "../rules/validity/incumbent_floor.ts";
+import { evidenceSimulator, type Scenario } from "./simulate_evidence.ts";
+import { scoringGaps } from "../unfit_results.ts";
+
+/** How the gate came out over the runs of one scenario. All figures are shares of the runs. */
+export interface RehearsalRow extends Record<Outcome, number> {
+  scenario: Scenario;
+  /** The verdict was pass: parity was shown, with nothing against it. */
+  passed: number;
+  /** Among the holds. */
+  invalid: number;
+  /** The rule that settled each run that did not promote, most often first. */
+  stoppedBy: { rule: string; share: number }[];
+}
+
+/** The result of `rehearse`. */
+export interface Rehearsal extends
+  Result<
+    "rehearsal",
+    Scale & { evalId: string; runs: number; seed: number; proxy: boolean },
+    { holdoutCases: number; developmentCases: number },
+    RehearsalRow
+  > {
+  /** What to change, for each rule that often stops an equal candidate. */
+  advice: { rule: string; share: number; text: string }[];
+  sizing: Sizing;
+  /** The incumbent against its floor, on the development cases themselves. */
+  floor: Finding;
+  /** Development cases that both systems always fail, as they would with a wrong answer key. */
+  suspectCases: string[];
+}
+
+/** Options for a rehearsal. */
+export interface RehearseOptions {
+  /** Per scenario. Default: 1,000, and fewer for a holdout of over 500 cases. */
+  runs?: number;
+  /** Default: 1. */
+  seed?: number;
+}
+
+const CASE_DRAWS = 500_000;
+
+/** Simulates the whole contract on this holdout, through the real rules. */
+export function rehearseContract(
+  study: {
+    contract: Contract;
+    holdout: CaseFacts;
+    development: Development;
+    grader: Facts["grader"];
+  },
+  options: RehearseOptions = {},
+): Rehearsal {
+  const { contract, holdout, development } = study;
+  const affordable = Math.max(20, Math.min(1000, Math.floor(CASE_DRAWS / holdout.id.length)));
+  const runs = requireNumber(option("runs"), options.runs ?? affordable, {
+    least: 1,
+    most: 1e6,
+    whole: true,
+  });
+  const { seed = 1 } = options;
+  const simulate = evidenceSimulator(contract, holdout, development);
+  const facts = {
+    ...cleanFacts("1970-01-01", study.grader),
+    costliestInDevelopment: development.costliest,
+  };
+  const regressions: number[] = [];
+
+  const rows = (["equal", "margin_worse"] as const).map((scenario): RehearsalRow => {
+    const random = seededRandom(`${seed} ${scenario}`);
+    const rulings = Array.from({ length: runs }, () => {
+      const { verdict, outcome, decidedBy, rules } = applyRules(
+        contract,
+        simulate(scenario, random),
+        facts,
+      );
+      const { figures } = rules.find(({ name }) => name === "core_regressions")!;
+      if (scenario === "equal") regressions.push(Number(figures.regressions));
+      return { verdict, outcome, decidedBy };
+    });
+    const share = (key: "verdict" | "outcome", value: string): number =>
+      rulings.filter((ruling) => ruling[key] === value).length / runs;
+    const stops = Map.groupBy(
+      rulings.filter(({ outcome }) => outcome !== "promote"),
+      (ruling) => ruling.decidedBy,
+    );
+    return {
+      scenario,
+      passed: share("verdict", "pass"),
+      promote: share("outcome", "promote"),
+      limited_go: share("outcome", "limited_go"),
+      shadow: share("outcome", "shadow"),
+      hold: share("outcome", "hold"),
+      invalid: share("verdict", "invalid"),
+      stoppedBy: [...stops].map(([rule, { length }]) => ({ rule, share: length / runs })).sort((
+        a,
+        b,
+      ) => b.share - a.share),
+    };
+  });
+
+  const { evidence } = development;
+  const sizing = sizeRows(contract, holdout, development);
+  return {
+    kind: "rehearsal",
+    settings: {
+      evalId: contract.eval_id,
+      ...scaleIn(contract),
+      runs,
+      seed,
+      proxy: development.isProxy,
+    },
+    denominators: { holdoutCases: holdout.id.length, developmentCases: evidence.cases.id.length },
+    rows,
+    advice: adviceFor(rows[0], { contract, sizing, regressions }),
+    sizing,
+    floor: incumbentFloor({
+      contract,
+      scores: evidence.scores!,
+      groups: caseGroups(contract, evidence.cases),
+    }),
+    suspectCases: suspectCases(contract, development),
+    ...warned(unmeasured(contract, holdout, development)),
+  };
+}
+
+function suspectCases(contract: Contract, { evidence }: Development): string[] {
+  const { cases, counts, scores } = evidence;
+  const worst = toScore(0, scaleIn(contract));
+  return casesWhere(evidence, (d) =>
+    cases.bank[d] !== "frontier" &&
+    ARMS.every((arm) =>
+      scores![arm].score[d] === worst || counts[arm].adverseMisses[d] === counts[arm].scored[d]
+    ))
+    .map((d) => cases.id[d]).sort();
+}
+
+/** What the rehearsal had to assume, because development did not measure it. */
+function unmeasured(
+  contract: Contract,
+  holdout: CaseFacts,
+  { pairs, evidence }: Development,
+): Notice[] {
+  const has = (column: string): boolean => pairs.scored.frame.columns.has(column);
+  const untried = [...new Set(holdout.bank)].filter((bank) => !evidence.cases.bank.includes(bank));
+  const thin = evidence.counts.candidate.missing.filter((missing) => missing > 0).length;
+  return [
+    ...eventGates(contract).map(([gate]) =>
+      !has(gate) &&
+      notice(
+        "assumed_in_rehearsal",
+        `The development results have no ${gate} column, so the rehearsal assumes no such event.`,
+        { gate },
+      )
+    ),
+    holdout.adverse.includes(true) &&
+    !(has("adverse_found") && evidence.cases.adverse.includes(true)) &&
+    notice(
+      "assumed_in_rehearsal",
+      "The development results check no adverse case, so the rehearsal assumes no miss.",
+    ),
+    ...scoringGaps(contract, pairs).map((gap) =>
+      notice("unfit_results", `Before the freeze: ${gap}.`)
+    ),
+    ...untried.map((bank) =>
+      notice(
+        "assumed_in_rehearsal",
+        `The development results have no ${bank} case, so other banks stand in for it.`,
+        { bank },
+      )
+    ),
+    thin > 0 &&
+    notice(
+      "assumed_in_rehearsal",
+      `${
+        count(thin, "development case")
+      } had fewer trials than the plan, so the holdout may be quieter than rehearsed.`,
+      { thin },
+    ),
+  ].filter((warning) => warning !== false);
+}

@@ -1,0 +1,28 @@
+import { integer, percent } from "../../../core/format.ts";
+import { sum } from "../../../stats/descriptive.ts";
+import { ARMS, byArm } from "../../../trials/pairing/arms.ts";
+import { type Finding, finding, type RuleInput } from "../rule.ts";
+
+/** A run with many gaps measures the infrastructure, not the systems. */
+export function exclusions({ contract, evidence }: RuleInput): Finding {
+  const limit = contract.parity_gate.max_excluded;
+  const arms = byArm((arm) => {
+    const counts = evidence.counts[arm];
+    const [excluded, missing] = [sum(counts.excluded), sum(counts.missing)];
+    const planned = sum(counts.scored) + excluded + missing;
+    return { planned, excluded, missing, share: (excluded + missing) / planned };
+  });
+  const told = ARMS.map((arm) => {
+    const { planned, excluded, missing, share } = arms[arm];
+    return `${integer(excluded + missing)} of the ${arm}'s ${integer(planned)} (${
+      percent(share, 1)
+    })`;
+  });
+  return finding(ARMS.every((arm) => arms[arm].share <= limit + 1e-12), {
+    summary: `Trials excluded or missing: ${told.join(" and ")}; the limit is ${
+      percent(limit, 1)
+    }.`,
+    next: "Mend the fault that lost these trials.",
+    figures: { ...arms, limit },
+  });
+}

@@ -1,0 +1,73 @@
+import { DisjointSets } from "../../core/disjoint_sets.ts";
+import { mixBits } from "../../core/random.ts";
+import type { Buckets } from "../../table/codes.ts";
+import { wordPairs } from "./word_pairs.ts";
+
+/** Two texts are near-duplicates when they share this much of their word pairs (Jaccard). */
+const SIMILAR = 0.7;
+const [BANDS, HASHES_PER_BAND] = [12, 3];
+/** Each text meets this many others per band, which keeps the work linear. */
+const MOST_MET = 6;
+
+/**
+ * Sorts texts into sets that are linked by being near-duplicates, as far as MinHash banding finds
+ * them: it misses under 1% of pairs at the threshold. `similarity` measures any two.
+ */
+export function nearDuplicates(
+  texts: readonly string[],
+): { sets: DisjointSets; similarity(a: number, b: number): number } {
+  const pairs = wordPairs(texts);
+  const sets = new DisjointSets(texts.length);
+  // A chained hash table: the latest text of each slot, and for each text the one before.
+  const latest = new Int32Array(2 ** Math.ceil(Math.log2(texts.length + 1)));
+  const before = new Int32Array(texts.length);
+  for (let band = 0; band < BANDS; band++) {
+    const keys = bandKeys(pairs, band);
+    latest.fill(-1);
+    for (let t = 0; t < texts.length; t++) {
+      if (pairs.starts[t] === pairs.starts[t + 1]) continue;
+      const slot = keys[t] & (latest.length - 1);
+      for (
+        let met = 0, other = latest[slot];
+        other >= 0 && met < MOST_MET;
+        met++, other = before[other]
+      ) {
+        if (keys[other] !== keys[t] || sets.find(t) === sets.find(other)) continue;
+        if (jaccard(pairs, t, other) >= SIMILAR) sets.join(t, other);
+      }
+      before[t] = latest[slot];
+      latest[slot] = t;
+    }
+  }
+  return { sets, similarity: (a, b) => a === b ? 1 : jaccard(pairs, a, b) };
+}
+
+function bandKeys({ items, starts }: Buckets, band: number): Int32Array {
+  const keys = new Int32Array(starts.length - 1);
+  const salts = Int32Array.from(
+    { length: HASHES_PER_BAND },
+    (_, h) => mixBits(1 + band * HASHES_PER_BAND + h),
+  );
+  for (let t = 0; t < keys.length; t++) {
+    for (let h = 0; h < HASHES_PER_BAND; h++) {
+      let least = 2 ** 31 - 1;
+      // The pairs are well mixed already, so one multiplication reorders them.
+      for (let at = starts[t]; at < starts[t + 1]; at++) {
+        least = Math.min(least, Math.imul(items[at] ^ salts[h], 0x9e3779b1));
+      }
+      keys[t] = mixBits(Math.imul(keys[t], 31) + least);
+    }
+  }
+  return keys;
+}
+
+function jaccard({ items, starts }: Buckets, a: number, b: number): number {
+  let [i, j, shared] = [starts[a], starts[b], 0];
+  while (i < starts[a + 1] && j < starts[b + 1]) {
+    const order = items[i] - items[j];
+    if (order === 0) shared++;
+    if (order <= 0) i++;
+    if (order >= 0) j++;
+  }
+  return shared / (starts[a + 1] - starts[a] + starts[b + 1] - starts[b] - shared);
+}

@@ -1,0 +1,147 @@
+import { ParityError } from "../../core/error.ts";
+import type { Notice } from "../../core/notice.ts";
+import { byText } from "../../core/order.ts";
+import type { ByArm } from "../../trials/pairing/arms.ts";
+import { caseColumnsOf, refuseDifferentCases } from "../../trials/check/case_columns.ts";
+import { bucket, type Buckets, type Codes, combine, firstItems } from "../../table/codes.ts";
+import type { Labels } from "../../table/columns.ts";
+import { type Frame, labelsOf, pickRows } from "../../table/frame.ts";
+import { refuseLookalikes } from "../../table/lookalikes.ts";
+import { frameOf, type Table, tableOf } from "../../table/table.ts";
+import { requireFilled } from "../../trials/check/trial_frame.ts";
+import { type Ballots, ballotsOf } from "./ballots.ts";
+import { humanLabelsOf } from "./human_labels.ts";
+import { rulingsOf } from "./rulings.ts";
+import { type SystemPairs, systemPairsOf } from "./system_pairs.ts";
+import { VERDICT_SCHEMA } from "./schema.ts";
+import { type Judged, styleOf, votesOf } from "./votes.ts";
+
+/**
+ * A checked verdict table. An *item* is what a judge looks at: the answers of one pair of systems
+ * to one case, in one wording and trial.
+ */
+export interface Judging extends SystemPairs {
+  frame: Frame;
+  judged: Judged;
+  /** Per row. */
+  cases: Labels;
+  items: Codes;
+  /** The case columns that have values, indexed by the code of the case id. */
+  caseColumns: Map<string, Labels>;
+  /** Per item: its first row, its pair, its human label, and why a person was asked. */
+  rowOfItem: Int32Array;
+  pairOfItem: Int32Array;
+  human: Int8Array;
+  labelSource: Int8Array;
+  /** Per item: what a rule settled with no judge call, and otherwise `NOT_ASKED`. */
+  rulings: Int8Array;
+  /** In alphabetical order. */
+  judges: string[];
+  ballots: Ballots;
+  ballotsByItem: Buckets;
+  ballotsByJudge: Buckets;
+  holdoutRows: number;
+  warnings: readonly Notice[];
+}
+
+const latest = new WeakMap<Table, { key: string; judging: Judging }>();
+
+/** Checks a frame of verdicts, and returns it as a table. */
+export function verdictTableOf(frame: Frame, warnings: readonly Notice[]): Table {
+  const judging = checkVerdicts(frame, {}, warnings);
+  const table = tableOf(frame, { warnings });
+  if (!hasHoldout(frame)) latest.set(table, { key: keyOf({}), judging });
+  return table;
+}
+
+/** The verdicts that may be explored, which is all but those on holdout cases. */
+export function judgingOf(verdicts: Table, named: Partial<ByArm<string>> = {}): Judging {
+  const key = keyOf(named);
+  if (latest.get(verdicts)?.key === key) return latest.get(verdicts)!.judging;
+  const { frame, facts } = frameOf(verdicts, VERDICT_SCHEMA);
+  const open = hasHoldout(frame) ? withoutHoldout(frame) : frame;
+  const judging = checkVerdicts(open, named, facts.warnings);
+  judging.holdoutRows = frame.length - open.length;
+  latest.set(verdicts, { key, judging });
+  return judging;
+}
+
+/** Checks every row of a frame, holdout included, and indexes it. */
+export function checkVerdicts(
+  frame: Frame,
+  named: Partial<ByArm<string>> = {},
+  warnings: readonly Notice[] = [],
+): Judging {
+  if (frame.length === 0) {
+    throw new ParityError("no_rows", "There are no verdicts: the table has no rows.");
+  }
+  const cases = requireFilled(frame, "case_id");
+  const { judges, judgeOfRow } = judgesOf(requireFilled(frame, "judge"));
+  refuseLookalikes(frame, VERDICT_SCHEMA);
+  refuseDifferentCases(frame);
+  const caseColumns = caseColumnsOf(frame);
+
+  const verdicts = labelsOf(frame, "verdict")!;
+  const human = labelsOf(frame, "human");
+  const style = styleOf(verdicts) ?? (human && styleOf(human));
+  const judged = style === "grades" ? "single" : "side_by_side";
+  const hasSides = style === "letters" || style === "positions";
+  const hasRoles = frame.columns.has("incumbent") || frame.columns.has("candidate");
+  const unnamed = hasSides && !hasRoles ? ["A", "B"] as const : ["incumbent", "candidate"] as const;
+  const systemPairs = systemPairsOf(frame, unnamed, named);
+  const { pairOfRow } = systemPairs;
+  const signs = judged === "single" ? systemPairs.signs.fill(1) : systemPairs.signs;
+
+  const items = [labelsOf(frame, "variant"), labelsOf(frame, "trial")]
+    .reduce<Codes>(combine, combine(cases, pairOfRow));
+  const rowOfItem = firstItems(items);
+  const votes = votesOf(frame, verdicts, { judged, signs });
+  const ballots = ballotsOf(frame, { items, judges: judgeOfRow, votes, signs });
+  const labelSource = new Int8Array(items.count);
+  labelsOf(frame, "label_source")?.codes.forEach((code, row) => {
+    labelSource[items.codes[row]] ||= code;
+  });
+  return {
+    ...{ frame, judged, cases, items, caseColumns, rowOfItem, labelSource, judges, ballots },
+    ...systemPairs,
+    pairOfItem: rowOfItem.map((row) => pairOfRow.codes[row]),
+    human: humanLabelsOf(frame, items, { judged, signs }),
+    rulings: rulingsOf(frame, items, votes),
+    ballotsByItem: bucket({ codes: ballots.item, count: items.count }),
+    ballotsByJudge: bucket({ codes: ballots.judge, count: judges.length }),
+    holdoutRows: 0,
+    warnings,
+  };
+}
+
+function judgesOf({ codes, values }: Labels): { judges: string[]; judgeOfRow: Codes } {
+  const isUsed = new Uint8Array(values.length);
+  for (let row = 0; row < codes.length; row++) isUsed[codes[row]] = 1;
+  const judges = values.filter((_, code) => isUsed[code]).map(String).sort(byText);
+  const placeOf = new Map(judges.map((judge, place) => [judge, place]));
+  const places = values.map((value) => placeOf.get(`${value}`) ?? -1);
+  return { judges, judgeOfRow: { codes: codes.map((code) => places[code]), count: judges.length } };
+}
+
+function keyOf({ incumbent, candidate }: Partial<ByArm<string>>): string {
+  return JSON.stringify([incumbent, candidate]);
+}
+
+function hasHoldout(frame: Frame): boolean {
+  const partition = labelsOf(frame, "partition");
+  return partition?.codes.includes(partition.values.indexOf("holdout")) ?? false;
+}
+
+function withoutHoldout(frame: Frame): Frame {
+  caseColumnsOf(frame); // gives every row of a case its partition
+  const partition = labelsOf(frame, "partition")!;
+  const rows = Int32Array.from(partition.codes.keys()).filter((row) =>
+    partition.at(row) !== "holdout"
+  );
+  if (rows.length > 0) return pickRows(frame, rows);
+  throw new ParityError(
+    "holdout_closed",
+    "Every verdict is on a holdout case, and exploring those would spend the holdout. " +
+      "Use verdicts on development or calibration cases.",
+  );
+}

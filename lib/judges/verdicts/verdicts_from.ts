@@ -1,0 +1,67 @@
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { type Notice, notice, option } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
+import { caseFrameOf } from "../../trials/check/case_frame.ts";
+import type { Frame } from "../../table/frame.ts";
+import { FrameBuilder } from "../../table/build/frame_builder.ts";
+import { columnName } from "../../table/header.ts";
+import { joinCases } from "../../trials/check/join_cases.ts";
+import { frameFromObjects, type Table } from "../../table/table.ts";
+import { verdictTableOf } from "./judging.ts";
+import { mergeSpellings } from "./merge_spellings.ts";
+import { VERDICT_SCHEMA } from "./schema.ts";
+
+/** Options for `verdictsFrom`. */
+export interface VerdictsFromOptions {
+  /** Our column name to theirs: `{ verdict: "choice" }`. It renames. */
+  column?: Readonly<Record<string, string>>;
+  /** A case table to join on. */
+  cases?: Table;
+}
+
+/**
+ * A verdict table from objects, with the same checks as a file.
+ *
+ * ```ts
+ * import { verdictsFrom } from "@parity-kit/parity";
+ *
+ * const verdicts = verdictsFrom([
+ *   { case_id: "refund", judge: "one", order: "AB", verdict: "better" },
+ *   { case_id: "refund", judge: "one", order: "BA", verdict: "worse" },
+ * ]);
+ * console.log(verdicts.numRows());
+ * ```
+ */
+export function verdictsFrom(objects: Iterable<object>, options: VerdictsFromOptions = {}): Table {
+  checkOptions("verdictsFrom", options, ["column", "cases"]);
+  const builder = new FrameBuilder(VERDICT_SCHEMA, { column: options.column });
+  return finishVerdicts(frameFromObjects(objects, builder), builder.warnings, options);
+}
+
+/** The last steps of reading verdicts from anywhere: joins the cases on, and checks the whole. */
+export function finishVerdicts(
+  frame: Frame,
+  warnings: readonly Notice[],
+  { column = {}, cases }: VerdictsFromOptions,
+): Table {
+  if (frame.length === 0) return verdictTableOf(frame, warnings);
+  const isIncomplete = cases !== undefined && joinCases(frame, caseFrameOf(cases)).length > 0;
+  for (const [ours, theirs] of Object.entries(column)) {
+    if (frame.columns.has(columnName(ours))) continue;
+    throw new ParityError(
+      "unknown_name",
+      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ${
+        quote(theirs)
+      }. ` +
+        `The columns are: ${listOf([...frame.columns.keys()], 30)}.`,
+      { ours, theirs },
+    );
+  }
+  return verdictTableOf(frame, [
+    ...warnings,
+    ...mergeSpellings(frame, "bank"),
+    ...isIncomplete
+      ? [notice("unjudged_cases", "Some development cases in the case table have no verdict.")]
+      : [],
+  ]);
+}

@@ -1,0 +1,125 @@
+import type { PairOptions } from "../analysis/settings.ts";
+import { byText } from "../core/order.ts";
+import { hashText, mixBits } from "../core/random.ts";
+import { type ByArm, byArm, findArms } from "../trials/pairing/arms.ts";
+import type { Label, Labels } from "../table/columns.ts";
+import { labelsOf } from "../table/frame.ts";
+import { rowsOf, type Scored, scoreTrials } from "../trials/scoring/scored.ts";
+import { isExcluded, isOk } from "../trials/schema/status.ts";
+import type { Table } from "../table/table.ts";
+import { NO } from "../trials/schema/trial_schema.ts";
+
+/** What a run was measured with. Runs are comparable only if these match. `null` is unknown. */
+export interface Fingerprints {
+  cases: string | null;
+  scorer: string | null;
+  criteria: string | null;
+}
+
+/** One `check.NAME` column in one arm: the trials that it was run on, and those that failed it. */
+export interface CheckCount {
+  checked: number;
+  failed: number;
+}
+
+/** What History needs of a run, beyond its results. */
+export interface RunFacts {
+  fingerprints: Fingerprints;
+  checks: ({ name: string } & ByArm<CheckCount>)[];
+}
+
+/** The fingerprints and check failures of two systems' trials; nothing without two clear arms. */
+export function runFacts(trials: Table, options: PairOptions = {}): RunFacts | undefined {
+  const scored = scoreTrials(trials, options);
+  const arms = findArms(scored, options);
+  if (!arms) return undefined;
+  const { frame } = scored;
+  const rows = byArm((arm) => rowsOf(scored, arms[arm]));
+  const checks = [...frame.columns.keys()].filter((name) => name.startsWith("check.")).sort(byText);
+  return {
+    fingerprints: {
+      cases: casesFingerprint(scored, rows),
+      scorer: valuesFingerprint(scored, labelsOf(frame, "scorer_hash"), rows),
+      criteria: valuesFingerprint(scored, labelsOf(frame, "criteria_hash"), rows),
+    },
+    checks: checks.map((name) => ({
+      name: name.slice("check.".length),
+      ...byArm((arm) => checkCount(scored, labelsOf(frame, name)!, rows[arm])),
+    })),
+  };
+}
+
+/** A 64-bit sum of hashes, so that order does not matter. It tells runs apart; it is no seal. */
+class SetHash {
+  #low = 0;
+  #high = 0;
+
+  /** Adds a member, with a number that qualifies it. */
+  add(member: Label, salt = 0): void {
+    const text = typeof member === "string" ? member : `${member}`;
+    let low = 0x811c9dc5 ^ salt;
+    let high = 0x2545f491 + salt;
+    for (let i = 0; i < text.length; i++) {
+      const unit = text.charCodeAt(i);
+      low = Math.imul(low ^ unit, 0x01000193);
+      high = Math.imul(high + unit ^ high >>> 15, 0x5bd1e995);
+    }
+    this.#low = this.#low + mixBits(low) | 0;
+    this.#high = this.#high + mixBits(high) | 0;
+  }
+
+  toString(): string {
+    return [this.#high, this.#low].map((n) => (n >>> 0).toString(16).padStart(8, "0")).join("");
+  }
+}
+
+/** Covers the cases that both arms attempted: their ids, their rows of the result, their inputs. */
+function casesFingerprint({ frame, layout }: Scored, rows: ByArm<Int32Array>): string {
+  const { codes } = layout.variants;
+  const content = labelsOf(frame, "case_hash") ?? labelsOf(frame, "input");
+  const groupSalts = layout.groupNames.map((name) => hashText(name));
+  const isInIncumbent = new Uint8Array(layout.variants.count);
+  for (let i = 0; i < rows.incumbent.length; i++) isInIncumbent[codes[rows.incumbent[i]]] = 1;
+  const hash = new SetHash();
+  for (let i = 0; i < rows.candidate.length; i++) {
+    const row = rows.candidate[i];
+    if (!isInIncumbent[codes[row]]) continue;
+    isInIncumbent[codes[row]] = 0; // repeats add nothing
+    const group = groupSalts[layout.groups[layout.cases.codes[codes[row]]]];
+    hash.add(frame.cases.at(row), content ? hashText(`${content.at(row)}`, group) : group);
+  }
+  return `${hash}`;
+}
+
+/** Covers the different values of a column. A scored trial with none counts as one more value. */
+function valuesFingerprint(
+  { frame }: Scored,
+  column: Labels | undefined,
+  rows: ByArm<Int32Array>,
+): string | null {
+  if (!column) return null;
+  const isUsed = new Uint8Array(column.count);
+  for (const ofArm of [rows.incumbent, rows.candidate]) {
+    for (let i = 0; i < ofArm.length; i++) {
+      const code = column.codes[ofArm[i]];
+      if (code !== 0 || isOk(frame.status[ofArm[i]])) isUsed[code] = 1;
+    }
+  }
+  if (!isUsed.includes(1, 1)) return null;
+  const hash = new SetHash();
+  isUsed.forEach((used, code) => used && hash.add(column.values[code]));
+  return `${hash}`;
+}
+
+function checkCount({ frame }: Scored, { codes }: Labels, rows: Int32Array): CheckCount {
+  let [checked, failed] = [0, 0];
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (codes[row] === 0 || frame.lastAttempt[row] !== row || isExcluded(frame.status[row])) {
+      continue;
+    }
+    checked++;
+    if (codes[row] === NO) failed++;
+  }
+  return { checked, failed };
+}

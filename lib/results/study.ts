@@ -1,0 +1,71 @@
+import type { Result } from "../core/result.ts";
+import type { Scale } from "../trials/scoring/scale.ts";
+import type { Outcome, Verdict } from "../gate/rules/apply_rules.ts";
+import type { SizedRow, Sizing } from "../gate/rehearse/holdout_size.ts";
+import type { FrozenFile, LedgerEntry, Preregistration, Signature } from "../gate/records.ts";
+
+// The results of the calls that work on a study's folder.
+
+/** The result of `freeze`. `rows` are the parity rows with their sizes. */
+export interface FreezeResult extends
+  Result<
+    "freeze",
+    Scale & Omit<Sizing, "rows"> & { evalId: string },
+    Preregistration["holdout"],
+    SizedRow
+  >,
+  Pick<Preregistration, "frozenAt" | "rehearsal" | "lowPower"> {
+  /** The path of the file, and the hash of its content. */
+  preregistration: string;
+  preregistrationHash: string;
+  /** False when the same study was frozen already. */
+  isNew: boolean;
+  files: FrozenFile[];
+  /** What each bank's cases must be run with. */
+  plan: { bank: string; cases: number; variants: number; trials: number }[];
+}
+
+/** One thing that `verify` looked at. What it could not see is `not_checked`, never `ok`. */
+export interface Check {
+  check: string;
+  result: "ok" | "failed" | "expired" | "superseded" | "upgrade" | "not_checked";
+  detail: string;
+}
+
+/** The result of `verify`. */
+export interface Verification
+  extends Result<"verification", { date: string }, { checks: number }, Check> {
+  /** True for the first two statuses. */
+  verified: boolean;
+  /** With `require`: it is verified, and has that outcome. */
+  meetsRequirement?: boolean;
+  /** `superseded`: today's rules give another outcome. `upgrade`: a later release decided it. */
+  status: "signed" | "unsigned" | "expired" | "superseded" | "upgrade" | "failed";
+  /** The version of the rules that the receipt was decided under. */
+  method: number;
+  /** What evidence from an earlier method does not record. */
+  cannotTell: string[];
+  /** As today's rules give them from the receipt's own data; `null` if that failed. */
+  verdict: Verdict | null;
+  outcome: Outcome | null;
+  claim: string | null;
+  signatures: Signature[];
+}
+
+/** One entry of a ledger, in words. */
+export interface LedgerRow {
+  entry: number;
+  date: string;
+  type: LedgerEntry["type"];
+  by: string | null;
+  detail: string;
+  hash: string;
+}
+
+/** The result of `ledger`. */
+export type LedgerResult = Result<
+  "ledger",
+  { head: string | null },
+  Record<"holdoutCases" | "available" | "used" | "exposed" | "quarantined", number>,
+  LedgerRow
+>;

@@ -1,0 +1,94 @@
+import { totalUsage } from "../../../models/usage.ts";
+import { type Call, type PricedAttempt, type Reply, totalCost } from "../../calls/call.ts";
+import type { Case } from "../../plan/cases.ts";
+import { type Chat, chatOf, toolCallsText, toolMessage, userMessage } from "../../plan/chat.ts";
+import type { ModelSpec, Tools } from "../../plan/system_schema.ts";
+import { filled } from "../../plan/template.ts";
+import { fixturesFor, toolResult } from "../fixtures.ts";
+import { modelOf } from "./model.ts";
+import type { PriceList } from "../pricing.ts";
+import type { Setup, System } from "../system.ts";
+
+const DEFAULT_STEPS = 8;
+const NO_FIXTURE = "Error: the tool has no result for these arguments.";
+
+/** A model with its prompt. Each step of a tool loop is a call of its own, so none is paid twice. */
+export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList): Promise<System> {
+  const { name, spec, prompt, schema } = setup;
+  const { template, version, max_steps = DEFAULT_STEPS } = spec;
+  const model = await modelOf(spec as ModelSpec, `system ${name}`, prices);
+  const offers = Object.entries(tools).map(([name, { description, parameters }]) => (
+    { type: "function", name, description, inputSchema: parameters } as const
+  ));
+
+  const opening = (item: Case): Chat => {
+    const chat = chatOf(item.input) as Chat | undefined;
+    const said = chat?.messages ?? [userMessage(filled(template ?? "{{input}}", item.fields))];
+    const own = chat?.tools.filter(({ name }) => !Object.hasOwn(tools, name)) ?? [];
+    return {
+      messages: prompt === undefined ? said : [
+        { role: "system", content: prompt },
+        ...said.filter(({ role }) => role !== "system"),
+      ],
+      tools: [...offers, ...own],
+      schema: schema ?? chat?.schema,
+    };
+  };
+  const callOf = (chat: Chat, { id, variant }: Case, trial: number): Call =>
+    model.call(chat, { subject: id, salt: [name, version ?? null, id, variant, trial] });
+
+  return {
+    ...model,
+    ...setup,
+    identity: { ...model.identity, prompt, template, schema, max_steps, version, tools },
+    estimate: (item, outputTokens) => callOf(opening(item), item, 1).estimate(outputTokens),
+    async ceiling(item) {
+      const most = offers.length === 0 && !item.fixtures &&
+        await callOf(opening(item), item, 1).ceiling();
+      return typeof most === "number" ? most : undefined;
+    },
+    async answer(desk, item, trial) {
+      const fixtures = fixturesFor(item, tools);
+      const [failures, steps, notes]: [PricedAttempt[], PricedAttempt[], string[]] = [[], [], []];
+      let chat = opening(item);
+      while (true) {
+        const attempts = await desk.call(callOf(chat, item, trial), failures.length);
+        const last = attempts.at(-1)!;
+        failures.push(...attempts.slice(0, -1));
+        steps.push(last);
+        const end = (change: Partial<Reply> = {}): PricedAttempt[] => [
+          ...failures,
+          joined(steps, { ...change, notes: [...last.reply?.notes ?? [], ...notes] }),
+        ];
+        const turn = last.failure ? undefined : last.reply!.turn;
+        if (!turn) return end();
+        const calls = turn.content.filter((part) => part.type === "tool-call");
+        // A logged call ends where the model asks for a tool, so asking is its answer.
+        const isAnswer = calls.some(({ toolName }) =>
+          !Object.hasOwn(fixtures, toolName) && chat.tools.some(({ name }) => name === toolName)
+        );
+        if (isAnswer) return end({ text: toolCallsText(calls) });
+        if (steps.length >= max_steps) return end({ status: "truncated" });
+        const results = calls.map(({ toolCallId, toolName, input }) => {
+          const result = toolResult(fixtures, toolName, input);
+          if (result === undefined) notes.push("a tool call matched no fixture, and got an error");
+          return toolMessage(toolCallId, toolName, result ?? NO_FIXTURE);
+        });
+        chat = { ...chat, messages: [...chat.messages, turn, ...results] };
+      }
+    },
+  };
+}
+
+/** The last step, with the time, tokens and dollars of all. */
+function joined(steps: readonly PricedAttempt[], change: Partial<Reply>): PricedAttempt {
+  const last = steps.at(-1)!;
+  const usage = totalUsage(steps.map((step) => step.reply?.usage ?? {}));
+  return {
+    ...last,
+    at: steps[0].at,
+    latencyMs: steps.reduce((total, { latencyMs = 0 }) => total + latencyMs, 0),
+    cost: totalCost(steps.map(({ cost }) => cost)),
+    reply: last.reply && { ...last.reply, ...change, usage },
+  };
+}

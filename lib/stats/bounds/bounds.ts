@@ -1,0 +1,110 @@
+import { tQuantile } from "../distributions.ts";
+import { familyMean, type FamilyShares, familyShares, type FamilyValues } from "../family_mean.ts";
+import { type ScoreTestInput, scoreTestRejects } from "./score_test.ts";
+import { bisect } from "../search.ts";
+import { unseenFailureShare } from "./unseen_failures.ts";
+
+/** A mean with one-sided bounds. With fewer than two families the bounds are NaN. */
+export interface Bounds {
+  mean: number;
+  se: number;
+  df: number;
+  lower: number;
+  upper: number;
+  /** The same, widened where a few large families could hide total failures. Decisions use these. */
+  safeLower: number;
+  safeUpper: number;
+  families: number;
+  effectiveFamilies: number;
+  largestShare: number;
+}
+
+/**
+ * The mean of family differences on [-1, 1], with a lower and an upper bound, each one-sided at
+ * `alpha`.
+ *
+ * The score test is too generous on right-skewed differences and t on left-skewed ones, so each
+ * bound is the more cautious of the two. The error rate is measured, not proved: see
+ * docs/methods.md.
+ */
+export function differenceBounds({ values, weights }: FamilyValues, alpha: number): Bounds {
+  const { families, critical, unseen } = testDesign(weights, alpha);
+  const { mean, se } = familyMean(values, families.shares);
+  const { df, effectiveFamilies, largestShare } = families;
+  const known = { mean, se, df, families: values.length, effectiveFamilies, largestShare };
+  if (values.length < 2) {
+    return { ...known, lower: NaN, upper: NaN, safeLower: NaN, safeUpper: NaN };
+  }
+
+  const lower = lowerBound({ values, families, mean, critical, side: 1 }, se);
+  const upper = -lowerBound({ values, families, mean, critical, side: -1 }, se);
+  const safeLower = Math.min(lower, mean - unseen * (1 + mean));
+  const safeUpper = Math.max(upper, mean + unseen * (1 - mean));
+  return { ...known, lower, upper, safeLower, safeUpper };
+}
+
+/** The safe upper bound alone. It needs the values to be at most 1, but not to be at least -1. */
+export function safeUpperBound({ values, weights }: FamilyValues, alpha: number): number {
+  const { families, critical, unseen } = testDesign(weights, alpha);
+  const { mean, se } = familyMean(values, families.shares);
+  const upper = -lowerBound({ values, families, mean, critical, side: -1 }, se);
+  return Math.max(upper, mean + unseen * (1 - mean));
+}
+
+/** What the bounds take from family sizes and alpha alone. */
+export interface TestDesign {
+  families: FamilyShares;
+  critical: number;
+  unseen: number;
+}
+
+/** The design of a test on families of these sizes. */
+export function testDesign(weights: ArrayLike<number>, alpha: number): TestDesign {
+  const families = familyShares(weights);
+  const critical = weights.length < 2 ? NaN : tQuantile(1 - alpha, families.df);
+  return { families, critical, unseen: unseenFailureShare(families.shares, critical) };
+}
+
+/** The safe bounds for a mean of values on [0, 1], such as a pass rate. */
+export function shareBounds({ values, weights }: FamilyValues, alpha: number): Bounds {
+  const stretched = Float64Array.from(values).map((share) => 2 * share - 1);
+  const bounds = differenceBounds({ values: stretched, weights }, alpha);
+  const share = (value: number): number => (value + 1) / 2;
+  const [lower, upper] = [share(bounds.safeLower), share(bounds.safeUpper)];
+  return {
+    ...bounds,
+    mean: share(bounds.mean),
+    se: bounds.se / 2,
+    lower,
+    upper,
+    safeLower: lower,
+    safeUpper: upper,
+  };
+}
+
+/**
+ * Whether the safe lower bound is above `mu`, in one pass with no root finding: for simulations,
+ * which keep one design from draw to draw.
+ */
+export function isShownAbove(
+  values: ArrayLike<number>,
+  design: TestDesign,
+  mu: number,
+): boolean {
+  const { families, critical, unseen } = design;
+  const { mean, se } = familyMean(values, families.shares);
+  return mean - Math.max(critical * se, unseen * (1 + mean)) > mu &&
+    scoreTestRejects({ values, families, mean, critical, side: 1 }, mu);
+}
+
+function lowerBound(test: ScoreTestInput, se: number): number {
+  const tBound = test.side * test.mean - test.critical * se;
+  const rejects = (mu: number): boolean => scoreTestRejects(test, mu);
+  if (tBound <= -1) return -1;
+  if (rejects(tBound)) return tBound;
+
+  // The two bounds are close in large samples, so a widening bracket saves passes over the data.
+  let step = 1 / test.families.effectiveFamilies;
+  while (tBound - step > -1 && !rejects(tBound - step)) step *= 4;
+  return bisect(rejects, Math.max(-1, tBound - step), tBound);
+}

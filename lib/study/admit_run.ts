@@ -1,0 +1,170 @@
+import { relative, resolve } from "node:path";
+import { ParityError, quote } from "../core/error.ts";
+import { caseFactsOf } from "../gate/evidence/case_facts.ts";
+import { type Contract, planFor, scaleIn, systemNames } from "../gate/contract/contract.ts";
+import { holdoutOf, openingsOf, usedRows } from "./ledger/state.ts";
+import type { CaseFacts } from "../gate/evidence/evidence.ts";
+import { caseGroups } from "../gate/contract/parity_rows.ts";
+import { isSameModel } from "../models/identity.ts";
+import { betAbove } from "../stats/bounds/sequential.ts";
+import { ARMS } from "../trials/pairing/arms.ts";
+import { spanOf } from "../trials/scoring/scale.ts";
+import {
+  freezeEntry,
+  type FrozenStudy,
+  readFrozenStudy,
+  requireOpeningsKept,
+} from "./frozen_study.ts";
+import { ledgerPath, openLedger } from "./ledger/file.ts";
+import { wasStoppedForHarm } from "./gate/make_receipt.ts";
+import { casesPath, pathIn, readStudyCases } from "./study.ts";
+
+/** What a runner means to run on a holdout. */
+export interface RunRequest {
+  systems: readonly { name: string; model?: string; promptHash?: string }[];
+  /** The files that define the run. Each must be frozen, or lie in a frozen folder. */
+  files: readonly string[];
+  /** Default: the contract's custodian. */
+  by?: string;
+  /** Check, and record nothing. */
+  dryRun?: boolean;
+}
+
+/** Leave to run a holdout. */
+export interface Admission {
+  contract: Contract;
+  casesPath: string;
+  /** The cases to run, without those that were quarantined or exposed. */
+  cases: CaseFacts;
+  /** For shuffling families; the same for every run of this freeze. */
+  seed: string;
+  /** The wordings and repeats that each case of a bank must get. */
+  planFor(bank: string): { variants: number; trials: number };
+  /**
+   * Takes one finished family, in the order of the shuffle: each of its cases' difference in
+   * quality (scores on 0 to 1, higher is better, candidate minus incumbent). Returns true once the
+   * anytime-valid test shows harm; the stop is then in the ledger, and the gate will say fail.
+   */
+  showsHarm(differences: ReadonlyMap<string, number>): Promise<boolean>;
+}
+
+/** Checks that a holdout may be run with these systems, and records the access before it is. */
+export async function admitRun(path: string, request: RunRequest): Promise<Admission> {
+  const study = await readFrozenStudy(path);
+  const { contract, hash } = study;
+  requireFrozenSystems(contract, request);
+  requireFrozenFiles(study, request.files);
+  const { frame } = await readStudyCases(study);
+  const file = await ledgerPath(casesPath(study));
+
+  await using ledger = await openLedger(file);
+  await requireOpeningsKept(study.folder, ledger.entries);
+  const { rules, ...place } = freezeEntry(study, ledger.entries);
+  const { rows, exposedCases } = holdoutOf(frame, ledger.entries, place);
+  const last = openingsOf(ledger.entries, hash).at(-1);
+  const problem = exposedCases > 0
+    ? "Cases were exposed after the freeze. Freeze again, which takes their families out."
+    : (last && !last.repeat) ||
+        usedRows(frame, rows, { ledger: ledger.entries, rules, except: hash }).size > 0
+    ? "This holdout has been used, so no run on it can decide anything. Retire it, and add fresh cases."
+    : wasStoppedForHarm(ledger.entries, rules)
+    ? "This run was stopped for harm, which is final. Give its results to parity gate."
+    : undefined;
+  if (problem) throw new ParityError("holdout_used", problem);
+  if (!request.dryRun) {
+    const by = request.by ?? contract.evidence_custody.holdout_custodian!;
+    await ledger.append(
+      { type: "access", by, reason: "parity run", preregistration: hash },
+      new Date().toISOString(),
+    );
+  }
+
+  const cases = caseFactsOf(frame, rows, study.preregistration.joinedFamilies);
+  const watch = harmWatch(contract, cases);
+  return {
+    contract,
+    casesPath: casesPath(study),
+    cases,
+    seed: study.preregistration.origin ?? hash,
+    planFor: (bank) => planFor(contract, bank),
+    async showsHarm(differences) {
+      if (!watch(differences)) return false;
+      await using ledger = await openLedger(file);
+      if (!wasStoppedForHarm(ledger.entries, rules)) {
+        await ledger.append({ type: "stop", preregistration: hash }, new Date().toISOString());
+      }
+      return true;
+    },
+  };
+}
+
+/** Harm on any one parity row is enough, so the rows share alpha. */
+function harmWatch(
+  contract: Contract,
+  cases: CaseFacts,
+): (differences: ReadonlyMap<string, number>) => boolean {
+  const { rows } = caseGroups(contract, cases);
+  const watches = rows.map(({ group, margin }) => ({
+    ids: new Set(Array.from(group.cases, (c) => cases.id[c])),
+    bet: betAbove(margin / spanOf(scaleIn(contract))),
+  }));
+  return (differences) =>
+    watches.map(({ ids, bet }) => {
+      const own = [...differences].filter(([id, value]) => ids.has(id) && !Number.isNaN(value));
+      const total = own.reduce((sum, [, value]) => sum + value, 0);
+      return own.length > 0 &&
+        bet.add(-total / own.length) >= rows.length / contract.parity_gate.alpha;
+    }).includes(true);
+}
+
+function requireFrozenSystems(contract: Contract, { systems }: RunRequest): void {
+  const names = systemNames(contract);
+  const other = systems.find(({ name }) => name !== names.incumbent && name !== names.candidate);
+  if (other) {
+    throw new ParityError(
+      "not_as_frozen",
+      `Only the frozen systems, ${names.incumbent} and ${names.candidate}, may run on the holdout; ${
+        quote(other.name)
+      } is neither.`,
+    );
+  }
+  for (const arm of ARMS) {
+    const [frozen, system] = [
+      contract.systems[arm],
+      systems.find(({ name }) => name === names[arm]),
+    ];
+    if (!system) {
+      throw new ParityError(
+        "not_as_frozen",
+        `The contract's ${arm} is ${quote(names[arm])}, and the run has no such system.`,
+        { arm },
+      );
+    }
+    const differs = system.model !== undefined && !isSameModel(system.model, frozen.model)
+      ? `model is ${quote(system.model)}, not the frozen ${quote(frozen.model)}`
+      : system.promptHash !== undefined && frozen.prompt_hash !== null &&
+          system.promptHash !== frozen.prompt_hash
+      ? `prompt has the hash ${system.promptHash}, not the frozen prompt_hash`
+      : undefined;
+    if (differs) {
+      throw new ParityError(
+        "not_as_frozen",
+        `The ${arm}'s ${differs}. Run what was frozen, or freeze again.`,
+        { arm },
+      );
+    }
+  }
+}
+
+function requireFrozenFiles(study: FrozenStudy, files: readonly string[]): void {
+  const frozen = study.preregistration.files.map(({ path }) => resolve(pathIn(study, path)));
+  const loose = files.find((file) =>
+    !frozen.some((path) => !relative(path, resolve(file)).startsWith(".."))
+  );
+  if (loose === undefined) return;
+  throw new ParityError(
+    "not_as_frozen",
+    `${loose} shapes the results, but is not frozen. Add it to frozen_files, and freeze again.`,
+    { loose },
+  );
+}

@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import { ParityError } from "../../core/error.ts";
+import { namesToHash, statOf, withFile } from "../../io/files.ts";
+import { hashFile, hashJson } from "../../io/hash.ts";
+import type { Draft } from "../../gate/contract/draft_contract.ts";
+import type { FrozenFile } from "../../gate/records.ts";
+import { ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
+import { CONTRACT_FILE, pathIn, type Study } from "../study.ts";
+
+/** Deeper than this, a frozen folder is taken to link to itself. */
+const DEEPEST = 32;
+
+/** Hashes the contract and every file or folder that it names. */
+export async function hashFrozenFiles(study: Study): Promise<FrozenFile[]> {
+  const { evidence_custody, parity_gate, graders, systems, frozen_files } = study.contract;
+  const named: [FrozenFile["role"], (string | null | undefined)[]][] = [
+    ["contract", [CONTRACT_FILE]],
+    ["cases", [evidence_custody.cases]],
+    ["development", parity_gate.development_results ?? []],
+    ["calibration", [graders.model_rubric?.calibration]],
+    ...ARMS.map((arm): typeof named[number] => [arm, systems[arm].files]),
+    ["frozen", frozen_files],
+  ];
+  const files: FrozenFile[] = [];
+  for (const [role, paths] of named) {
+    for (const path of paths) {
+      if (path) files.push({ path, role, sha256: await hashPath(pathIn(study, path)) });
+    }
+  }
+  return files;
+}
+
+/** The frozen files whose bytes differ now, and those that are gone. */
+export async function changedFiles(
+  folder: string,
+  files: readonly FrozenFile[],
+): Promise<{ changed: FrozenFile[]; absent: FrozenFile[] }> {
+  const [changed, absent]: FrozenFile[][] = [[], []];
+  for (const file of files) {
+    const path = pathIn({ folder }, file.path);
+    if (!await statOf(path)) absent.push(file);
+    else if (!await hasHash(path, file.sha256)) changed.push(file);
+  }
+  return { changed, absent };
+}
+
+/** A clause for each frozen file that has changed or is gone. */
+export function changesInWords(
+  changed: readonly FrozenFile[],
+  gone: readonly FrozenFile[],
+): string[] {
+  return [
+    ...changed.map(({ path }) => `${path} has changed`),
+    ...gone.map(({ path }) => `${path} is gone`),
+  ];
+}
+
+/** One hash per system, of everything that makes it that system. */
+export function systemFingerprints(
+  { systems }: Draft,
+  files: readonly FrozenFile[],
+): ByArm<string> {
+  return byArm((arm) => {
+    const { model, prompt_hash, harness_sha } = systems[arm];
+    return hashJson({
+      model,
+      prompt_hash,
+      harness_sha,
+      files: files.filter(({ role }) => role === arm),
+    });
+  });
+}
+
+/** A folder that was frozen under method 1 has its hidden files and caches in its hash. */
+async function hasHash(path: string, hash: string): Promise<boolean> {
+  if (await hashPath(path) === hash) return true;
+  return (await Deno.stat(path)).isDirectory &&
+    await hashPath(path, { withClutter: true }) === hash;
+}
+
+/** A file's SHA-256; for a folder, that of its entries' names and hashes. */
+async function hashPath(path: string, { withClutter = false, depth = 0 } = {}): Promise<string> {
+  if (!(await withFile(path, () => Deno.stat(path))).isDirectory) return await hashFile(path);
+  const names = await namesToHash(path, { withClutter });
+  if (depth > DEEPEST || names.includes(CONTRACT_FILE) || names.includes("ledger.jsonl")) {
+    throw new ParityError(
+      "not_as_frozen",
+      `${path} cannot be frozen: it holds a study, a ledger or a link to itself, and so would ` +
+        "change. Name the files in it instead.",
+      { path },
+    );
+  }
+  const entries = [];
+  for (const name of names) {
+    entries.push([name, await hashPath(join(path, name), { withClutter, depth: depth + 1 })]);
+  }
+  return hashJson(entries);
+}

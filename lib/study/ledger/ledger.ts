@@ -1,0 +1,191 @@
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { option, warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
+import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
+import { exposedRows, holdoutOf, saltOf, usedRows } from "./state.ts";
+import type { Draft } from "../../gate/contract/draft_contract.ts";
+import { packFingerprints } from "./fingerprints.ts";
+import type { LedgerEntry, LedgerEvent } from "../../gate/records.ts";
+import type { LedgerResult } from "../../results/study.ts";
+import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { shownId } from "../../trials/schema/privacy.ts";
+import type { ClockOptions } from "../freeze/freeze.ts";
+import { requireOpeningsKept } from "../frozen_study.ts";
+import { ledgerPath, openLedger, readLedger } from "./file.ts";
+import { casesPath, readDraft, readStudyCases, type Study } from "../study.ts";
+import { writePartitions } from "../write_partitions.ts";
+
+/** What a custodian can record. */
+export const ACTIONS = ["access", "expose", "quarantine", "retire"] as const;
+
+/** Something to record. */
+export interface LedgerAction extends ClockOptions {
+  /**
+   * `access`: someone entitled to has read the holdout. `expose`: a builder saw these cases, so
+   * their families leave it. `quarantine`: these cases are broken, and leave both arms. `retire`:
+   * opened and exposed cases move to development.
+   */
+  action: "access" | "expose" | "quarantine" | "retire";
+  cases?: readonly string[];
+  /** Required, except to retire. A receipt lists the reasons for quarantine. */
+  reason?: string;
+  /** Default: the contract's custodian. */
+  by?: string;
+}
+
+/** Records an action, if one is given, and returns the ledger of the study's cases. */
+export async function ledger(path: string, action?: LedgerAction): Promise<LedgerResult> {
+  if (action) requireAction(action);
+  const study = await readDraft(path);
+  const file = await ledgerPath(casesPath(study));
+  if (action) await record(study, file, action);
+  const [{ frame }, entries] = [await readStudyCases(study), await readLedger(file)];
+  await requireOpeningsKept(study.folder, entries);
+  const holdoutCases = caseRowsIn(frame, "holdout").length;
+  const { rows, quarantined: { length: quarantined } } = holdoutOf(frame, entries);
+  const used = usedRows(frame, rows, { ledger: entries }).size;
+  return {
+    kind: "ledger",
+    settings: { head: entries.at(-1)?.hash ?? null },
+    denominators: {
+      holdoutCases,
+      available: rows.length - used,
+      used,
+      exposed: holdoutCases - rows.length - quarantined,
+      quarantined,
+    },
+    rows: entries.map((entry, i) => {
+      const { date, type, hash } = entry;
+      return {
+        entry: i + 1,
+        date,
+        type,
+        by: "by" in entry ? entry.by : null,
+        detail: detailOf(entry),
+        hash,
+      };
+    }),
+    ...warned(),
+  };
+}
+
+function requireAction(action: LedgerAction): void {
+  checkOptions("ledger", action, ["action", "cases", "reason", "by", "now"]);
+  if (ACTIONS.includes(action.action)) return;
+  throw new ParityError(
+    "invalid_option",
+    `The action is one of ${listOf(ACTIONS)}, but got ${quote(action.action)}.`,
+    { value: action.action },
+  );
+}
+
+async function record(study: Study<Draft>, file: string, options: LedgerAction): Promise<void> {
+  const { action, now = new Date() } = options;
+  const ids = options.cases?.map(shownId) ?? [];
+  const { frame } = await readStudyCases(study);
+  await using open = await openLedger(file);
+  await requireOpeningsKept(study.folder, open.entries);
+  const append = (event: LedgerEvent): Promise<void> => open.append(event, now.toISOString());
+  const by = options.by ?? study.contract.evidence_custody.holdout_custodian;
+  if (!by) {
+    throw new ParityError(
+      "missing_option",
+      `Say who does this with ${
+        option("by", "NAME")
+      }, or name a holdout_custodian in the contract.`,
+    );
+  }
+  const takesCases = action === "expose" || action === "quarantine";
+  if (takesCases !== ids.length > 0) {
+    throw new ParityError(
+      "invalid_option",
+      `${action} takes ${takesCases ? "the ids of one or more cases" : "no case ids"}.`,
+      { action },
+    );
+  }
+
+  if (action === "retire") {
+    const spent = spentRows(frame, open.entries);
+    await append({ type: "retire", by, cases: spent.size });
+    const isSpent = (row: number): boolean => spent.has(frame.rowOfCase[frame.cases.codes[row]]);
+    const partitions = Array.from(
+      frame.columns.get("partition")!,
+      (partition, row) => isSpent(row) ? "development" : `${partition ?? ""}`,
+    );
+    return await writePartitions(casesPath(study), partitions, study.contract.scoring.column);
+  }
+  const reason = options.reason?.trim();
+  if (!reason) {
+    throw new ParityError(
+      "missing_option",
+      `Say why with ${option("reason", "TEXT")}: the ledger keeps it.`,
+    );
+  }
+  if (action === "access") return await append({ type: "access", by, reason });
+
+  const rows = holdoutRowsOf(frame, ids);
+  if (action === "expose") {
+    return await append({
+      type: "expose",
+      by,
+      reason,
+      cases: [...ids],
+      fingerprints: packFingerprints(frame, rows, open.salt),
+    });
+  }
+  if (usedRows(frame, rows, { ledger: open.entries }).size > 0) {
+    throw new ParityError(
+      "holdout_used",
+      "That holdout has been opened. Quarantine comes before the opening, so that scores cannot choose the cases.",
+    );
+  }
+  await append({ type: "quarantine", by, reason, cases: [...ids] });
+}
+
+/** The holdout cases that were opened, exposed, or run under rules that have since changed. */
+function spentRows(cases: CaseFrame, entries: readonly LedgerEntry[]): Set<number> {
+  const rows = caseRowsIn(cases, "holdout");
+
+  const spent = usedRows(cases, rows, { ledger: entries, rules: "" })
+    .union(exposedRows(cases, rows, entries, saltOf(entries)));
+  if (spent.size === 0) {
+    throw new ParityError(
+      "nothing_to_do",
+      "No holdout case has been run, opened or exposed, so there is nothing to retire.",
+    );
+  }
+  return spent;
+}
+
+function holdoutRowsOf(cases: CaseFrame, ids: readonly string[]): Int32Array {
+  const rowOf = new Map(
+    Array.from(caseRowsIn(cases, "holdout"), (row) => [cases.cases.at(row), row]),
+  );
+  const unknown = ids.find((id) => !rowOf.has(id));
+  if (unknown !== undefined) {
+    throw new ParityError("unknown_case", `${quote(unknown)} is not the id of a holdout case.`);
+  }
+  return Int32Array.from(ids, (id) => rowOf.get(id)!);
+}
+
+function detailOf(entry: LedgerEntry): string {
+  switch (entry.type) {
+    case "start":
+      return "the ledger begins";
+    case "freeze":
+      return `${entry.evalId}, on ${count(entry.cases, "case")}`;
+    case "access":
+      return entry.reason;
+    case "stop":
+      return "the run was stopped for harm";
+    case "open":
+      return `${entry.verdict}, receipt ${entry.receipt.slice(0, 12)}${
+        entry.repeat ? "; one repeat is allowed" : ""
+      }`;
+    case "retire":
+      return `${count(entry.cases, "case")} moved to development`;
+    default:
+      return [listOf(entry.cases, 5), entry.reason].filter(Boolean).join(": ");
+  }
+}

@@ -1,0 +1,143 @@
+import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { shownId } from "../../trials/schema/privacy.ts";
+import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
+import type { Quarantine } from "../../gate/evidence/evidence.ts";
+import { rowsMatching } from "./fingerprints.ts";
+import type { LedgerEntry } from "../../gate/records.ts";
+
+/** The entries of one type. */
+export function entriesOf<Type extends LedgerEntry["type"]>(
+  ledger: readonly LedgerEntry[],
+  type: Type,
+): Extract<LedgerEntry, { type: Type }>[] {
+  return ledger.filter((entry): entry is Extract<LedgerEntry, { type: Type }> =>
+    entry.type === type
+  );
+}
+
+/** A study's latest freeze, if it has one. */
+export function latestFreeze(
+  ledger: readonly LedgerEntry[],
+  evalId: string,
+): Extract<LedgerEntry, { type: "freeze" }> | undefined {
+  return entriesOf(ledger, "freeze").findLast((entry) => entry.evalId === evalId);
+}
+
+/** The hashes of a freeze and of those that it continues under a later method: they are one study. */
+export function lineageOf(ledger: readonly LedgerEntry[], hash: string): string[] {
+  const freezes = entriesOf(ledger, "freeze");
+  const origin = freezes.find((entry) => entry.preregistration === hash)?.origin ?? hash;
+  return [
+    origin,
+    ...freezes.filter((entry) => entry.origin === origin).map((entry) => entry.preregistration),
+  ];
+}
+
+/** The openings of a study's holdout that read its scores. */
+export function openingsOf(
+  ledger: readonly LedgerEntry[],
+  hash: string,
+): Extract<LedgerEntry, { type: "open" }>[] {
+  const lineage = lineageOf(ledger, hash);
+  return entriesOf(ledger, "open").filter((entry) =>
+    entry.spent && lineage.includes(entry.preregistration)
+  );
+}
+
+/** Those of the rows whose cases these entries show a builder to have seen, or seen results on. */
+export function exposedRows(
+  cases: CaseFrame,
+  rows: Int32Array,
+  entries: readonly LedgerEntry[],
+  salt: number,
+): Set<number> {
+  const packs = entries.flatMap((entry) =>
+    entry.type === "expose" ? entry.fingerprints : entry.type === "freeze" ? entry.seen ?? [] : []
+  );
+  return rowsMatching(cases, { rows, salt }, packs);
+}
+
+/** The salt of a ledger's fingerprints. An empty ledger has none to match. */
+export function saltOf(ledger: readonly LedgerEntry[]): number {
+  return entriesOf(ledger, "start")[0]?.salt ?? 0;
+}
+
+/** A holdout as the ledger leaves it. */
+export interface Holdout {
+  /** The first row of each case that is in it. */
+  rows: Int32Array;
+  quarantined: Quarantine[];
+  /** Cases that it holds although they, or their families, were exposed after the freeze. */
+  exposedCases: number;
+}
+
+/** Where a freeze stands in the ledger, and where the same files were first frozen. */
+export interface FreezePlace {
+  index: number;
+  first: number;
+}
+
+/**
+ * The holdout of a freeze in the ledger, or of one to come. Families
+ * exposed before it have left, and quarantined cases have left whenever that was.
+ */
+export function holdoutOf(
+  cases: CaseFrame,
+  ledger: readonly LedgerEntry[],
+  { index: frozenAt, first }: FreezePlace = { index: ledger.length, first: ledger.length },
+): Holdout {
+  const salt = saltOf(ledger);
+  const exposedIn = (entries: readonly LedgerEntry[], rows: Int32Array): Set<number> =>
+    exposedRows(cases, rows, entries, salt);
+  const declared = caseRowsIn(cases, "holdout");
+  const gone = exposedIn(ledger.slice(0, frozenAt), declared);
+
+  const quarantines = new Map(
+    entriesOf(ledger, "quarantine").toReversed().flatMap((entry) =>
+      entry.cases.map((
+        id,
+      ) => [shownId(id), {
+        case_id: shownId(id),
+        reason: entry.reason,
+        afterFreeze: ledger.indexOf(entry) > first,
+      }])
+    ),
+  );
+  const quarantined: Quarantine[] = [];
+  const rows = declared.filter((row) => {
+    const quarantine = quarantines.size > 0 && quarantines.get(cases.cases.at(row) as string);
+    if (quarantine) quarantined.push(quarantine);
+    return !quarantine && !gone.has(row);
+  });
+  return { rows, quarantined, exposedCases: exposedIn(ledger.slice(frozenAt + 1), rows).size };
+}
+
+/**
+ * Those of the rows whose cases can no longer decide under `rules`: they were opened under another
+ * preregistration, or their results were produced under other rules, which tuning could follow.
+ */
+export function usedRows(
+  cases: CaseFrame,
+  rows: Int32Array,
+  { ledger, rules, except }: { ledger: readonly LedgerEntry[]; rules?: string; except?: string },
+): Set<number> {
+  const opened = new Set(
+    entriesOf(ledger, "open").filter((entry) => entry.spent).map((entry) => entry.preregistration),
+  );
+  const run = new Set(
+    ledger.flatMap((entry) =>
+      entry.type !== "freeze" && "preregistration" in entry ? [entry.preregistration] : []
+    ),
+  );
+  const excepted = except === undefined ? [] : lineageOf(ledger, except);
+  const spent = entriesOf(ledger, "freeze").filter(({ preregistration, rules: own }) =>
+    !excepted.includes(preregistration) &&
+    (opened.has(preregistration) ||
+      (rules !== undefined && own !== rules && run.has(preregistration)))
+  );
+  return rowsMatching(
+    cases,
+    { rows, salt: saltOf(ledger) },
+    spent.map((freeze) => freeze.fingerprints),
+  );
+}

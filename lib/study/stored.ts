@@ -1,0 +1,128 @@
+import { join } from "node:path";
+import { ParityError } from "../core/error.ts";
+import { byText } from "../core/order.ts";
+import { readText } from "../io/files.ts";
+import { hashJson, sha256 } from "../io/hash.ts";
+import { METHOD } from "../gate/decide.ts";
+import type { Evidence } from "../gate/evidence/evidence.ts";
+import type { Preregistration, Receipt } from "../gate/records.ts";
+import { ANY_RECEIPT_SCHEMA, PREREGISTRATION_SCHEMA, RECEIPT_SCHEMA } from "./stored_schemas.ts";
+
+/** A receipt's files are named by this many characters of its id. */
+const NAME_LENGTH = 12;
+
+/** Where a study keeps its preregistration. */
+export function preregistrationPath(folder: string): string {
+  return join(folder, "preregistration.json");
+}
+
+/** Where a study keeps a receipt. */
+export function receiptPath(folder: string, id: string): string {
+  return join(folder, "receipts", `${id.slice(0, NAME_LENGTH)}.json`);
+}
+
+/** A file that belongs with a receipt: its `html` report, `md` summary or a role's `sig`. */
+export function besideReceipt(path: string, extension: string): string {
+  return `${path.replace(/\.json$/i, "")}.${extension}`;
+}
+
+/** The starts of the ids of a study's receipts. */
+export async function receiptNames(folder: string): Promise<string[]> {
+  const entries = await Array.fromAsync(Deno.readDir(join(folder, "receipts"))).catch(() => []);
+  return entries.flatMap(({ name }) => name.match(/^[\da-f]{12}(?=\.json$)/) ?? []);
+}
+
+/** Opens a preregistration of any released version. */
+export async function readPreregistration(path: string): Promise<Preregistration> {
+  const stored = await readStored<Preregistration>(path, "preregistration");
+  if (stored.method! > METHOD) throw laterRelease(path);
+  if (PREREGISTRATION_SCHEMA.safeParse(stored).success) return stored;
+  throw new ParityError("record_damaged", `${path} is damaged. Restore it from version control.`, {
+    path,
+  });
+}
+
+/** Opens a receipt of any released version. With a `fault`, nothing in it can be relied on. */
+export async function openReceipt(path: string): Promise<{ receipt: Receipt; fault?: string }> {
+  const receipt = await readStored<Receipt>(path, "receipt");
+  if (!isIntact(receipt)) {
+    return { receipt, fault: "has been edited: its content does not match its hashes" };
+  }
+  const isWellFormed = ANY_RECEIPT_SCHEMA.safeParse(receipt).success &&
+    (receipt.method! > METHOD || RECEIPT_SCHEMA.safeParse(receipt).success);
+  return isWellFormed ? { receipt } : { receipt, fault: "is not as the gate writes one" };
+}
+
+/** Opens a receipt, and refuses one that has been edited. `verify` checks the rest. */
+export async function readReceipt(path: string): Promise<Receipt> {
+  const { receipt, fault } = await openReceipt(path);
+  if (fault) {
+    throw new ParityError("record_damaged", `${path} ${fault}. Restore it from version control.`, {
+      path,
+    });
+  }
+  if (receipt.method! > METHOD) throw laterRelease(path);
+  return receipt;
+}
+
+/** The hash that names a receipt. The evidence comes in through `evidenceHash`. */
+export function receiptId(receipt: Omit<Receipt, "id">): string {
+  return hashJson({ ...receipt, id: undefined, evidence: undefined });
+}
+
+/** Whether a receipt's hashes match its content. */
+export function isIntact(receipt: Receipt): boolean {
+  return receipt.id === receiptId(receipt) &&
+    receipt.evidenceHash === sha256(evidenceJson(receipt.evidence ?? {})) &&
+    receipt.preregistrationHash === hashJson(receipt.preregistration ?? {});
+}
+
+/** Evidence as RFC 8785 JSON. Sorting its few keys lets the native writer take the long lists. */
+export function evidenceJson(evidence: Evidence): string {
+  const sorted = (value: unknown): unknown => {
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) {
+      return typeof value[0] === "object" && value[0] !== null ? value.map(sorted) : value;
+    }
+    return Object.fromEntries(
+      Object.entries(value).sort(([a], [b]) => byText(a, b)).map((
+        [key, item],
+      ) => [key, sorted(item)]),
+    );
+  };
+  return JSON.stringify(sorted(evidence));
+}
+
+/** A receipt's file: indented for people, with the evidence on one last line. */
+export function receiptText(receipt: Receipt, evidence: string): string {
+  return `${
+    JSON.stringify({ ...receipt, evidence: undefined }, null, 2).slice(0, -2)
+  },\n  "evidence": ${evidence}\n}\n`;
+}
+
+async function readStored<Stored>(
+  path: string,
+  kind: "preregistration" | "receipt",
+): Promise<Stored> {
+  const text = await readText(path);
+  let stored: { format?: unknown; version?: unknown } | null = null;
+  try {
+    stored = JSON.parse(text);
+  } catch { /* reported below */ }
+  if (stored?.format !== `parity-${kind}`) {
+    throw new ParityError("record_damaged", `${path} is not a ${kind}, or it is damaged.`, {
+      path,
+      kind,
+    });
+  }
+  if (stored.version !== 1) throw laterRelease(path);
+  return stored as Stored;
+}
+
+function laterRelease(path: string): ParityError {
+  return new ParityError(
+    "later_release",
+    `${path} is from a later release of Parity Kit. Upgrade to read it.`,
+    { path },
+  );
+}

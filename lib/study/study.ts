@@ -1,0 +1,116 @@
+import { dirname, isAbsolute, join } from "node:path";
+import { ParityError, withSettingsFrom } from "../core/error.ts";
+import { statOf } from "../io/files.ts";
+import { readCases, readTrials } from "../formats/read_trials.ts";
+import type { FileOptions } from "../formats/target.ts";
+import { readYaml } from "../io/yaml.ts";
+import type { Contract } from "../gate/contract/contract.ts";
+import { CONTRACT_SCHEMA } from "../gate/contract/schema.ts";
+import { type Development, developmentOf } from "../gate/evidence/development.ts";
+import type { Draft } from "../gate/contract/draft_contract.ts";
+import type { Facts } from "../gate/evidence/evidence.ts";
+import { type Purpose, requireComplete } from "../gate/contract/require_complete.ts";
+import { type CaseFrame, caseFrameOf } from "../trials/check/case_frame.ts";
+import type { Table } from "../table/table.ts";
+
+export const CONTRACT_FILE = "contract.yaml";
+
+/** A study's folder, and the contract that says where the rest is. */
+export interface Study<Terms extends Draft = Contract> {
+  folder: string;
+  contract: Terms;
+}
+
+/** The folder of a study, given that or its contract. */
+export async function studyFolder(path: string): Promise<string> {
+  const folder = path.endsWith(CONTRACT_FILE) ? dirname(path) : path;
+  if (await statOf(join(folder, CONTRACT_FILE))) return folder;
+  throw new ParityError(
+    "not_a_study",
+    `${path} is not a study: it has no ${CONTRACT_FILE}. Make one with parity init.`,
+    { path },
+  );
+}
+
+/** A study whose contract may still have blanks. */
+export async function readDraft(path: string): Promise<Study<Draft>> {
+  const folder = await studyFolder(path);
+  return { folder, contract: await readYaml(join(folder, CONTRACT_FILE), CONTRACT_SCHEMA) };
+}
+
+/** A study whose contract is complete. */
+export async function readStudy(path: string, purpose?: Purpose): Promise<Study> {
+  const { folder, contract } = await readDraft(path);
+  return { folder, contract: requireComplete(contract, join(folder, CONTRACT_FILE), purpose) };
+}
+
+/** A path in the contract, which is relative to it. */
+export function pathIn({ folder }: { folder: string }, path: string): string {
+  return isAbsolute(path) ? path : join(folder, path);
+}
+
+/** The path of the study's cases. */
+export function casesPath(study: Study<Draft>): string {
+  const { cases } = study.contract.evidence_custody;
+  if (cases !== null) return pathIn(study, cases);
+  throw new ParityError(
+    "invalid_settings",
+    `${join(study.folder, CONTRACT_FILE)}: fill in evidence_custody.cases, the file of cases.`,
+  );
+}
+
+/** The study's cases, as a table and as columns. */
+export async function readStudyCases(
+  study: Study<Draft>,
+): Promise<{ table: Table; frame: CaseFrame }> {
+  const table = await withSettingsFrom(
+    "contract",
+    () => readCases(casesPath(study), { column: study.contract.scoring.column }),
+  );
+  return { table, frame: caseFrameOf(table) };
+}
+
+/** How the contract says to read trials: no flag can change a result. */
+export function readOptions({ scoring }: Draft): FileOptions {
+  const { range, column, status, scorer, filter, metric, sheet, wide, decimal } = scoring;
+  const choices = Object.entries({ scorer, filter, metric, sheet, wide, decimal }).filter((
+    [, choice],
+  ) => choice !== null);
+  return {
+    range,
+    lowerIsBetter: scoring.lower_is_better,
+    column,
+    status,
+    ...Object.fromEntries(choices),
+    choicesAreOptional: true,
+  };
+}
+
+/** The development results, if the contract names any. */
+export async function readDevelopment(
+  study: Study,
+  cases: Table,
+): Promise<Development | undefined> {
+  const paths = study.contract.parity_gate.development_results?.map((path) => pathIn(study, path));
+  return paths &&
+    await withSettingsFrom(
+      "contract",
+      async () =>
+        developmentOf(
+          study.contract,
+          await readTrials(paths, { ...readOptions(study.contract), cases }),
+        ),
+    );
+}
+
+/** The model grader against people's labels, if the contract names a calibration. */
+export async function readCalibration(study: Study): Promise<Facts["grader"]> {
+  const rubric = study.contract.graders.model_rubric;
+  if (!rubric?.calibration) return null;
+  const { readVerdicts } = await import("../formats/read_verdicts.ts");
+  const { graderAgreement } = await import("../judges/trust/grader_agreement.ts");
+  const verdicts = await readVerdicts(pathIn(study, rubric.calibration));
+  // Naming the judge makes a calibration of some other model an error.
+  const [{ cases, agreed, kappa }] = graderAgreement(verdicts, { judge: rubric.model! });
+  return { cases, agreed, kappa };
+}

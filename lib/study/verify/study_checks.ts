@@ -1,0 +1,143 @@
+import { dirname, join, resolve } from "node:path";
+import { ParityError } from "../../core/error.ts";
+import { count, series } from "../../core/format.ts";
+import { statOf } from "../../io/files.ts";
+import { hashJson } from "../../io/hash.ts";
+
+import type { FrozenFile, LedgerEntry, Receipt } from "../../gate/records.ts";
+import type { Check } from "../../results/study.ts";
+import { ARMS } from "../../trials/pairing/arms.ts";
+import { changedFiles, changesInWords, systemFingerprints } from "../freeze/frozen_files.ts";
+import { ledgerPath, readLedger } from "../ledger/file.ts";
+import { preregistrationPath, readPreregistration } from "../stored.ts";
+import { CONTRACT_FILE, pathIn, readDraft, studyFolder } from "../study.ts";
+
+/** What a customer may be given without. */
+const MAY_BE_ABSENT: FrozenFile["role"][] = ["cases", "development", "calibration"];
+
+/** The checks that need the study's folder: its ledger, frozen files and system fingerprints. */
+export async function studyChecks(
+  receiptPath: string,
+  receipt: Receipt,
+  given?: string,
+): Promise<Check[]> {
+  const folder = given === undefined
+    ? dirname(dirname(resolve(receiptPath)))
+    : await studyFolder(given);
+  if (!await statOf(join(folder, CONTRACT_FILE))) {
+    const detail = "The study's folder is not at hand.";
+    return ["ledger", "frozen files", "systems"].map((check) => ({
+      check,
+      result: "not_checked",
+      detail,
+    }));
+  }
+  const { changed, absent } = await changedFiles(folder, receipt.preregistration.files);
+  const hasCases = !absent.some(({ role }) => role === "cases");
+  const { check, later } = await ledgerCheck(folder, receipt, hasCases);
+  const { eval_id } = receipt.preregistration.contract;
+  const hasMovedOn = later.some((entry) =>
+    entry.type === "retire" || (entry.type === "freeze" && entry.evalId === eval_id)
+  );
+  const gone = absent.filter(({ role }) => hasCases && !MAY_BE_ABSENT.includes(role));
+  const faults = [
+    ...changesInWords(changed, gone),
+    ...await isPreregistrationKept(folder, receipt) ? [] : ["preregistration.json has changed"],
+  ];
+  // A next round changes the cases and the contract. A changed scorer ends what this receipt showed.
+  const touchesScoring = [...changed, ...gone].some(({ role }) => role === "frozen");
+  const ifFaulty = !hasMovedOn ? "failed" : touchesScoring ? "expired" : "not_checked";
+  return [
+    check,
+    filesCheck({ faults, absent, ifFaulty, files: receipt.preregistration.files.length }),
+    await systemsCheck(folder, receipt, [...changed, ...gone]),
+  ];
+}
+
+async function ledgerCheck(
+  folder: string,
+  receipt: Receipt,
+  hasCases: boolean,
+): Promise<{ check: Check; later: LedgerEntry[] }> {
+  const path = await ledgerPath(
+    pathIn({ folder }, receipt.preregistration.contract.evidence_custody.cases),
+  );
+  const told = (result: Check["result"], detail: string, later: LedgerEntry[] = []) => ({
+    check: { check: "ledger", result, detail },
+    later,
+  });
+  if (!hasCases && !await statOf(path)) {
+    return told("not_checked", "It is kept with the private cases.");
+  }
+  let entries: LedgerEntry[];
+  try {
+    entries = await readLedger(path);
+  } catch (error) {
+    if (error instanceof ParityError) return told("failed", error.message);
+    throw error;
+  }
+  const opening = entries[receipt.ledger.entries];
+  if (
+    opening?.type !== "open" || opening.receipt !== receipt.id ||
+    opening.previous !== receipt.ledger.head
+  ) {
+    return told(
+      "failed",
+      "The ledger does not record this opening: it was cut short, replaced or deleted.",
+    );
+  }
+  const detail = `Its chain of ${
+    count(entries.length, "entry", "entries")
+  } is whole, and records this opening.`;
+  return told("ok", detail, entries.slice(receipt.ledger.entries + 1));
+}
+
+async function isPreregistrationKept(folder: string, receipt: Receipt): Promise<boolean> {
+  if (!await statOf(preregistrationPath(folder))) return true; // the receipt holds a copy
+  const stored = await readPreregistration(preregistrationPath(folder)).catch(() => null);
+  return hashJson(stored) === receipt.preregistrationHash;
+}
+
+function filesCheck(
+  found: { faults: string[]; absent: FrozenFile[]; ifFaulty: Check["result"]; files: number },
+): Check {
+  const { faults, absent, ifFaulty, files } = found;
+  const check = "frozen files";
+  if (faults.length > 0) {
+    const since = ifFaulty === "not_checked"
+      ? "The ledger shows that the study has moved on since:"
+      : "Since the freeze,";
+    return { check, result: ifFaulty, detail: `${since} ${series(faults)}.` };
+  }
+  return absent.length === 0
+    ? { check, result: "ok", detail: `All ${files} match their hashes.` }
+    : {
+      check,
+      result: "not_checked",
+      detail: `${files - absent.length} of ${files} match; not at hand: ${
+        series(absent.map(({ path }) => path))
+      }.`,
+    };
+}
+
+async function systemsCheck(
+  folder: string,
+  { preregistration }: Receipt,
+  changed: FrozenFile[],
+): Promise<Check> {
+  const check = "systems";
+  const draft = await readDraft(folder).catch(() => undefined);
+  if (!draft) return { check, result: "failed", detail: `${CONTRACT_FILE} can no longer be read.` };
+  const now = systemFingerprints(draft.contract, preregistration.files);
+  const differing = ARMS.filter((arm) =>
+    now[arm] !== preregistration.fingerprints[arm] || changed.some(({ role }) => role === arm) ||
+    `${draft.contract.systems[arm].files}` !== `${preregistration.contract.systems[arm].files}`
+  );
+  return differing.length === 0
+    ? { check, result: "ok", detail: "Both fingerprints are as frozen." }
+    : {
+      check,
+      result: "expired",
+      detail: `The fingerprint of the ${differing.join(" and the ")} has changed.`,
+    };
+}

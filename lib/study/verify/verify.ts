@@ -1,0 +1,138 @@
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { series } from "../../core/format.ts";
+import { notice, option, warned } from "../../core/notice.ts";
+import { checkOptions } from "../../core/options.ts";
+import { suggest } from "../../core/suggest.ts";
+import { type Outcome, OUTCOMES } from "../../gate/rules/apply_rules.ts";
+import { type Decision, METHOD } from "../../gate/decide.ts";
+import type { Receipt, Signature } from "../../gate/records.ts";
+import type { Check, Verification } from "../../results/study.ts";
+import { isSameModel } from "../../models/identity.ts";
+import { ARMS, type ByArm } from "../../trials/pairing/arms.ts";
+import type { ClockOptions } from "../freeze/freeze.ts";
+import { replay } from "./replay.ts";
+import { checkSignatures } from "./signatures.ts";
+import { openReceipt } from "../stored.ts";
+import { studyChecks } from "./study_checks.ts";
+
+/** Options for `verify`. */
+export interface VerifyOptions extends ClockOptions {
+  /** The study's folder. Default: the one above the receipt's, if that is a study. */
+  study?: string;
+  /** The model id that each arm runs today, where the contract is not at hand or not kept up. */
+  models?: Partial<ByArm<string>>;
+  /** Fail unless the receipt has this outcome. */
+  require?: Outcome;
+}
+
+/**
+ * Checks a receipt's hashes, signatures and expiry, and makes its decision again from its own data.
+ * That needs no private file. Where the study is at hand, its files and ledger are checked too.
+ */
+export async function verify(path: string, options: VerifyOptions = {}): Promise<Verification> {
+  checkOptions("verify", options, ["now", "study", "models", "require"]);
+  if (options.require !== undefined && !OUTCOMES.includes(options.require)) {
+    const hint = suggest(`${options.require}`, OUTCOMES);
+    const text = `${option("require")} is ${quote(options.require)}.${hint} The outcomes are: ${
+      listOf(OUTCOMES)
+    }.`;
+    throw new ParityError("invalid_option", text, { value: options.require });
+  }
+  const date = (options.now ?? new Date()).toISOString().slice(0, 10);
+  const { receipt, fault } = await openReceipt(path);
+  const method = receipt.method ?? 1;
+  const replayed = fault ? undefined : replay(receipt);
+  const decision = replayed?.decision;
+  const signatures = fault ? [] : await checkSignatures(path, receipt);
+  const rows: Check[] = !replayed
+    ? [{ check: "content", result: "failed", detail: `The receipt ${fault}.` }]
+    : [
+      {
+        check: "content",
+        result: "ok",
+        detail: `The receipt matches its id, ${receipt.id.slice(0, 12)}.`,
+      },
+      replayed.check,
+      ...method > METHOD
+        ? []
+        : [...await studyChecks(path, receipt, options.study), ...modelChecks(receipt, options)],
+      signatureCheck(signatures),
+      expiryCheck(receipt, date),
+    ];
+  const status = statusOf(rows, signatures);
+  const isValid = status === "signed" || status === "unsigned";
+  const isOther = isValid && options.require !== undefined && decision!.outcome !== options.require;
+  return {
+    kind: "verification",
+    method,
+    cannotTell: replayed?.cannotTell ?? [],
+    verified: isValid,
+    ...options.require !== undefined && { meetsRequirement: isValid && !isOther },
+    status,
+    verdict: decision?.verdict ?? null,
+    outcome: decision?.outcome ?? null,
+    claim: decision?.claim ?? null,
+    signatures,
+    settings: { date },
+    denominators: { checks: rows.length },
+    rows,
+    ...warned(
+      isOther
+        ? [notice("other_outcome", `The outcome is ${decision!.outcome}, not ${options.require}.`)]
+        : [],
+    ),
+  };
+}
+
+/** A change of system expires a receipt, and changes its contract's file too: that is no forgery. */
+function statusOf(
+  checks: readonly Check[],
+  signatures: readonly Signature[],
+): Verification["status"] {
+  const has = (result: Check["result"]): boolean => checks.some((check) => check.result === result);
+  if (
+    has("expired") &&
+    !checks.some(({ check, result }) => result === "failed" && check !== "frozen files")
+  ) return "expired";
+  return (["failed", "upgrade", "superseded"] as const).find(has) ??
+    (signatures.length > 0 ? "signed" : "unsigned");
+}
+
+function modelChecks(
+  { preregistration: { contract } }: Receipt,
+  { models }: VerifyOptions,
+): Check[] {
+  return ARMS.flatMap((arm): Check[] => {
+    const [frozen, now] = [contract.systems[arm].model, models?.[arm]];
+    if (now === undefined) return [];
+    return isSameModel(now, frozen)
+      ? [{ check: `${arm} model`, result: "ok", detail: `It is still ${frozen}.` }]
+      : [{
+        check: `${arm} model`,
+        result: "expired",
+        detail: `The ${arm} is now ${now}, and the receipt is for ${frozen}.`,
+      }];
+  });
+}
+
+function signatureCheck(signatures: readonly Signature[]): Check {
+  const check = "signatures";
+  if (signatures.length === 0) {
+    return { check, result: "not_checked", detail: "Unsigned: the contract names no signers." };
+  }
+  const told = ({ name, role }: Signature): string => `${name} (${role.replace("_", " ")})`;
+  const faults = signatures.filter(({ state }) => state !== "valid");
+  return faults.length === 0
+    ? { check, result: "ok", detail: `Signed by ${series(signatures.map(told))}.` }
+    : {
+      check,
+      result: "failed",
+      detail: faults.map((fault) => `The signature of ${told(fault)} is ${fault.state}.`).join(" "),
+    };
+}
+
+function expiryCheck({ expires }: Decision, today: string): Check {
+  return today <= expires
+    ? { check: "expiry", result: "ok", detail: `It holds until ${expires}.` }
+    : { check: "expiry", result: "expired", detail: `It held until ${expires}.` };
+}

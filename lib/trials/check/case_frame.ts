@@ -1,0 +1,51 @@
+import { ParityError, quote } from "../../core/error.ts";
+import type { Notice } from "../../core/notice.ts";
+import { caseColumnsOf } from "./case_columns.ts";
+import { combine, firstItems } from "../../table/codes.ts";
+import type { Labels } from "../../table/columns.ts";
+import { markCopies } from "./copies.ts";
+import { type Frame, labelsOf } from "../../table/frame.ts";
+import { refuseLookalikes } from "../../table/lookalikes.ts";
+import { frameOf, type Table, tableOf } from "../../table/table.ts";
+import { requireFilled } from "./trial_frame.ts";
+import { CASE_SCHEMA } from "../schema/trial_schema.ts";
+import { fillUsualTexts } from "../schema/usual_columns.ts";
+
+/** A case table: one row per case or, with a `variant` column, one per wording. */
+export interface CaseFrame extends Frame {
+  cases: Labels;
+  /** The first row of each case, by the code of its id; -1 for an unused code. */
+  rowOfCase: Int32Array;
+}
+
+/** The checked columns of a case table. */
+export function caseFrameOf(cases: Table): CaseFrame {
+  return checkCases(frameOf(cases, CASE_SCHEMA).frame);
+}
+
+/** Checks a frame of cases, and returns it as a table. */
+export function caseTableOf(frame: Frame, warnings: readonly Notice[] = []): Table {
+  return tableOf(checkCases(frame), { warnings });
+}
+
+function checkCases(frame: Frame): CaseFrame {
+  if (frame.length === 0) {
+    throw new ParityError("no_rows", "There are no cases: the table has no rows.");
+  }
+  const cases = requireFilled(frame, "case_id");
+  const keys = combine(cases, labelsOf(frame, "variant"));
+  const first = firstItems(keys);
+  const repeated = keys.codes.findIndex((key, row) => first[key] !== row);
+  if (repeated >= 0) {
+    throw new ParityError(
+      "duplicate_row",
+      `${frame.where(repeated)} is a duplicate of ${frame.where(first[keys.codes[repeated]])}: ` +
+        `case_id ${quote(cases.at(repeated))}. List each case once, or once per variant.`,
+    );
+  }
+  refuseLookalikes(frame, CASE_SCHEMA);
+  fillUsualTexts(frame);
+  markCopies(frame);
+  caseColumnsOf(frame);
+  return { ...frame, cases, rowOfCase: firstItems(cases) };
+}

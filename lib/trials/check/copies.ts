@@ -1,0 +1,73 @@
+import { DisjointSets } from "../../core/disjoint_sets.ts";
+import { count } from "../../core/format.ts";
+import { type Notice, notice } from "../../core/notice.ts";
+import { encode, pickCodes } from "../../table/codes.ts";
+import { Labels } from "../../table/columns.ts";
+import { type Frame, labelsOf } from "../../table/frame.ts";
+
+/** Text as it is compared for copies: letter case and spacing do not count. */
+export function normalized(text: string): string {
+  return text.normalize("NFKC").toLowerCase().replace(/\s\s+|[^\S ]/g, " ").trim();
+}
+
+/**
+ * Copies of one input are one piece of evidence. Cases with no family that have the same
+ * `case_hash`, or else the same input, get the first of their ids in a `copy_of` column, which
+ * stands for a family. It is a column so that it outlasts an export that leaves the inputs out.
+ */
+export function markCopies(frame: Frame): void {
+  const ids = labelsOf(frame, "case_id")!;
+  const content = labelsOf(frame, "case_hash") ?? labelsOf(frame, "input");
+  if (!content) return;
+  const hasFamily = new Uint8Array(ids.count);
+  labelsOf(frame, "family")?.codes.forEach((code, row) =>
+    hasFamily[ids.codes[row]] ||= Number(code !== 0)
+  );
+  if (!hasFamily.includes(0, 1)) return;
+  const texts = encode(content.values.map((text) => normalized(`${text ?? ""}`)));
+  const links = [pickCodes(texts, content.codes), labelsOf(frame, "copy_of") ?? []].flat();
+  const sets = new DisjointSets(ids.count);
+  for (const { codes, count } of links) {
+    const firstCase = new Int32Array(count);
+    for (let row = 0; row < frame.length; row++) {
+      const id = ids.codes[row];
+      if (codes[row] !== 0 && !hasFamily[id]) sets.join(firstCase[codes[row]] ||= id, id);
+    }
+  }
+  if (sets.joins === 0) return;
+  const firstId = new Int32Array(ids.count);
+  const size = new Int32Array(ids.count);
+  for (let id = 1; id < ids.count; id++) {
+    const root = sets.find(id);
+    if (size[root]++ === 0 || `${ids.values[id]}` < `${ids.values[firstId[root]]}`) {
+      firstId[root] = id;
+    }
+  }
+  const codes = ids.codes.map((id) => size[sets.find(id)] > 1 ? firstId[sets.find(id)] : 0);
+  frame.columns.set("copy_of", new Labels("copy_of", codes, ids.values));
+}
+
+/** Each case's family where it has one, and otherwise the case that it is a copy of. */
+export function familyOrCopy(
+  family: Labels | undefined,
+  copyOf: Labels | undefined,
+): Labels | undefined {
+  if (!family || !copyOf) return family ?? copyOf;
+  const codes = family.codes.map((code, i) =>
+    code || (copyOf.codes[i] && family.count + copyOf.codes[i])
+  );
+  return new Labels("family", codes, family.values.concat(copyOf.values));
+}
+
+/** Says how many cases count as copies, given the `copy_of` of each case. */
+export function copiesWarning(copyOf: Labels | undefined): Notice[] {
+  const copies = copyOf?.codes.filter((code) => code !== 0);
+  if (!copies?.length) return [];
+  const inputs = new Set(copies).size;
+  const text =
+    `${count(copies.length, "case")} share ${
+      count(inputs, "input")
+    }, and cases with the same input count as ` +
+    "one family. If they are independent, give each its own value in a family column.";
+  return [notice("copied_inputs", text, { cases: copies.length, inputs })];
+}

@@ -1,0 +1,172 @@
+import type { Arm } from "../pairing/arms.ts";
+import { labelsOf, numbersOf } from "../../table/frame.ts";
+import type { OtherModels } from "../pairing/other_models.ts";
+import { againstTheClaim } from "../pairing/pairs.ts";
+import type { CostPart, RowCosts } from "./row_costs.ts";
+import { rowsOf, type Scored } from "../scoring/scored.ts";
+import { isExcluded, isOk } from "../schema/status.ts";
+import { perCase, tallyOf } from "../scoring/tally.ts";
+import { YES } from "../schema/trial_schema.ts";
+
+/**
+ * One system's cost per case, reduced by the same means as scores, so that extra repeats of hard
+ * cases in one arm fake no saving. A trial costs all its attempts, accepted or not.
+ */
+export interface CaseCosts {
+  /** The rows that count, earlier attempts included. */
+  rows: Int32Array;
+  /** Dollars per trial; a floor where `unpriced` is above 0. */
+  cost: Float64Array;
+  /** The share of trials accepted, and accepted without a recovery step. */
+  accepted: Float64Array;
+  firstPass: Float64Array;
+  /** `accepted` with untrusted trials against the claim; absent where every trial is trusted. */
+  worstAccepted: Float64Array | undefined;
+  /** Per trial; NaN where unknown, and absent without the column. */
+  reviewMinutes: Float64Array | undefined;
+  /** Rows whose cost is unknown. */
+  unpriced: Int32Array;
+  /** Calls with no cost that were priced against the claim: failed ones, and `bareZeros`. */
+  assumed: Int32Array;
+  /** The candidate's answers that were recorded at $0 without being declared free. */
+  bareZeros: Int32Array;
+  /** The dollars of the costliest trial. */
+  costliest: Float64Array;
+  /** `cost` in its parts. An attempt that was retried counts as `retry`. */
+  parts: Map<CostPart, Float64Array>;
+  /** Why the first unpriced row has no cost. */
+  reason: string | null;
+}
+
+/** Whose cost to reduce, and on which cases. */
+export interface CaseCostOptions {
+  system: string;
+  /** An unpriced failure, or an unexplained 0, costs the candidate its mean, and the incumbent nothing. */
+  arm: Arm;
+  /** Use only the variants that this system attempted too. */
+  pairedWith?: string;
+  /** Its trials that another model answered. */
+  otherModels?: OtherModels;
+}
+
+/** Why a cost of 0 throughout is unknown. */
+export const ALL_ZERO = "every cost is 0, and nothing declares the system free";
+const OVERPRICED = "the incumbent's price has no cache_read rate for its cached tokens";
+
+/** Reduces one system's costs to cases. */
+export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOptions): CaseCosts {
+  const { frame, layout: { variants, cases } } = scored;
+  const { rows, weights } = weighRows(scored, options);
+  const standIn = options.arm === "candidate" ? meanPricedCost(rows, scored, costs) : 0;
+  const minutes = numbersOf(frame, "review_minutes");
+  const recovered = labelsOf(frame, "recovered")?.codes;
+
+  const perCaseValues = (): Float64Array => new Float64Array(cases.count);
+  const [cost, accepted, reviewMinutes, retry] = Array.from(Array(4), perCaseValues);
+  const firstPass = recovered ? perCaseValues() : accepted;
+  const [unpriced, assumed] = [new Int32Array(cases.count), new Int32Array(cases.count)];
+  const partValues = costs.parts.map(([, values]) => values);
+  const partTotals = costs.parts.map(([part]) => part === "retry" ? retry : perCaseValues());
+  const bareZeros = new Int32Array(cases.count);
+  const costliest = perCaseValues();
+  const ofTrial = frame.columns.has("attempt") ? new Float64Array(frame.length) : undefined;
+  const lostAttempts = numbersOf(frame, "unpriced_attempts");
+  const atMost = options.arm === "incumbent" ? labelsOf(frame, "cost_at_most")?.codes : undefined;
+  const untrusted = new Set(options.otherModels?.isDeclared ? [] : options.otherModels?.rows);
+  let doubt: Float64Array | undefined;
+  let reason: string | null = null;
+
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    const v = variants.codes[row];
+    const c = cases.codes[v];
+    const isFailure = isExcluded(frame.status[row]);
+    const isBareZero = costs.isBareZero[row] === 1 && options.arm === "candidate";
+    const isAssumed = ((costs.gap[row] !== 0 && isFailure) || isBareZero) && !Number.isNaN(standIn);
+    const dollars = isAssumed ? Math.max(standIn, costs.known[row]) : costs.known[row];
+    const retried = lostAttempts ? (lostAttempts[row] * standIn || 0) : 0;
+    cost[c] += weights[v] * (dollars + retried);
+    retry[c] += weights[v] * retried;
+    const task = ofTrial ? ofTrial[frame.lastAttempt[row]] += dollars : dollars;
+    if (task > costliest[c]) costliest[c] = task;
+    if (isBareZero) bareZeros[c]++;
+    if (isAssumed) assumed[c]++;
+    else if (costs.gap[row] !== 0 || isBareZero || atMost?.[row] === YES) {
+      unpriced[c]++;
+      reason ??= costs.reasons[costs.gap[row]] || (isBareZero ? ALL_ZERO : OVERPRICED);
+    }
+
+    if ((isAssumed && isFailure) || frame.lastAttempt[row] !== row) {
+      retry[c] += weights[v] * dollars;
+    } else {
+      for (let p = 0; p < partValues.length; p++) {
+        partTotals[p][c] += weights[v] * (partValues[p][row] || 0);
+      }
+    }
+    const isAccepted = scored.accepted[row] === 1;
+    const isUntrusted = (isFailure && frame.lastAttempt[row] === row) ||
+      (untrusted.size > 0 && untrusted.has(row));
+    if (isUntrusted && againstTheClaim(options.arm, 0, 0, 1) !== Number(isAccepted)) {
+      (doubt ??= perCaseValues())[c] += isAccepted ? -weights[v] : weights[v];
+    }
+    if (isAccepted) {
+      accepted[c] += weights[v];
+      if (recovered && recovered[row] !== YES) firstPass[c] += weights[v];
+    }
+    if (minutes && !(isFailure && Number.isNaN(minutes[row]))) {
+      reviewMinutes[c] += weights[v] * minutes[row];
+    }
+  }
+  const parts = new Map(costs.parts.map(([part], p) => [part, partTotals[p]])).set("retry", retry);
+  return {
+    rows,
+    cost,
+    accepted,
+    firstPass,
+    worstAccepted: doubt?.map((change, c) => accepted[c] + change),
+    reviewMinutes: minutes && reviewMinutes,
+    unpriced,
+    assumed,
+    bareZeros,
+    costliest,
+    parts,
+    reason,
+  };
+}
+
+/** The rows that count, and the weight in its case of one trial of each variant. */
+function weighRows(
+  scored: Scored,
+  { system, pairedWith = system }: CaseCostOptions,
+): { rows: Int32Array; weights: Float64Array } {
+  const { variants, cases } = scored.layout;
+  const [own, other] = [tallyOf(scored, system).attempted, tallyOf(scored, pairedWith).attempted];
+  const counts = new Int32Array(variants.count);
+  let isAllPaired = true;
+  for (let v = 0; v < counts.length; v++) {
+    if (own[v] > 0 && other[v] > 0) counts[v] = 1;
+    else if (own[v] > 0) isAllPaired = false;
+  }
+  const variantsOfCase = perCase(counts, scored);
+  const weights = new Float64Array(variants.count);
+  for (let v = 0; v < counts.length; v++) {
+    if (counts[v]) weights[v] = 1 / (own[v] * variantsOfCase[cases.codes[v]]);
+  }
+  const rows = rowsOf(scored, system);
+  return { rows: isAllPaired ? rows : rows.filter((row) => counts[variants.codes[row]]), weights };
+}
+
+/** Of the calls that went through; NaN if none has a price. */
+function meanPricedCost(rows: Int32Array, { frame }: Scored, costs: RowCosts): number {
+  let [total, priced] = [0, 0];
+  for (let i = 0; i < rows.length; i++) {
+    if (
+      costs.gap[rows[i]] !== 0 || costs.isBareZero[rows[i]] || isExcluded(frame.status[rows[i]])
+    ) continue;
+    // An output that was turned away at no charge says nothing of what an answer costs.
+    if (costs.known[rows[i]] === 0 && !isOk(frame.status[rows[i]])) continue;
+    total += costs.known[rows[i]];
+    priced++;
+  }
+  return total / priced;
+}

@@ -1,0 +1,57 @@
+import { option } from "../../core/notice.ts";
+import { requireNumber } from "../../core/require_number.ts";
+import { labelsOf } from "../../table/frame.ts";
+import { requireScoresInRange, type Scale, spanOf } from "./scale.ts";
+import { isExcluded, isOk } from "../schema/status.ts";
+import type { TrialFrame } from "../check/trial_frame.ts";
+import { YES } from "../schema/trial_schema.ts";
+
+/** Acceptance that nothing in the row settles. */
+export const UNSETTLED = -1;
+
+/** Why acceptance can be unknown. */
+export const NEEDS_ACCEPTANCE = "graded scores need an accepted column, or a score to accept at";
+
+/** How each row turned out. */
+export interface Outcomes {
+  /** On [0, 1], higher is better: 0 for an output failure, NaN for an excluded trial. */
+  quality: Float64Array;
+  /** 1, 0 or `UNSETTLED`. A failure of either kind, or a person's rejection, is not accepted. */
+  accepted: Int8Array;
+  /** Every score is an end of the range. */
+  isPassFail: boolean;
+}
+
+/** Acceptance comes from the `accepted` column, else from `acceptAt`, else from a pass/fail score. */
+export function outcomesOf(frame: TrialFrame, scale: Scale, acceptAt?: number): Outcomes {
+  const { scores, status, length } = frame;
+  const { range: [low, high], lowerIsBetter } = scale;
+  requireScoresInRange(frame, scale.range);
+  if (acceptAt !== undefined) {
+    requireNumber(option("acceptAt"), acceptAt, { least: low, most: high });
+  }
+
+  const quality = new Float64Array(length);
+  const span = spanOf(scale);
+  let isPassFail = true;
+  for (let row = 0; row < length; row++) {
+    if (isOk(status[row])) {
+      quality[row] = (lowerIsBetter ? high - scores[row] : scores[row] - low) / span;
+      if (quality[row] !== 0 && quality[row] !== 1) isPassFail = false;
+    } else if (isExcluded(status[row])) quality[row] = NaN;
+  }
+
+  const threshold = acceptAt ?? (!isPassFail ? undefined : lowerIsBetter ? low : high);
+  const flags = labelsOf(frame, "accepted")?.codes;
+  const reviews = labelsOf(frame, "human_review");
+  const accepted = new Int8Array(length);
+  for (let row = 0; row < length; row++) {
+    if (!isOk(status[row]) || reviews?.at(row) === "reject") continue;
+    if (flags && flags[row] !== 0) accepted[row] = Number(flags[row] === YES);
+    else if (threshold === undefined) accepted[row] = UNSETTLED;
+    else {accepted[row] = Number(
+        lowerIsBetter ? scores[row] <= threshold : scores[row] >= threshold,
+      );}
+  }
+  return { quality, accepted, isPassFail };
+}

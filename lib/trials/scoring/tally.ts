@@ -1,0 +1,96 @@
+import type { Codes } from "../../table/codes.ts";
+import { UNSETTLED } from "./outcomes.ts";
+import { rowsOf, type Scored } from "./scored.ts";
+import { isOk } from "../schema/status.ts";
+
+/** One system's trials, added up per variant. Only a trial's last attempt counts. */
+export interface Tally {
+  attempted: Int32Array;
+  /** Attempted and not excluded. Output failures are scored. */
+  scored: Int32Array;
+  outputFailures: Int32Array;
+  accepted: Int32Array;
+  /** Of quality, over scored trials. */
+  sum: Float64Array;
+  sumOfSquares: Float64Array;
+  /** False when some scored trial is neither accepted nor rejected. */
+  isAcceptanceKnown: boolean;
+  /** The most trials that any one variant had. */
+  mostRepeats: number;
+}
+
+/** Keyed by the rows in scope, which scorings that differ only in their grouping share. */
+const tallies = new WeakMap<object, { variants: Codes; bySystem: Map<string, Tally> }>();
+
+/** Adds up one system's trials, once. Callers share the arrays, and must not write to them. */
+export function tallyOf(scored: Scored, system: string): Tally {
+  const { rowsBySystem, layout: { variants } } = scored;
+  if (tallies.get(rowsBySystem)?.variants !== variants) {
+    tallies.set(rowsBySystem, { variants, bySystem: new Map() });
+  }
+  const { bySystem } = tallies.get(rowsBySystem)!;
+  if (!bySystem.has(system)) bySystem.set(system, addUp(scored, rowsOf(scored, system)));
+  return bySystem.get(system)!;
+}
+
+function addUp(source: Scored, rows: Int32Array): Tally {
+  const { quality, frame: { lastAttempt, status }, layout: { variants } } = source;
+  const [attempted, scored, outputFailures, accepted] = Array.from(
+    { length: 4 },
+    () => new Int32Array(variants.count),
+  );
+  const sum = new Float64Array(variants.count);
+  // On pass/fail scores a square is the score itself.
+  const sumOfSquares = source.isPassFail ? sum : new Float64Array(variants.count);
+  let [isAcceptanceKnown, mostRepeats] = [true, 0];
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    if (lastAttempt[row] !== row) continue;
+    const v = variants.codes[row];
+    if (++attempted[v] > mostRepeats) mostRepeats = attempted[v];
+    if (Number.isNaN(quality[row])) continue;
+    scored[v]++;
+    sum[v] += quality[row];
+    if (sumOfSquares !== sum) sumOfSquares[v] += quality[row] * quality[row];
+    if (!isOk(status[row])) outputFailures[v]++;
+    if (source.accepted[row] === UNSETTLED) isAcceptanceKnown = false;
+    else accepted[v] += source.accepted[row];
+  }
+  const counts = { attempted, scored, outputFailures, accepted };
+  return { ...counts, sum, sumOfSquares, isAcceptanceKnown, mostRepeats };
+}
+
+/** Adds a per-variant count up to cases. It may return the very array that it was given. */
+export function perCase(perVariant: Int32Array, { layout: { cases, isFlat } }: Scored): Int32Array {
+  if (isFlat) return perVariant;
+  const totals = new Int32Array(cases.count);
+  for (let v = 0; v < perVariant.length; v++) totals[cases.codes[v]] += perVariant[v];
+  return totals;
+}
+
+/** The mean over each case's variants of a per-variant value. NaN is left out. */
+export function meanPerCase(
+  { layout: { cases, isFlat } }: Scored,
+  valueOf: (variant: number) => number,
+): Float64Array {
+  const means = new Float64Array(cases.count);
+  if (isFlat) {
+    for (let c = 0; c < means.length; c++) means[c] = valueOf(c);
+    return means;
+  }
+  const counts = new Int32Array(cases.count);
+  for (let v = 0; v < cases.codes.length; v++) {
+    const value = valueOf(v);
+    if (Number.isNaN(value)) continue;
+    means[cases.codes[v]] += value;
+    counts[cases.codes[v]]++;
+  }
+  for (let c = 0; c < means.length; c++) means[c] /= counts[c];
+  return means;
+}
+
+/** The quality of each case for one system alone; NaN where it has no scored trial. */
+export function caseQuality(scored: Scored, system: string): Float64Array {
+  const tally = tallyOf(scored, system);
+  return meanPerCase(scored, (v) => tally.sum[v] / tally.scored[v]);
+}

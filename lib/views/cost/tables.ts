@@ -1,0 +1,102 @@
+import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
+import type { CostRow } from "../../analysis/cost/cost_rows.ts";
+import {
+  decimal,
+  dollars,
+  duration,
+  integer,
+  percent,
+  plain,
+  series,
+  UNKNOWN,
+} from "../../core/format.ts";
+import type { CostPart } from "../../trials/cost/row_costs.ts";
+import { interval, level, rowHeader } from "../scores.ts";
+import { type TableView, tableView } from "../wording.ts";
+
+/** What each part of a cost is called. */
+export const PART_LABELS: Record<CostPart, string> = {
+  model: "Model",
+  tool: "Tool",
+  retrieval: "Retrieval",
+  grader: "Grader",
+  retry: "Retry",
+  review: "Review",
+  unsplit: "Not split",
+};
+
+/** Spend, the paired ratio, and the parts. */
+export function spendTables(result: CostResult): TableView[] {
+  const { rows, ratios, settings } = result;
+  const hasRecovery = rows.some((row) => row.recovered);
+  const parts = (Object.keys(PART_LABELS) as CostPart[]).filter((part) =>
+    rows.some((row) => row.parts[part])
+  );
+  const partColumns = parts.map((
+    part,
+  ) => [PART_LABELS[part], (row: CostRow) => row.parts[part] ? dollars(row.parts[part]) : UNKNOWN]);
+  const times = (ratio: number | null): string => ratio === null ? UNKNOWN : `${plain(ratio, 3)}×`;
+  return [
+    ...tableView("Cost per accepted task", rows, {
+      ...names(result),
+      Tasks: (row) => integer(row.tasks),
+      Accepted: (row) => integer(row.accepted),
+      Recovered: hasRecovery && ((row) => integer(row.recovered)),
+      Spend: (row) =>
+        row.spend !== null || row.spendAtLeast === 0
+          ? dollars(row.spend)
+          : `at least ${dollars(row.spendAtLeast)}, ${integer(row.unpriced)} unpriced`,
+      "Per accepted": (row) => dollars(row.costPerAccepted),
+      "First pass only": hasRecovery && ((row) => dollars(row.costPerFirstPass)),
+    }),
+    ...tableView(
+      "Candidate over incumbent",
+      ratios.some((row) => row.ratio !== null) ? ratios : [],
+      {
+        [rowHeader(settings.by)]: (row) => row.bank,
+        Ratio: (row) => times(row.ratio),
+        [`${level(settings.alpha)} interval`]: (row) => interval(row, times),
+        Families: (row) => integer(row.families),
+        "Costliest family": (row) => percent(row.costliestFamilyShare),
+        "Why no bounds": ratios.some((row) => row.reason) && ((row) => row.reason ?? ""),
+      },
+    ),
+    ...tableView(
+      "Known parts, per accepted task",
+      parts.some((part) => part !== "unsplit") ? rows : [],
+      {
+        ...names(result),
+        ...Object.fromEntries(partColumns),
+      },
+      { isDetail: true },
+    ),
+  ];
+}
+
+/** Time, review minutes, and the models that answered. */
+export function timeTables(result: CostResult): TableView[] {
+  const { rows } = result;
+  const isTimed = rows.some((row) => row.timed > 0);
+  const isReviewed = rows.some((row) => row.reviewMinutes !== null);
+  const used = ({ models, tasks }: CostRow): string =>
+    series(models.map((use) => `${use.model} (${percent(use.tasks / tasks)})`), 4);
+  return [
+    ...tableView("Time", isTimed || isReviewed ? rows : [], {
+      ...names(result),
+      p50: isTimed && ((row) => duration(row.p50Ms)),
+      p95: isTimed && ((row) => duration(row.p95Ms)),
+      Timed: rows.some((row) => row.timed > 0 && row.timed < row.tasks) &&
+        ((row) => `${integer(row.timed)} of ${integer(row.tasks)}`),
+      "Review minutes": isReviewed && ((row) => decimal(row.reviewMinutes, 1)),
+      "Per accepted": isReviewed && ((row) => decimal(row.reviewMinutesPerAccepted, 2)),
+    }),
+    ...tableView("Models that answered", rows.filter((row) => row.models.length > 0), {
+      ...names(result),
+      Models: used,
+    }, { isDetail: !rows.some((row) => row.models.length > 1) }),
+  ];
+}
+
+function names({ settings }: CostResult): Record<string, (row: CostRow) => string> {
+  return { [rowHeader(settings.by)]: (row) => row.bank, System: (row) => row.system };
+}

@@ -1,0 +1,101 @@
+import * as Plot from "@observablehq/plot";
+import { integer, percent, plain } from "../../core/format.ts";
+import type { GateResult } from "../../results/receipt.ts";
+import type { MonitorResult } from "../../gate/monitor/monitor.ts";
+import type { Rehearsal } from "../../gate/rehearse/rehearse.ts";
+import { SCENARIO_NAMES } from "../study/planning.ts";
+import { difference, interval, RESULT_CELLS } from "../scores.ts";
+import { forestFigures } from "../compare/figures.ts";
+import { stackedBars } from "../plots/stacked_bars.ts";
+import type { Figure } from "../plots/figure.ts";
+import { COLORS } from "../plots/palette.ts";
+
+const MOST_PATHS = 6;
+
+/** The parity rows against their margins. */
+export function gateFigures({ parity, settings, verdict }: GateResult): Figure[] {
+  return verdict === "invalid" ? [] : forestFigures(parity, settings);
+}
+
+/** The outcomes of each scenario. */
+export function rehearsalFigures({ rows }: Rehearsal): Figure[] {
+  const bars = rows.map((row) => (
+    {
+      label: SCENARIO_NAMES[row.scenario],
+      amounts: [row.promote, row.shadow, row.limited_go, row.hold],
+    }
+  ));
+  return stackedBars(bars, {
+    parts: ["Promote", "Shadow", "Limited go", "Hold"],
+    axis: "Share of rehearsals",
+    format: (share) => percent(share),
+    caption:
+      "A sound design promotes the equal candidate most of the time, and the worse one almost never.",
+  });
+}
+
+/** Each row's bounds, narrowing as traffic comes in. */
+export function monitorFigures({ rows, settings }: MonitorResult): Figure[] {
+  return rows.filter(({ path }) => path.length > 1).slice(0, MOST_PATHS).map((row) => {
+    const limit = settings.lowerIsBetter ? row.margin : -row.margin;
+    const reach = 1.2 * Math.max(3 * row.margin, Math.abs(row.lower), Math.abs(row.upper));
+    const within = (value: number): number => Math.max(-reach, Math.min(reach, value));
+    const color = COLORS[RESULT_CELLS[row.result].tone];
+    const decided = row.decidedAt === null ? [] : [row.decidedAt];
+    return {
+      caption:
+        `${row.name}: the bounds on the difference as requests came in. The verdict comes when the band first clears the margin.`,
+      description: `After ${integer(row.units)} units the bounds are ${
+        interval(row, (end) => difference(end, settings))
+      }.`,
+      plot: (width) => ({
+        height: 260,
+        marginLeft: 50,
+        marginBottom: 44,
+        x: {
+          label: "Units, by start time",
+          labelAnchor: "center",
+          labelArrow: false,
+          labelOffset: 38,
+          ticks: width > 500 ? 8 : 4,
+          tickFormat: integer,
+        },
+        y: {
+          domain: [-reach, reach],
+          label: "Candidate minus incumbent",
+          labelArrow: false,
+          ticks: 5,
+          grid: true,
+          tickFormat: (value: number) => plain(value),
+        },
+        marks: [
+          Plot.areaY(row.path, {
+            x: "units",
+            y1: (point) => within(point.lower),
+            y2: (point) => within(point.upper),
+            fill: color,
+            fillOpacity: 0.25,
+          }),
+          Plot.ruleY([0], { stroke: COLORS.plain }),
+          Plot.ruleY([limit], { stroke: COLORS.bad, strokeDasharray: "4 3" }),
+          Plot.text([limit], {
+            y: (y) => y,
+            text: () => "margin",
+            frameAnchor: "right",
+            dy: 10,
+            fill: COLORS.bad,
+          }),
+          Plot.ruleX(decided, { stroke: color }),
+          Plot.text(decided, {
+            x: (x) => x,
+            text: (units) => `decided at ${integer(units)}`,
+            frameAnchor: "top",
+            textAnchor: row.decidedAt! > row.units / 2 ? "end" : "start",
+            dx: row.decidedAt! > row.units / 2 ? -5 : 5,
+            fill: color,
+          }),
+        ],
+      }),
+    };
+  });
+}

@@ -1,0 +1,181 @@
+import * as Plot from "@observablehq/plot";
+import { plain } from "../../core/format.ts";
+import { shortened } from "./figure.ts";
+import { COLORS } from "./palette.ts";
+import { costAxis } from "./cost_axis.ts";
+import { LABEL_SIZE, placeLabels, type Spot } from "./place_labels.ts";
+
+/** A system or a mix on the figure. */
+export interface Dot {
+  label: string;
+  cost: number;
+  quality: number;
+  color: string;
+  symbol: "circle" | "square" | "diamond" | "triangle";
+  /** What the reader should see first. It is labelled first, and in bold. */
+  isKey?: boolean;
+  /** Bounds on its quality. */
+  span?: [number, number];
+}
+
+/** What a figure of quality against cost shows. */
+export interface QualityCost {
+  dots: Dot[];
+  lines: {
+    points: { cost: number; quality: number }[];
+    color: string;
+    style?: "dashed" | "steps";
+  }[];
+  /** The quality beyond which a system is worse than the margin allows. */
+  limit: number | null;
+  lowerIsBetter: boolean;
+  axes: { cost: string; quality: string };
+  /** For costs that span more than a factor of ten; a cost of 0 rules it out. */
+  prefersLog: boolean;
+}
+
+const MARGINS = { marginTop: 26, marginRight: 14, marginBottom: 44, marginLeft: 44 };
+/** A narrow screen has room for about this many labels. */
+const MOST_NARROW_LABELS = 8;
+
+/** What the upright axis is called. */
+export function qualityAxis(settings: { asJudged: boolean; lowerIsBetter: boolean }): string {
+  if (settings.asJudged) return "Share judged better, less share judged worse";
+  return settings.lowerIsBetter ? "Mean score (lower is better)" : "Mean score";
+}
+
+/** Quality against cost, with every dot named where there is room. Better is up, and cheaper left. */
+export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOptions {
+  const { lines, limit, lowerIsBetter, axes } = figure;
+  const dots = figure.dots.toSorted((a, b) => Number(b.isKey ?? 0) - Number(a.isKey ?? 0));
+  const isWide = width > 500;
+  const height = dots.length > 12 ? isWide ? 560 : 420 : isWide ? 400 : 340;
+  const points = [...dots, ...lines.flatMap((line) => line.points)];
+  const qualities = [
+    ...points.map((point) => point.quality),
+    ...dots.flatMap((dot) => dot.span ?? []),
+    ...limit === null ? [] : [limit],
+  ];
+  const [least, most] = [Math.min(...qualities), Math.max(...qualities)];
+  const room = (most - least) * 0.07 || 0.05;
+  const [worst, best] = lowerIsBetter ? [most + room, least - room] : [least - room, most + room];
+
+  const frame = {
+    left: MARGINS.marginLeft,
+    right: width - MARGINS.marginRight,
+    top: MARGINS.marginTop,
+    bottom: height - MARGINS.marginBottom,
+  };
+  const x = costAxis(points.map((point) => point.cost), figure.prefersLog, width);
+  const y = { domain: [worst, best], ticks: 6, tickFormat: (value: number) => plain(value) };
+  const toX = Plot.scale({ x: { ...x, range: [frame.left, frame.right] } });
+  const toY = Plot.scale({ y: { ...y, range: [frame.bottom, frame.top] } });
+  const spot = (cost: number, quality: number): Spot => ({
+    x: toX.apply(cost),
+    y: toY.apply(quality),
+  });
+  const spots = dots.map((dot, i) => ({
+    ...spot(dot.cost, dot.quality),
+    label: isWide || i < MOST_NARROW_LABELS ? shortened(dot.label, isWide ? 32 : 18) : "",
+  }));
+  const back = (spot: Spot): [number, number] => [toX.invert!(spot.x), toY.invert!(spot.y)];
+  const paths = [
+    ...lines.map(({ points, style }) =>
+      points.flatMap(({ cost, quality }, i) => [
+        ...style === "steps" && i > 0 ? [spot(cost, points[i - 1].quality)] : [],
+        spot(cost, quality),
+      ])
+    ),
+    ...dots.map(({ cost, span = [] }) => span.map((quality) => spot(cost, quality))),
+  ];
+  const bounds = { ...frame, left: frame.left + 2, right: width };
+  const labels = placeLabels(spots, bounds, paths).flatMap((
+    place,
+    i,
+  ) =>
+    place
+      ? [{
+        ...dots[i],
+        text: spots[i].label,
+        at: back(place),
+        end: place.leader && back(place.leader),
+      }]
+      : []
+  );
+  const text = (isKey: boolean): Plot.Markish =>
+    Plot.text(labels.filter((label) => (label.isKey ?? false) === isKey), {
+      x: (label) => label.at[0],
+      y: (label) => label.at[1],
+      text: "text",
+      fontSize: LABEL_SIZE,
+      fontWeight: isKey ? 650 : 400,
+      fill: "currentColor",
+      stroke: COLORS.paper,
+      strokeOpacity: 0.7,
+    });
+
+  return {
+    height,
+    ...MARGINS,
+    x: { ...x, label: axes.cost + (x.type === "log" ? " (log scale)" : "") },
+    y: { ...y, label: axes.quality, labelArrow: false, grid: true },
+    symbol: { type: "identity" },
+    marks: [
+      limit === null ? null : [
+        Plot.rectY([limit], {
+          y1: () => worst,
+          y2: (at) => at,
+          fill: COLORS.bad,
+          fillOpacity: 0.06,
+        }),
+        Plot.ruleY([limit], { stroke: COLORS.bad, strokeDasharray: "4 3" }),
+        Plot.text(["Worse than the margin allows"], {
+          frameAnchor: "bottom-right",
+          dx: -6,
+          dy: -4,
+          fill: COLORS.bad,
+          fontSize: LABEL_SIZE,
+        }),
+      ],
+      lines.map(({ points, color, style }) =>
+        Plot.line(points, {
+          x: "cost",
+          y: "quality",
+          stroke: color,
+          strokeWidth: 2,
+          strokeOpacity: 0.7,
+          strokeDasharray: style === "dashed" ? "5 4" : undefined,
+          curve: style === "steps" ? "step-after" : "linear",
+        })
+      ),
+      Plot.ruleX(dots.filter((dot) => dot.span), {
+        x: "cost",
+        y1: (dot) => dot.span[0],
+        y2: (dot) => dot.span[1],
+        stroke: "color",
+        strokeWidth: 2,
+        strokeOpacity: 0.55,
+      }),
+      Plot.link(labels.filter((label) => label.end), {
+        x1: "cost",
+        y1: "quality",
+        x2: (label) => label.end[0],
+        y2: (label) => label.end[1],
+        stroke: COLORS.plain,
+        strokeWidth: 0.75,
+      }),
+      Plot.dot(dots, {
+        x: "cost",
+        y: "quality",
+        symbol: "symbol",
+        r: 5,
+        fill: "color",
+        stroke: COLORS.paper,
+        strokeWidth: 1,
+        title: "label",
+      }),
+      text(false),
+      text(true),
+    ],
+  };
+}

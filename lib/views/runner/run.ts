@@ -1,0 +1,80 @@
+import { CEILING_OVER_MEAN } from "../../analysis/cost/spend_ratio.ts";
+import { count, decimal, dollars, duration, integer } from "../../core/format.ts";
+import { sentences, tableView, type Wording } from "../wording.ts";
+import type { RunResult } from "../../runner/run/run.ts";
+import {
+  excludedTable,
+  holdoutNote,
+  retrySentence,
+  spendSentence,
+  stopSentences,
+  wordDryRun,
+} from "./bill.ts";
+import { nextStep, shortPath } from "./next_step.ts";
+
+/** A run in words. */
+export function wordRun(result: RunResult): Wording {
+  const { bill, rows, file, denominators: { cases, planned, finished, heldOut } } = result;
+  const work = `${count(planned, "trial")} on ${count(cases, "case")}`;
+  const excluded = excludedTable(result.excludedChecks);
+  if (bill.dryRun) {
+    const wording = wordDryRun(bill, work, holdoutNote(heldOut));
+    return { ...wording, tables: [...wording.tables, ...excluded] };
+  }
+  const isHoldout = result.settings.study !== null;
+  const isHarm = bill.stopped?.reason === "harm";
+  const isWhole = finished === planned;
+  const hasGaps = rows.some((row) => row.excluded > 0) && rows.some((row) => row.scored > 0);
+  return {
+    title: "Run",
+    headline: (isWhole ? `Ran ${work}.` : `Stopped after ${integer(finished)} of ${work}.`) +
+      (file ? ` The trials are in ${shortPath(file)}.` : ""),
+    tone: isHarm ? "bad" : bill.stopped || hasGaps || bill.failed > 0 ? "open" : "plain",
+    findings: sentences(
+      ...stopSentences(bill),
+      spendSentence(bill),
+      !isHoldout && retrySentence(bill),
+    ),
+    commands: sentences(file && (isWhole || isHarm) && stepAfter(result)),
+    tables: [
+      ...tableView("By system", finished > 0 ? rows : [], {
+        "System": ({ system }) => system,
+        "Trials": ({ trials }) => integer(trials),
+        "Scored": ({ scored }) => integer(scored),
+        "Left out": ({ excluded }) => integer(excluded),
+        "Failed outputs": !isHoldout && (({ outputFailures }) => integer(outputFailures)),
+        "Mean score": !isHoldout && (({ meanScore }) => decimal(meanScore)),
+        "Retries": rows.some((row) => row.retries > 0) && (({ retries }) => integer(retries)),
+        "Cost": ({ cost }) => dollars(cost),
+        "Median time": ({ medianLatencyMs }) => duration(medianLatencyMs),
+      }),
+      ...excluded,
+    ],
+    notes: sentences(
+      ...rows.map(({ system, models }) =>
+        models.length > 1 && `More than one model answered for ${system}: ${models.join(", ")}.`
+      ),
+      ...rows.map(({ system, costCap, cost, trials }) =>
+        system !== result.settings.incumbent && costCap !== null &&
+        costCap < CEILING_OVER_MEAN * cost! / trials &&
+        `Its output limit keeps a call of ${system} under ${
+          dollars(costCap)
+        } on these inputs. Declaring that as its cost cap tightens a saving.`
+      ),
+      isHoldout
+        ? "A holdout's scores are for the gate to show."
+        : rows.some(({ scored }) => scored > 0) &&
+          "These means pool all banks and have no bounds: they decide nothing.",
+      ...holdoutNote(heldOut),
+    ),
+    method: [],
+  };
+}
+
+function stepAfter({ settings: { study, incumbent }, rows, file }: RunResult): string | false {
+  if (study !== null) return nextStep("gate", study, file!);
+  if (rows.every(({ scored }) => scored === 0)) return false;
+  const hasIncumbent = rows.length > 1 && rows.some(({ system }) => system === incumbent);
+  const command = rows.length > 2 ? "rank" : "compare";
+  return nextStep(command, file!, ...hasIncumbent ? ["--incumbent", incumbent] : []);
+}

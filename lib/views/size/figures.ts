@@ -1,0 +1,52 @@
+import type { SizeResult } from "../../analysis/size/size_holdout.ts";
+import { goalOf } from "../../analysis/size/settings.ts";
+import { spanOf } from "../../trials/scoring/scale.ts";
+import { explore, type ExplorerData, initialState, SLIDERS } from "../browser/explorer_model.ts";
+import { MOST_DRAWN_ROWS, svgImage } from "../plots/figure.ts";
+import { type Html, html } from "../html/markup.ts";
+
+const CURVE_WIDTH = 520;
+
+/** Sliders over the sizing code. The answer is drawn in advance, for where scripts do not run. */
+export function sizeExplorer({ rows: all, settings }: SizeResult): Html[] {
+  const span = spanOf(settings);
+  const rows = all.slice(0, MOST_DRAWN_ROWS).map(({ name, noise }) => ({ name, noise }));
+  const data: ExplorerData = { rows, goal: goalOf(settings), span };
+  const state = initialState(data);
+  const view = explore(data, state, CURVE_WIDTH);
+  const step = 10 ** (Math.round(Math.log10(span)) - 3);
+  const reach = {
+    margin: { min: 5 * step, max: Math.max(span / 4, state.margin), step },
+    sd: { min: 0, max: span, step },
+    power: { min: 0.5, max: 0.99, step: 0.01 },
+    alpha: { min: 0.001, max: 0.25, step: 0.001 },
+  };
+  const sliders = (Object.keys(SLIDERS) as (keyof typeof SLIDERS)[]).map((name) => {
+    const { min, max, step } = reach[name];
+    return html`
+      <label>
+        <span>${SLIDERS[name].label} <b data-part="${name}">${SLIDERS[name].format(
+          state[name],
+        )}</b></span>
+        <input type="range" name="${name}" min="${min}" max="${max}" step="${step}"
+          value="${state[name]}" autocomplete="off" disabled>
+      </label>
+    `;
+  });
+  const options = rows.map(({ name }, i) => html`<option value="${i}">${name}</option>`);
+  return [html`
+    <div class="explorer" data-explorer="${JSON.stringify(data)}">
+      <div class="controls">
+        ${rows.length > 1 &&
+          html`<label><span>Row</span><select name="row" autocomplete="off" disabled>${options}</select></label>`}
+        ${sliders}
+      </div>
+      <div class="outcome">
+        <p
+          aria-live="polite"><strong data-part="families">${view
+            .families}</strong> <span data-part="sentence">${view.sentence}</span></p>
+        <div data-part="curve">${svgImage(view.curve, "Power against the number of families")}</div>
+      </div>
+    </div>
+  `];
+}

@@ -1,0 +1,140 @@
+import { capitalized, count, integer, percent, series } from "../../core/format.ts";
+import type { CustodyResult } from "../../results/receipt.ts";
+import type { FrozenFile } from "../../gate/records.ts";
+import type { FreezeResult, LedgerResult } from "../../results/study.ts";
+import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
+import { sizingTable } from "./sizing.ts";
+
+/** A receipt's custody and signatures in words. */
+export function wordCustody(result: CustodyResult): Wording {
+  const { signatures, sizing, quarantined } = result;
+  const signed = signatures.filter(({ state }) => state === "valid").length;
+  return {
+    title: "Custody",
+    headline: `Frozen on ${minute(result.frozenAt)}, opened on ${minute(result.openedAt)}, and ` +
+      (signatures.length === 0
+        ? "unsigned: the contract names no signers."
+        : `signed by ${signed} of ${signatures.length}.`),
+    tone: "plain",
+    findings: [
+      `The receipt expires after ${result.expires}, or on ${
+        series(result.rerunTriggers, 12).replace(/ and (?!.* and )/, " or ")
+      }.`,
+      `${result.custodian} kept the holdout. The ledger had ${
+        count(result.denominators.ledgerEntries, "entry", "entries")
+      } before the opening.`,
+    ],
+    tables: [
+      ...tableView("Signatures", signatures, {
+        Role: ({ role }) => capitalized(role.replace("_", " ")),
+        Name: ({ name }) => name,
+        Signature: ({ state }) => ({
+          text: state,
+          tone: state === "valid" ? "good" : state === "missing" ? "open" : "bad",
+        }),
+      }),
+      ...tableView("Quarantined from both arms", quarantined, {
+        Case: (entry) => entry.case_id,
+        When: (entry) => entry.afterFreeze ? "after the freeze" : "before the freeze",
+        Reason: (entry) => entry.reason,
+      }),
+      ...sizingTable(sizing, result.settings),
+      ...filesTable(result.rows),
+    ],
+    notes: [
+      `Receipt ${result.receiptId}; preregistration ${result.preregistrationHash}.`,
+      "This page is a view, and proves nothing by itself: check the receipt with parity verify.",
+    ],
+    method: [],
+  };
+}
+
+/** A freeze in words. */
+export function wordFreeze(result: FreezeResult): Wording {
+  const { settings, denominators, rehearsal, lowPower, plan } = result;
+  const trials = plan.reduce(
+    (total, bank) => total + 2 * bank.cases * bank.variants * bank.trials,
+    0,
+  );
+  return {
+    title: "Freeze",
+    headline:
+      `${settings.evalId} ${
+        result.isNew ? "is frozen" : `was frozen on ${minute(result.frozenAt)}, and has not changed`
+      }: ` +
+      `${count(denominators.cases, "holdout case")} in ${
+        count(denominators.families, "family", "families")
+      }.`,
+    tone: lowPower.length > 0 ? "open" : "good",
+    findings: sentences(
+      ...lowPower.map((fault) => `Accepted as low power: ${fault.replace(/\.?$/, ".")}`),
+      rehearsal &&
+        `In ${integer(rehearsal.runs)} rehearsals, an equal candidate was promoted ${
+            percent(rehearsal.rows[0].promote)
+          } ` +
+          `of the time, and one that is a margin worse ${percent(rehearsal.rows[1].promote)}.`,
+      `Next: commit the study with its ledger, run both systems on the holdout (${
+        count(trials, "trial")
+      }), and give the results to parity gate.`,
+    ),
+    tables: [
+      ...sizingTable({ ...settings, rows: result.rows }, settings),
+      ...tableView("To run, in each arm", plan, {
+        Bank: (row) => row.bank,
+        Cases: (row) => integer(row.cases),
+        Wordings: (row) => integer(row.variants),
+        Repeats: (row) => integer(row.trials),
+      }),
+      ...filesTable(result.files),
+    ],
+    notes: [],
+    method: [],
+  };
+}
+
+/** A ledger in words. */
+export function wordLedger({ rows, denominators, settings }: LedgerResult): Wording {
+  const { holdoutCases, available, used, exposed, quarantined } = denominators;
+  const lost = sentences(
+    used && `${integer(used)} opened`,
+    exposed && `${integer(exposed)} exposed`,
+    quarantined && `${integer(quarantined)} quarantined`,
+  );
+  return {
+    title: "Ledger",
+    headline: holdoutCases === 0
+      ? "There are no holdout cases."
+      : `${integer(available)} of ${count(holdoutCases, "holdout case")} can still decide${
+        lost.length > 0 ? `; ${series(lost)}` : ""
+      }.`,
+    tone: "plain",
+    findings: sentences(
+      rows.length === 0 && "Nothing is recorded yet. The first freeze starts the ledger.",
+    ),
+    tables: tableView("Entries, newest first", rows.toReversed(), {
+      "No.": (row) => `${row.entry}`,
+      When: (row) => minute(row.date),
+      What: (row) => row.type,
+      Detail: (row) => row.detail + (row.by ? ` (${row.by})` : ""),
+    }),
+    notes: sentences(
+      settings.head &&
+        `The chain of hashes is whole, and ends in ${
+          settings.head.slice(0, 16)
+        }. It shows only what was recorded.`,
+    ),
+    method: [],
+  };
+}
+
+function filesTable(files: readonly FrozenFile[]): TableView[] {
+  return tableView("Frozen files", files, {
+    File: (file) => file.path,
+    Role: (file) => file.role,
+    "SHA-256": (file) => `${file.sha256.slice(0, 16)}…`,
+  }, { isDetail: true });
+}
+
+function minute(date: string): string {
+  return `${date.slice(0, 10)} ${date.slice(11, 16)} UTC`;
+}

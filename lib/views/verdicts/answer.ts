@@ -1,0 +1,52 @@
+import { count, decimal, percent, signed } from "../../core/format.ts";
+import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
+import type { Answer, KeyFigure } from "../answer.ts";
+import { interval, level, RESULT_CELLS } from "../scores.ts";
+import { AS_JUDGED_CELLS, leadJudge, varying } from "./labels.ts";
+import { wordVerdicts } from "./words.ts";
+
+/** The first screen of a report on verdicts. For one pair, it is told on the first bank. */
+export function verdictsAnswer(result: VerdictsResult): Answer {
+  const { settings, rows: [row] } = result;
+  const { title, headline, tone } = wordVerdicts(result);
+  const varies = varying(result);
+  const isOnePair = settings.judged === "side_by_side" && !varies.candidate && !varies.incumbent;
+  const on = varies.name ? ` on ${row.name}` : "";
+  const judged = result.rows.find(({ isPanel, name }) => isPanel && name === row.name)!;
+  const corrected = result.corrected.find(({ name }) => name === row.name);
+  const lead = leadJudge(result);
+
+  const figures: KeyFigure[] = [];
+  if (isOnePair && judged.lower !== null) {
+    figures.push({
+      label: `As judged${on}`,
+      value: signed(judged.difference),
+      detail: `${level(settings.alpha)} interval ${interval(judged, signed)}`,
+      tone: AS_JUDGED_CELLS[judged.asJudged!].tone,
+    });
+  }
+  if (isOnePair && corrected && corrected.lower !== null) {
+    figures.push({
+      label: `With ${count(corrected.labelled, "human label")}${on}`,
+      value: signed(corrected.estimate),
+      detail: `${level(settings.correctedAlpha)} interval ${interval(corrected, signed)}`,
+      tone: RESULT_CELLS[corrected.result!].tone,
+    });
+  }
+  if (lead && lead.labelled > 0) {
+    figures.push({
+      label: `${lead.judge === PANEL ? "The panel" : lead.judge} matches people`,
+      value: percent(lead.agreed / lead.labelled),
+      detail: `of ${count(lead.labelled, "case")}; kappa ${decimal(lead.kappa, 2)}`,
+      tone: "plain",
+    });
+  }
+  return {
+    title: isOnePair ? `Verdicts: ${row.candidate} against ${row.incumbent}` : title,
+    label: "Exploratory, not a gate",
+    headline,
+    tone,
+    summary: "",
+    figures,
+  };
+}
