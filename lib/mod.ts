@@ -95,7 +95,7 @@ export { type RoutedOptions, routedTrials } from "./choose/route/routed_trials.t
 // Judges' verdicts, and the history of runs
 export { readVerdicts, type ReadVerdictsOptions } from "./formats/read_verdicts.ts";
 export { type GraderAgreement, graderAgreement } from "./judges/trust/grader_agreement.ts";
-export { isJudged } from "./trials/pairing/as_judged.ts";
+export { isJudged } from "./trials/pairing/scoring_flaw.ts";
 export { judgedTrials, type JudgedTrialsOptions } from "./judges/judged_trials.ts";
 export { needsThirdJudge, panelVerdict, steadyVerdict } from "./judges/panel/panel.ts";
 export { verdictsFrom, type VerdictsFromOptions } from "./judges/verdicts/verdicts_from.ts";
@@ -106,7 +106,8 @@ export {
 } from "./judges/analyse_verdicts.ts";
 export { type QueueOptions, type ReviewQueue, reviewQueue } from "./judges/review/review_queue.ts";
 export { withReviews } from "./judges/review/with_reviews.ts";
-export { type HistoryOptions, type HistoryResult, runHistory } from "./history/history.ts";
+export { runHistory } from "./history/history.ts";
+export { type HistoryOptions, type HistoryResult } from "./results/history.ts";
 export { readReports } from "./server/report_folder.ts";
 
 // Show and share

@@ -2,8 +2,9 @@
 import { cp, rm } from "node:fs/promises";
 import { analyse } from "../lib/analysis/analyse.ts";
 import { freeze, gate, readTrials, verify } from "../lib/mod.ts";
-import { reportData } from "../lib/views/html/report_data.ts";
-import { type AnyResult, word } from "../lib/views/kinds.ts";
+import type { AnyResult } from "../lib/results/report.ts";
+import { reportData } from "../lib/views/html/report.ts";
+import { word } from "../lib/views/kinds.ts";
 import { printWording } from "./cli/output.ts";
 import { writeReport } from "./cli/write_report.ts";
 

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { freeze } from "../lib/study/freeze/freeze.ts";
 import { gate } from "../lib/study/gate/gate.ts";
 import { verify } from "../lib/study/verify/verify.ts";
-import { statOf } from "../lib/io/files.ts";
+import { statIfExists } from "../lib/io/files.ts";
 import { run, type RunOptions, wordRun } from "../lib/runner/mod.ts";
 import { wordFreeze } from "../lib/views/study/custody.ts";
 import { wordVerification } from "../lib/views/study/verification.ts";
@@ -18,7 +18,7 @@ const EXAMPLE = fileURLToPath(new URL("../data/runner", import.meta.url));
 
 // A holdout decides once, so each demo gets a folder of its own, and none is ever deleted.
 let study = join("out", "demo-run");
-for (let n = 2; await statOf(study); n++) study = join("out", `demo-run-${n}`);
+for (let n = 2; await statIfExists(study); n++) study = join("out", `demo-run-${n}`);
 await Deno.mkdir(study, { recursive: true });
 for (const name of ["run.yaml", "cases.csv", "systems.ts", "contract.yaml"]) {
   await Deno.copyFile(join(EXAMPLE, name), join(study, name));

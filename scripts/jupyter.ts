@@ -1,4 +1,4 @@
-async function exitCodeOf(
+async function exitCodeFor(
   command: string,
   args: string[],
   output: "null" | "inherit",
@@ -9,18 +9,18 @@ async function exitCodeOf(
 
 /** Runs Jupyter to its end. */
 export function jupyter(args: string[]): Promise<number> {
-  return exitCodeOf("jupyter", args, "inherit");
+  return exitCodeFor("jupyter", args, "inherit");
 }
 
 /** Makes this Deno Jupyter's Deno kernel. The kernel records Deno's path, so this is done every time. */
 export async function registerKernel(): Promise<void> {
-  if (await exitCodeOf("jupyter", ["lab", "--version"], "null").catch(() => 1) !== 0) {
+  if (await exitCodeFor("jupyter", ["lab", "--version"], "null").catch(() => 1) !== 0) {
     console.error(
       "JupyterLab is not installed: run `pip install jupyterlab` or `conda install jupyterlab`, then try again.",
     );
     Deno.exit(2);
   }
-  const code = await exitCodeOf(
+  const code = await exitCodeFor(
     Deno.execPath(),
     ["jupyter", "--quiet", "--install", "--force"],
     "inherit",

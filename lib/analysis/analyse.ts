@@ -4,7 +4,7 @@ import type { Table } from "../table/table.ts";
 import { acceptedTaskCost, type CostOptions, type CostResult } from "./cost/accepted_task_cost.ts";
 import { type CasesResult, pairedCases } from "./compare/case_rows.ts";
 import { compare, type CompareOptions, type CompareResult } from "./compare/compare.ts";
-import { ANALYSIS_OPTIONS } from "./options.ts";
+import { ANALYSIS_OPTIONS } from "./settings.ts";
 import {
   pairedVariance,
   type VarianceOptions,

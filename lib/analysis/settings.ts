@@ -1,6 +1,7 @@
 import { option } from "../core/notice.ts";
-import { requireNumber } from "../core/require_number.ts";
+import { requireNumber } from "../core/options.ts";
 import { requireAlpha } from "../stats/distributions.ts";
+import type { Table } from "../table/table.ts";
 import { type ByArm, requireArms } from "../trials/pairing/arms.ts";
 import { pairArms, type PairingRules, type Pairs } from "../trials/pairing/pairs.ts";
 import type { Scale } from "../trials/scoring/scale.ts";
@@ -10,7 +11,6 @@ import {
   type ScoreOptions,
   scoreTrials,
 } from "../trials/scoring/scored.ts";
-import type { Table } from "../table/table.ts";
 
 /** Options for every analysis of two systems. */
 export interface PairOptions extends ScoreOptions {
@@ -74,3 +74,30 @@ export function pairTrials(
     pairs: pairArms(scored, systems, pairingRules(options)),
   };
 }
+
+/** Every analysis takes them all, so that a notebook can pass one object to each. */
+export const ANALYSIS_OPTIONS = [
+  "incumbent",
+  "candidate",
+  "margin",
+  "alpha",
+  "fallback",
+  "by",
+  "range",
+  "lowerIsBetter",
+  "acceptAt",
+  "reviewRate",
+  "gradingInProduction",
+  "costCap",
+  "sameSystems",
+  "evidence",
+  "limit",
+  "power",
+  "difference",
+  "holdout",
+  "adverse",
+  "missBound",
+  "caseCost",
+  "variantCost",
+  "trialCost",
+] as const;

@@ -3,15 +3,20 @@ import { checkOptions } from "../core/options.ts";
 import { orNull, type Result } from "../core/result.ts";
 import { shareBounds } from "../stats/bounds/bounds.ts";
 import { sum } from "../stats/descriptive.ts";
-import { familyMeans, totalIn } from "../trials/scoring/groups.ts";
+import type { Table } from "../table/table.ts";
 import { attemptedGroups } from "../trials/pairing/pairs.ts";
+import { familyMeans, totalIn } from "../trials/scoring/groups.ts";
 import { toScore } from "../trials/scoring/scale.ts";
 import { type Scored, type ScoreOptions, scoreTrials } from "../trials/scoring/scored.ts";
-import type { Table } from "../table/table.ts";
-import { caseQuality, perCase, tallyOf } from "../trials/scoring/tally.ts";
-import { ANALYSIS_OPTIONS } from "./options.ts";
-import { reliabilityOf, type ReliabilityRow } from "./compare/reliability.ts";
-import { type RowCounts, rowCounts, type ScoreSettings, scoreSettings } from "./settings.ts";
+import { caseQuality, perCase, tallySystem } from "../trials/scoring/tally.ts";
+import { measureReliability, type ReliabilityRow } from "./compare/reliability.ts";
+import {
+  ANALYSIS_OPTIONS,
+  type RowCounts,
+  rowCounts,
+  type ScoreSettings,
+  scoreSettings,
+} from "./settings.ts";
 
 /** One system on one bank, on the cases that it was scored on. */
 export interface SummaryRow extends ReliabilityRow {
@@ -49,12 +54,12 @@ export function summarize(
 }
 
 function summaryRows(source: Scored, system: string, alpha: number): SummaryRow[] {
-  const tally = tallyOf(source, system);
+  const tally = tallySystem(source, system);
   const [attempted, scored, outputFailures] = [tally.attempted, tally.scored, tally.outputFailures]
     .map((counts) => perCase(counts, source));
   const quality = caseQuality(source, system);
   const groups = attemptedGroups(source, [attempted]);
-  const reliability = reliabilityOf(source, system, groups);
+  const reliability = measureReliability(source, system, groups);
   return groups.map((group, i) => {
     const families = familyMeans(quality, group);
     const bounds = shareBounds(families, alpha);

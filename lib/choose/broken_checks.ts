@@ -1,10 +1,10 @@
 import { byText } from "../core/order.ts";
 import { type CheckCounts, isBeyondNoise, isLost } from "../stats/check_noise.ts";
 import { type ByArm, byArm } from "../trials/pairing/arms.ts";
-import { labelsOf } from "../table/frame.ts";
-import { caseId, rowsOf, type Scored } from "../trials/scoring/scored.ts";
+import { labelColumn } from "../table/frame.ts";
+import { caseId, type Scored, systemRows } from "../trials/scoring/scored.ts";
 import { isExcluded, isOk } from "../trials/schema/status.ts";
-import { tallyOf } from "../trials/scoring/tally.ts";
+import { tallySystem } from "../trials/scoring/tally.ts";
 import { NO, YES } from "../trials/schema/trial_schema.ts";
 
 /** A named check on which a candidate falls behind the incumbent somewhere. */
@@ -37,7 +37,7 @@ export function brokenChecks(
 ): Found[] {
   const caseOf = scored.layout.cases.codes;
   const columns = [...scored.frame.columns.keys()].filter((name) => name.startsWith("check."));
-  const answered = tallyOf(scored, systems.candidate).scored;
+  const answered = tallySystem(scored, systems.candidate).scored;
   const ids = (variants: number[]): string[] =>
     [...new Set(variants.map((v) => caseId(scored, caseOf[v])))].sort(byText);
 
@@ -82,9 +82,9 @@ function countCheck(
   column: string,
 ): { passes: Int32Array; fails: Int32Array } {
   const { frame, layout: { variants } } = scored;
-  const { codes } = labelsOf(frame, column)!;
+  const { codes } = labelColumn(frame, column)!;
   const [passes, fails] = [new Int32Array(variants.count), new Int32Array(variants.count)];
-  for (const row of rowsOf(scored, system)) {
+  for (const row of systemRows(scored, system)) {
     if (frame.lastAttempt[row] !== row || isExcluded(frame.status[row])) continue;
     if (codes[row] === YES) passes[variants.codes[row]]++;
     else if (codes[row] === NO || !isOk(frame.status[row])) fails[variants.codes[row]]++;

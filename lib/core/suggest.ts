@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { quote } from "./error.ts";
 
-/** ` Did you mean "x"?` when one of `options` is a likely slip away from `typed`; else nothing. */
+/** ` Did you mean "x"?` when one of `options` is a likely typo away from `typed`; else nothing. */
 export function suggest(typed: string, options: readonly string[]): string {
   if (options.length === 0 || typed.length > 200) return "";
   const nearest = closest(typed, options);

@@ -3,7 +3,7 @@ import { ParityError } from "../core/error.ts";
 import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { byText } from "../core/order.ts";
-import { statOf, withFile } from "../io/files.ts";
+import { statIfExists, withFile } from "../io/files.ts";
 import { runOfResults, samplesName } from "./logs/lm_eval/file_names.ts";
 
 /** A file or folder of trials, and the name that the user gave its system. */
@@ -30,10 +30,10 @@ export async function resolveInputs(
   const inputs: Input[] = [];
   for (const text of [paths].flat()) {
     const equals = text.indexOf("=");
-    const isNamed = equals > 0 && !await statOf(text);
+    const isNamed = equals > 0 && !await statIfExists(text);
     const path = isNamed ? text.slice(equals + 1) : text;
     const system = isNamed ? text.slice(0, equals).trim() : undefined;
-    inputs.push({ path, system, files: await filesOf(path, except) });
+    inputs.push({ path, system, files: await listResultFiles(path, except) });
   }
   if (inputs.length === 0) {
     throw new ParityError("missing_option", "Give at least one file of trials.");
@@ -44,10 +44,10 @@ export async function resolveInputs(
 }
 
 /** A file itself; the results in a folder; or the samples of an lm-evaluation-harness results file. */
-export async function filesOf(path: string, except?: string): Promise<string[]> {
+export async function listResultFiles(path: string, except?: string): Promise<string[]> {
   if (!(await withFile(path, () => Deno.stat(path))).isDirectory) {
     const run = runOfResults(path);
-    const beside = run === undefined ? [] : await entriesOf(dirname(path));
+    const beside = run === undefined ? [] : await listFolder(dirname(path));
     const samples = beside.filter(({ name }) => samplesName(name)?.run === run);
     return samples.length > 0 ? samples.map(({ name }) => join(dirname(path), name)) : [path];
   }
@@ -57,12 +57,12 @@ export async function filesOf(path: string, except?: string): Promise<string[]> 
     const real = await withFile(folder, () => Deno.realPath(folder));
     if (visited.has(real)) return;
     visited.add(real);
-    const entries = await entriesOf(folder);
+    const entries = await listFolder(folder);
     const runs = entries.map(({ name }) => samplesName(name)?.run).filter(Boolean);
     for (const { name, isDirectory, isSymlink } of entries) {
       const file = join(folder, name);
       if (NOT_RESULTS.test(name) || (except && resolve(file) === resolve(except))) continue;
-      if (isDirectory || (isSymlink && (await statOf(file))?.isDirectory)) await visit(file);
+      if (isDirectory || (isSymlink && (await statIfExists(file))?.isDirectory)) await visit(file);
       else if (RESULT_FILE.test(name) && !runs.includes(runOfResults(name))) files.push(file);
       if (files.length > LIMITS.files) {
         throw new ParityError(
@@ -82,7 +82,7 @@ export async function filesOf(path: string, except?: string): Promise<string[]> 
   );
 }
 
-async function entriesOf(folder: string): Promise<Deno.DirEntry[]> {
+async function listFolder(folder: string): Promise<Deno.DirEntry[]> {
   const entries = await withFile(folder, () => Array.fromAsync(Deno.readDir(folder)));
   return entries.sort((a, b) => byText(a.name, b.name));
 }

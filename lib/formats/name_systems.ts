@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from "node:path";
 import { listOf, ParityError } from "../core/error.ts";
 import { noticeText, option } from "../core/notice.ts";
 import { Labels } from "../table/columns.ts";
-import { type Frame, labelsOf } from "../table/frame.ts";
+import { type Frame, labelColumn } from "../table/frame.ts";
 import { missingColumn } from "../table/header.ts";
 import type { Input } from "./inputs.ts";
 import type { LogFacts } from "./target.ts";
@@ -26,7 +26,7 @@ export function nameSystems(
   headers: Iterable<string>,
 ): [string, string] | undefined {
   const hasColumn = frame.columns.has("system");
-  const column = labelsOf(frame, "system") ??
+  const column = labelColumn(frame, "system") ??
     new Labels("system", new Int32Array(frame.length), [null]);
   const { codes, values } = column;
   frame.columns.set("system", column);

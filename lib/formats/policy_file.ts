@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { sum } from "../stats/descriptive.ts";
-import { keyOf, type RoutePolicy } from "../choose/route/policy.ts";
+import { routeKey, type RoutePolicy } from "../choose/route/policy.ts";
 import { readYaml } from "../io/yaml.ts";
 
 const SHARES = z.record(z.string(), z.number().min(0).max(1)).refine(
@@ -19,9 +19,9 @@ const POLICY = z.strictObject({
   routes.forEach(({ when }, i) => {
     const message = when.length !== on.length
       ? `needs one value for each of ${on.join(", ")}.`
-      : seen.has(keyOf(when)) && "repeats an earlier route. Keep one.";
+      : seen.has(routeKey(when)) && "repeats an earlier route. Keep one.";
     if (message) context.addIssue({ code: "custom", path: ["routes", i, "when"], message });
-    seen.add(keyOf(when));
+    seen.add(routeKey(when));
   });
 });
 

@@ -1,7 +1,6 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { option } from "../core/notice.ts";
-import { checkOptions } from "../core/options.ts";
-import { requireNumber } from "../core/require_number.ts";
+import { checkOptions, requireNumber } from "../core/options.ts";
 import { suggest } from "../core/suggest.ts";
 import type { ModelPrice, PriceMatch, Prices } from "../models/price.ts";
 import type { OwnPrice } from "./prices_file.ts";

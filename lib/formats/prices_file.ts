@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { z } from "zod";
+import { readYaml } from "../io/yaml.ts";
 import type { ModelPrice } from "../models/price.ts";
 import { PRICE_KEYS, priceFields } from "../models/price_schema.ts";
-import { readYaml } from "../io/yaml.ts";
 
 const DOLLARS = z.number().min(0);
 

@@ -6,7 +6,7 @@ import type { TableSchema } from "../table/schema.ts";
 import { readContent } from "./bytes/content.ts";
 import { readCsv } from "./tables/csv.ts";
 import { withFile } from "../io/files.ts";
-import { filesOf } from "./inputs.ts";
+import { listResultFiles } from "./inputs.ts";
 import { isJson, readJson } from "./json/json.ts";
 import type { FileOptions, LogFacts, Target } from "./target.ts";
 
@@ -43,7 +43,7 @@ export async function readFrame(
 ): Promise<{ frame: Frame; warnings: Notice[] }> {
   const builder = new FrameBuilder(schema, options);
   for (const path of paths) {
-    for (const file of await filesOf(path)) await readInto(builder, file, { options });
+    for (const file of await listResultFiles(path)) await readInto(builder, file, { options });
   }
   return { frame: builder.finish(), warnings: builder.warnings };
 }

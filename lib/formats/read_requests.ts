@@ -4,8 +4,8 @@ import {
   REQUEST_OPTIONS,
   REQUEST_SCHEMA,
   type RequestLog,
-  requestLogOf,
   type RequestOptions,
+  toRequestLog,
 } from "../choose/prompt_cache/request_log.ts";
 import { readFrame } from "./read_file.ts";
 
@@ -24,6 +24,6 @@ export async function readRequests(
     decimal: options.decimal,
     only,
   });
-  const log = requestLogOf(frame, options);
+  const log = toRequestLog(frame, options);
   return { ...log, warnings: [...warnings, ...log.warnings] };
 }

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { checkOptions, optionNames } from "../core/options.ts";
-import { caseTableOf } from "../trials/check/case_frame.ts";
+import { toCaseTable } from "../trials/check/case_frame.ts";
 import type { Frame } from "../table/frame.ts";
 import {
   type FrameBuilder,
@@ -87,7 +87,7 @@ export async function readCases(
 ): Promise<Table> {
   const { column, only } = checkOptions("readCases", options, ["column", "only"]);
   const { frame, warnings } = await readFrame([path], CASE_SCHEMA, { column, only });
-  return caseTableOf(frame, warnings);
+  return toCaseTable(frame, warnings);
 }
 
 async function readFiles(

@@ -1,5 +1,6 @@
 import type { FrameBuilder, MappingOptions } from "../table/build/frame_builder.ts";
 import type { OnProgress } from "./bytes/content.ts";
+import type { Fields } from "./json/lines.ts";
 
 /** Choices within a file. Where a file needs one, the message lists what it offers. */
 export interface FileOptions extends MappingOptions {
@@ -34,4 +35,24 @@ export interface LogFacts {
   scoredBy?: string;
   /** The hash of each case's prompt, by its id. */
   prompts?: ReadonlyMap<string, string>;
+}
+
+/** Takes the objects of one file. */
+export interface RowReader {
+  add(row: unknown, line?: number): void;
+  /** `document` is what stood around the rows, if anything. */
+  end(document?: unknown): LogFacts | undefined | Promise<LogFacts | undefined>;
+}
+
+/** How to tell and read one harness's JSON. Lists are named by their path, such as `results.results`. */
+export interface LogReader {
+  /** Whether an object with no `case_id` is one of its rows. */
+  isRow?(row: Fields): boolean;
+  /** Whether a document, or as much of it as comes before its rows, is its log. */
+  isDocument?(document: Fields): boolean;
+  /** The lists of a document that hold its rows. */
+  rowLists?: RegExp;
+  /** Long lists that say the same again, and need not be kept in memory. */
+  ignoredLists?: RegExp;
+  open(target: Target): RowReader;
 }

@@ -9,7 +9,7 @@ import type { TestedRow } from "./evidence/measure.ts";
 import { type BenefitTest, benefitText } from "./rules/promotion/benefit.ts";
 
 /** What the evidence supports and no more: the parity rows, the traffic, and what is not ruled out. */
-export function claimOf(
+export function wordClaim(
   contract: Contract,
   ruling: Ruling,
   found: { parity: TestedRow[]; otherBanks: TestedRow[]; composition: Composition | null },
@@ -85,7 +85,7 @@ function trafficText({ rows, coveredShare }: Composition): string {
 }
 
 /** What changes the meaning of this claim, and so is part of it. */
-export function caveatsOf(
+export function claimCaveats(
   contract: Contract,
   { otherModels, counts, scores }: Evidence,
   facts: Facts,
@@ -109,7 +109,7 @@ export function caveatsOf(
 }
 
 /** What a reader of the receipt must not take it for. */
-export function limitationsOf(evidence: Evidence, facts: Facts): string[] {
+export function receiptLimitations(evidence: Evidence, facts: Facts): string[] {
   return [
     facts.lowPower &&
     "The study was frozen under accept_low_power: even an equal candidate was unlikely to pass, and shadow was the likely outcome.",

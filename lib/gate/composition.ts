@@ -23,7 +23,7 @@ export interface Composition {
 }
 
 /** The holdout against the contract's traffic mix; `null` if it lists none. */
-export function compositionOf(
+export function trafficComposition(
   contract: Contract,
   cases: CaseFacts,
   { segmentOnly = false } = {},

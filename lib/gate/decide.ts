@@ -1,6 +1,6 @@
 import type { SpendRatio } from "../analysis/cost/spend_ratio.ts";
-import { caveatsOf, claimOf, limitationsOf } from "./claim.ts";
-import { type Composition, compositionOf } from "./composition.ts";
+import { claimCaveats, receiptLimitations, wordClaim } from "./claim.ts";
+import { type Composition, trafficComposition } from "./composition.ts";
 import type { Contract } from "./contract/contract.ts";
 import { applyRules, type Ruling } from "./rules/apply_rules.ts";
 import type { Evidence, Facts } from "./evidence/evidence.ts";
@@ -43,11 +43,11 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
     parity,
     otherBanks: measures?.banks.filter((bank) => bank.name !== "core" && !parity.includes(bank)) ??
       [],
-    composition: compositionOf(contract, evidence.cases, {
+    composition: trafficComposition(contract, evidence.cases, {
       segmentOnly: ruling.outcome === "limited_go",
     }),
   };
-  const caveats = caveatsOf(contract, evidence, facts);
+  const caveats = claimCaveats(contract, evidence, facts);
 
   return {
     ...ruling,
@@ -55,8 +55,8 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
     cost: evidence.scores?.candidate.cost
       ? measures!.ratio("cost", core, contract.parity_gate.alpha)
       : null,
-    claim: claimOf(contract, ruling, found, caveats),
-    limitations: [...limitationsOf(evidence, facts), ...caveats],
+    claim: wordClaim(contract, ruling, found, caveats),
+    limitations: [...receiptLimitations(evidence, facts), ...caveats],
     expires: lastValidDay(contract, facts),
     rerunTriggers: [
       "a change to either system's model, prompt, harness or files",

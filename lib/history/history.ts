@@ -1,42 +1,8 @@
 import { option, warned } from "../core/notice.ts";
-import { checkOptions } from "../core/options.ts";
+import { checkOptions, requireNumber } from "../core/options.ts";
 import { byText } from "../core/order.ts";
-import { requireNumber } from "../core/require_number.ts";
-import type { Result } from "../core/result.ts";
-import type { Fingerprints } from "../results/run_facts.ts";
-import { type Run, runOf } from "./saved_run.ts";
-
-/** Options for `runHistory`. */
-export interface HistoryOptions {
-  /** Counted from 1, newest runs first. Default: 1. */
-  page?: number;
-  /** Default: 10. */
-  perPage?: number;
-}
-
-/** A run, numbered from the oldest, and the set of comparable runs that it belongs to. */
-export interface HistoryRow extends Run {
-  run: number;
-  /** `null` if the report does not say what it was measured on. */
-  set: number | null;
-}
-
-/** Runs with the same cases, scorer and criteria: the only ones that a chart joins. */
-export interface HistorySet {
-  set: number;
-  name: string | null;
-  fingerprints: Fingerprints;
-  /** The scorer and the criteria are known to match, and not merely unrecorded in every run. */
-  isConfirmed: boolean;
-  /** Oldest first, over all pages. */
-  runs: Pick<HistoryRow, "run" | "title" | "created" | "measures">[];
-}
-
-/** The result of `runHistory`. */
-export interface HistoryResult
-  extends Result<"history", Required<HistoryOptions>, { runs: number; pages: number }, HistoryRow> {
-  sets: HistorySet[];
-}
+import type { HistoryOptions, HistoryResult, HistoryRow, HistorySet } from "../results/history.ts";
+import { readSavedRun } from "./saved_run.ts";
 
 /**
  * Saved reports as a history: one page of runs, each with its quality change, cost change and
@@ -48,7 +14,7 @@ export function runHistory(
   options: HistoryOptions = {},
 ): HistoryResult {
   checkOptions("runHistory", options, ["page", "perPage"]);
-  const read = reports.flatMap(({ name, data }) => runOf(name, data) ?? [])
+  const read = reports.flatMap(({ name, data }) => readSavedRun(name, data) ?? [])
     .sort((a, b) => byText(a.run.created, b.run.created) || byText(a.run.report, b.run.report));
   const perPage = requireNumber(option("perPage"), options.perPage ?? 10, {
     least: 1,

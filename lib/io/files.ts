@@ -32,7 +32,7 @@ export async function readText(path: string): Promise<string> {
 }
 
 /** What is at this path; `undefined` if nothing is. */
-export function statOf(path: string): Promise<Deno.FileInfo | undefined> {
+export function statIfExists(path: string): Promise<Deno.FileInfo | undefined> {
   return Deno.stat(path).catch(() => undefined);
 }
 
@@ -88,7 +88,7 @@ async function mayBeWriting(pid: number, draft: string): Promise<boolean> {
       if (error instanceof Deno.errors.NotFound) return false;
     }
   }
-  return Date.now() - Number((await statOf(draft))?.mtime) < ABANDONED_MS;
+  return Date.now() - Number((await statIfExists(draft))?.mtime) < ABANDONED_MS;
 }
 
 /** What tools leave in a folder, and no result depends on. */
@@ -100,4 +100,18 @@ export async function namesToHash(folder: string, { withClutter = false } = {}):
   return entries.map(({ name }) => name).filter((name) => withClutter || !CLUTTER.test(name)).sort(
     byText,
   );
+}
+
+/**
+ * Takes an exclusive lock on a file, which is made if need be. The system releases it when the
+ * process ends, however it ends. With `wait: false`, returns `undefined` if another holds it.
+ */
+export async function lockFile(
+  path: string,
+  { wait }: { wait: boolean },
+): Promise<AsyncDisposable | undefined> {
+  const file = await withFile(path, () => Deno.open(path, { create: true, write: true }));
+  if (wait) await file.lock(true);
+  else if (!await file.tryLock(true)) return void file.close();
+  return { [Symbol.asyncDispose]: () => Promise.resolve(file.close()) };
 }

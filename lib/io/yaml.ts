@@ -12,7 +12,7 @@ import type { z } from "zod";
 import { checked, type KeyPath } from "../core/checked.ts";
 import { ParityError } from "../core/error.ts";
 import { LIMITS } from "../core/limits.ts";
-import { readText, statOf } from "./files.ts";
+import { readText, statIfExists } from "./files.ts";
 
 const LARGEST_FILE = 2 ** 20;
 
@@ -21,7 +21,7 @@ export async function readYaml<Schema extends z.ZodType>(
   path: string,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  if (((await statOf(path))?.size ?? 0) > LARGEST_FILE) {
+  if (((await statIfExists(path))?.size ?? 0) > LARGEST_FILE) {
     throw new ParityError(
       "invalid_settings",
       `${path} is over 1 MB, which is the limit for a YAML file.`,
@@ -61,7 +61,7 @@ export function parseYaml<Schema extends z.ZodType>(
       { name, cause },
     );
   }
-  return checked(value ?? {}, schema, (path) => at(offsetOf(document, path)));
+  return checked(value ?? {}, schema, (path) => at(keyOffset(document, path)));
 }
 
 /** A value as YAML on one line, quoted where it must be, to write into a template. */
@@ -71,7 +71,7 @@ export function yamlValue(value: unknown): string {
 }
 
 /** Where the key stands or, if it is absent, the nearest key above it. */
-function offsetOf(document: Document, path: KeyPath): number {
+function keyOffset(document: Document, path: KeyPath): number {
   let [node, offset]: [unknown, number] = [document.contents, 0];
   for (const step of path) {
     const pair = isMap(node)

@@ -2,28 +2,27 @@ import { ParityError } from "../core/error.ts";
 import { warned } from "../core/notice.ts";
 import { checkOptions, optionNames } from "../core/options.ts";
 import type { Result } from "../core/result.ts";
-import { requireAlpha } from "../stats/distributions.ts";
 import { shareAlpha } from "../stats/bounds/share_alpha.ts";
-import type { ByArm } from "../trials/pairing/arms.ts";
+import { requireAlpha } from "../stats/distributions.ts";
 import type { Table } from "../table/table.ts";
-import { leaning, longerSide, ownProviderGain } from "./trust/biases.ts";
-import { type Corrected, correctedOf } from "./trust/corrected_rows.ts";
-import { type Cycles, type CycleScope, cycleScopeOf, cyclesOf } from "./trust/cycles.ts";
-import { type JudgeRow, judgeRows } from "./trust/judge_rows.ts";
-import { type Judging, judgingOf } from "./verdicts/judging.ts";
-import { type PanelCounts, panelCountsOf } from "./panel/counts.ts";
+import type { ByArm } from "../trials/pairing/arms.ts";
+import { countPanelVotes, type PanelCounts } from "./panel/counts.ts";
+import { type Shares, voteShares } from "./panel/shares.ts";
 import {
+  castPanelVotes,
   judgeVotes,
   type PanelOptions,
   type PanelVotes,
-  panelVotesOf,
   type Votes,
 } from "./panel/votes.ts";
-import { type ProviderRow, providersOf } from "./trust/providers.ts";
-import { type Shares, sharesOf } from "./panel/shares.ts";
-import { type PairGroup, type VerdictLayout, verdictLayoutOf } from "./verdicts/layout.ts";
-import { JUDGED_MARGIN } from "./verdicts/verdict_scale.ts";
-import { REVIEW } from "./verdicts/schema.ts";
+import { leaning, longerSide, ownProviderGain } from "./trust/biases.ts";
+import { type Corrected, correctedRows } from "./trust/corrected_rows.ts";
+import { type Cycles, type CycleScope, cycleScope, findCycles } from "./trust/cycles.ts";
+import { type JudgeRow, judgeRows } from "./trust/judge_rows.ts";
+import { findProviders, type ProviderRow } from "./trust/providers.ts";
+import { type Judging, readJudging } from "./verdicts/judging.ts";
+import { layOutVerdicts, type PairGroup, type VerdictLayout } from "./verdicts/layout.ts";
+import { JUDGED_MARGIN, REVIEW } from "./verdicts/schema.ts";
 import { isVote, type Judged } from "./verdicts/votes.ts";
 
 /** Options for `analyseVerdicts`. */
@@ -121,13 +120,13 @@ export const PANEL = "(panel)";
  */
 export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): VerdictsResult {
   checkOptions("analyseVerdicts", options, VERDICT_OPTIONS);
-  const judging = judgingOf(verdicts, options);
+  const judging = readJudging(verdicts, options);
   const { judges, pairs, human, labelSource } = judging;
-  const layout = verdictLayoutOf(judging, options.by);
-  const panel = panelVotesOf(judging, options.panel);
-  const settings = settingsOf(judging, panel, { ...options, by: layout.by });
+  const layout = layOutVerdicts(judging, options.by);
+  const panel = castPanelVotes(judging, options.panel);
+  const settings = verdictSettings(judging, panel, { ...options, by: layout.by });
   const byJudge = judges.map((_, judge) => judgeVotes(judging, judge));
-  const providers = providersOf(judging, options.provider);
+  const providers = findProviders(judging, options.provider);
 
   const leanings = byJudge.map(leaning);
   const voters = [
@@ -141,8 +140,8 @@ export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): 
   const context = { judging, layout, alpha: settings.alpha, longerSide: longerSide(judging) };
   const groups = [layout.all, ...layout.banks.length > 1 ? layout.banks : []];
   const rowsByVoter = voters.map((voter) => judgeRows(context, voter, groups));
-  const scope = cycleScopeOf(judging);
-  const correct = correctedOf({ judging, layout, votes: panel.vote }, {
+  const scope = cycleScope(judging);
+  const correct = correctedRows({ judging, layout, votes: panel.vote }, {
     ...settings,
     alpha: settings.correctedAlpha,
   });
@@ -164,15 +163,15 @@ export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): 
     },
     rows: shareRows({ judging, layout, panel, byJudge }, settings)
       .map(({ group, ...row }) => ({ ...pairRow(group), ...row })),
-    panel: panelCountsOf(judging, panel, {
+    panel: countPanelVotes(judging, panel, {
       byJudge,
-      inCycles: cyclesOf(judging, panel.vote, "case").items,
+      inCycles: findCycles(judging, panel.vote, "case").items,
     }),
     judges: rowsByVoter.flatMap((rows) => rows.slice(0, 1)),
     judgesByGroup: rowsByVoter.flatMap((rows) => rows.slice(1)),
     cycles: [...scope ? [scope] : [], "overall" as const].flatMap((within) =>
       voters.map(({ judge, votes }) => {
-        const { triples, cycles, examples } = cyclesOf(judging, votes.vote, within);
+        const { triples, cycles, examples } = findCycles(judging, votes.vote, within);
         return { judge, within, triples, cycles, examples };
       })
     ).filter(({ triples }) => triples > 0),
@@ -185,7 +184,7 @@ export function analyseVerdicts(verdicts: Table, options: VerdictOptions = {}): 
   };
 }
 
-function settingsOf(
+function verdictSettings(
   { judged, judges, pairs, human }: Judging,
   { members }: PanelVotes,
   options: VerdictOptions & { by: string },
@@ -212,8 +211,8 @@ function shareRows(
   settings: VerdictSettings,
 ): (Omit<VerdictRow, keyof PairRow> & { group: PairGroup })[] {
   const { judging, layout, panel, byJudge } = source;
-  const ofPanel = sharesOf(panel.settled, layout, settings);
-  const ofJudges = byJudge.map(({ vote }) => sharesOf(vote, layout, settings));
+  const ofPanel = voteShares(panel.settled, layout, settings);
+  const ofJudges = byJudge.map(({ vote }) => voteShares(vote, layout, settings));
   return layout.rows.flatMap((group) => {
     const members = panel.members[group.pair];
     const whole = ofPanel(group)!;

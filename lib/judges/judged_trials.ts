@@ -5,15 +5,15 @@ import { checkOptions } from "../core/options.ts";
 import { orNull } from "../core/result.ts";
 import { agreedValues } from "../trials/check/case_columns.ts";
 import { type Label, Labels } from "../table/columns.ts";
-import { labelsOf } from "../table/frame.ts";
-import { type CostRules, rowCostsOf } from "../trials/cost/row_costs.ts";
+import { labelColumn } from "../table/frame.ts";
+import { costPerRow, type CostRules } from "../trials/cost/row_costs.ts";
 import { ruleFor } from "../table/schema.ts";
-import { factsOf, type Table } from "../table/table.ts";
-import { trialFrameOf, trialTableOf } from "../trials/check/trial_frame.ts";
+import { type Table, tableFacts } from "../table/table.ts";
+import { toTrialFrame, toTrialTable } from "../trials/check/trial_frame.ts";
 import { CASE_COLUMNS, TRIAL_SCHEMA } from "../trials/schema/trial_schema.ts";
 import { trialsFrom } from "../trials/trials_from.ts";
-import { type Judging, judgingOf } from "./verdicts/judging.ts";
-import { type PanelOptions, panelVotesOf } from "./panel/votes.ts";
+import { type Judging, readJudging } from "./verdicts/judging.ts";
+import { castPanelVotes, type PanelOptions } from "./panel/votes.ts";
 import { VERDICT_SCHEMA } from "./verdicts/schema.ts";
 import { isVote } from "./verdicts/votes.ts";
 
@@ -38,7 +38,7 @@ const AS_JUDGED = notice(
  *   has the status `ungraded`, never a tie. `accepted` is true unless the answer was worse.
  * - **Range.** The table carries the range -1 to 1. A default margin of 5% of that would be 0.1, so
  *   pass `JUDGED_MARGIN` where the user gives none.
- * - **Arms.** `factsOf(table).systemsByInput[0]` is the incumbent.
+ * - **Arms.** `tableFacts(table).systemsByInput[0]` is the incumbent.
  * - **As judged.** Every row has `as_judged` true, which survives filters and CSV and which
  *   `isJudged` tests, and the table carries a warning into every result. A result on such a table
  *   must say "as judged" and never `non_inferior`.
@@ -53,14 +53,14 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
     "reviewRate",
     "gradingInProduction",
   ]);
-  const judging = judgingOf(verdicts, options);
+  const judging = readJudging(verdicts, options);
   const { frame, pairs, pairOfItem, rowOfItem } = judging;
   const incumbent = requireOneIncumbent(judging);
-  const { settled } = panelVotesOf(judging, options.panel);
+  const { settled } = castPanelVotes(judging, options.panel);
   const costOf = options.trials && caseCosts(options.trials, options);
   const carried = carriedColumns(judging);
   const describe = options.trials && caseDescriptions(options.trials);
-  const [variant, trial] = [labelsOf(frame, "variant"), labelsOf(frame, "trial")];
+  const [variant, trial] = [labelColumn(frame, "variant"), labelColumn(frame, "trial")];
 
   const incumbentRows = new Map<string, object>();
   const candidateRows: object[] = [];
@@ -94,7 +94,7 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
   });
 
   const table = trialsFrom([...incumbentRows.values(), ...candidateRows], { range: [-1, 1] });
-  const checked = trialFrameOf(table);
+  const checked = toTrialFrame(table);
   const { holdoutRows } = judging;
   const leftOut = holdoutRows > 0
     ? [
@@ -105,7 +105,7 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
     : [];
   const warnings = [...judging.warnings, ...leftOut, AS_JUDGED];
   const systemsByInput = [incumbent, pairs.find((pair) => pair.isChosen)!.candidate] as const;
-  return trialTableOf(checked, { ...factsOf(table), warnings, systemsByInput });
+  return toTrialTable(checked, { ...tableFacts(table), warnings, systemsByInput });
 }
 
 function requireOneIncumbent({ judged, pairs }: Judging): string {
@@ -141,7 +141,7 @@ function carriedColumns({ frame, cases }: Judging): Labels[] {
 
 /** The family, partition and other case columns that the trials give a case. */
 function caseDescriptions(trials: Table): (id: Label) => Record<string, Label> {
-  const { cases, caseColumns } = trialFrameOf(trials);
+  const { cases, caseColumns } = toTrialFrame(trials);
   const codeOf = new Map(cases.values.map((id, code) => [id, code]));
   return (id) =>
     Object.fromEntries([...caseColumns].map(([name, of]) => [name, of.at(codeOf.get(id) ?? 0)]));
@@ -152,8 +152,8 @@ function caseCosts(
   trials: Table,
   rules: CostRules,
 ): (id: Label, system: string) => number | null {
-  const frame = trialFrameOf(trials);
-  const { known, gap, isBareZero } = rowCostsOf(frame, rules);
+  const frame = toTrialFrame(trials);
+  const { known, gap, isBareZero } = costPerRow(frame, rules);
   const totals = new Map<string, { spend: number; trials: number }>();
   for (let row = 0; row < frame.length; row++) {
     if (frame.lastAttempt[row] < 0) continue;

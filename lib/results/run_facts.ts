@@ -3,14 +3,14 @@ import { byText } from "../core/order.ts";
 import { hashText, mixBits } from "../core/random.ts";
 import { type ByArm, byArm, findArms } from "../trials/pairing/arms.ts";
 import type { Label, Labels } from "../table/columns.ts";
-import { labelsOf } from "../table/frame.ts";
-import { rowsOf, type Scored, scoreTrials } from "../trials/scoring/scored.ts";
+import { labelColumn } from "../table/frame.ts";
+import { type Scored, scoreTrials, systemRows } from "../trials/scoring/scored.ts";
 import { isExcluded, isOk } from "../trials/schema/status.ts";
 import type { Table } from "../table/table.ts";
 import { NO } from "../trials/schema/trial_schema.ts";
 
 /** What a run was measured with. Runs are comparable only if these match. `null` is unknown. */
-export interface Fingerprints {
+export interface RunHashes {
   cases: string | null;
   scorer: string | null;
   criteria: string | null;
@@ -24,7 +24,7 @@ export interface CheckCount {
 
 /** What History needs of a run, beyond its results. */
 export interface RunFacts {
-  fingerprints: Fingerprints;
+  fingerprints: RunHashes;
   checks: ({ name: string } & ByArm<CheckCount>)[];
 }
 
@@ -34,17 +34,17 @@ export function runFacts(trials: Table, options: PairOptions = {}): RunFacts | u
   const arms = findArms(scored, options);
   if (!arms) return undefined;
   const { frame } = scored;
-  const rows = byArm((arm) => rowsOf(scored, arms[arm]));
+  const rows = byArm((arm) => systemRows(scored, arms[arm]));
   const checks = [...frame.columns.keys()].filter((name) => name.startsWith("check.")).sort(byText);
   return {
     fingerprints: {
-      cases: casesFingerprint(scored, rows),
-      scorer: valuesFingerprint(scored, labelsOf(frame, "scorer_hash"), rows),
-      criteria: valuesFingerprint(scored, labelsOf(frame, "criteria_hash"), rows),
+      cases: casesHash(scored, rows),
+      scorer: valuesHash(scored, labelColumn(frame, "scorer_hash"), rows),
+      criteria: valuesHash(scored, labelColumn(frame, "criteria_hash"), rows),
     },
     checks: checks.map((name) => ({
       name: name.slice("check.".length),
-      ...byArm((arm) => checkCount(scored, labelsOf(frame, name)!, rows[arm])),
+      ...byArm((arm) => checkCount(scored, labelColumn(frame, name)!, rows[arm])),
     })),
   };
 }
@@ -74,9 +74,9 @@ class SetHash {
 }
 
 /** Covers the cases that both arms attempted: their ids, their rows of the result, their inputs. */
-function casesFingerprint({ frame, layout }: Scored, rows: ByArm<Int32Array>): string {
+function casesHash({ frame, layout }: Scored, rows: ByArm<Int32Array>): string {
   const { codes } = layout.variants;
-  const content = labelsOf(frame, "case_hash") ?? labelsOf(frame, "input");
+  const content = labelColumn(frame, "case_hash") ?? labelColumn(frame, "input");
   const groupSalts = layout.groupNames.map((name) => hashText(name));
   const isInIncumbent = new Uint8Array(layout.variants.count);
   for (let i = 0; i < rows.incumbent.length; i++) isInIncumbent[codes[rows.incumbent[i]]] = 1;
@@ -92,7 +92,7 @@ function casesFingerprint({ frame, layout }: Scored, rows: ByArm<Int32Array>): s
 }
 
 /** Covers the different values of a column. A scored trial with none counts as one more value. */
-function valuesFingerprint(
+function valuesHash(
   { frame }: Scored,
   column: Labels | undefined,
   rows: ByArm<Int32Array>,

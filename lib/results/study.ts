@@ -26,7 +26,7 @@ export interface FreezeResult extends
 }
 
 /** One thing that `verify` looked at. What it could not see is `not_checked`, never `ok`. */
-export interface Check {
+export interface VerificationCheck {
   check: string;
   result: "ok" | "failed" | "expired" | "superseded" | "upgrade" | "not_checked";
   detail: string;
@@ -34,7 +34,7 @@ export interface Check {
 
 /** The result of `verify`. */
 export interface Verification
-  extends Result<"verification", { date: string }, { checks: number }, Check> {
+  extends Result<"verification", { date: string }, { checks: number }, VerificationCheck> {
   /** True for the first two statuses. */
   verified: boolean;
   /** With `require`: it is verified, and has that outcome. */

@@ -5,9 +5,12 @@
  * @module
  */
 
-export type { Bill, CallOptions, Progress } from "./calls/session.ts";
-export { draft, type DraftOptions, type DraftResult } from "./draft/draft.ts";
-export { judge, type JudgeOptions, type JudgeResult } from "./judge/judge.ts";
+export type { CallOptions, Progress } from "./calls/session.ts";
+export type { Bill } from "../results/runner.ts";
+export { draft, type DraftOptions } from "./draft/draft.ts";
+export { type DraftResult } from "../results/runner.ts";
+export { judge, type JudgeOptions } from "./judge/judge.ts";
+export { type JudgeResult } from "../results/runner.ts";
 export type {
   AppReply,
   AppRequest,
@@ -16,8 +19,11 @@ export type {
   RunFile,
   SystemSettings,
 } from "./plan/run_file_type.ts";
-export { run, type RunOptions, type RunResult } from "./run/run.ts";
-export { screen, type ScreenOptions, type ScreenResult } from "./screen/screen.ts";
+export { run } from "./run/run.ts";
+export { type RunOptions } from "./run/scope.ts";
+export { type RunResult } from "../results/runner.ts";
+export { screen, type ScreenOptions } from "./screen/screen.ts";
+export { type ScreenResult } from "../results/runner.ts";
 export { toolResult } from "./systems/fixtures.ts";
 export { wordDraft } from "../views/runner/draft.ts";
 export { wordJudge } from "../views/runner/judge.ts";

@@ -1,7 +1,8 @@
 import { type Context, Hono } from "hono";
 import { ParityError } from "../core/error.ts";
 import { checkOptions, optionNames } from "../core/options.ts";
-import { type HistoryResult, runHistory } from "../history/history.ts";
+import { runHistory } from "../history/history.ts";
+import type { HistoryResult } from "../results/history.ts";
 import { contentSecurityPolicy } from "../views/html/page.ts";
 import { type Access, checkHost, checkToken, isLoopback } from "./access.ts";
 import { indexPage } from "./index_page.ts";

@@ -1,10 +1,10 @@
 import { integer } from "../core/format.ts";
-import type { HistoryResult, HistoryRow } from "../history/history.ts";
-import { figureHtml } from "../views/plots/figure.ts";
+import type { HistoryResult, HistoryRow } from "../results/history.ts";
 import { historyFigures } from "../views/history/figures.ts";
+import { outcomeCell, runCells, toMinute, wordHistory } from "../views/history/words.ts";
 import { type Html, html } from "../views/html/markup.ts";
 import { listHtml, tableHtml } from "../views/html/section.ts";
-import { minuteOf, outcomeCell, runCells, wordHistory } from "../views/history/words.ts";
+import { figureHtml } from "../views/plots/figure.ts";
 import { cellText } from "../views/wording.ts";
 import { NO_REPORTS, pageLinks, reportUrl, sitePage } from "./site.ts";
 
@@ -52,7 +52,7 @@ function runRow(row: HistoryRow): Html {
       <td>${row.run}</td>
       <td class="title">
         <a href="${reportUrl(row.report, "html")}">${row.title || row.report}</a>
-        <small>${minuteOf(row.created)} UTC</small>
+        <small>${toMinute(row.created)} UTC</small>
       </td>
       <td class="${typeof outcome === "string" ? "" : outcome.tone}">${cellText(outcome)}</td>
       ${figures}

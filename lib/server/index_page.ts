@@ -1,7 +1,7 @@
 import { count } from "../core/format.ts";
-import { requireNumber } from "../core/require_number.ts";
+import { requireNumber } from "../core/options.ts";
 import { type Html, html } from "../views/html/markup.ts";
-import { minuteOf } from "../views/history/words.ts";
+import { toMinute } from "../views/history/words.ts";
 import type { ListedReport } from "./report_folder.ts";
 import { NO_REPORTS, pageLinks, reportUrl, sitePage } from "./site.ts";
 
@@ -33,7 +33,7 @@ function card({ name, data: { answer, created } }: ListedReport): Html {
         <a class="export" href="${reportUrl(name, "json")}" aria-label="JSON of ${name}">JSON</a>
       </div>
       <p class="eyebrow">
-        <time datetime="${created}" style="margin: 0">${minuteOf(created)} UTC</time>
+        <time datetime="${created}" style="margin: 0">${toMinute(created)} UTC</time>
         <span>${answer.label}</span> <span>${name}.html</span>
       </p>
       <p>${answer.headline}</p>

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import * as z from "zod";
 import { ParityError } from "../core/error.ts";
 import { byText } from "../core/order.ts";
-import { statOf } from "../io/files.ts";
-import { embeddedReport, type ReportData } from "../views/html/report_data.ts";
+import { statIfExists } from "../io/files.ts";
+import { embeddedReport, type ReportData } from "../results/report.ts";
 
 /** A report in the served folder. */
 export interface SavedReport {
@@ -35,7 +35,7 @@ const LISTED = z.object({
 
 /** Refuses a path that is not a folder. */
 export async function requireFolder(path: string): Promise<void> {
-  if ((await statOf(path))?.isDirectory) return;
+  if ((await statIfExists(path))?.isDirectory) return;
   throw new ParityError(
     "file_error",
     `${path} is not a folder. Give the folder that holds the reports.`,

@@ -1,5 +1,5 @@
 import untyped from "jstat";
-import { requireNumber } from "../core/require_number.ts";
+import { requireNumber } from "../core/options.ts";
 
 const jStat = untyped as unknown as {
   normal: {

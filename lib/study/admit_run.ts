@@ -1,14 +1,14 @@
 import { relative, resolve } from "node:path";
 import { ParityError, quote } from "../core/error.ts";
-import { caseFactsOf } from "../gate/evidence/case_facts.ts";
+import { readCaseFacts } from "../gate/evidence/case_facts.ts";
 import { type Contract, planFor, scaleIn, systemNames } from "../gate/contract/contract.ts";
-import { holdoutOf, openingsOf, usedRows } from "./ledger/state.ts";
+import { remainingHoldout, studyOpenings, usedRows } from "./ledger/state.ts";
 import type { CaseFacts } from "../gate/evidence/evidence.ts";
 import { caseGroups } from "../gate/contract/parity_rows.ts";
 import { isSameModel } from "../models/identity.ts";
 import { betAbove } from "../stats/bounds/sequential.ts";
 import { ARMS } from "../trials/pairing/arms.ts";
-import { spanOf } from "../trials/scoring/scale.ts";
+import { rangeWidth } from "../trials/scoring/scale.ts";
 import {
   freezeEntry,
   type FrozenStudy,
@@ -60,8 +60,8 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
   await using ledger = await openLedger(file);
   await requireOpeningsKept(study.folder, ledger.entries);
   const { rules, ...place } = freezeEntry(study, ledger.entries);
-  const { rows, exposedCases } = holdoutOf(frame, ledger.entries, place);
-  const last = openingsOf(ledger.entries, hash).at(-1);
+  const { rows, exposedCases } = remainingHoldout(frame, ledger.entries, place);
+  const last = studyOpenings(ledger.entries, hash).at(-1);
   const problem = exposedCases > 0
     ? "Cases were exposed after the freeze. Freeze again, which takes their families out."
     : (last && !last.repeat) ||
@@ -79,7 +79,7 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
     );
   }
 
-  const cases = caseFactsOf(frame, rows, study.preregistration.joinedFamilies);
+  const cases = readCaseFacts(frame, rows, study.preregistration.joinedFamilies);
   const watch = harmWatch(contract, cases);
   return {
     contract,
@@ -106,7 +106,7 @@ function harmWatch(
   const { rows } = caseGroups(contract, cases);
   const watches = rows.map(({ group, margin }) => ({
     ids: new Set(Array.from(group.cases, (c) => cases.id[c])),
-    bet: betAbove(margin / spanOf(scaleIn(contract))),
+    bet: betAbove(margin / rangeWidth(scaleIn(contract))),
   }));
   return (differences) =>
     watches.map(({ ids, bet }) => {

@@ -1,8 +1,8 @@
 import { ParityError } from "../core/error.ts";
 import { series } from "../core/format.ts";
-import { statOf } from "../io/files.ts";
+import { statIfExists } from "../io/files.ts";
 import { hashJson } from "../io/hash.ts";
-import { entriesOf, type FreezePlace, latestFreeze } from "./ledger/state.ts";
+import { entriesWithType, type FreezePlace, latestFreeze } from "./ledger/state.ts";
 import { METHOD } from "../gate/decide.ts";
 import type { LedgerEntry, Preregistration } from "../gate/records.ts";
 import { changedFiles, changesInWords } from "./freeze/frozen_files.ts";
@@ -18,7 +18,7 @@ export interface FrozenStudy extends Study {
 /** Opens a frozen study, and refuses it if any frozen byte has changed. */
 export async function readFrozenStudy(path: string): Promise<FrozenStudy> {
   const folder = await studyFolder(path);
-  if (!await statOf(preregistrationPath(folder))) {
+  if (!await statIfExists(preregistrationPath(folder))) {
     throw new ParityError(
       "not_frozen",
       `${folder} is not frozen. Run parity freeze before the holdout is run.`,
@@ -79,7 +79,7 @@ export async function requireOpeningsKept(
   folder: string,
   ledger: readonly LedgerEntry[],
 ): Promise<void> {
-  const opened = entriesOf(ledger, "open").map(({ receipt }) => receipt);
+  const opened = entriesWithType(ledger, "open").map(({ receipt }) => receipt);
   const forgotten = (await receiptNames(folder)).find((name) =>
     !opened.some((id) => id.startsWith(name))
   );

@@ -1,9 +1,9 @@
 import { ParityError } from "../core/error.ts";
 import { checkOptions } from "../core/options.ts";
-import { inputsOf, joinedFamilies } from "../gate/split/audit_duplicates.ts";
-import { caseFactsOf } from "../gate/evidence/case_facts.ts";
+import { indexInputs, joinedFamilies } from "../gate/split/audit_duplicates.ts";
+import { readCaseFacts } from "../gate/evidence/case_facts.ts";
 import type { Contract } from "../gate/contract/contract.ts";
-import { holdoutOf } from "./ledger/state.ts";
+import { remainingHoldout } from "./ledger/state.ts";
 import type { CaseFacts } from "../gate/evidence/evidence.ts";
 import {
   type Rehearsal,
@@ -29,9 +29,12 @@ export async function rehearse(path: string, options: RehearseOptions = {}): Pro
       "A rehearsal draws on development results. Name them as parity_gate.development_results.",
     );
   }
-  const { rows } = holdoutOf(cases.frame, await readLedger(await ledgerPath(casesPath(study))));
+  const { rows } = remainingHoldout(
+    cases.frame,
+    await readLedger(await ledgerPath(casesPath(study))),
+  );
   const holdout = rows.length > 0
-    ? caseFactsOf(cases.frame, rows, joinedFamilies(cases.frame, inputsOf(cases.frame)))
+    ? readCaseFacts(cases.frame, rows, joinedFamilies(cases.frame, indexInputs(cases.frame)))
     : plannedHoldout(study.contract);
   return rehearseContract({
     contract: study.contract,

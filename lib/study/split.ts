@@ -1,10 +1,10 @@
 import { checkOptions } from "../core/options.ts";
-import { statOf } from "../io/files.ts";
+import { statIfExists } from "../io/files.ts";
 import { readCases } from "../formats/read_trials.ts";
 import { caseRowsIn } from "../gate/evidence/case_facts.ts";
-import { exposedRows, saltOf } from "./ledger/state.ts";
+import { exposedRows, ledgerSalt } from "./ledger/state.ts";
 import { splitCases, type SplitOptions, type SplitResult } from "../gate/split/split_cases.ts";
-import { caseFrameOf } from "../trials/check/case_frame.ts";
+import { toCaseFrame } from "../trials/check/case_frame.ts";
 import { ledgerPath, readLedger } from "./ledger/file.ts";
 import { casesPath, CONTRACT_FILE, readDraft } from "./study.ts";
 import { writePartitions } from "./write_partitions.ts";
@@ -18,14 +18,14 @@ export async function split(
   options: SplitOptions & { column?: Record<string, string>; dryRun?: boolean } = {},
 ): Promise<SplitResult> {
   checkOptions("split", options, ["development", "calibration", "seed", "column", "dryRun"]);
-  const isStudy = (await statOf(path))?.isDirectory || path.endsWith(CONTRACT_FILE);
+  const isStudy = (await statIfExists(path))?.isDirectory || path.endsWith(CONTRACT_FILE);
   const study = isStudy ? await readDraft(path) : undefined;
   const file = study ? casesPath(study) : path;
   const column = study?.contract.scoring.column ?? options.column;
   const [salt] = crypto.getRandomValues(new Int32Array(1));
-  const cases = caseFrameOf(await readCases(file, { column }));
+  const cases = toCaseFrame(await readCases(file, { column }));
   const entries = await readLedger(await ledgerPath(file));
-  const exposed = exposedRows(cases, caseRowsIn(cases, null), entries, saltOf(entries));
+  const exposed = exposedRows(cases, caseRowsIn(cases, null), entries, ledgerSalt(entries));
   const { result, partitions } = splitCases(cases, { ...options, salt, exposed });
   if (!options.dryRun) await writePartitions(file, partitions, column);
   return result;

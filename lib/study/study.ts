@@ -1,22 +1,22 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { ParityError, withSettingsFrom } from "../core/error.ts";
-import { statOf } from "../io/files.ts";
+import { statIfExists } from "../io/files.ts";
 import { readCases, readTrials } from "../formats/read_trials.ts";
 import type { FileOptions } from "../formats/target.ts";
 import { readYaml } from "../io/yaml.ts";
 import type { Contract } from "../gate/contract/contract.ts";
 import { CONTRACT_SCHEMA } from "../gate/contract/schema.ts";
-import { type Development, developmentOf } from "../gate/evidence/development.ts";
-import type { Draft } from "../gate/contract/draft_contract.ts";
+import { type Development, reduceDevelopment } from "../gate/evidence/development.ts";
+import type { DraftContract } from "../gate/contract/draft_contract.ts";
 import type { Facts } from "../gate/evidence/evidence.ts";
 import { type Purpose, requireComplete } from "../gate/contract/require_complete.ts";
-import { type CaseFrame, caseFrameOf } from "../trials/check/case_frame.ts";
+import { type CaseFrame, toCaseFrame } from "../trials/check/case_frame.ts";
 import type { Table } from "../table/table.ts";
 
 export const CONTRACT_FILE = "contract.yaml";
 
 /** A study's folder, and the contract that says where the rest is. */
-export interface Study<Terms extends Draft = Contract> {
+export interface Study<Terms extends DraftContract = Contract> {
   folder: string;
   contract: Terms;
 }
@@ -24,7 +24,7 @@ export interface Study<Terms extends Draft = Contract> {
 /** The folder of a study, given that or its contract. */
 export async function studyFolder(path: string): Promise<string> {
   const folder = path.endsWith(CONTRACT_FILE) ? dirname(path) : path;
-  if (await statOf(join(folder, CONTRACT_FILE))) return folder;
+  if (await statIfExists(join(folder, CONTRACT_FILE))) return folder;
   throw new ParityError(
     "not_a_study",
     `${path} is not a study: it has no ${CONTRACT_FILE}. Make one with parity init.`,
@@ -33,7 +33,7 @@ export async function studyFolder(path: string): Promise<string> {
 }
 
 /** A study whose contract may still have blanks. */
-export async function readDraft(path: string): Promise<Study<Draft>> {
+export async function readDraft(path: string): Promise<Study<DraftContract>> {
   const folder = await studyFolder(path);
   return { folder, contract: await readYaml(join(folder, CONTRACT_FILE), CONTRACT_SCHEMA) };
 }
@@ -50,7 +50,7 @@ export function pathIn({ folder }: { folder: string }, path: string): string {
 }
 
 /** The path of the study's cases. */
-export function casesPath(study: Study<Draft>): string {
+export function casesPath(study: Study<DraftContract>): string {
   const { cases } = study.contract.evidence_custody;
   if (cases !== null) return pathIn(study, cases);
   throw new ParityError(
@@ -61,17 +61,17 @@ export function casesPath(study: Study<Draft>): string {
 
 /** The study's cases, as a table and as columns. */
 export async function readStudyCases(
-  study: Study<Draft>,
+  study: Study<DraftContract>,
 ): Promise<{ table: Table; frame: CaseFrame }> {
   const table = await withSettingsFrom(
     "contract",
     () => readCases(casesPath(study), { column: study.contract.scoring.column }),
   );
-  return { table, frame: caseFrameOf(table) };
+  return { table, frame: toCaseFrame(table) };
 }
 
 /** How the contract says to read trials: no flag can change a result. */
-export function readOptions({ scoring }: Draft): FileOptions {
+export function readOptions({ scoring }: DraftContract): FileOptions {
   const { range, column, status, scorer, filter, metric, sheet, wide, decimal } = scoring;
   const choices = Object.entries({ scorer, filter, metric, sheet, wide, decimal }).filter((
     [, choice],
@@ -96,7 +96,7 @@ export async function readDevelopment(
     await withSettingsFrom(
       "contract",
       async () =>
-        developmentOf(
+        reduceDevelopment(
           study.contract,
           await readTrials(paths, { ...readOptions(study.contract), cases }),
         ),

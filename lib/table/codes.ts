@@ -22,7 +22,7 @@ export function bucket({ codes, count }: Codes): Buckets {
 }
 
 /** The items with this code. */
-export function itemsOf({ items, starts }: Buckets, code: number): Int32Array {
+export function bucketItems({ items, starts }: Buckets, code: number): Int32Array {
   return items.subarray(starts[code], starts[code + 1]);
 }
 

@@ -9,13 +9,13 @@ export interface Frame {
 }
 
 /** A column of labels, if the frame has it. */
-export function labelsOf(frame: Frame, name: string): Labels | undefined {
+export function labelColumn(frame: Frame, name: string): Labels | undefined {
   const column = frame.columns.get(name);
   return column instanceof Labels ? column : undefined;
 }
 
 /** The values of a numeric column, if the frame has it. Blank is NaN. */
-export function numbersOf(frame: Frame, name: string): Float64Array | undefined {
+export function numberColumn(frame: Frame, name: string): Float64Array | undefined {
   const column = frame.columns.get(name);
   return column instanceof Numbers ? column.values : undefined;
 }

@@ -23,14 +23,14 @@ export function columnName(header: string): string {
 }
 
 /** The schema's column that a header may stand for. */
-export function meaningOf(
+export function columnMeaning(
   schema: TableSchema,
   name: string,
 ): Meaning | undefined {
   if (ruleFor(schema, name)) return { ours: name, rank: 0 };
   const check = name.replace(/^checks\./, "check.");
   if (ruleFor(schema, check)) return { ours: check, rank: 1 };
-  const known = spellingsOf(schema);
+  const known = knownSpellings(schema);
   const whole = known.get(squashed(name));
   if (whole) return whole;
   const inner = known.get(squashed(name.replace(WRAPPERS, "")));
@@ -70,7 +70,7 @@ export function resolveHeader(
   );
 
   const guesses = names.flatMap((name, field) => {
-    const meaning = name === typed[field] ? meaningOf(schema, name) : undefined;
+    const meaning = name === typed[field] ? columnMeaning(schema, name) : undefined;
     return meaning && !names.includes(meaning.ours) ? [{ ...meaning, name, field }] : [];
   });
   for (const [ours, candidates] of Map.groupBy(guesses, ({ ours }) => ours)) {
@@ -124,7 +124,7 @@ function squashed(name: string): string {
 }
 
 /** The schema's names and other names, squashed. */
-function spellingsOf(schema: TableSchema): Map<string, Meaning> {
+function knownSpellings(schema: TableSchema): Map<string, Meaning> {
   if (!spellings.has(schema)) {
     const all = Object.entries(schema.columns).flatMap(([ours, rule]) => {
       const ranked = (names: readonly string[] = [], rank: number): [string, Meaning][] =>

@@ -1,5 +1,5 @@
-import type { CellContext } from "./cells.ts";
-import type { Label } from "./columns.ts";
+import type { CellContext, Range } from "./cells.ts";
+import type { Cell, Column, Label } from "./columns.ts";
 
 /** Other headers for a column, used when its own is absent. */
 interface OtherNames {
@@ -41,6 +41,12 @@ export interface TableSchema {
   columns: Readonly<Record<string, ColumnRule>>;
   /** Every file needs these columns. */
   required: readonly string[];
+  /** How to read a table that has a column of scores for each system, if this kind can be one. */
+  wide?: {
+    guessSystems(table: WideTable, rows: Batch["rows"], range?: Range): string[];
+    divide(table: WideTable, systems: readonly string[]): WideSystem[];
+    trials(system: WideSystem, rows: Batch["rows"]): { kept: number[]; trials: Cell[][] };
+  };
   /** Ids stay as typed, free text included: the runner's journal knows answers by them. */
   keepsTypedIds?: boolean;
   /** The rule for every column whose name starts like this. */
@@ -51,4 +57,41 @@ export interface TableSchema {
 export function ruleFor(schema: TableSchema, name: string): ColumnRule | undefined {
   if (Object.hasOwn(schema.columns, name)) return schema.columns[name];
   return Object.entries(schema.prefixes ?? {}).find(([prefix]) => name.startsWith(prefix))?.[1];
+}
+
+/** Some rows of a file, and where they go in the table. */
+export interface Batch {
+  rows: readonly (readonly Cell[])[];
+  start: number;
+  context: CellContext;
+  /** Makes the error for a bad cell in `rows[i]`. */
+  refuse(i: number, field: number, wayOut: string): Error;
+}
+
+/** Fills one column, a batch at a time. Rows that it is never given stay blank. */
+export interface ColumnWriter {
+  write(batch: Batch, field: number): void;
+  finish(length: number): Column;
+}
+
+/** Room that is never written takes no memory, whereas each move to a larger array does. */
+export function roomFor(rows: number): number {
+  return rows * (rows > 20_000 && rows < 2_000_000 ? 8 : 2);
+}
+
+/** A table with a column of scores per system, and perhaps others such as `large_cost_usd`. */
+export interface WideTable {
+  header: readonly string[];
+  /** Our name for each header, as a long table would have it. */
+  names: readonly string[];
+  source: string;
+}
+
+/** One system of a wide table, as a long table of its own. */
+export interface WideSystem {
+  system: string;
+  /** Our name for each header; `undefined` for the columns of other systems. */
+  names: (string | undefined)[];
+  /** The fields that are this system's alone. */
+  own: number[];
 }

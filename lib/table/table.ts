@@ -28,14 +28,14 @@ export interface TableFacts {
 const origins = new WeakMap<object, Frame["where"]>();
 
 /** The frame as an Arquero table. No data is copied. */
-export function tableOf(frame: Frame, facts: TableFacts): Table {
+export function toTable(frame: Frame, facts: TableFacts): Table {
   for (const column of frame.columns.values()) origins.set(column, frame.where);
   const table = new ColumnTable(Object.fromEntries(frame.columns), [...frame.columns.keys()]);
   return table.params({ parity: facts }) as Table;
 }
 
 /** The facts of a table that the kit read; none for any other. */
-export function factsOf(table: Table): TableFacts {
+export function tableFacts(table: Table): TableFacts {
   return (table.params() as { parity?: TableFacts } | undefined)?.parity ?? { warnings: [] };
 }
 
@@ -48,7 +48,7 @@ export function isTable(value: unknown): value is Table {
  * The one way from an Arquero table to typed columns. It honours filters and sorting, and a table
  * that a user built or derived goes through the same checks as a file.
  */
-export function frameOf(table: Table, schema: TableSchema): { frame: Frame; facts: TableFacts } {
+export function toFrame(table: Table, schema: TableSchema): { frame: Frame; facts: TableFacts } {
   if (!isTable(table)) {
     throw new ParityError(
       "wrong_argument",
@@ -56,7 +56,7 @@ export function frameOf(table: Table, schema: TableSchema): { frame: Frame; fact
         "or turn objects into a table first.",
     );
   }
-  const facts = factsOf(table);
+  const facts = tableFacts(table);
   const columns = new Map(table.columnNames().map((name) => [name, table.column(name)]));
   const isChecked = schema.required.every((name) => columns.has(name)) &&
     [...columns].every(([name, column]) => isCheckedAs(column, name, schema));

@@ -7,7 +7,7 @@ const ISO_TIME =
  * A timestamp as a number: ISO 8601 in milliseconds, a number as it stands, and NaN for the rest.
  * A time with no zone is read as UTC, so that every machine gets the same gaps.
  */
-export function timeOf(text: string): number {
+export function parseTime(text: string): number {
   const [, day, time = "00:00", zone = "Z"] = text.match(ISO_TIME) ?? [];
   if (day === undefined) return plainNumber(text);
   const offset = /\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.slice(3).slice(-2) || "00"}` : "Z";

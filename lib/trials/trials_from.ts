@@ -1,20 +1,29 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { option } from "../core/notice.ts";
 import { checkOptions } from "../core/options.ts";
-import { caseFrameOf, caseTableOf } from "./check/case_frame.ts";
-import type { Frame } from "../table/frame.ts";
 import {
   FrameBuilder,
   MAPPING_OPTIONS,
   type MappingOptions,
 } from "../table/build/frame_builder.ts";
+import { fixedWord } from "../table/cells.ts";
+import type { Frame } from "../table/frame.ts";
 import { columnName } from "../table/header.ts";
-import { joinCases } from "./check/join_cases.ts";
-import { recordedScale, recordScale, requireRange, requireScoresInRange } from "./scoring/scale.ts";
+import type { TableSchema } from "../table/schema.ts";
 import { frameFromObjects, isTable, type Table, type TableFacts } from "../table/table.ts";
-import { trialFrameOf, trialTableOf } from "./check/trial_frame.ts";
+import { toCaseFrame, toCaseTable } from "./check/case_frame.ts";
+import { joinCases } from "./check/join_cases.ts";
+import { toTrialFrame, toTrialTable } from "./check/trial_frame.ts";
+import { type Status, STATUSES } from "./schema/status.ts";
 import { CASE_SCHEMA, TRIAL_SCHEMA } from "./schema/trial_schema.ts";
 import { fillUsualTexts, keepMetric, markFailures } from "./schema/usual_columns.ts";
+import { guessSystems, systemTrials, wideSystems } from "./schema/wide.ts";
+import { recordedScale, recordScale, requireRange, requireScoresInRange } from "./scoring/scale.ts";
+
+const LONG_OR_WIDE: TableSchema = {
+  ...TRIAL_SCHEMA,
+  wide: { guessSystems, divide: wideSystems, trials: systemTrials },
+};
 
 /** Options for `trialsFrom`. */
 export interface TrialsFromOptions extends MappingOptions {
@@ -53,7 +62,7 @@ export function casesFrom(
   options: Pick<MappingOptions, "column"> = {},
 ): Table {
   checkOptions("casesFrom", options, ["column"]);
-  return caseTableOf(frameFromObjects(objects, new FrameBuilder(CASE_SCHEMA, options)));
+  return toCaseTable(frameFromObjects(objects, new FrameBuilder(CASE_SCHEMA, options)));
 }
 
 /** The refusal of a choice that nothing in the input offers: its score would be some other one. */
@@ -71,7 +80,19 @@ export function unusedChoice(name: "scorer" | "filter" | "metric"): ParityError 
 
 /** An empty builder for trials. */
 export function trialBuilder(options: MappingOptions): FrameBuilder {
-  return new FrameBuilder(TRIAL_SCHEMA, {
+  const unknown = Object.values(options.status ?? {}).map(fixedWord).find((ours) =>
+    !STATUSES.includes(ours as Status)
+  );
+  if (unknown !== undefined) {
+    throw new ParityError(
+      "invalid_option",
+      `${option("status")} takes THEIRS=OURS, and ${quote(unknown)} is not one of ours: ${
+        listOf(STATUSES)
+      }.`,
+      { ours: unknown },
+    );
+  }
+  return new FrameBuilder(LONG_OR_WIDE, {
     ...options,
     range: options.range && requireRange(options.range),
   });
@@ -96,14 +117,14 @@ export function finishTrials(
       { ours, theirs },
     );
   }
-  const joinWarnings = cases && frame.length > 0 ? joinCases(frame, caseFrameOf(cases)) : [];
+  const joinWarnings = cases && frame.length > 0 ? joinCases(frame, toCaseFrame(cases)) : [];
   const warnings = [...builder.warnings, ...joinWarnings];
   if (frame.length > 0 && frame.columns.has("score")) {
     fillUsualTexts(frame);
     recordScale(frame, options);
     markFailures(frame, { ...options, ...recordedScale(frame) });
   }
-  const trials = trialTableOf(frame, { warnings, range, systemsByInput, ...builder.seen });
-  if (range) requireScoresInRange(trialFrameOf(trials), range);
+  const trials = toTrialTable(frame, { warnings, range, systemsByInput, ...builder.seen });
+  if (range) requireScoresInRange(toTrialFrame(trials), range);
   return trials;
 }

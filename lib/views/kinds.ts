@@ -1,74 +1,134 @@
+import type { CostResult } from "../analysis/cost/accepted_task_cost.ts";
 import { ParityError, quote } from "../core/error.ts";
-import type { FrontEnd, Notice } from "../core/notice.ts";
-import { comparisonAnswer } from "./compare/answer.ts";
+import type { FrontEnd } from "../core/notice.ts";
+import type { Receipt } from "../gate/records.ts";
+import { gateResult, receiptCases } from "../results/receipt.ts";
+import type { Answer, AnyResult } from "../results/report.ts";
 import { wordCases } from "./compare/cases.ts";
-import { wordCompare } from "./compare/words.ts";
-import { wordCost } from "./cost/words.ts";
-import { wordMissRate, wordSize } from "./size/words.ts";
+import { compareFigures, gateFigures } from "./compare/figures.ts";
+import { compareHistory, comparisonAnswer } from "./compare/report_answer.ts";
 import { wordSummary } from "./compare/summary.ts";
-import { wordVariance } from "./variance/words.ts";
-import type { Answer } from "./answer.ts";
-import { CHOOSE_WORDINGS } from "./text/choose/mod.ts";
-import { wordCustody, wordFreeze, wordLedger } from "./study/custody.ts";
-import { gateAnswer, wordGate } from "./gate/words.ts";
+import { wordCompare } from "./compare/words.ts";
+import { costFigures } from "./cost/figures.ts";
+import { wordCost } from "./cost/words.ts";
+import { gateAnswer, gateHistory, wordGate } from "./gate/words.ts";
+import { historyFigures } from "./history/figures.ts";
+import { wordHistory } from "./history/words.ts";
+import type { Html } from "./html/markup.ts";
+import type { ResultKind } from "./kind.ts";
+import { monitorFigures } from "./monitor/figures.ts";
 import { wordMonitor } from "./monitor/words.ts";
+import { figureHtml, type Medium } from "./plots/figure.ts";
+import { priceFigures } from "./prices/figures.ts";
+import { wordPriceScan } from "./prices/words.ts";
+import { promptCacheFigures } from "./prompt_cache/figures.ts";
+import { wordPromptCache } from "./prompt_cache/words.ts";
+import { rankFigures } from "./rank/figures.ts";
+import { rankHistory, wordRank } from "./rank/words.ts";
+import { routeFigures } from "./route/figures.ts";
+import { routeHistory, wordRoute } from "./route/words.ts";
+import { wordDraft } from "./runner/draft.ts";
+import { wordJudge } from "./runner/judge.ts";
+import { wordRun } from "./runner/run.ts";
+import { wordScreen } from "./runner/screen.ts";
+import { sizeExplorer } from "./size/figures.ts";
+import { wordMissRate, wordSize } from "./size/words.ts";
+import { wordCustody, wordFreeze, wordLedger } from "./study/custody.ts";
+import { rehearsalFigures } from "./study/figures.ts";
 import { wordRehearsal, wordSplit } from "./study/planning.ts";
 import { wordVerification } from "./study/verification.ts";
-import { verdictsAnswer } from "./verdicts/answer.ts";
-import { JUDGE_WORDINGS } from "./text/judges/mod.ts";
+import { varianceFigures } from "./variance/figures.ts";
+import { wordVariance } from "./variance/words.ts";
+import { verdictsAnswer, verdictsHistory } from "./verdicts/answer.ts";
+import { verdictFigures } from "./verdicts/figures.ts";
+import { wordVerdicts } from "./verdicts/words.ts";
 import { spellWording, type Wording } from "./wording.ts";
 
-/** Any result that the kit can show. */
-export interface AnyResult {
-  kind: string;
-  rows: readonly object[];
-  warnings: readonly string[];
-  notices?: readonly Notice[];
+function kind<Result extends AnyResult>(entry: ResultKind<Result>): ResultKind<Result> {
+  return entry;
 }
 
-const WORDINGS: Record<string, (result: never) => Wording> = {
-  compare: wordCompare,
-  variance: wordVariance,
-  size: wordSize,
-  miss_rate: wordMissRate,
-  cost: wordCost,
-  summary: wordSummary,
-  cases: wordCases,
-  split: wordSplit,
-  rehearsal: wordRehearsal,
-  freeze: wordFreeze,
-  gate: wordGate,
-  custody: wordCustody,
-  verification: wordVerification,
-  ledger: wordLedger,
-  monitor: wordMonitor,
-  ...CHOOSE_WORDINGS,
-  ...JUDGE_WORDINGS,
+/** Every kind of result. `scripts/type_checks.ts` does not compile if one is missing. */
+export const KINDS = {
+  compare: kind({
+    word: wordCompare,
+    figures: compareFigures,
+    answer: comparisonAnswer,
+    history: compareHistory,
+  }),
+  variance: kind({ word: wordVariance, figures: varianceFigures }),
+  size: kind({ word: wordSize, figures: sizeExplorer }),
+  miss_rate: kind({ word: wordMissRate }),
+  cost: kind<CostResult>({ word: wordCost, figures: costFigures }),
+  summary: kind({ word: wordSummary }),
+  cases: kind({ word: wordCases }),
+  split: kind({ word: wordSplit }),
+  rehearsal: kind({ word: wordRehearsal, figures: rehearsalFigures }),
+  freeze: kind({ word: wordFreeze }),
+  gate: kind({ word: wordGate, figures: gateFigures, answer: gateAnswer, history: gateHistory }),
+  custody: kind({ word: wordCustody }),
+  verification: kind({ word: wordVerification }),
+  ledger: kind({ word: wordLedger }),
+  monitor: kind({ word: wordMonitor, figures: monitorFigures, label: "Anytime-valid test" }),
+  rank: kind({ word: wordRank, figures: rankFigures, history: rankHistory }),
+  route: kind({ word: wordRoute, figures: routeFigures, history: routeHistory }),
+  prices: kind({ word: wordPriceScan, figures: priceFigures, history: false }),
+  prompt_cache: kind({ word: wordPromptCache, figures: promptCacheFigures, history: false }),
+  verdicts: kind({
+    word: wordVerdicts,
+    figures: verdictFigures,
+    answer: verdictsAnswer,
+    history: verdictsHistory,
+  }),
+  history: kind({ word: wordHistory, figures: historyFigures, history: false }),
+  run: kind({ word: wordRun }),
+  draft: kind({ word: wordDraft }),
+  judge: kind({ word: wordJudge }),
+  screen: kind({ word: wordScreen }),
 };
+
+/** The entry for a kind; `undefined` for one that this release does not know. */
+export function findKind(name: string): ResultKind<AnyResult> | undefined {
+  return Object.hasOwn(KINDS, name)
+    ? KINDS[name as keyof typeof KINDS] as ResultKind<never> as ResultKind<AnyResult>
+    : undefined;
+}
 
 /** Any result in words. */
 export function word(result: AnyResult, frontEnd: FrontEnd = "library"): Wording {
-  if (Object.hasOwn(WORDINGS, result?.kind)) {
-    return spellWording(WORDINGS[result.kind](result as never), frontEnd);
-  }
+  return spellWording(requireKind(result).word(result), frontEnd);
+}
+
+/** The figures of any result, as markup. */
+export function draw(result: AnyResult, medium: Medium): Html[] {
+  const figures = requireKind(result).figures?.(result) ?? [];
+  return figures.map((figure) => "plot" in figure ? figureHtml(figure, medium) : figure);
+}
+
+/** What several results add up to. The first one leads. */
+export function reportAnswer(results: readonly AnyResult[]): Answer {
+  const [lead] = results;
+  const { answer, label = "Exploratory, not a gate" } = requireKind(lead);
+  if (answer) return answer(lead, results);
+  const { title, headline, tone } = word(lead);
+  return { title, label, headline, tone, summary: "", figures: [] };
+}
+
+/** A list of results in which each receipt has become its decision and its cases. */
+export function withReceiptsOpened(items: readonly (AnyResult | Receipt)[]): AnyResult[] {
+  const isReceipt = (item: AnyResult | Receipt): item is Receipt =>
+    Object(item).format === "parity-receipt";
+  return items.flatMap((item) =>
+    isReceipt(item) ? [gateResult(item), ...receiptCases(item)] : [item]
+  );
+}
+
+function requireKind(result: AnyResult): ResultKind<AnyResult> {
+  const found = findKind(result?.kind);
+  if (found) return found;
   throw new ParityError(
     "wrong_argument",
     `Expected a result of the kit or an Arquero table, but got ${quote(result)}. ` +
       "If it comes from a call that reads files, await that call.",
-    { result },
   );
-}
-
-/** What several results add up to. The first one leads. */
-export function answerOf(results: readonly AnyResult[]): Answer {
-  const find = (kind: string): never => results.find((result) => result.kind === kind) as never;
-  const [first] = results;
-  if (first?.kind === "compare") {
-    return comparisonAnswer(find("compare"), { cost: find("cost"), size: find("size") });
-  }
-  if (first?.kind === "verdicts") return verdictsAnswer(find("verdicts"));
-  if (first?.kind === "gate") return gateAnswer(find("gate"));
-  const { title, headline, tone } = word(first);
-  const label = first.kind === "monitor" ? "Anytime-valid test" : "Exploratory, not a gate";
-  return { title, label, headline, tone, summary: "", figures: [] };
 }

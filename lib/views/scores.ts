@@ -1,8 +1,9 @@
 import type { ParityResult } from "../analysis/compare/non_inferiority.ts";
 import type { RowCounts } from "../analysis/settings.ts";
 import { count, decimal, percent, plain, signed, UNKNOWN } from "../core/format.ts";
-import { type Scale, spanOf } from "../trials/scoring/scale.ts";
-import { sentences, type Tone } from "./wording.ts";
+import type { Tone } from "../results/report.ts";
+import { rangeWidth, type Scale } from "../trials/scoring/scale.ts";
+import { sentences } from "./wording.ts";
 
 /** Each result of a test against the margin, in words. */
 export const RESULT_CELLS: Record<ParityResult, { text: string; tone: Tone }> = {
@@ -12,18 +13,18 @@ export const RESULT_CELLS: Record<ParityResult, { text: string; tone: Tone }> = 
 };
 
 /** Decimals that resolve a thousandth of the range. */
-function digitsOf(scale: Scale): number {
-  return Math.max(0, 3 - Math.round(Math.log10(spanOf(scale))));
+function digitsFor(scale: Scale): number {
+  return Math.max(0, 3 - Math.round(Math.log10(rangeWidth(scale))));
 }
 
 /** A score or an SD, in score units. */
 export function score(value: number | null, scale: Scale): string {
-  return decimal(value, digitsOf(scale));
+  return decimal(value, digitsFor(scale));
 }
 
 /** A difference in score units, with its sign. */
 export function difference(value: number | null, scale: Scale): string {
-  return signed(value, digitsOf(scale));
+  return signed(value, digitsFor(scale));
 }
 
 /** `-0.083 to -0.023`, or a dash when there are no bounds. */
@@ -36,17 +37,17 @@ export function interval(
 
 /** A margin rounded up, so that a test at the printed margin does pass. */
 export function marginAbove(value: number, scale: Scale): string {
-  const steps = 10 ** digitsOf(scale);
+  const steps = 10 ** digitsFor(scale);
   return score(Math.ceil(value * steps - 1e-9) / steps, scale);
 }
 
 /** The size of one or two differences for a sentence: `2 to 8 points`. On 0 to 1, a point is 0.01. */
 export function points(scale: Scale, ...values: number[]): string {
-  const perUnit = spanOf(scale) === 1 ? 100 : 1;
+  const perUnit = rangeWidth(scale) === 1 ? 100 : 1;
   const sizes = values.map((value) => Math.abs(value) * perUnit).sort((a, b) => a - b);
   const texts = [
     ...new Set(sizes.map((size) => {
-      const isCoarse = spanOf(scale) * perUnit >= 100 && values.length > 1 && size >= 1;
+      const isCoarse = rangeWidth(scale) * perUnit >= 100 && values.length > 1 && size >= 1;
       return isCoarse || size >= 100 ? decimal(size, 0) : plain(Number(size.toFixed(4)), 2);
     })),
   ];
@@ -75,7 +76,7 @@ export function rowHeader(by: string): string {
 export function scaleNote(scale: Scale): string {
   return `Scores run from ${scale.range.join(" to ")}, and ` +
     `${scale.lowerIsBetter ? "lower" : "higher"} is better` +
-    (spanOf(scale) === 1 ? "; a point is 0.01." : ".");
+    (rangeWidth(scale) === 1 ? "; a point is 0.01." : ".");
 }
 
 /** What was left out because of its partition. */

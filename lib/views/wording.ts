@@ -1,7 +1,5 @@
 import { type FrontEnd, spell } from "../core/notice.ts";
-
-/** Whether something is good news, bad news or still open. It picks a colour and a symbol. */
-export type Tone = "good" | "bad" | "open" | "plain";
+import type { Tone } from "../results/report.ts";
 
 /** One cell of a table. */
 export type CellView = string | { text: string; tone: Tone };

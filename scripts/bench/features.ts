@@ -3,7 +3,7 @@ import * as kit from "../../lib/mod.ts";
 import { markdownTable } from "../measured_page.ts";
 import { forgetCustody } from "./frozen.ts";
 import { writeRequests, writeStudy, writeUnsplitCases, writeVerdicts } from "./inputs.ts";
-import { medianOf, parity, seconds, timeCall, timeProcess } from "./timing.ts";
+import { medianTime, parity, seconds, timeCall, timeProcess } from "./timing.ts";
 
 const SIZES = [720, 1e5, 1e6];
 
@@ -25,7 +25,7 @@ export async function features(folder: string, only?: string): Promise<string> {
     ) {
       if (only && !only.split(",").includes(name)) continue;
       const timed = (measure: () => Promise<number>): Promise<number> =>
-        medianOf(size < 1e6 ? 3 : 1, async () => (await before?.(), measure()));
+        medianTime(size < 1e6 ? 3 : 1, async () => (await before?.(), measure()));
       const command = await timed(async () => (await timeProcess(parity(...args()))).seconds);
       const library = await timed(() => timeCall(call));
       rows.set(name, [

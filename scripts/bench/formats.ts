@@ -3,7 +3,7 @@ import { integer } from "../../lib/core/format.ts";
 import { markdownTable } from "../measured_page.ts";
 import { type Format, TABLE_FORMATS, writeFormatFiles } from "./format_files.ts";
 import { writeStudy } from "./inputs.ts";
-import { medianOf, parity, seconds, timeProcess } from "./timing.ts";
+import { medianTime, parity, seconds, timeProcess } from "./timing.ts";
 
 const SIZES = [720, 1e5, 1e6];
 
@@ -20,7 +20,7 @@ export async function formats(folder: string): Promise<string> {
       ...size < 1e6 ? LOGS : [],
     ]);
     for (const [format, path] of Object.entries({ csv, ...files })) {
-      const time = await medianOf(
+      const time = await medianTime(
         size < 1e6 ? 3 : 1,
         async () => (await timeProcess(parity("compare", path))).seconds,
       );

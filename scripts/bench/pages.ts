@@ -4,7 +4,7 @@ import { readTrials, renderReport, reportServer } from "../../lib/mod.ts";
 import { launchChromium } from "../chromium.ts";
 import { markdownTable } from "../measured_page.ts";
 import { writeStudy } from "./inputs.ts";
-import { medianOf, timeCall } from "./timing.ts";
+import { medianTime, timeCall } from "./timing.ts";
 
 const REPORTS = 100;
 
@@ -37,7 +37,7 @@ export async function pages(folder: string): Promise<string> {
       timeCall(async () => (await fetch(`http://127.0.0.1:${server.addr.port}${path}`)).bytes());
     const times = [await get("/")];
     for (const path of ["/", "/history", "/reports/0.html", "/reports/0.json"]) {
-      times.push(await medianOf(9, () => get(path)));
+      times.push(await medianTime(9, () => get(path)));
     }
 
     const page = await browser.newPage();

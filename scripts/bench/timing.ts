@@ -57,7 +57,7 @@ export function median(values: readonly number[]): number {
 }
 
 /** The median of several measurements. */
-export async function medianOf(times: number, measure: () => Promise<number>): Promise<number> {
+export async function medianTime(times: number, measure: () => Promise<number>): Promise<number> {
   const values = [];
   for (let i = 0; i < times; i++) values.push(await measure());
   return median(values);

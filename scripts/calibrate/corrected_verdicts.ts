@@ -1,7 +1,7 @@
 import { type Random, seededRandom, shuffled } from "../../lib/core/random.ts";
 import { correctedMean } from "../../lib/judges/trust/corrected_mean.ts";
 import { differenceBounds } from "../../lib/stats/bounds/bounds.ts";
-import { familyMeans, groupsOf } from "../../lib/trials/scoring/groups.ts";
+import { familyMeans, groupCases } from "../../lib/trials/scoring/groups.ts";
 
 /** How the corrected bounds did for one kind of judge, one design and one number of labels. */
 export interface CoverageRow {
@@ -65,7 +65,7 @@ function simulate(
 ): CoverageRow {
   const { cases, casesPerFamily, ties, labels } = setting;
   const codes = Int32Array.from({ length: cases }, (_, c) => Math.floor(c / casesPerFamily));
-  const [group] = groupsOf(new Int32Array(cases), ["all"], { codes, count: cases });
+  const [group] = groupCases(new Int32Array(cases), ["all"], { codes, count: cases });
   const worse = (1 - ties + MARGIN) / 2;
   const [truth, predicted] = [new Float64Array(cases), new Float64Array(cases)];
   let [covered, passed, passedAsJudged, width, widthAlone] = [0, 0, 0, 0, 0];

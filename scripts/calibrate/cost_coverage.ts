@@ -3,9 +3,9 @@ import { type SpendRatio, spendRatio } from "../../lib/analysis/cost/spend_ratio
 import { randomNormal, seededRandom } from "../../lib/core/random.ts";
 import { mean, sum } from "../../lib/stats/descriptive.ts";
 import { ARMS, byArm } from "../../lib/trials/pairing/arms.ts";
-import { groupsOf } from "../../lib/trials/scoring/groups.ts";
+import { groupCases } from "../../lib/trials/scoring/groups.ts";
 import { pairArms } from "../../lib/trials/pairing/pairs.ts";
-import { rowCostsOf } from "../../lib/trials/cost/row_costs.ts";
+import { costPerRow } from "../../lib/trials/cost/row_costs.ts";
 import { scoreTrials } from "../../lib/trials/scoring/scored.ts";
 import type { Table } from "../../lib/table/table.ts";
 import { ALPHA } from "./pass_rates.ts";
@@ -42,7 +42,7 @@ export function simulatedRatios(
   const codes = Int32Array.from(
     Array.from({ length: families }, (_, g) => Array(sizes[g % sizes.length]).fill(g)).flat(),
   );
-  const [group] = groupsOf(new Int32Array(codes.length), ["all"], { codes, count: families });
+  const [group] = groupCases(new Int32Array(codes.length), ["all"], { codes, count: families });
   const price = {
     incumbent: 1,
     candidate: truth * PASS_RATES.candidate / PASS_RATES.incumbent / (1 + (times - 1) * chance),
@@ -78,9 +78,9 @@ export function overstatedOnResamples(
   { cases, runs }: { cases: number; runs: number },
 ): number[] {
   const scored = scoreTrials(trials, { by: "none" });
-  const perRow = rowCostsOf(scored.frame);
+  const perRow = costPerRow(scored.frame);
   const own = Int32Array.from({ length: cases }, (_, c) => c);
-  const [sample] = groupsOf(new Int32Array(cases), ["all"], { codes: own, count: cases });
+  const [sample] = groupCases(new Int32Array(cases), ["all"], { codes: own, count: cases });
   return scored.systems.filter((system) => system !== incumbent).flatMap((candidate) => {
     const pairs = pairArms(scored, { incumbent, candidate });
     const costs = pairedCaseCosts(pairs, perRow);

@@ -37,7 +37,7 @@ function bar(what: string, holds: boolean): string {
   return holds ? "met" : "**missed**";
 }
 
-function worstOf(what: string, rates: number[], noun = "cells"): string {
+function worstAgainstBar(what: string, rates: number[], noun = "cells"): string {
   const worst = Math.max(...rates);
   return `The worst of ${rates.length} ${noun} is ${percent(worst, 1)}: the bar of 7% is ${
     bar(what, worst <= FALSE_PASS_BAR)
@@ -69,7 +69,7 @@ function falsePasses(): string {
       ...byFamilies(true),
       ...byFamilies(false),
     ]),
-    worstOf("false passes", cells.map((cell) => cell.kit)),
+    worstAgainstBar("false passes", cells.map((cell) => cell.kit)),
     markdownTable(
       [
         "Shape",
@@ -161,7 +161,11 @@ function cost(): string {
       ["1% run away 50×, beyond the ceiling", ...overstated(UNCOVERED_SHAPE).map(tenths)],
       ["Median upper bound on a true ratio of 0.5, log-normal", ...families.map(usualUpper)],
     ]),
-    worstOf("overstated savings", found.flatMap(({ rates }) => rates), "cells within the ceiling") +
+    worstAgainstBar(
+      "overstated savings",
+      found.flatMap(({ rates }) => rates),
+      "cells within the ceiling",
+    ) +
     ` A true saving of 60% on 200 families is shown to exceed 40% in ${
       percent(shown, 1)
     } of samples: ` +
@@ -188,7 +192,7 @@ async function realCosts(): Promise<string | undefined> {
       ],
       ["Their mean", ...found.map((rates) => tenths(mean(rates)))],
     ]),
-    worstOf("real costs", found.flat()),
+    worstAgainstBar("real costs", found.flat()),
   ].join("\n\n");
 }
 
@@ -234,7 +238,7 @@ function peeking(): string {
         { shape, worse, equal },
       ) => [shape, tenths(worse.anytime), tenths(worse.fixed), whole(equal.anytime)]),
     ),
-    worstOf("peeking", found.map(({ worse }) => worse.anytime)),
+    worstAgainstBar("peeking", found.map(({ worse }) => worse.anytime)),
   ].join("\n\n");
 }
 
@@ -245,7 +249,11 @@ function gate(): string {
       ["The candidate is", "Promoted, %"],
       found.map(({ name, rate }) => [name, tenths(rate)]),
     ),
-    worstOf("the whole gate", found.slice(1).map(({ rate }) => rate), "that deserve no promotion"),
+    worstAgainstBar(
+      "the whole gate",
+      found.slice(1).map(({ rate }) => rate),
+      "that deserve no promotion",
+    ),
   ].join("\n\n");
 }
 
@@ -257,7 +265,11 @@ function verdicts(): string {
     `As judged, with no correction, the worse candidate passes up to ${
       percent(Math.max(...rows.map((row) => row.falsePassAsJudged)))
     } of the time. ` +
-    worstOf("corrected verdicts", rows.map((row) => row.falsePass), "cells with the correction");
+    worstAgainstBar(
+      "corrected verdicts",
+      rows.map((row) => row.falsePass),
+      "cells with the correction",
+    );
 }
 
 const sections = {

@@ -1,6 +1,6 @@
 import { checked } from "../../lib/core/checked.ts";
 import type { Random } from "../../lib/core/random.ts";
-import { caseFactsOf, caseRowsIn } from "../../lib/gate/evidence/case_facts.ts";
+import { caseRowsIn, readCaseFacts } from "../../lib/gate/evidence/case_facts.ts";
 import { CONTRACT_SCHEMA } from "../../lib/gate/contract/schema.ts";
 import { decide } from "../../lib/gate/decide.ts";
 import { cleanFacts } from "../../lib/gate/evidence/evidence.ts";
@@ -13,7 +13,7 @@ import {
   syntheticStudy,
 } from "../../lib/gate/rehearse/synthetic_study.ts";
 import { casesFrom, trialsFrom } from "../../lib/mod.ts";
-import { caseFrameOf } from "../../lib/trials/check/case_frame.ts";
+import { toCaseFrame } from "../../lib/trials/check/case_frame.ts";
 import { scoreTrials } from "../../lib/trials/scoring/scored.ts";
 import type { CostShape } from "./cost_coverage.ts";
 
@@ -103,7 +103,7 @@ export function promotionRate(name: string, runs: number): number {
       ...design,
     });
     const cases = casesFrom(study.cases);
-    const holdout = caseFactsOf(caseFrameOf(cases), caseRowsIn(caseFrameOf(cases), "holdout"));
+    const holdout = readCaseFacts(toCaseFrame(cases), caseRowsIn(toCaseFrame(cases), "holdout"));
     const scored = scoreTrials(trialsFrom(study.holdout, { cases }), {}, "holdout");
     const evidence = gatherEvidence(
       CONTRACT,

@@ -1,7 +1,8 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { dollars, duration, integer } from "../../lib/core/format.ts";
 import type { Warned } from "../../lib/core/notice.ts";
-import type { Bill, CallOptions, Progress } from "../../lib/runner/calls/session.ts";
+import type { Bill } from "../../lib/results/runner.ts";
+import type { CallOptions, Progress } from "../../lib/runner/calls/session.ts";
 import { stopSentences } from "../../lib/views/runner/bill.ts";
 import type { Wording } from "../../lib/views/wording.ts";
 import type { ExitCode } from "./command.ts";

@@ -1,5 +1,5 @@
 import type { Warned } from "../../lib/core/notice.ts";
-import type { AnyResult } from "../../lib/views/kinds.ts";
+import type { AnyResult } from "../../lib/results/report.ts";
 import type { Wording } from "../../lib/views/wording.ts";
 import { text, toggle } from "./flags.ts";
 import { print } from "./output.ts";

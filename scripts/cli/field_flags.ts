@@ -1,20 +1,20 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { noticeText } from "../../lib/core/notice.ts";
-import { factsOf, type Table } from "../../lib/table/table.ts";
-import { trialFrameOf, trialTableOf } from "../../lib/trials/check/trial_frame.ts";
+import { type Table, tableFacts } from "../../lib/table/table.ts";
+import { toTrialFrame, toTrialTable } from "../../lib/trials/check/trial_frame.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "./analysis_flags.ts";
 import { type FlagValues, list, number } from "./flags.ts";
 import {
   applyPrices,
+  findPriceFile,
   PRICE_FLAGS,
-  priceFileOf,
   pricesFor,
   readPricedTrials,
   wantsPrices,
 } from "./price_flags.ts";
 
 /** The flags of a command that chooses among candidates. */
-export const FIELD_FLAGS = {
+export const CANDIDATE_FLAGS = {
   ...PAIR_FLAGS,
   candidate: list("NAME", "Consider only these systems (default all); may be repeated"),
   alpha: number("P", "The chance of any wrong call, shared among the choices (default 0.05)"),
@@ -24,10 +24,10 @@ export const FIELD_FLAGS = {
   ...COST_FLAGS,
 };
 
-type FieldFlags = Omit<FlagValues<typeof FIELD_FLAGS>, "margin">;
+type CandidateFlags = Omit<FlagValues<typeof CANDIDATE_FLAGS>, "margin">;
 
 /** The priced trials to choose from or, with `--verdicts`, the verdicts as trials. */
-export async function readField(files: string[], flags: FieldFlags): Promise<Table> {
+export async function readCandidates(files: string[], flags: CandidateFlags): Promise<Table> {
   const { verdicts, incumbent, panel, reviewRate } = flags;
   if (verdicts === undefined) {
     return (await readPricedTrials(files, flags).catch(orVerdicts)).trials;
@@ -36,7 +36,7 @@ export async function readField(files: string[], flags: FieldFlags): Promise<Tab
   const { readVerdicts } = await import("../../lib/formats/read_verdicts.ts");
   const { judgedTrials } = await import("../../lib/judges/judged_trials.ts");
   const table = await readVerdicts(verdicts, flags);
-  const priceFile = wantsPrices(flags) ? priceFileOf(files, flags) : undefined;
+  const priceFile = wantsPrices(flags) ? findPriceFile(files, flags) : undefined;
   if (files.every((file) => file === priceFile)) {
     const pricing = wantsPrices(flags) ? await pricesFor(files, flags) : undefined;
     const judged = judgedTrials(table, { incumbent, panel });
@@ -50,9 +50,9 @@ export async function readField(files: string[], flags: FieldFlags): Promise<Tab
     reviewRate,
     gradingInProduction: flags.gradingInProduction,
   });
-  const facts = factsOf(judged);
-  const warnings = [...factsOf(trials).warnings, ...facts.warnings];
-  return trialTableOf(trialFrameOf(judged), { ...facts, warnings });
+  const facts = tableFacts(judged);
+  const warnings = [...tableFacts(trials).warnings, ...facts.warnings];
+  return toTrialTable(toTrialFrame(judged), { ...facts, warnings });
 }
 
 function orVerdicts(error: unknown): never {

@@ -39,7 +39,7 @@ export function wantsPrices(flags: PriceFlags): boolean {
 }
 
 /** The user's own price file, given by flag or among the files. */
-export function priceFileOf(files: string[], flags: PriceFlags): string | undefined {
+export function findPriceFile(files: string[], flags: PriceFlags): string | undefined {
   return flags.priceFile ?? files.find((file) => /\.ya?ml$/i.test(file));
 }
 
@@ -49,7 +49,7 @@ export async function pricesFor(
   flags: PriceFlags,
 ): Promise<{ prices: Prices; files: string[] }> {
   const { loadPrices } = await import("../../lib/formats/prices.ts");
-  const priceFile = priceFileOf(files, flags);
+  const priceFile = findPriceFile(files, flags);
   const prices = await loadPrices({ ...flags, priceFile });
   return { prices, files: files.filter((file) => file !== priceFile) };
 }

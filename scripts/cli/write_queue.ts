@@ -1,6 +1,6 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { count, integer } from "../../lib/core/format.ts";
-import { readText, statOf, writeWhole } from "../../lib/io/files.ts";
+import { readText, statIfExists, writeWhole } from "../../lib/io/files.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { type QueueOptions, reviewQueue } from "../../lib/judges/review/review_queue.ts";
@@ -45,7 +45,7 @@ export async function writeQueue(
   const keyPath = withoutAnswers > 0 ? `${path.replace(/\.csv$/i, "")}.key.csv` : null;
   const files = [[path, toCsv(rows)], ...keyPath ? [[keyPath, toCsv(key)]] : []];
   for (const [name, content] of files) {
-    if (!(await statOf(name))?.size || await readText(name) === content) continue;
+    if (!(await statIfExists(name))?.size || await readText(name) === content) continue;
     throw new ParityError(
       "file_exists",
       `${name} exists and may hold people's work, so it is left as it is. Choose another name.`,

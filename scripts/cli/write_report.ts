@@ -1,7 +1,6 @@
 import { ParityError } from "../../lib/core/error.ts";
-import { readText, statOf, writeWhole } from "../../lib/io/files.ts";
-import type { ReportData } from "../../lib/views/html/report_data.ts";
-import type { AnyResult } from "../../lib/views/kinds.ts";
+import { readText, statIfExists, writeWhole } from "../../lib/io/files.ts";
+import type { AnyResult, ReportData } from "../../lib/results/report.ts";
 
 /** Refuses to write over a file unless it starts or reads like what is about to be written. */
 export async function requireReplaceable(
@@ -9,7 +8,7 @@ export async function requireReplaceable(
   isOurs: (text: string) => boolean,
   what = "an earlier report",
 ): Promise<void> {
-  if (!(await statOf(path))?.size || isOurs(await readText(path))) return;
+  if (!(await statIfExists(path))?.size || isOurs(await readText(path))) return;
   throw new ParityError(
     "file_exists",
     `${path} exists and is not ${what}, so it is left as it is. Choose another name.`,
@@ -23,7 +22,7 @@ export async function reportIfAsked(
   flags: { out?: string; title?: string },
 ): Promise<void> {
   if (flags.out === undefined) return;
-  const { reportData } = await import("../../lib/views/html/report_data.ts");
+  const { reportData } = await import("../../lib/views/html/report.ts");
   await writeReport(flags.out, reportData([result], flags));
 }
 

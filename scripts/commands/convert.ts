@@ -1,7 +1,7 @@
 import { series } from "../../lib/core/format.ts";
 import { csvPieces } from "../../lib/formats/tables/to_csv.ts";
 import { privateColumns } from "../../lib/trials/schema/privacy.ts";
-import { trialFrameOf } from "../../lib/trials/check/trial_frame.ts";
+import { toTrialFrame } from "../../lib/trials/check/trial_frame.ts";
 import { TRIAL_SCHEMA } from "../../lib/trials/schema/trial_schema.ts";
 import { defineCommand } from "../cli/command.ts";
 import { toggle } from "../cli/flags.ts";
@@ -33,8 +33,8 @@ export default defineCommand({
     const hidden = flags.evidence ? [] : privateColumns(trials);
     const columns = [...new Set([...COLUMN_ORDER, ...trials.columnNames()])]
       .filter((name) => trials.columnNames().includes(name) && !hidden.includes(name));
-    trialFrameOf(trials).warnings.forEach(warn);
-    const partition = trialFrameOf(trials).caseColumns.get("partition");
+    toTrialFrame(trials).warnings.forEach(warn);
+    const partition = toTrialFrame(trials).caseColumns.get("partition");
     if (partition && [...partition].includes("holdout")) {
       warn("The table includes holdout rows. Reading their scores would spend the holdout.");
     }

@@ -2,7 +2,7 @@ import { rank } from "../../lib/choose/rank/rank.ts";
 import { wordRank } from "../../lib/views/rank/words.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
-import { FIELD_FLAGS, readField } from "../cli/field_flags.ts";
+import { CANDIDATE_FLAGS, readCandidates } from "../cli/field_flags.ts";
 
 export default defineCommand({
   usage: "rank FILE...",
@@ -15,9 +15,9 @@ export default defineCommand({
     "parity rank --verdicts verdicts.csv --incumbent large --per-call large=0.01,small=0.001",
   ],
   arguments: [0, Infinity],
-  flags: { ...FIELD_FLAGS, ...CHOICE_OUTPUT_FLAGS },
+  flags: { ...CANDIDATE_FLAGS, ...CHOICE_OUTPUT_FLAGS },
   async run(files, flags) {
-    const trials = await readField(files, flags);
+    const trials = await readCandidates(files, flags);
     await deliver(rank(trials, { ...flags, candidates: flags.candidate }), wordRank, flags);
   },
 });

@@ -6,7 +6,7 @@ import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { runFacts } from "../../lib/results/run_facts.ts";
 import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
 import { OUTPUT_NAMES } from "../../lib/trials/schema/usual_columns.ts";
-import { reportData } from "../../lib/views/html/report_data.ts";
+import { reportData } from "../../lib/views/html/report.ts";
 import { COST_FLAGS, PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { text, toggle } from "../cli/flags.ts";

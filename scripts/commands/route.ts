@@ -4,7 +4,7 @@ import { route, type RouteRow } from "../../lib/choose/route/route.ts";
 import { wordRoute } from "../../lib/views/route/words.ts";
 import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
-import { FIELD_FLAGS, readField } from "../cli/field_flags.ts";
+import { CANDIDATE_FLAGS, readCandidates } from "../cli/field_flags.ts";
 import { list, number, numbers, text, toggle } from "../cli/flags.ts";
 import { requireReplaceable } from "../cli/write_report.ts";
 
@@ -33,7 +33,7 @@ export default defineCommand({
     apply: text("POLICY", "Print the trials of this policy's mix, as a system of its own"),
     name: text("NAME", "With --apply: that system's name (default routed)"),
     evidence: toggle("With --apply: include private text"),
-    ...FIELD_FLAGS,
+    ...CANDIDATE_FLAGS,
     margin: numbers("N", "Objective: the lowest cost within this margin (default 5% of the range)"),
     ...CHOICE_OUTPUT_FLAGS,
   },
@@ -45,7 +45,7 @@ export default defineCommand({
         "--apply uses a saved policy and fits none. Fit and apply in two commands.",
       );
     }
-    const trials = await readField(files, flags);
+    const trials = await readCandidates(files, flags);
     if (apply !== undefined) {
       const { printRouted } = await import("../cli/print_routed.ts");
       return await printRouted(trials, apply, flags);

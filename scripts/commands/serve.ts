@@ -1,5 +1,5 @@
 import { ParityError } from "../../lib/core/error.ts";
-import { requireNumber } from "../../lib/core/require_number.ts";
+import { requireNumber } from "../../lib/core/options.ts";
 import { isLoopback } from "../../lib/server/access.ts";
 import { reportServer } from "../../lib/server/app.ts";
 import { requireFolder } from "../../lib/server/report_folder.ts";

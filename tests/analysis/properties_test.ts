@@ -1,6 +1,6 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import * as fc from "fast-check";
-import { agrees } from "../../lib/study/agrees.ts";
+import { agrees } from "../../lib/study/verify/replay.ts";
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
 import { acceptedTaskCost, analyse, compare, pairedVariance, trialsFrom } from "../../lib/mod.ts";
 import { near } from "../support.ts";

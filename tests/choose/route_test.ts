@@ -1,16 +1,16 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { join } from "node:path";
 import { compare } from "../../lib/analysis/compare/compare.ts";
+import { bestMix, expected } from "../../lib/choose/route/best_mix.ts";
+import { applyPolicy } from "../../lib/choose/route/policy.ts";
+import { route } from "../../lib/choose/route/route.ts";
+import { routedTrials } from "../../lib/choose/route/routed_trials.ts";
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
 import { policyJson, readPolicy } from "../../lib/formats/policy_file.ts";
 import { judgedTrials } from "../../lib/judges/judged_trials.ts";
 import { verdictsFrom } from "../../lib/judges/verdicts/verdicts_from.ts";
-import { bestMix, expected } from "../../lib/choose/route/best_mix.ts";
-import { route } from "../../lib/choose/route/route.ts";
-import { applyPolicy } from "../../lib/choose/route/policy.ts";
-import { routedTrials } from "../../lib/choose/route/routed_trials.ts";
 import { shrunkMeans } from "../../lib/stats/shrinkage.ts";
-import { factsOf } from "../../lib/table/table.ts";
+import { tableFacts } from "../../lib/table/table.ts";
 import { trialsFrom } from "../../lib/trials/trials_from.ts";
 import { wordRoute } from "../../lib/views/route/words.ts";
 import { folder, has, near, refuses, ROOT } from "../support.ts";
@@ -46,16 +46,16 @@ Deno.test("the best mix matches a search over a grid of mixes", () => {
   const random = seededRandom(3);
   for (let run = 0; run < 20; run++) {
     const table = () => [0, 1, 2].map(() => [random(), random()]);
-    const menu = { traffic: [0.3, 0.7], quality: table(), cost: table() };
-    const budget = expected(menu, bestMix(menu, 0), "cost") + random() * 0.3;
-    const found = bestMix(menu, budget);
-    ok(expected(menu, found, "cost") <= budget + 1e-9);
+    const estimates = { traffic: [0.3, 0.7], quality: table(), cost: table() };
+    const budget = expected(estimates, bestMix(estimates, 0), "cost") + random() * 0.3;
+    const found = bestMix(estimates, budget);
+    ok(expected(estimates, found, "cost") <= budget + 1e-9);
     const splits = [];
     for (let a = 0; a <= 8; a++) for (let b = 0; a + b <= 8; b++) splits.push([a, b, 8 - a - b]);
     for (const [x, y] of splits.flatMap((x) => splits.map((y) => [x, y]))) {
       const mix = [0, 1, 2].map((s) => [x[s] / 8, y[s] / 8]);
-      if (expected(menu, mix, "cost") > budget) continue;
-      ok(expected(menu, mix, "quality") <= expected(menu, found, "quality") + 1e-7);
+      if (expected(estimates, mix, "cost") > budget) continue;
+      ok(expected(estimates, mix, "quality") <= expected(estimates, found, "quality") + 1e-7);
     }
   }
 });
@@ -184,7 +184,9 @@ Deno.test("the routed mix is a system that can be compared, without response ids
   const policy = await readPolicy(SAMPLE);
   const named = (answer, name) => (i) =>
     i === 0 && name === "s" ? null : { ...answer(i), response_id: name + i };
-  const trials = field(200, { incumbent: named(incumbent, "i"), small: named(small, "s") }, { of });
+  const trials = field(200, { incumbent: named(incumbent, "i"), small: named(small, "s") }, {
+    of,
+  });
   const mixed = routedTrials(trials, policy);
   const routed = mixed.objects().filter((row) => row.system === "routed");
   equal(routed.length, 199);
@@ -194,7 +196,7 @@ Deno.test("the routed mix is a system that can be compared, without response ids
     ),
   );
   equal(compare(mixed, { candidate: "routed" }).rows[0].candidateTrials.missing, 1);
-  has(factsOf(mixed).warnings, "lacks 1 case");
+  has(tableFacts(mixed).warnings, "lacks 1 case");
   equal(trials.objects().filter((row) => row.response_id).length, 399);
   await refuses(
     () => routedTrials(field(4, { incumbent }, { of }), policy),

@@ -1,7 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { compare } from "../../lib/analysis/compare/compare.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
-import { trialFrameOf } from "../../lib/trials/check/trial_frame.ts";
+import { toTrialFrame } from "../../lib/trials/check/trial_frame.ts";
 import { folder, has, refuses } from "../support.ts";
 import { jsonLines, read, readFiles } from "./support.ts";
 
@@ -68,7 +68,7 @@ Deno.test('ids 1 and "1" are one id, so their trials are duplicates', async () =
 Deno.test("five repeats with one response id are one trial, with a warning", async () => {
   const rows = [1, 2, 3, 4, 5].map((trial) => `a,incumbent,1,${trial},r1\n`).join("");
   const { table } = await read(`case_id,system,score,trial,response_id\n${rows}a,candidate,1,1,r2`);
-  equal(trialFrameOf(table).lastAttempt.filter((row) => row >= 0).length, 2);
+  equal(toTrialFrame(table).lastAttempt.filter((row) => row >= 0).length, 2);
   has(compare(table).warnings.join(), "4 rows repeat the response_id");
 });
 

@@ -1,5 +1,5 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
-import { statOf } from "../../lib/io/files.ts";
+import { statIfExists } from "../../lib/io/files.ts";
 import { run, toolResult } from "../../lib/runner/mod.ts";
 import { has, refuses } from "../support.ts";
 import { lacks, project, questions, rowsIn } from "./support.ts";
@@ -54,7 +54,7 @@ Deno.test("an application gets the input and fixtures, never the answer key, and
     "P",
   ]);
   lacks(JSON.stringify(seen), '"yes"', "expected");
-  deepStrictEqual([trials[0].status, trials[0].score, await statOf(seen.scratch)], [
+  deepStrictEqual([trials[0].status, trials[0].score, await statIfExists(seen.scratch)], [
     "ok",
     "0",
     undefined,

@@ -1,6 +1,5 @@
 import { equal } from "node:assert/strict";
-import { reportsFinding } from "../../lib/runner/grading/adverse.ts";
-import { matches } from "../../lib/runner/grading/code_checks.ts";
+import { matches, reportsFinding } from "../../lib/runner/grading/code_checks.ts";
 
 Deno.test("checks in code compare as people mean them to", () => {
   const table = [

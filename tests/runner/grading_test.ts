@@ -122,7 +122,7 @@ Deno.test("the user's own function can pass, fail, abstain or break", async () =
   has(warnings.join(), "2 trials of old: left out as ungraded");
 });
 
-Deno.test("pitfall 2: a grader's 503 is ungraded, and grading again does not ask the system again", async () => {
+Deno.test("a grader's 503 is ungraded, and grading again does not ask the system again", async () => {
   let isDown = true;
   await using server = providerServer((request) =>
     request.model === "small" ? "Thank you" : isDown ? { status: 503 } : grade(true)

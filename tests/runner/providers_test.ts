@@ -119,7 +119,7 @@ for (const [wire, model] of Object.entries(WIRE_MODELS)) {
   });
 }
 
-Deno.test("pitfall 5: an empty output that stopped for length is truncated, and billed", async () => {
+Deno.test("an empty output that stopped for length is truncated, and billed", async () => {
   const usage = {
     input_tokens: 50,
     output_tokens: 16,
@@ -129,7 +129,7 @@ Deno.test("pitfall 5: an empty output that stopped for length is truncated, and 
   deepStrictEqual([row.status, row.score, row.cost_usd], ["truncated", "0", "0.000082"]);
 });
 
-Deno.test("pitfall 8: cache reads cost the same however a provider counts them", async () => {
+Deno.test("cache reads cost the same however a provider counts them", async () => {
   const price = { input: 1, cache_read: 0.1, output: 0 };
   const usages = {
     chat: {
@@ -155,7 +155,7 @@ Deno.test("pitfall 8: cache reads cost the same however a provider counts them",
   }
 });
 
-Deno.test("pitfall 9: reasoning is billed once, as output", async () => {
+Deno.test("reasoning is billed once, as output", async () => {
   const usages = {
     chat: {
       prompt_tokens: 1,
@@ -172,7 +172,7 @@ Deno.test("pitfall 9: reasoning is billed once, as output", async () => {
   }
 });
 
-Deno.test("pitfall 10: cache writes are priced by how long they live", async () => {
+Deno.test("cache writes are priced by how long they live", async () => {
   const price = { input: 3, cache_write: 3.75, cache_write_1h: 6, output: 15 };
   for (const [hour, cost] of [[0, "0.375"], [100_000, "0.6"]]) {
     const usage = {
@@ -193,7 +193,7 @@ Deno.test("pitfall 10: cache writes are priced by how long they live", async () 
   }
 });
 
-Deno.test("pitfall 11: a replayed call spends nothing now, and keeps its cost", async () => {
+Deno.test("a replayed call spends nothing now, and keeps its cost", async () => {
   await using server = providerServer(() => ({
     text: "yes",
     usage: { input_tokens: 10_000, output_tokens: 0 },

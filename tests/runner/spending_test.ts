@@ -1,7 +1,7 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { statOf } from "../../lib/io/files.ts";
+import { statIfExists } from "../../lib/io/files.ts";
 import { Budget } from "../../lib/runner/calls/budget.ts";
 import { Journal } from "../../lib/runner/calls/journal.ts";
 import { run, wordRun } from "../../lib/runner/mod.ts";
@@ -25,7 +25,7 @@ Deno.test("a dry run counts and prices, and calls and writes nothing", async () 
   near(result.bill.spent, 30 * 500 * 10 / 1e6);
   near(result.bill.targets[0].ceiling, 15 * 0.01);
   has(wordRun(result).headline, "30 trials on 5 cases would take 30 calls and cost about $0.15");
-  deepStrictEqual([server.requests.length, await statOf(place.path("out"))], [0, undefined]);
+  deepStrictEqual([server.requests.length, await statIfExists(place.path("out"))], [0, undefined]);
 
   await run(place.file, { limit: 1 });
   const { bill } = await run(place.file, { dryRun: true });

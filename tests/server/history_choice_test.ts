@@ -1,6 +1,6 @@
 import { deepEqual } from "node:assert/strict";
 import { rank, route, runHistory } from "../../lib/mod.ts";
-import { reportData } from "../../lib/views/html/report_data.ts";
+import { reportData } from "../../lib/views/html/report.ts";
 import { costing, field } from "../choose/support.ts";
 
 const trials = (cost) =>

@@ -1,10 +1,14 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { differenceBounds, isShownAbove, testDesign } from "../../lib/stats/bounds/bounds.ts";
+import {
+  differenceBounds,
+  isShownAbove,
+  scoreTestRejects,
+  testDesign,
+} from "../../lib/stats/bounds/bounds.ts";
+import { pairedT } from "../../lib/stats/bounds/paired_t.ts";
 import { mean } from "../../lib/stats/descriptive.ts";
 import { normalQuantile, tQuantile } from "../../lib/stats/distributions.ts";
 import { familyMean, familyShares } from "../../lib/stats/family_mean.ts";
-import { pairedT } from "../../lib/stats/bounds/paired_t.ts";
-import { scoreTestRejects } from "../../lib/stats/bounds/score_test.ts";
 import { bisect } from "../../lib/stats/search.ts";
 import { near, reference, repeat } from "../support.ts";
 

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { admitRun } from "../../lib/study/admit_run.ts";
 import { freeze } from "../../lib/study/freeze/freeze.ts";
 import { gate } from "../../lib/study/gate/gate.ts";
-import { statOf } from "../../lib/io/files.ts";
+import { statIfExists } from "../../lib/io/files.ts";
 import { METHOD } from "../../lib/gate/decide.ts";
 import { ledger } from "../../lib/mod.ts";
 import { casesOf, study, TIMEOUT } from "../gate/study.ts";
@@ -77,6 +77,6 @@ if (import.meta.main) {
   await Deno.mkdir(goldenFolder(METHOD), { recursive: true });
   for (const [name, options] of Object.entries(GOLDEN)) {
     const path = join(goldenFolder(METHOD), `${name}.json`);
-    if (!await statOf(path)) await Deno.writeTextFile(path, await goldenReceipt(options));
+    if (!await statIfExists(path)) await Deno.writeTextFile(path, await goldenReceipt(options));
   }
 }

@@ -1,13 +1,13 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import { agrees } from "../../lib/study/agrees.ts";
+import { agrees } from "../../lib/study/verify/replay.ts";
 import { evidenceJson, receiptId } from "../../lib/study/stored.ts";
-import { statOf, withFile } from "../../lib/io/files.ts";
+import { statIfExists, withFile } from "../../lib/io/files.ts";
 import { hashJson, sha256 } from "../../lib/io/hash.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { METHOD } from "../../lib/gate/decide.ts";
-import { fingerprint } from "../../lib/study/ledger/fingerprints.ts";
+import { fingerprint } from "../../lib/gate/fingerprints.ts";
 import {
   freeze,
   gate,
@@ -175,7 +175,7 @@ Deno.test("a killed write is cleared next time, a full disk is named, and a mist
   const stale = "cases.csv.0123abcd.parity-4194000.tmp";
   await using made = await study({ files: { [stale]: "half" } });
   await split(made.root);
-  equal(await statOf(made.path(stale)), undefined);
+  equal(await statIfExists(made.path(stale)), undefined);
   await refuses(
     () => withFile("out.csv", () => Deno.writeTextFile("/dev/full", "x")),
     "file_error",

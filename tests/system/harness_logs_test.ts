@@ -1,7 +1,7 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { relative } from "node:path";
 import { compare } from "../../lib/analysis/compare/compare.ts";
-import { filesOf } from "../../lib/formats/inputs.ts";
+import { listResultFiles } from "../../lib/formats/inputs.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { opened } from "../formats/support.ts";
 import { has, near, realData, refuses, withRealData } from "../support.ts";
@@ -19,7 +19,9 @@ function expected(harness) {
 }
 
 async function requireAllListed(harness, listed) {
-  const files = (await filesOf(realData(harness))).map((file) => relative(realData(), file));
+  const files = (await listResultFiles(realData(harness))).map((file) =>
+    relative(realData(), file)
+  );
   deepEqual(new Set(files.filter((file) => !file.endsWith("expected.csv"))), new Set(listed));
 }
 
@@ -72,7 +74,7 @@ Deno.test(
 );
 
 Deno.test("Inspect logs pair on their common cases, and only then", withRealData, async () => {
-  const logs = (name) => filesOf(realData("inspect", name));
+  const logs = (name) => listResultFiles(realData("inspect", name));
   const named = async (name) => (await logs(name)).map((file, i) => `${["old", "new"][i]}=${file}`);
   const paired = async (paths, options) =>
     compare(await readTrials(paths, options), { range: options?.range }).rows[0];

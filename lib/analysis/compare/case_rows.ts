@@ -2,13 +2,13 @@ import { warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { byText, smallest } from "../../core/order.ts";
 import { orNull, type Result } from "../../core/result.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
+import type { Table } from "../../table/table.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { toScore, toScoreDifference } from "../../trials/scoring/scale.ts";
-import { caseId, rowsOf } from "../../trials/scoring/scored.ts";
-import type { Table } from "../../table/table.ts";
-import { ANALYSIS_OPTIONS } from "../options.ts";
+import { caseId, systemRows } from "../../trials/scoring/scored.ts";
 import {
+  ANALYSIS_OPTIONS,
   type PairOptions,
   type PairSettings,
   pairTrials,
@@ -94,7 +94,7 @@ function addEvidence({ scored, systems }: Pairs, cases: number[], rows: CaseRow[
   const { frame, quality, layout } = scored;
   const worstRows = (system: string): Int32Array => {
     const worst = new Int32Array(layout.cases.count).fill(-1);
-    for (const row of rowsOf(scored, system)) {
+    for (const row of systemRows(scored, system)) {
       const c = layout.cases.codes[layout.variants.codes[row]];
       if (worst[c] < 0 || quality[row] < quality[worst[c]] || Number.isNaN(quality[worst[c]])) {
         worst[c] = row;
@@ -104,7 +104,7 @@ function addEvidence({ scored, systems }: Pairs, cases: number[], rows: CaseRow[
   };
   const [incumbent, candidate] = [worstRows(systems.incumbent), worstRows(systems.candidate)];
   const text = (name: string, row: number): string | null =>
-    row < 0 ? null : labelsOf(frame, name)?.at(row) as string ?? null;
+    row < 0 ? null : labelColumn(frame, name)?.at(row) as string ?? null;
   cases.forEach((c, i) =>
     Object.assign(rows[i], {
       input: text("input", candidate[c]) ?? text("input", incumbent[c]),

@@ -1,40 +1,40 @@
 import { warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { orNull, type Result } from "../../core/result.ts";
-import { mean } from "../../stats/descriptive.ts";
 import { pairedT } from "../../stats/bounds/paired_t.ts";
+import { mean } from "../../stats/descriptive.ts";
+import type { Table } from "../../table/table.ts";
 import { type Arm, ARMS, byArm } from "../../trials/pairing/arms.ts";
-import { isJudged } from "../../trials/pairing/as_judged.ts";
-import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
-import { caseMedians } from "../../trials/scoring/medians.ts";
 import { otherModelWarnings } from "../../trials/pairing/other_models.ts";
 import type { ArmCases, Pairs } from "../../trials/pairing/pairs.ts";
+import { isJudged } from "../../trials/pairing/scoring_flaw.ts";
+import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import {
+  rangeWidth,
   requireMargin,
-  spanOf,
   toScore,
   toScoreBounds,
   toScoreDifference,
 } from "../../trials/scoring/scale.ts";
-import type { Table } from "../../table/table.ts";
-import { type CaseRow, caseRow, worstCases } from "./case_rows.ts";
-import { familiesToSettle } from "./families_to_settle.ts";
+import { caseMedians } from "../../trials/scoring/tally.ts";
 import {
-  type ParityResult,
-  type ParityTest,
-  testParity,
-  type TestSettings,
-} from "./non_inferiority.ts";
-import { ANALYSIS_OPTIONS } from "../options.ts";
-import { decidingRows, type Overall, overallResult } from "./overall_result.ts";
-import { reliabilityOf, type ReliabilityRow } from "./reliability.ts";
-import {
+  ANALYSIS_OPTIONS,
   type PairOptions,
   type PairSettings,
   pairTrials,
   type RowCounts,
   rowCounts,
 } from "../settings.ts";
+import { type CaseRow, caseRow, worstCases } from "./case_rows.ts";
+import {
+  familiesToSettle,
+  type ParityResult,
+  type ParityTest,
+  testParity,
+  type TestSettings,
+} from "./non_inferiority.ts";
+import { decidingRows, type Overall, overallResult } from "./overall_result.ts";
+import { measureReliability, type ReliabilityRow } from "./reliability.ts";
 import { type Slice, worstSlice } from "./worst_slice.ts";
 
 /** Options for `compare`. */
@@ -125,7 +125,7 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
     largestLosses: worstCases(pairs, LISTED_LOSSES)
       .filter((c) => pairs.difference[c] < -TIE)
       .map((c) => caseRow(pairs, c)),
-    reliability: ARMS.flatMap((arm) => reliabilityOf(scored, systems[arm], groups)),
+    reliability: ARMS.flatMap((arm) => measureReliability(scored, systems[arm], groups)),
     worstSlice: worstSlice(pairs),
     ...warned([...scored.frame.warnings, ...otherModelWarnings(pairs.otherModels, systems)]),
   };
@@ -163,7 +163,7 @@ function compareRow(
     if (differences[i] > TIE) won++;
     else if (differences[i] < -TIE) lost++;
   }
-  const margin = settings.margin / spanOf(settings);
+  const margin = settings.margin / rangeWidth(settings);
   const needsFamilies = test.result === "inconclusive" && test.reason === null;
   return {
     name: group.name,

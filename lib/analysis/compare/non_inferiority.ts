@@ -2,10 +2,11 @@ import { orNull } from "../../core/result.ts";
 import { type Bounds, differenceBounds } from "../../stats/bounds/bounds.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { FamilyValues } from "../../stats/family_mean.ts";
+import { planningVariance, realFamilies, requiredFamilies } from "../../stats/sizing/sizing.ts";
 import { familyMeans, type Group } from "../../trials/scoring/groups.ts";
 import {
+  rangeWidth,
   type Scale,
-  spanOf,
   toScoreBounds,
   toScoreDifference,
 } from "../../trials/scoring/scale.ts";
@@ -62,7 +63,7 @@ export function testParity(
   settings: TestSettings,
 ): { test: ParityTest; bounds: Bounds; families: FamilyValues } {
   const { alpha } = settings;
-  const margin = settings.margin / spanOf(settings);
+  const margin = settings.margin / rangeWidth(settings);
   const families = familyMeans(differences.difference, group);
   const bounds = differenceBounds(families, alpha);
   const worst = differences.worstDifference === differences.difference
@@ -82,11 +83,11 @@ export function testParity(
     effectiveFamilies: bounds.effectiveFamilies,
     largestFamilyShare: bounds.largestShare,
     difference: orNull(toScoreDifference(bounds.mean, settings)),
-    se: orNull(bounds.se * spanOf(settings)),
+    se: orNull(bounds.se * rangeWidth(settings)),
     lower: orNull(lower),
     upper: orNull(upper),
     worstCaseBound: orNull(toScoreDifference(safeLower, settings)),
-    passesAtMargin: orNull(Math.max(0, -safeLower) * spanOf(settings)),
+    passesAtMargin: orNull(Math.max(0, -safeLower) * rangeWidth(settings)),
     result,
     reason: result === "inconclusive"
       ? (bounds.families > 1 && differences.flaw) || reasonFor(bounds, { margin, safeLower })
@@ -108,4 +109,25 @@ function reasonFor(
   return bounds.lower > -margin || bounds.upper < -margin
     ? "a few large families hold too many of the cases to be sure"
     : null;
+}
+
+/** Past this, the honest answer is that the difference is too close to the margin to settle. */
+const MOST_FAMILIES = 1e6;
+
+/**
+ * About how many families in all would settle an inconclusive row, four times in five, if the true
+ * difference is the observed one. `margin` is in quality.
+ */
+export function familiesToSettle(
+  { families, bounds }: { families: FamilyValues; bounds: Bounds },
+  { margin, alpha }: { margin: number; alpha: number },
+): number | null {
+  if (bounds.families < 2 || Math.abs(bounds.mean + margin) < 1e-9) return null;
+  const centred = Float64Array.from(families.values).map((value) => value - bounds.mean);
+  const variance = planningVariance({ values: centred, weights: families.weights });
+  // Showing "worse than the margin" is the same test on the negated differences.
+  const side = bounds.mean > -margin ? 1 : -1;
+  const plan = { variance, margin: side * margin, delta: side * bounds.mean, alpha, power: 0.8 };
+  const needed = realFamilies(requiredFamilies(plan), bounds.effectiveFamilies / bounds.families);
+  return needed > MOST_FAMILIES ? null : Math.max(needed, bounds.families + 1);
 }

@@ -4,7 +4,7 @@ import { mean } from "../../stats/descriptive.ts";
 import { type Group, valuesIn } from "../../trials/scoring/groups.ts";
 import { NEEDS_ACCEPTANCE } from "../../trials/scoring/outcomes.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
-import { meanPerCase, type Tally, tallyOf } from "../../trials/scoring/tally.ts";
+import { meanPerCase, type Tally, tallySystem } from "../../trials/scoring/tally.ts";
 
 /** How steady one system is on one row. */
 export interface ReliabilityRow {
@@ -27,12 +27,12 @@ export interface ReliabilityRow {
 const LARGEST_K = 8;
 
 /** pass^k and flips of one system, per group. */
-export function reliabilityOf(
+export function measureReliability(
   scored: Scored,
   system: string,
   groups: readonly Group[],
 ): ReliabilityRow[] {
-  const tally = tallyOf(scored, system);
+  const tally = tallySystem(scored, system);
   if (!tally.isAcceptanceKnown) {
     const none = { repeatFlips: null, repeatedCases: 0, wordingFlips: null, rewordedCases: 0 };
     return groups.map(({ name }) => ({

@@ -1,7 +1,7 @@
 import { byText } from "../../core/order.ts";
 import { firstItems } from "../../table/codes.ts";
 import type { Labels } from "../../table/columns.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { toScoreDifference } from "../../trials/scoring/scale.ts";
 
@@ -24,14 +24,14 @@ export function worstSlice(pairs: Pairs): Slice | null {
   const { frame, layout, scale } = pairs.scored;
   const slices = SLICE_COLUMNS.flatMap((name) => {
     const column = frame.caseColumns.get(name);
-    return column ? slicesOf(column.pick(layout.ids), (c) => pairs.difference[c]) : [];
+    return column ? sliceDifferences(column.pick(layout.ids), (c) => pairs.difference[c]) : [];
   });
-  const wording = labelsOf(frame, "variant");
+  const wording = labelColumn(frame, "variant");
   if (wording) {
     const { incumbent, candidate } = pairs.tallies;
     const difference = (v: number): number =>
       candidate.sum[v] / candidate.scored[v] - incumbent.sum[v] / incumbent.scored[v];
-    slices.push(...slicesOf(wording.pick(firstItems(layout.variants)), difference));
+    slices.push(...sliceDifferences(wording.pick(firstItems(layout.variants)), difference));
   }
   const [worst] = slices.sort((a, b) =>
     Math.round(1e12 * (a.difference - b.difference)) ||
@@ -45,7 +45,10 @@ export function worstSlice(pairs: Pairs): Slice | null {
   };
 }
 
-function slicesOf(labels: Labels, differenceOf: (item: number) => number): Omit<Slice, "slices">[] {
+function sliceDifferences(
+  labels: Labels,
+  differenceOf: (item: number) => number,
+): Omit<Slice, "slices">[] {
   const [totals, counts] = [new Float64Array(labels.count), new Int32Array(labels.count)];
   for (let item = 0; item < labels.length; item++) {
     const difference = differenceOf(item);

@@ -3,6 +3,14 @@ import { type Notice, notice, option, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { sum } from "../../stats/descriptive.ts";
+import type { Table } from "../../table/table.ts";
+import { ALL_ZERO, type CaseCosts, costPerCase } from "../../trials/cost/case_costs.ts";
+import {
+  costPerRow,
+  type CostRules,
+  NEEDS_REVIEW_RATE,
+  type RowCosts,
+} from "../../trials/cost/row_costs.ts";
 import {
   ARMS,
   type ByArm,
@@ -11,23 +19,13 @@ import {
   otherArm,
   requireArms,
 } from "../../trials/pairing/arms.ts";
-import { ALL_ZERO, type CaseCosts, caseCostsOf } from "../../trials/cost/case_costs.ts";
-import { byGroupName, emptyGroup, type Group, groupsOf } from "../../trials/scoring/groups.ts";
-import { NEEDS_ACCEPTANCE } from "../../trials/scoring/outcomes.ts";
 import { attemptedGroups, pairArms, type Pairs } from "../../trials/pairing/pairs.ts";
+import { byGroupName, emptyGroup, type Group, groupCases } from "../../trials/scoring/groups.ts";
+import { NEEDS_ACCEPTANCE } from "../../trials/scoring/outcomes.ts";
+import { type Scored, scoreTrials, systemRows } from "../../trials/scoring/scored.ts";
+import { perCase, tallySystem } from "../../trials/scoring/tally.ts";
 import {
-  type CostRules,
-  NEEDS_REVIEW_RATE,
-  type RowCosts,
-  rowCostsOf,
-} from "../../trials/cost/row_costs.ts";
-import { rowsOf, type Scored, scoreTrials } from "../../trials/scoring/scored.ts";
-import type { Table } from "../../table/table.ts";
-import { perCase, tallyOf } from "../../trials/scoring/tally.ts";
-import { type SpendOptions, type SpendRatio, spendRatio, unseenCostShare } from "./spend_ratio.ts";
-import { type CostRow, costRows } from "./cost_rows.ts";
-import { ANALYSIS_OPTIONS } from "../options.ts";
-import {
+  ANALYSIS_OPTIONS,
   pairingRules,
   type PairOptions,
   type RowCounts,
@@ -35,6 +33,8 @@ import {
   type ScoreSettings,
   scoreSettings,
 } from "../settings.ts";
+import { type CostRow, costRows } from "./cost_rows.ts";
+import { type SpendOptions, type SpendRatio, spendRatio, unseenCostShare } from "./spend_ratio.ts";
 
 /** Options for `acceptedTaskCost`. */
 export interface CostOptions extends PairOptions, CostRules {}
@@ -84,7 +84,7 @@ export function acceptedTaskCost(trials: Table, options: CostOptions = {}): Cost
     reviewRate: options.reviewRate ?? null,
     gradingInProduction: options.gradingInProduction ?? false,
   };
-  const perRow = rowCostsOf(scored.frame, options);
+  const perRow = costPerRow(scored.frame, options);
   const { rows, ratios, warnings } = arms
     ? pairedCosts(pairArms(scored, arms, pairingRules(options)), perRow, settings)
     : { rows: separateCosts(scored, perRow), ratios: [], warnings: [] };
@@ -136,10 +136,10 @@ export function pairedCosts(
     const { groups: groupOfCase, groupNames, families } = scored.layout;
     const isPooled = groupNames.map((name) => banks.includes(name));
     const members = groupOfCase.map((g, c) => isPooled[g] && casesInBoth[c] > 0 ? 0 : -1);
-    return ratioOn(groupsOf(members, ["all"], families)[0] ?? emptyGroup("all"), banks);
+    return ratioOn(groupCases(members, ["all"], families)[0] ?? emptyGroup("all"), banks);
   };
   const unpaired = sum(
-    ARMS.map((arm) => rowsOf(scored, systems[arm]).length - costs[arm].rows.length),
+    ARMS.map((arm) => systemRows(scored, systems[arm]).length - costs[arm].rows.length),
   );
   const warnings = unpaired === 0 ? [] : [
     notice(
@@ -159,7 +159,7 @@ export function pairedCaseCosts(
   perRow: RowCosts,
 ): ByArm<CaseCosts> {
   return byArm((arm) =>
-    caseCostsOf(scored, perRow, {
+    costPerCase(scored, perRow, {
       system: systems[arm],
       arm,
       pairedWith: systems[otherArm(arm)],
@@ -198,8 +198,8 @@ export function unknownCostAdvice(rows: readonly { reason: string | null }[]): N
 function separateCosts(scored: Scored, perRow: RowCosts): CostRow[] {
   return scored.systems.flatMap((system) =>
     costRows(scored, system, {
-      groups: attemptedGroups(scored, [perCase(tallyOf(scored, system).attempted, scored)]),
-      perCase: caseCostsOf(scored, perRow, { system, arm: "candidate" }),
+      groups: attemptedGroups(scored, [perCase(tallySystem(scored, system).attempted, scored)]),
+      perCase: costPerCase(scored, perRow, { system, arm: "candidate" }),
       perRow,
     })
   ).sort(byBank);

@@ -2,13 +2,13 @@ import { byText } from "../../core/order.ts";
 import { orNull } from "../../core/result.ts";
 import { quantileInPlace, sum } from "../../stats/descriptive.ts";
 import type { CaseCosts } from "../../trials/cost/case_costs.ts";
-import { bucket, itemsOf } from "../../table/codes.ts";
-import { labelsOf, numbersOf } from "../../table/frame.ts";
+import { bucket, bucketItems } from "../../table/codes.ts";
+import { labelColumn, numberColumn } from "../../table/frame.ts";
 import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import { NEEDS_ACCEPTANCE } from "../../trials/scoring/outcomes.ts";
 import type { CostPart, RowCosts } from "../../trials/cost/row_costs.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
-import { tallyOf } from "../../trials/scoring/tally.ts";
+import { tallySystem } from "../../trials/scoring/tally.ts";
 import { YES } from "../../trials/schema/trial_schema.ts";
 
 /** One system on one bank. Dollars are US dollars. */
@@ -65,11 +65,11 @@ export function costRows(
   }
   const byGroup = bucket({ codes, count: groups.length });
   for (let i = 0; i < codes.length; i++) byGroup.items[i] = perCase.rows[byGroup.items[i]];
-  const isAcceptanceKnown = tallyOf(scored, system).isAcceptanceKnown;
+  const isAcceptanceKnown = tallySystem(scored, system).isAcceptanceKnown;
   const times = trialTimes(scored, perCase.rows);
 
   return groups.map((group, g) => {
-    const rows = itemsOf(byGroup, g);
+    const rows = bucketItems(byGroup, g);
     const totals = addUp(scored, rows, perRow);
     const unpriced = totalIn(perCase.unpriced, group);
     const accepted = isAcceptanceKnown ? totalIn(perCase.accepted, group) : NaN;
@@ -115,8 +115,8 @@ function addUp(
   rows: Int32Array,
   { known }: RowCosts,
 ): Record<"tasks" | "accepted" | "recovered" | "spend" | "minutes", number> {
-  const isRecovered = labelsOf(frame, "recovered")?.codes;
-  const spent = numbersOf(frame, "review_minutes");
+  const isRecovered = labelColumn(frame, "recovered")?.codes;
+  const spent = numberColumn(frame, "review_minutes");
   let [tasks, accepted, recovered, spend, minutes] = [0, 0, 0, 0, 0];
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
@@ -132,7 +132,7 @@ function addUp(
 
 /** Each trial's time at the row of its last attempt; NaN at other rows, and where it is unknown. */
 function trialTimes({ frame }: Scored, rows: Int32Array): Float64Array | undefined {
-  const latency = numbersOf(frame, "latency_ms");
+  const latency = numberColumn(frame, "latency_ms");
   if (!latency || !frame.columns.has("attempt")) return latency;
   const times = latency.slice();
   for (const row of rows) {
@@ -156,7 +156,7 @@ function percentiles(
 }
 
 function modelsUsed({ frame }: Scored, rows: Int32Array): CostRow["models"] {
-  const models = labelsOf(frame, "model_used");
+  const models = labelColumn(frame, "model_used");
   if (!models) return [];
   const tasks = new Int32Array(models.count);
   for (const row of rows) if (frame.lastAttempt[row] === row) tasks[models.codes[row]]++;

@@ -1,6 +1,6 @@
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { requireNumber } from "../../core/options.ts";
 import { cheapestDesign, type Design } from "../../stats/sizing/cheapest_design.ts";
 import type { VarianceRow } from "../variance/paired_variance.ts";
 import type { Goal } from "./plan.ts";

@@ -1,6 +1,5 @@
 import { option, warned } from "../../core/notice.ts";
-import { checkOptions } from "../../core/options.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { checkOptions, requireNumber } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { binomialBounds, drawsForBound } from "../../stats/bounds/binomial.ts";
 import { requireAlpha } from "../../stats/distributions.ts";

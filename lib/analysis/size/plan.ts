@@ -1,8 +1,8 @@
 import {
-  type Plan,
   powerAt,
   realFamilies,
   requiredFamilies,
+  type SizePlan,
   textbookPairs,
 } from "../../stats/sizing/sizing.ts";
 
@@ -17,12 +17,12 @@ export interface RowNoise {
 }
 
 /** What the holdout should show, in quality. `power` is the chance that all `rows` pass together. */
-export interface Goal extends Omit<Plan, "variance"> {
+export interface Goal extends Omit<SizePlan, "variance"> {
   rows: number;
 }
 
 /** The plan for one row. Every row must pass, so each is sized for the `rows`-th root of the power. */
-export function rowPlan(noise: RowNoise, goal: Goal): Plan {
+export function rowPlan(noise: RowNoise, goal: Goal): SizePlan {
   return { ...goal, variance: noise.variance, power: goal.power ** (1 / goal.rows) };
 }
 

@@ -1,12 +1,12 @@
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { requireNumber } from "../../core/options.ts";
 import { requireAlpha, SMALLEST_ALPHA } from "../../stats/distributions.ts";
 import {
+  rangeWidth,
   requireMargin,
+  resolveScale,
   type Scale,
-  scaleOf,
-  spanOf,
   toQualityDifference,
 } from "../../trials/scoring/scale.ts";
 import type { DesignOptions } from "./design_rows.ts";
@@ -61,7 +61,7 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
       `Sizing needs either development results or an SD (${option("sd")}), not both.`,
     );
   }
-  const scale = scaleOf(variance?.settings ?? options);
+  const scale = resolveScale(variance?.settings ?? options);
   const other = (["range", "lowerIsBetter"] as const).find((key) =>
     `${options[key] ?? scale[key]}` !== `${scale[key]}`
   );
@@ -71,7 +71,7 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
       `The variance was measured with another ${option(other)}. Give the same one to both.`,
     );
   }
-  const span = spanOf(scale);
+  const span = rangeWidth(scale);
   const settings: SizeSettings = {
     source: variance ? "development" : "sd",
     proxy: variance?.proxy ?? false,
@@ -86,7 +86,7 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
       ? null
       : requireNumber("holdout", holdout, { least: 2, whole: true }),
   };
-  const { delta, margin } = goalOf(settings);
+  const { delta, margin } = sizingGoal(settings);
   if (delta + margin < 1e-6) {
     throw new ParityError(
       "invalid_option",
@@ -99,8 +99,8 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
 }
 
 /** The settings in quality. */
-export function goalOf(settings: SizeSettings): Goal {
+export function sizingGoal(settings: SizeSettings): Goal {
   const { alpha, power, rows } = settings;
   const delta = toQualityDifference(settings.difference, settings);
-  return { margin: settings.margin / spanOf(settings), delta, alpha, power, rows };
+  return { margin: settings.margin / rangeWidth(settings), delta, alpha, power, rows };
 }

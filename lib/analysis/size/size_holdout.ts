@@ -1,18 +1,24 @@
 import { ParityError } from "../../core/error.ts";
 import { option, warned } from "../../core/notice.ts";
-import { checkOptions } from "../../core/options.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { checkOptions, requireNumber } from "../../core/options.ts";
+import { seededRandom } from "../../core/random.ts";
 import { orNull, type Result } from "../../core/result.ts";
+import type { FamilyValues } from "../../stats/family_mean.ts";
+import {
+  likeDevelopment,
+  passFailHoldout,
+  type SimulatedHoldout,
+  simulatedPower,
+  smoothHoldout,
+} from "../../stats/sizing/simulated_power.ts";
 import { smallestMargin } from "../../stats/sizing/sizing.ts";
-import { spanOf } from "../../trials/scoring/scale.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
+import { ANALYSIS_OPTIONS, type RowCounts } from "../settings.ts";
+import type { VarianceRow } from "../variance/paired_variance.ts";
 import { type DesignRow, designRows } from "./design_rows.ts";
 import { missRateBound, type MissRateResult } from "./miss_rate.ts";
-import { ANALYSIS_OPTIONS } from "../options.ts";
-import type { VarianceRow } from "../variance/paired_variance.ts";
-import type { RowCounts } from "../settings.ts";
-import { simulateRow } from "./simulate_size.ts";
 import { type Goal, type RowNoise, rowPlan, scaleNoise, sizeRow } from "./plan.ts";
-import { goalOf, type SizeOptions, type SizeSettings, sizeSettings } from "./settings.ts";
+import { type SizeOptions, type SizeSettings, sizeSettings, sizingGoal } from "./settings.ts";
 
 /** The size of one row. */
 export interface SizeRow {
@@ -72,17 +78,17 @@ export function sizeHoldout(options: SizeOptions): SizeResult {
   options = checkOptions("sizeHoldout", options, [...ANALYSIS_OPTIONS, "variance", "sd", "rows"]);
   const { variance, adverse, missBound } = options;
   const settings = sizeSettings(options);
-  const goal = goalOf(settings);
-  const span = spanOf(settings);
+  const goal = sizingGoal(settings);
+  const span = rangeWidth(settings);
   const sized = variance
-    ? variance.rows.map((row) => sizedRow(row.name, noiseOf(row, span), settings, row))
+    ? variance.rows.map((row) => sizedRow(row.name, rowNoise(row, span), settings, row))
     : [sizedRow("all", givenNoise(options.sd, span), settings)];
   return {
     kind: "size",
     settings,
     denominators: variance?.denominators ?? {},
     rows: sized,
-    sensitivity: sized.flatMap((row) => sensitivityOf(row, goal, span)),
+    sensitivity: sized.flatMap((row) => sensitivityRows(row, goal, span)),
     designs: designRows(variance?.rows ?? [], { ...options, goal, span }),
     missRate: adverse === undefined && missBound === undefined
       ? null
@@ -92,7 +98,7 @@ export function sizeHoldout(options: SizeOptions): SizeResult {
 }
 
 /** A development row's noise, in quality. With no paired case, the prior is all there is. */
-export function noiseOf(row: VarianceRow, span: number): RowNoise {
+export function rowNoise(row: VarianceRow, span: number): RowNoise {
   return {
     variance: row.planningVariance === null ? 1 : row.planningVariance / span ** 2,
     textbookVariance: ((row.sd ?? 0) / span) ** 2,
@@ -119,7 +125,7 @@ function sizedRow(
   settings: SizeSettings,
   development?: VarianceRow,
 ): SizeRow {
-  const [goal, span] = [goalOf(settings), spanOf(settings)];
+  const [goal, span] = [sizingGoal(settings), rangeWidth(settings)];
   const size = sizeRow(noise, goal);
   const plan = rowPlan(noise, goal);
   const casesPerFamily = development?.families ? development.cases / development.families : 1;
@@ -138,7 +144,7 @@ function sizedRow(
   };
 }
 
-function sensitivityOf({ name, noise, sd }: SizeRow, goal: Goal, span: number): SensitivityRow[] {
+function sensitivityRows({ name, noise, sd }: SizeRow, goal: Goal, span: number): SensitivityRow[] {
   const at = (
     input: SensitivityRow["input"],
     value: number,
@@ -154,4 +160,43 @@ function sensitivityOf({ name, noise, sd }: SizeRow, goal: Goal, span: number): 
       .map((margin) => at("margin", margin * span, noise, { ...goal, margin })),
     ...[0.7, 0.9, 0.95].map((power) => at("power", power, noise, { ...goal, power })),
   ];
+}
+
+/** Family draws over all rows: enough for about a point of error, and quick. */
+const DRAW_BUDGET = 600_000;
+const [FEWEST_RUNS, MOST_RUNS] = [200, 2000];
+const MOST_FAMILIES = 12_000;
+
+/** Checks the formula's size by simulating the kit's bound on holdouts of that size. Seeded. */
+export function simulateRow(
+  families: number,
+  noise: RowNoise,
+  goal: Goal,
+  development?: FamilyValues,
+): { simulatedPower: number | null; simulatedPowerSmooth: number | null; reason: string | null } {
+  const rows = development ? goal.rows : 1;
+  const reason = development?.values.length === 0
+    ? "no development case pairs, so the size assumes the most noise possible"
+    : families * rows > MOST_FAMILIES
+    ? "the holdout is too large for its power to be simulated"
+    : null;
+  if (reason) return { simulatedPower: null, simulatedPowerSmooth: null, reason };
+
+  const runs = Math.min(
+    MOST_RUNS,
+    Math.max(FEWEST_RUNS, Math.floor(DRAW_BUDGET / families / rows)),
+  );
+  const powerOf = (holdout: SimulatedHoldout): number =>
+    simulatedPower(holdout, { ...goal, runs, random: seededRandom("size") });
+  return {
+    simulatedPower: powerOf(
+      development
+        ? likeDevelopment(development, families, goal.delta)
+        : passFailHoldout(noise.variance, families, goal.delta),
+    ),
+    simulatedPowerSmooth: development
+      ? null
+      : powerOf(smoothHoldout(noise.variance, families, goal.delta)),
+    reason,
+  };
 }

@@ -1,21 +1,24 @@
 import { warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { orNull, type Result } from "../../core/result.ts";
+import { sdBounds } from "../../stats/bounds/sd_bounds.ts";
 import { mean, sampleVariance } from "../../stats/descriptive.ts";
 import { familyShares, type FamilyValues } from "../../stats/family_mean.ts";
-import { sdBounds } from "../../stats/bounds/sd_bounds.ts";
 import { planningVariance } from "../../stats/sizing/sizing.ts";
 import {
+  type NestedTrials,
   type VarianceComponents,
   varianceComponents,
+  type VariantTrials,
 } from "../../stats/sizing/variance_components.ts";
-import { familyMeans, type Group, valuesIn } from "../../trials/scoring/groups.ts";
-import type { Pairs } from "../../trials/pairing/pairs.ts";
-import { type Scale, spanOf, toScoreDifference } from "../../trials/scoring/scale.ts";
+import { bucket } from "../../table/codes.ts";
 import type { Table } from "../../table/table.ts";
-import { nestedTrials } from "./nested_trials.ts";
-import { ANALYSIS_OPTIONS } from "../options.ts";
+import type { Pairs } from "../../trials/pairing/pairs.ts";
+import { familyMeans, type Group, valuesIn } from "../../trials/scoring/groups.ts";
+import { rangeWidth, type Scale, toScoreDifference } from "../../trials/scoring/scale.ts";
+import type { Tally } from "../../trials/scoring/tally.ts";
 import {
+  ANALYSIS_OPTIONS,
   type PairOptions,
   type PairSettings,
   pairTrials,
@@ -90,7 +93,7 @@ export function pairedVariance(trials: Table, options: VarianceOptions = {}): Va
 /** The noise of any groups of the pairs' cases. */
 export function varianceRows(pairs: Pairs, groups: readonly Group[], alpha: number): VarianceRow[] {
   const { scale } = pairs.scored;
-  const span = spanOf(scale);
+  const span = rangeWidth(scale);
   const squares = new Float64Array(pairs.difference.length);
   for (let c = 0; c < squares.length; c++) squares[c] = pairs.difference[c] ** 2;
   const nestedIn = nestedTrials(pairs);
@@ -121,14 +124,14 @@ export function varianceRows(pairs: Pairs, groups: readonly Group[], alpha: numb
       variantsPerCase: orNull(nested.caseOfVariant.length / sample.cases),
       trialsPerVariant: orNull((mean(nested.incumbent.count) + mean(nested.candidate.count)) / 2),
       planningVariance: orNull(planningVariance(families) * span ** 2),
-      histogram: histogramOf(differences, scale),
+      histogram: binDifferences(differences, scale),
       familySample: evenSample(families),
       reason: families.values.length < 2 ? "fewer than two families pair" : null,
     };
   });
 }
 
-function histogramOf(differences: Float64Array, scale: Scale): VarianceRow["histogram"] {
+function binDifferences(differences: Float64Array, scale: Scale): VarianceRow["histogram"] {
   const counts = new Int32Array(2 * BINS_PER_RANGE + 1);
   for (let i = 0; i < differences.length; i++) {
     const steps = Math.round(Math.abs(differences[i]) * BINS_PER_RANGE + 1e-9);
@@ -153,4 +156,51 @@ function evenSample({ values, weights }: FamilyValues): VarianceRow["familySampl
     values: picked.map((key, i) => Number((key - 4 * sizes[i]).toFixed(6)) + 0),
     weights: sizes,
   };
+}
+
+/** Returns a function that gives a group's paired variants, nested for the variance components. */
+export function nestedTrials(pairs: Pairs): (group: Group) => NestedTrials {
+  const { incumbent, candidate } = pairs.tallies;
+  const { cases } = pairs.scored.layout;
+  const caseIfPaired = cases.codes.slice();
+  for (let v = 0; v < caseIfPaired.length; v++) {
+    if (incumbent.scored[v] === 0 || candidate.scored[v] === 0) caseIfPaired[v] = -1;
+  }
+  const { items, starts } = bucket({ codes: caseIfPaired, count: cases.count });
+
+  return (group) => {
+    let size = 0;
+    for (const c of group.cases) size += starts[c + 1] - starts[c];
+    const [variants, caseOfVariant] = [new Int32Array(size), new Int32Array(size)];
+    const familyOfCase = new Int32Array(group.cases.length);
+    const renumbered = new Int32Array(group.families);
+    let [variantCount, caseCount, families] = [0, 0, 0];
+    for (let i = 0; i < group.cases.length; i++) {
+      const c = group.cases[i];
+      if (starts[c] === starts[c + 1]) continue;
+      for (let at = starts[c]; at < starts[c + 1]; at++) {
+        variants[variantCount] = items[at];
+        caseOfVariant[variantCount++] = caseCount;
+      }
+      familyOfCase[caseCount++] = (renumbered[group.familyOf[i]] ||= ++families) - 1;
+    }
+    return {
+      incumbent: variantTrials(incumbent, variants),
+      candidate: variantTrials(candidate, variants),
+      caseOfVariant,
+      familyOfCase: familyOfCase.subarray(0, caseCount),
+      families,
+    };
+  };
+}
+
+function variantTrials(tally: Tally, variants: Int32Array): VariantTrials {
+  const [count, mean, squares] = Array.from(Array(3), () => new Float64Array(variants.length));
+  for (let i = 0; i < variants.length; i++) {
+    const v = variants[i];
+    count[i] = tally.scored[v];
+    mean[i] = tally.sum[v] / count[i];
+    squares[i] = Math.max(0, tally.sumOfSquares[v] - tally.sum[v] * mean[i]);
+  }
+  return { count, mean, squares };
 }

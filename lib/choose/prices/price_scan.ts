@@ -12,7 +12,7 @@ import {
   usageCost,
 } from "../../models/price.ts";
 import { sum } from "../../stats/descriptive.ts";
-import { type Volume, volumeOf, type VolumeOptions } from "./volume.ts";
+import { measureVolume, type Volume, type VolumeOptions } from "./volume.ts";
 
 /** Options for `scanPrices`. */
 export interface PriceScanOptions extends VolumeOptions {
@@ -78,7 +78,7 @@ export function scanPrices(options: PriceScanOptions): PriceScanResult {
       "calls",
     ),
   );
-  const { current, used, bands, counts, warnings } = volumeOf(prices, options);
+  const { current, used, bands, counts, warnings } = measureVolume(prices, options);
   const costAt = (price: (band: Volume["bands"][0]) => ModelPrice): number =>
     sum(bands.map((band) => band.calls * (usageCost(price(band), band.usage) ?? NaN)));
   const currentCost = current === null ? null : costAt((band) => band.price!);

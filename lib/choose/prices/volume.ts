@@ -1,12 +1,12 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { type Notice, option } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { requireNumber } from "../../core/options.ts";
 import type { ModelPrice, Prices } from "../../models/price.ts";
 import { type Counts, TOKEN_KINDS } from "../../models/usage.ts";
 import { modelCalls, requirePrice } from "../../trials/cost/model_calls.ts";
-import { rowsOf, type ScoreOptions, scoreTrials } from "../../trials/scoring/scored.ts";
+import { type ScoreOptions, scoreTrials, systemRows } from "../../trials/scoring/scored.ts";
 import type { Table } from "../../table/table.ts";
-import { findIncumbent } from "../candidates.ts";
+import { findIncumbent } from "../candidate_set.ts";
 
 /** A volume of calls: the incumbent's trials, or one call's tokens and a number of calls. */
 export interface VolumeOptions extends Pick<ScoreOptions, "range"> {
@@ -38,7 +38,7 @@ export interface Volume {
 type Found = Omit<Volume, "counts" | "used"> & { more: Partial<Volume["counts"]> };
 
 /** The volume that the options describe. */
-export function volumeOf(prices: Prices, options: VolumeOptions): Volume {
+export function measureVolume(prices: Prices, options: VolumeOptions): Volume {
   const { current, bands, more, warnings } = options.trials
     ? fromTrials(prices, options.trials, options)
     : fromCounts(prices, options);
@@ -81,7 +81,7 @@ function fromTrials(prices: Prices, trials: Table, options: VolumeOptions): Foun
   const scored = scoreTrials(trials, { range: options.range });
   const system = findIncumbent(scored, options.incumbent);
   const isInScope = new Uint8Array(scored.frame.length);
-  for (const row of rowsOf(scored, system)) isInScope[row] = 1;
+  for (const row of systemRows(scored, system)) isInScope[row] = 1;
 
   const warnings: Notice[] = [];
   const more = { longestInput: 0, uncounted: 0, holdoutRows: scored.leftOut.holdoutRows };

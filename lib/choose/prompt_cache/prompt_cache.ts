@@ -13,8 +13,7 @@ import {
 } from "../../models/price.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { requirePrice } from "../../trials/cost/model_calls.ts";
-import { bestPrefix, replay } from "./cache_replay.ts";
-import { cacheRulesOf } from "./cache_rules.ts";
+import { bestPrefix, cacheRulesFor, replay } from "./cache_replay.ts";
 import type { RequestLog } from "./request_log.ts";
 
 /** Options for `promptCache`. */
@@ -116,13 +115,13 @@ export function promptCache(log: RequestLog, options: PromptCacheOptions): Promp
   const warnings = [...log.warnings];
   const models = [...new Set(names)].map((model) => {
     const price = requirePrice(prices, model);
-    const tried = configurationsOf(log, {
+    const tried = cacheConfigurations(log, {
       model,
       price,
       hasOutput: denominators.outputTokens !== null,
     });
     const best = tried.reduce((best, next) => next.cost < best.cost * (1 - 1e-9) ? next : best);
-    const { minTokens, isAssumed } = cacheRulesOf(price);
+    const { minTokens, isAssumed } = cacheRulesFor(price);
     const tooLong = requests.filter((request) => request.inputTokens > price.contextWindow!).length;
     if (tooLong > 0) {
       warnings.push(
@@ -158,11 +157,11 @@ export function promptCache(log: RequestLog, options: PromptCacheOptions): Promp
 }
 
 /** No caching first; then, for each lifetime, whole prompts and the best prefix. */
-function configurationsOf(
+function cacheConfigurations(
   log: RequestLog,
   { model, price, hasOutput }: { model: string; price: ModelPrice; hasOutput: boolean },
 ): CacheConfiguration[] {
-  const { minTokens, lifetimes } = cacheRulesOf(price);
+  const { minTokens, lifetimes } = cacheRulesFor(price);
   const bill = (hits: Float64Array | null, prefix: number, isHourRate: boolean): Bill => {
     const writeRate = (isHourRate ? price.cacheWrite1h : price.cacheWrite) ?? price.input;
     const parts = { read: 0, write: 0, input: 0, output: 0 };

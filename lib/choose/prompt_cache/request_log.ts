@@ -1,18 +1,19 @@
-import { ParityError, quote } from "../../core/error.ts";
-import { count, integer } from "../../core/format.ts";
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { count, duration, integer } from "../../core/format.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { type Notice, option } from "../../core/notice.ts";
-import { checkOptions, optionNames } from "../../core/options.ts";
+import { type Notice, notice, option } from "../../core/notice.ts";
+import { checkOptions, optionNames, requireNumber } from "../../core/options.ts";
 import { hashText } from "../../core/random.ts";
-import { requireNumber } from "../../core/require_number.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
 import { FrameBuilder, type MappingOptions } from "../../table/build/frame_builder.ts";
-import { rowUsageReader } from "../../trials/cost/row_usage.ts";
+import { plainNumber } from "../../table/cells.ts";
+import type { Labels } from "../../table/columns.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import type { TableSchema } from "../../table/schema.ts";
 import { frameFromObjects } from "../../table/table.ts";
+import { parseTime } from "../../table/times.ts";
 import { requireFilled } from "../../trials/check/trial_frame.ts";
+import { rowUsageReader } from "../../trials/cost/row_usage.ts";
 import { AMOUNT } from "../../trials/schema/trial_schema.ts";
-import { requestTimes } from "./request_times.ts";
 
 /** One row per request. */
 export const REQUEST_SCHEMA: TableSchema = {
@@ -75,14 +76,14 @@ const BLOCK_CHARACTERS = 128;
 /** A request log from objects, with the same checks as a file. */
 export function requestsFrom(objects: Iterable<object>, options: RequestOptions = {}): RequestLog {
   checkOptions("requestsFrom", options, REQUEST_OPTIONS);
-  return requestLogOf(
+  return toRequestLog(
     frameFromObjects(objects, new FrameBuilder(REQUEST_SCHEMA, options)),
     options,
   );
 }
 
 /** Checks a frame of requests, and cuts each prompt into blocks. */
-export function requestLogOf(frame: Frame, options: RequestOptions): RequestLog {
+export function toRequestLog(frame: Frame, options: RequestOptions): RequestLog {
   if (frame.length === 0) {
     throw new ParityError("no_rows", "There are no requests: the log has no rows.");
   }
@@ -93,7 +94,7 @@ export function requestLogOf(frame: Frame, options: RequestOptions): RequestLog 
   const { times, warnings } = requestTimes(frame, requireFilled(frame, "timestamp"), options);
   const usageOf = rowUsageReader(frame);
   const [hashes, ...texts] = ["hash_ids", "tools", "system", "prompt"].map((name) =>
-    labelsOf(frame, name)
+    labelColumn(frame, name)
   );
   const numbered = new Map<number, number>();
   let estimated = 0;
@@ -159,4 +160,60 @@ function numberPrefixes(blocks: readonly string[], numbered: Map<number, number>
     );
   }
   return prefixes;
+}
+
+const MILLISECONDS = new Map([["s", 1000], ["ms", 1], ["us", 1e-3], ["ns", 1e-6]]);
+
+/** Unix times from 2001 to 2286, in milliseconds. A number fits them in one unit at most. */
+const UNIX_TIMES = [1e12, 1e13];
+
+/** Each row's time in milliseconds, from ISO 8601 text, Unix times or offsets from a start. */
+export function requestTimes(
+  frame: Frame,
+  column: Labels,
+  { timeUnit }: { timeUnit?: string },
+): { times: Float64Array; warnings: Notice[] } {
+  if (timeUnit !== undefined && !MILLISECONDS.has(timeUnit)) {
+    throw new ParityError(
+      "invalid_option",
+      `${option("timeUnit")} is ${quote(timeUnit)}. Write one of ${
+        listOf([...MILLISECONDS.keys()])
+      }.`,
+      { timeUnit },
+    );
+  }
+  const first = plainNumber(`${column.at(0)}`);
+  const isNumeric = !Number.isNaN(first);
+  const isUnix = (time: number): boolean => time >= UNIX_TIMES[0] && time < UNIX_TIMES[1];
+  const unixUnit = [...MILLISECONDS.values()].find((unit) => isUnix(first * unit));
+  const unit = MILLISECONDS.get(timeUnit!) ?? unixUnit;
+  // A day with no time would put all its requests at one instant.
+  const clockTime = (text: string): number => text.includes(":") ? parseTime(text) : NaN;
+  const values = column.values.map((value) =>
+    isNumeric ? plainNumber(`${value}`) * (unit ?? 1) : clockTime(`${value}`)
+  );
+  const isAssumed = isNumeric && unit === undefined;
+
+  let [earliest, latest] = [Infinity, -Infinity];
+  const times = Float64Array.from(column.codes, (code, row) => {
+    const time = values[code];
+    const wayOut = Number.isNaN(time) || (unixUnit && !timeUnit && !isUnix(time))
+      ? "Write every time alike: as 2026-10-15T09:30:00Z, or as a number in one unit."
+      : isAssumed && !Number.isInteger(time) &&
+        `Say its unit with ${option("timeUnit", "s")} or ms.`;
+    if (wayOut) {
+      throw new ParityError(
+        "invalid_cell",
+        `${frame.where(row)}: timestamp is ${quote(column.at(row))}. ${wayOut}`,
+      );
+    }
+    [earliest, latest] = [Math.min(earliest, time), Math.max(latest, time)];
+    return time;
+  });
+  const warning = notice(
+    "assumed_time_unit",
+    "The timestamps are read as milliseconds, so the log spans " +
+      `${duration(latest - earliest)}. If they are seconds, say ${option("timeUnit", "s")}.`,
+  );
+  return { times, warnings: isAssumed ? [warning] : [] };
 }

@@ -9,13 +9,13 @@ import { byGroupName } from "../../trials/scoring/groups.ts";
 import type { Table } from "../../table/table.ts";
 import { brokenChecks, type CheckRow } from "../broken_checks.ts";
 import {
+  CANDIDATE_SET_OPTIONS,
+  type CandidateSetOptions,
+  type CandidateSetSettings,
   type ChoiceResult,
-  FIELD_OPTIONS,
-  fieldOf,
-  type FieldOptions,
-  type FieldSettings,
   isWithinMargin,
-  marginOf,
+  loadCandidates,
+  resolveMargin,
 } from "../candidate_set.ts";
 import {
   candidateRows,
@@ -26,7 +26,7 @@ import {
 } from "./rows.ts";
 
 /** Options for `rank`. */
-export interface RankOptions extends FieldOptions {
+export interface RankOptions extends CandidateSetOptions {
   /** How much worse a candidate may be, in score units. Default: 5% of the range. */
   margin?: number;
 }
@@ -53,7 +53,7 @@ export interface Standing {
 }
 
 /** How a ranking was made. */
-export interface RankSettings extends FieldSettings {
+export interface RankSettings extends CandidateSetSettings {
   margin: number;
   /** The alpha of each candidate's bounds. */
   sharedAlpha: number;
@@ -87,16 +87,16 @@ export interface RankResult extends Result<"rank", RankSettings, RowCounts, Rank
  * ```
  */
 export function rank(trials: Table, options: RankOptions = {}): RankResult {
-  options = checkOptions("rank", options, [...FIELD_OPTIONS, "margin"]);
-  const field = fieldOf(trials, options);
-  const { scored, settings } = field;
-  const margin = marginOf(options.margin, settings);
+  options = checkOptions("rank", options, [...CANDIDATE_SET_OPTIONS, "margin"]);
+  const candidateSet = loadCandidates(trials, options);
+  const { scored, settings } = candidateSet;
+  const margin = resolveMargin(options.margin, settings);
   const alpha = shareAlpha(settings.alpha, settings.candidates.length, "candidate");
-  const incumbent = incumbentPoints(field);
+  const incumbent = incumbentPoints(candidateSet);
   const deciding = decidingRows(incumbent.map(({ bank }) => bank), settings.by);
 
   const found = settings.candidates.map((system) => {
-    const { rows, cost, warnings } = candidateRows(field, system, {
+    const { rows, cost, warnings } = candidateRows(candidateSet, system, {
       margin,
       alpha,
       incumbent,
@@ -114,7 +114,7 @@ export function rank(trials: Table, options: RankOptions = {}): RankResult {
       result: overall.result,
       bank: isWithinMargin(overall.result) ? null : overall.rows[0],
       cost,
-      obstacle: obstacleOf(overall.result, cost, checks),
+      obstacle: firstObstacle(overall.result, cost, checks),
     };
 
     const price = [cost.ratio ?? Infinity, rows[0].costPerAccepted ?? Infinity];
@@ -140,7 +140,11 @@ export function rank(trials: Table, options: RankOptions = {}): RankResult {
   };
 }
 
-function obstacleOf(result: ChoiceResult, cost: SpendRatio, checks: CheckRow[]): Obstacle | null {
+function firstObstacle(
+  result: ChoiceResult,
+  cost: SpendRatio,
+  checks: CheckRow[],
+): Obstacle | null {
   if (result === "inferior") return "inferior";
   if (checks.some((check) => check.result === "broken")) return "broken_check";
   if (cost.ratio !== null && cost.ratio >= 1 - 1e-9) return "not_cheaper";

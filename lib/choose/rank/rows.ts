@@ -4,13 +4,13 @@ import { costRows } from "../../analysis/cost/cost_rows.ts";
 import { type Notice, notice, noticeText } from "../../core/notice.ts";
 import { orNull } from "../../core/result.ts";
 import { mean } from "../../stats/descriptive.ts";
-import { caseCostsOf } from "../../trials/cost/case_costs.ts";
+import { costPerCase } from "../../trials/cost/case_costs.ts";
 import { valuesIn } from "../../trials/scoring/groups.ts";
 import { otherModelWarnings } from "../../trials/pairing/other_models.ts";
 import { attemptedGroups } from "../../trials/pairing/pairs.ts";
 import { toScore } from "../../trials/scoring/scale.ts";
-import { caseQuality, perCase, tallyOf } from "../../trials/scoring/tally.ts";
-import { type ChoiceTest, type Field, testChoice } from "../candidate_set.ts";
+import { caseQuality, perCase, tallySystem } from "../../trials/scoring/tally.ts";
+import { type CandidateSet, type ChoiceTest, testChoice } from "../candidate_set.ts";
 
 /** A system's place on the figure of quality against cost, on one bank. */
 export interface RankPoint {
@@ -35,10 +35,10 @@ export interface RankRow extends RankPoint, ChoiceTest {
 }
 
 /** The incumbent on each of its banks. */
-export function incumbentPoints({ scored, perRow, settings }: Field): RankPoint[] {
+export function incumbentPoints({ scored, perRow, settings }: CandidateSet): RankPoint[] {
   const system = settings.incumbent;
-  const groups = attemptedGroups(scored, [perCase(tallyOf(scored, system).attempted, scored)]);
-  const costs = caseCostsOf(scored, perRow, { system, arm: "incumbent" });
+  const groups = attemptedGroups(scored, [perCase(tallySystem(scored, system).attempted, scored)]);
+  const costs = costPerCase(scored, perRow, { system, arm: "incumbent" });
   const quality = caseQuality(scored, system);
   return costRows(scored, system, { groups, perCase: costs, perRow }).map((row, g) => ({
     system,
@@ -52,13 +52,13 @@ export function incumbentPoints({ scored, perRow, settings }: Field): RankPoint[
 
 /** One candidate's rows, and its cost ratio over the deciding ones together. */
 export function candidateRows(
-  field: Field,
+  candidateSet: CandidateSet,
   candidate: string,
   context: { margin: number; alpha: number; incumbent: RankPoint[]; deciding: string[] },
 ): { rows: RankRow[]; cost: SpendRatio; warnings: Notice[] } {
-  const { perRow, settings } = field;
+  const { perRow, settings } = candidateSet;
   const { margin, alpha, deciding } = context;
-  const pairs = field.pairWith(candidate);
+  const pairs = candidateSet.pairWith(candidate);
   const costs = pairedCosts(pairs, perRow, { alpha });
   const byBank = <T extends { bank: string }>(rows: T[]): Map<string, T> =>
     new Map(rows.map((row) => [row.bank, row]));

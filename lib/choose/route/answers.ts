@@ -2,10 +2,10 @@ import { unseenCostShare } from "../../analysis/cost/spend_ratio.ts";
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
 import { mean, sum } from "../../stats/descriptive.ts";
-import { caseCostsOf } from "../../trials/cost/case_costs.ts";
+import { costPerCase } from "../../trials/cost/case_costs.ts";
 import { otherModelWarnings } from "../../trials/pairing/other_models.ts";
-import { caseQuality, perCase, tallyOf } from "../../trials/scoring/tally.ts";
-import type { Field } from "../candidate_set.ts";
+import { caseQuality, perCase, tallySystem } from "../../trials/scoring/tally.ts";
+import type { CandidateSet } from "../candidate_set.ts";
 
 /** What answering gives, per case. Quality is a difference from the incumbent's. */
 export interface Answers {
@@ -35,10 +35,10 @@ export interface RouteEvidence {
 }
 
 /** Each priced system's answers. One with an unknown cost is left out: it is never the cheaper. */
-export function routeEvidence({ scored, perRow, settings, pairWith }: Field): RouteEvidence {
+export function routeEvidence({ scored, perRow, settings, pairWith }: CandidateSet): RouteEvidence {
   const { incumbent, candidates } = settings;
   const quality = caseQuality(scored, incumbent);
-  const base = tallyOf(scored, incumbent).attempted;
+  const base = tallySystem(scored, incumbent).attempted;
   const same = quality.map((value) => value - value);
   const evidence: RouteEvidence = {
     systems: [],
@@ -50,7 +50,7 @@ export function routeEvidence({ scored, perRow, settings, pairWith }: Field): Ro
   for (const system of [incumbent, ...candidates]) {
     const arm = system === incumbent ? "incumbent" : "candidate";
     const pairs = arm === "candidate" ? pairWith(system) : undefined;
-    const { cost, accepted, worstAccepted, unpriced, reason, costliest, bareZeros } = caseCostsOf(
+    const { cost, accepted, worstAccepted, unpriced, reason, costliest, bareZeros } = costPerCase(
       scored,
       perRow,
       {
@@ -68,7 +68,7 @@ export function routeEvidence({ scored, perRow, settings, pairWith }: Field): Ro
       evidence.warnings.push(notice("unknown_cost", `${unknown}, so no request is routed to it.`));
       continue;
     }
-    const tally = tallyOf(scored, system);
+    const tally = tallySystem(scored, system);
     const attempted = perCase(tally.attempted.map((n, v) => n && base[v]), scored);
     const usual = mean(cost.filter((_, c) => attempted[c] > 0));
 
@@ -106,13 +106,13 @@ export function routeEvidence({ scored, perRow, settings, pairWith }: Field): Ro
 }
 
 /** The share of a case that a system answers. */
-export type Shares = (system: number, c: number) => number;
+export type MixShares = (system: number, c: number) => number;
 
 /** The mean over a mix's draws of a value that each system has per case. Other cases hold 0. */
 export function mixedValues(
   bySystem: readonly Float64Array[],
   cases: Int32Array,
-  shareOf: Shares,
+  shareOf: MixShares,
 ): Float64Array {
   const mixed = new Float64Array(bySystem[0].length);
   bySystem.forEach((values, s) => {
@@ -128,7 +128,7 @@ export function mixedValues(
 export function mixedAnswers(
   { answers }: RouteEvidence,
   cases: Int32Array,
-  shareOf: Shares,
+  shareOf: MixShares,
 ): Answers {
   const mixed = (key: keyof Answers): Float64Array =>
     mixedValues(answers.map((own) => own[key]), cases, shareOf);

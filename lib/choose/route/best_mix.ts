@@ -1,7 +1,7 @@
 import { bisect } from "../../stats/search.ts";
 
 /** What each system is expected to give in each group of requests, indexed `[system][group]`. */
-export interface Menu {
+export interface MixEstimates {
   /** Each group's share of the requests. */
   traffic: ArrayLike<number>;
   quality: readonly ArrayLike<number>[];
@@ -13,11 +13,11 @@ export interface Menu {
 /** The share of each group's requests that each system answers, indexed `[system][group]`. */
 export type Mix = Float64Array[];
 
-/** A mix's mean over all requests of one of the menu's tables. */
-export function expected(menu: Menu, mix: Mix, of: "quality" | "cost"): number {
+/** A mix's mean over all requests of one of the estimates's tables. */
+export function expected(estimates: MixEstimates, mix: Mix, of: "quality" | "cost"): number {
   let total = 0;
   mix.forEach((shares, s) =>
-    shares.forEach((share, g) => total += menu.traffic[g] * share * menu[of][s][g])
+    shares.forEach((share, g) => total += estimates.traffic[g] * share * estimates[of][s][g])
   );
   return total;
 }
@@ -27,46 +27,47 @@ export function expected(menu: Menu, mix: Mix, of: "quality" | "cost"): number {
  * none does. This linear programme has one constraint, so it is solved by finding the price of
  * quality at which the groups' own choices just fit. Groups that are undecided there split alike.
  */
-export function bestMix(menu: Menu, budget: number): Mix {
-  const scale = menu.cost.reduce((most, costs) => Math.max(most, expectedOf(costs, menu)), 0) || 1;
-  const at = (thrift: number): Mix =>
+export function bestMix(estimates: MixEstimates, budget: number): Mix {
+  const scale =
+    estimates.cost.reduce((most, costs) => Math.max(most, expectedValue(costs, estimates)), 0) || 1;
+  const at = (costWeight: number): Mix =>
     choose(
-      menu,
+      estimates,
       (s, g) =>
-        menu.barred?.[s][g]
+        estimates.barred?.[s][g]
           ? -Infinity
-          : (1 - thrift) * menu.quality[s][g] - thrift * menu.cost[s][g] / scale,
+          : (1 - costWeight) * estimates.quality[s][g] - costWeight * estimates.cost[s][g] / scale,
     );
-  const fits = (mix: Mix): boolean => expected(menu, mix, "cost") <= budget;
+  const fits = (mix: Mix): boolean => expected(estimates, mix, "cost") <= budget;
   const [lavish, frugal] = [at(EDGE), at(1 - EDGE)];
   if (fits(lavish)) return lavish;
   if (!fits(frugal)) return frugal;
 
-  const thrift = bisect((thrift) => fits(at(thrift)), 1 - EDGE, EDGE, EDGE / 4);
-  const [cheap, dear] = [at(thrift), at(thrift - EDGE / 2)];
-  const [low, high] = [expected(menu, cheap, "cost"), expected(menu, dear, "cost")];
+  const costWeight = bisect((costWeight) => fits(at(costWeight)), 1 - EDGE, EDGE, EDGE / 4);
+  const [cheap, dear] = [at(costWeight), at(costWeight - EDGE / 2)];
+  const [low, high] = [expected(estimates, cheap, "cost"), expected(estimates, dear, "cost")];
   const part = high > low ? Math.min(1, (budget - low) / (high - low)) : 0;
   return cheap.map((shares, s) => shares.map((share, g) => share + part * (dear[s][g] - share)));
 }
 
 /** Everything to one system. */
-export function singleMix(menu: Menu, system: number): Mix {
-  return choose(menu, (s) => Number(s === system));
+export function singleMix(estimates: MixEstimates, system: number): Mix {
+  return choose(estimates, (s) => Number(s === system));
 }
 
 /** Just inside the ends, so that cost settles ties in quality, and quality ties in cost. */
 const EDGE = 1e-9;
 
-function expectedOf(values: ArrayLike<number>, { traffic }: Menu): number {
+function expectedValue(values: ArrayLike<number>, { traffic }: MixEstimates): number {
   let total = 0;
   for (let g = 0; g < values.length; g++) total += traffic[g] * values[g];
   return total;
 }
 
 /** Gives each group to its best system; of equals, the first. */
-function choose(menu: Menu, worth: (system: number, group: number) => number): Mix {
-  const mix = menu.quality.map(() => new Float64Array(menu.traffic.length));
-  for (let g = 0; g < menu.traffic.length; g++) {
+function choose(estimates: MixEstimates, worth: (system: number, group: number) => number): Mix {
+  const mix = estimates.quality.map(() => new Float64Array(estimates.traffic.length));
+  for (let g = 0; g < estimates.traffic.length; g++) {
     let best = 0;
     for (let s = 1; s < mix.length; s++) if (worth(s, g) > worth(best, g)) best = s;
     mix[best][g] = 1;

@@ -1,10 +1,10 @@
 import { decidingRows } from "../../analysis/compare/overall_result.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { shrunkMeans } from "../../stats/shrinkage.ts";
-import { familyMeans, type Group, groupsOf } from "../../trials/scoring/groups.ts";
-import { bestMix, expected, type Menu, type Mix, singleMix } from "./best_mix.ts";
+import { familyMeans, type Group, groupCases } from "../../trials/scoring/groups.ts";
+import { bestMix, expected, type Mix, type MixEstimates, singleMix } from "./best_mix.ts";
 import { brokenChecks } from "../broken_checks.ts";
-import type { Field } from "../candidate_set.ts";
+import type { CandidateSet } from "../candidate_set.ts";
 import type { RouteEvidence } from "./answers.ts";
 import { FOLDS, type RouteGroups, type Split } from "./groups.ts";
 
@@ -14,7 +14,7 @@ export interface Fit {
   /** The same fit without each fold of the fitting families in turn, and each case's fold. */
   inner(): { fits: Fit[]; foldOf: Int32Array };
   /** Shrunk estimates for the groups that the fitting cases have, in the order of `groups`. */
-  menu: Menu;
+  estimates: MixEstimates;
   groups: { code: number; cases: number }[];
   /** Each case's place in `groups`; -1 if its group was never seen. */
   placeOf: Int32Array;
@@ -32,13 +32,13 @@ const CLEAR_OF_A_BREAK = 0.25;
 
 /** Estimates each system's quality and cost in each group, from the cases where `side` is 0. */
 export function fitGroups(
-  field: Field,
+  candidateSet: CandidateSet,
   data: Split & { evidence: RouteEvidence; groups: RouteGroups },
 ): Fit {
   const { evidence, groups, side, foldOf } = data;
-  const { layout } = field.scored;
+  const { layout } = candidateSet.scored;
   const fitting = (codes: Int32Array): Int32Array => codes.map((code, c) => side[c] ? -1 : code);
-  const seen = groupsOf(
+  const seen = groupCases(
     fitting(groups.codes),
     groups.values.map((_, code) => `${code}`),
     layout.families,
@@ -48,13 +48,13 @@ export function fitGroups(
   const fitCases = seen.reduce((total, group) => total + group.cases.length, 0);
   const shrunk = (perCase: Float64Array): Float64Array =>
     shrunkMeans(seen.map((group) => familyMeans(perCase, group)));
-  const menu = {
+  const estimates = {
     traffic: seen.map((group) => group.cases.length / fitCases),
     quality: evidence.answers.map(({ worstDifference }) => shrunk(worstDifference)),
     cost: evidence.answers.map(({ cost }) => shrunk(cost)),
     barred: evidence.systems.map((system) => {
       const barred = new Uint8Array(seen.length);
-      for (const { cases } of checksAgainst(field, system, (c) => side[c] === 0)) {
+      for (const { cases } of checksAgainst(candidateSet, system, (c) => side[c] === 0)) {
         const lost = new Float64Array(side.length);
         for (const c of cases) lost[c] = 1;
         // A group with no loss may only have been lucky: its shrunk rate must be far below the usual.
@@ -65,30 +65,30 @@ export function fitGroups(
       return barred;
     }),
   };
-  const banks = groupsOf(fitting(layout.groups), layout.groupNames, layout.families);
+  const banks = groupCases(fitting(layout.groups), layout.groupNames, layout.families);
   const deciding = decidingRows(banks.map(({ name }) => name), layout.by);
   const without = (_: unknown, fold: number): Fit =>
-    fitGroups(field, { ...data, side: side.map((own, c) => foldOf[c] === fold ? 1 : own) });
+    fitGroups(candidateSet, { ...data, side: side.map((own, c) => foldOf[c] === fold ? 1 : own) });
   let fits: Fit[] | undefined;
   return {
     evidence,
     inner: () => ({ fits: fits ??= Array.from({ length: FOLDS }, without), foldOf }),
-    menu,
+    estimates,
     groups: seen.map((group) => ({ code: Number(group.name), cases: group.cases.length })),
     placeOf,
     deciding: banks.filter(({ name }) => deciding.includes(name)),
     others: banks.filter(({ name }) => !deciding.includes(name)),
     pooled: banks.length > 1
-      ? groupsOf(side.map((own) => own ? -1 : 0), ["all"], layout.families)
+      ? groupCases(side.map((own) => own ? -1 : 0), ["all"], layout.families)
       : [],
-    cheapest: expected(menu, bestMix(menu, 0), "cost"),
-    incumbentCost: expected(menu, singleMix(menu, 0), "cost"),
+    cheapest: expected(estimates, bestMix(estimates, 0), "cost"),
+    incumbentCost: expected(estimates, singleMix(estimates, 0), "cost"),
   };
 }
 
 /** The incumbent's checks that a system breaks, or leaves unmeasured, on some of the cases. */
 export function checksAgainst(
-  { scored, settings: { incumbent, alpha } }: Field,
+  { scored, settings: { incumbent, alpha } }: CandidateSet,
   candidate: string,
   only: (c: number) => boolean,
 ): ReturnType<typeof brokenChecks> {
@@ -98,12 +98,12 @@ export function checksAgainst(
 }
 
 /** The share of a case that a mix gives a system. A group never seen stays with the incumbent. */
-export function sharesOf({ placeOf }: Fit, mix: Mix): (system: number, c: number) => number {
+export function mixShares({ placeOf }: Fit, mix: Mix): (system: number, c: number) => number {
   return (s, c) => placeOf[c] < 0 ? Number(s === 0) : mix[s][placeOf[c]];
 }
 
 /** Budgets per call, in equal ratios where they can be, from that of the cheapest mix to the incumbent's. */
-export function budgetsOf({ cheapest, incumbentCost }: Fit, steps: number): number[] {
+export function budgetSteps({ cheapest, incumbentCost }: Fit, steps: number): number[] {
   return Array.from(
     { length: steps + 1 },
     (_, i) =>

@@ -2,16 +2,16 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import { byText } from "../../core/order.ts";
 import { hashText } from "../../core/random.ts";
-import { agreedValues } from "../../trials/check/case_columns.ts";
 import { type Codes, combine, firstItems, pickCodes } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
+import { isFreeText } from "../../table/free_text.ts";
 import { columnName } from "../../table/header.ts";
 import { refuseLookalikesIn } from "../../table/lookalikes.ts";
-import { isFreeText } from "../../trials/schema/privacy.ts";
 import { ruleFor } from "../../table/schema.ts";
-import { caseId, type Scored } from "../../trials/scoring/scored.ts";
+import { agreedValues } from "../../trials/check/case_columns.ts";
 import type { TrialFrame } from "../../trials/check/trial_frame.ts";
 import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
+import { caseId, type Scored } from "../../trials/scoring/scored.ts";
 
 /** The cases of the layout, sorted by what a router can see of them. */
 export interface RouteGroups extends Codes {

@@ -2,11 +2,11 @@ import { canVeto } from "../../analysis/compare/overall_result.ts";
 import { type Bounds, differenceBounds } from "../../stats/bounds/bounds.ts";
 import { bisect } from "../../stats/search.ts";
 import { familyMeans, type Group } from "../../trials/scoring/groups.ts";
-import { spanOf } from "../../trials/scoring/scale.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { bestMix, type Mix } from "./best_mix.ts";
-import type { Field } from "../candidate_set.ts";
-import { mixedValues, type Shares } from "./answers.ts";
-import { budgetsOf, type Fit, sharesOf } from "./fit.ts";
+import type { CandidateSet } from "../candidate_set.ts";
+import { mixedValues, type MixShares } from "./answers.ts";
+import { budgetSteps, type Fit, mixShares } from "./fit.ts";
 
 /** How the test families will judge a mix. */
 export interface MarginTest {
@@ -29,12 +29,12 @@ const SLIVER = 0.05;
  * Aiming at the margin itself would almost never show it.
  */
 export function shouldPass(
-  { settings }: Field,
+  { settings }: CandidateSet,
   fit: Fit,
-  shareOf: Shares,
+  shareOf: MixShares,
   test: MarginTest,
 ): boolean {
-  const span = spanOf(settings);
+  const span = rangeWidth(settings);
   const stretch = settings.asJudged ? span : 1;
   const losses = fit.evidence.answers.map(({ worstDifference }) => worstDifference);
   const least = -test.margin / span * stretch;
@@ -58,18 +58,22 @@ export function shouldPass(
  * The cheapest mix that should be shown within the margin; `null` if there is none. A mix looks too
  * good on the cases that chose it, so each budget is judged by cross-validation.
  */
-export function mixWithinMargin(field: Field, fit: Fit, test: MarginTest): Mix | null {
+export function mixWithinMargin(
+  candidateSet: CandidateSet,
+  fit: Fit,
+  test: MarginTest,
+): Mix | null {
   const { fits, foldOf } = fit.inner();
   const passes = (budget: number): boolean => {
-    const shares = fits.map((inner) => sharesOf(inner, bestMix(inner.menu, budget)));
-    return shouldPass(field, fit, (s, c) => shares[foldOf[c]](s, c), test);
+    const shares = fits.map((inner) => mixShares(inner, bestMix(inner.estimates, budget)));
+    return shouldPass(candidateSet, fit, (s, c) => shares[foldOf[c]](s, c), test);
   };
-  const budgets = budgetsOf(fit, BUDGET_STEPS);
+  const budgets = budgetSteps(fit, BUDGET_STEPS);
   const step = budgets.findIndex(passes);
   if (step < 0) return null;
   const [enough, tooLittle] = [budgets[step], budgets[Math.max(0, step - 1)]];
   const budget = bisect(passes, enough, tooLittle, Math.abs(enough - tooLittle) / 15);
-  return bestMix(fit.menu, budget).map((shares) =>
+  return bestMix(fit.estimates, budget).map((shares) =>
     shares.map((share) => share > 1 - SLIVER ? 1 : share < SLIVER ? 0 : share)
   );
 }

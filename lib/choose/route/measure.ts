@@ -1,17 +1,22 @@
-import { type CaseSpend, spendRatio } from "../../analysis/cost/spend_ratio.ts";
 import { decidingRows, overallResult } from "../../analysis/compare/overall_result.ts";
+import { type CaseSpend, spendRatio } from "../../analysis/cost/spend_ratio.ts";
 import { orNull } from "../../core/result.ts";
 import { mean, sum } from "../../stats/descriptive.ts";
 import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import { toScore } from "../../trials/scoring/scale.ts";
+import {
+  type CandidateSet,
+  type ChoiceTest,
+  isWithinMargin,
+  testChoice,
+} from "../candidate_set.ts";
+import { type Answers, mixedAnswers, type MixShares } from "./answers.ts";
 import { bestMix, expected, singleMix } from "./best_mix.ts";
-import { type ChoiceTest, type Field, isWithinMargin, testChoice } from "../candidate_set.ts";
-import { type Answers, mixedAnswers, type Shares } from "./answers.ts";
-import type { Fit } from "./fit.ts";
+import { budgetSteps, type Fit } from "./fit.ts";
 
 /** The families that the fit never saw, and how to test on them. */
-export interface TestBed {
-  field: Field;
+export interface TestSet {
+  candidateSet: CandidateSet;
   fit: Fit;
   all: Group;
   banks: Group[];
@@ -42,19 +47,19 @@ export interface Measured extends ChoiceTest {
 
 /** Measures a mix. */
 export function measure(
-  bed: TestBed,
-  shareOf: Shares,
+  testSet: TestSet,
+  shareOf: MixShares,
   margin: number,
 ): Measured & { answers: Answers } {
-  const { field, fit: { evidence }, all, alpha } = bed;
-  const settings = { ...field.settings, margin, alpha };
+  const { candidateSet, fit: { evidence }, all, alpha } = testSet;
+  const settings = { ...candidateSet.settings, margin, alpha };
   const answers = mixedAnswers(evidence, all.cases, shareOf);
   const test = testChoice(answers, all, settings);
-  const banks = bed.banks.map((bank) => (
-    { bank: bank.name, ...bed.banks.length > 1 ? testChoice(answers, bank, settings) : test }
+  const banks = testSet.banks.map((bank) => (
+    { bank: bank.name, ...testSet.banks.length > 1 ? testChoice(answers, bank, settings) : test }
   ));
   const deciding = decidingRows(
-    [...bed.fit.deciding, ...bed.banks].map(({ name }) => name),
+    [...testSet.fit.deciding, ...testSet.banks].map(({ name }) => name),
     settings.by,
   );
   const byRows = overallResult(banks.map(({ bank, result }) => ({ name: bank, result })), deciding);
@@ -70,7 +75,7 @@ export function measure(
         candidate: { spend: answers.cost, ...tasks(answers), costliest: answers.costliest },
       },
       all,
-      { alpha, cap: field.perRow.cap, unseen: mean(valuesIn(answers.unseen, all)) },
+      { alpha, cap: candidateSet.perRow.cap, unseen: mean(valuesIn(answers.unseen, all)) },
     );
   const calls = new Float64Array(answers.cost.length).fill(1);
   const perCall = ratio(() => ({ accepted: calls }));
@@ -114,12 +119,15 @@ function costPerCall({ cost }: Answers, group: Group): number {
  * on the test families.
  */
 export function randomMixes(
-  { fit: { menu, evidence }, all }: TestBed,
+  { fit: { estimates, evidence }, all }: TestSet,
 ): (budget: number) => number[] {
   const blind = {
     traffic: [1],
-    barred: menu.barred?.map((groups) => [Number(sum(groups) === groups.length)]),
-    quality: menu.quality.map((_, s) => [expected(menu, singleMix(menu, s), "quality")]),
+    barred: estimates.barred?.map((groups) => [Number(sum(groups) === groups.length)]),
+    quality: estimates.quality.map((
+      _,
+      s,
+    ) => [expected(estimates, singleMix(estimates, s), "quality")]),
     cost: evidence.answers.map((answers) => [costPerCall(answers, all)]),
   };
   return (budget) => bestMix(blind, budget).map(([share]) => share);
@@ -132,14 +140,66 @@ export type Gain = Pick<ChoiceTest, "difference" | "lower" | "upper"> & {
 };
 
 /** How much better one mix's answers are than another's. */
-export function gainOver(bed: TestBed, ours: Answers, theirs: Answers): Gain {
+export function gainOver(testSet: TestSet, ours: Answers, theirs: Answers): Gain {
   const gain = ours.difference.map((value, c) => value - theirs.difference[c]);
-  const settings = { ...bed.field.settings, margin: 0, alpha: bed.alpha };
+  const settings = { ...testSet.candidateSet.settings, margin: 0, alpha: testSet.alpha };
   const hasGaps = ours.worstDifference !== ours.difference;
   const worst = hasGaps
     ? ours.worstDifference.map((value, c) => value - theirs.difference[c])
     : gain;
-  const test = testChoice({ difference: gain, worstDifference: worst }, bed.all, settings);
+  const test = testChoice({ difference: gain, worstDifference: worst }, testSet.all, settings);
   const { difference, lower, upper } = test;
   return { difference, lower, upper, isShown: isWithinMargin(test.result) };
+}
+
+/** A mean score and a cost per call on the test families. Gaps count at the bottom. */
+export interface RoutePoint {
+  mean: number;
+  costPerCall: number;
+}
+
+/** What the figure shows besides the objectives. It decides nothing. */
+export interface RouteCurves {
+  /** Each system alone, the incumbent first. */
+  systems: (RoutePoint & { system: string })[];
+  /** The router and a random mix over a range of budgets. */
+  curves: { routed: RoutePoint[]; random: RoutePoint[] };
+}
+
+const CURVE_STEPS = 24;
+
+/** Measures each system alone, and the router and a random mix at many budgets. */
+export function routeCurves(testSet: TestSet): RouteCurves {
+  const { candidateSet: { settings }, fit, all } = testSet;
+  const { evidence, placeOf } = fit;
+  const unseen = fit.groups.length;
+  const perGroup = (values: Float64Array): Float64Array => {
+    const parts = new Float64Array(unseen + 1);
+    for (const c of all.cases) {
+      parts[placeOf[c] < 0 ? unseen : placeOf[c]] += values[c] / all.cases.length;
+    }
+    return parts;
+  };
+  const gains = evidence.answers.map(({ worstDifference }) => perGroup(worstDifference));
+  const costs = evidence.answers.map(({ cost }) => perGroup(cost));
+  const base = mean(valuesIn(evidence.quality, all));
+  const pointOf = (shareOf: (system: number, group: number) => number): RoutePoint => {
+    const total = (bySystem: Float64Array[]): number =>
+      bySystem.reduce(
+        (sum, parts, s) => parts.reduce((sum, part, g) => sum + shareOf(s, g) * part, sum),
+        0,
+      );
+    return { mean: toScore(base + total(gains), settings), costPerCall: total(costs) };
+  };
+
+  const routed = budgetSteps(fit, CURVE_STEPS).map((budget) => bestMix(fit.estimates, budget))
+    .map((mix) => pointOf((s, g) => g === unseen ? Number(s === 0) : mix[s][g]));
+  const randomMix = randomMixes(testSet);
+  const random = routed.map(({ costPerCall }) => randomMix(costPerCall)).map((shares) =>
+    pointOf((s) => shares[s])
+  );
+  return {
+    systems: evidence.systems.map((system, s) => ({ system, ...pointOf((i) => Number(i === s)) })),
+    curves: { routed, random },
+  };
 }

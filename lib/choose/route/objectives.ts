@@ -1,10 +1,10 @@
 import { ParityError } from "../../core/error.ts";
 import { plain } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { requireNumber } from "../../core/options.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { bestMix, expected, type Mix, singleMix } from "./best_mix.ts";
-import { type Field, marginOf } from "../candidate_set.ts";
+import { type CandidateSet, resolveMargin } from "../candidate_set.ts";
 import type { Fit } from "./fit.ts";
 import { type MarginTest, mixWithinMargin, shouldPass } from "./margin.ts";
 
@@ -27,7 +27,7 @@ export interface Objective {
 }
 
 /** What the fitting families suggest for an objective. */
-export interface Plan {
+export interface MixPlan {
   mix: Mix;
   /** False if no mix was expected to meet it: this is then the cheapest, or the incumbent alone. */
   isFeasible: boolean;
@@ -36,7 +36,7 @@ export interface Plan {
 }
 
 /** The objectives, checked. */
-export function objectivesOf(options: ObjectiveOptions, { settings }: Field): Objective[] {
+export function listObjectives(options: ObjectiveOptions, { settings }: CandidateSet): Objective[] {
   const each = (
     objective: Objective["objective"],
     check: (target: number) => number,
@@ -48,25 +48,35 @@ export function objectivesOf(options: ObjectiveOptions, { settings }: Field): Ob
   const objectives = [
     ...each("saving", requireSaving),
     ...each("budget", (dollars) => requireNumber(option("budget"), dollars, { least: 0 })),
-    ...each("margin", (margin) => marginOf(margin, settings)),
+    ...each("margin", (margin) => resolveMargin(margin, settings)),
   ];
   return objectives.length > 0
     ? objectives
-    : [{ objective: "margin", target: marginOf(undefined, settings) }];
+    : [{ objective: "margin", target: resolveMargin(undefined, settings) }];
 }
 
 /** The mix for an objective, and the best single system to hold it against. */
-export function planFor(field: Field, fit: Fit, goal: Objective, test: MarginTest): Plan {
-  const { menu } = fit;
-  const singles = menu.cost.map((_, s) => {
-    const mix = singleMix(menu, s);
-    return { s, mix, cost: expected(menu, mix, "cost"), quality: expected(menu, mix, "quality") };
-  }).filter(({ s }) => sum(menu.barred?.[s] ?? []) === 0);
+export function planFor(
+  candidateSet: CandidateSet,
+  fit: Fit,
+  goal: Objective,
+  test: MarginTest,
+): MixPlan {
+  const { estimates } = fit;
+  const singles = estimates.cost.map((_, s) => {
+    const mix = singleMix(estimates, s);
+    return {
+      s,
+      mix,
+      cost: expected(estimates, mix, "cost"),
+      quality: expected(estimates, mix, "quality"),
+    };
+  }).filter(({ s }) => sum(estimates.barred?.[s] ?? []) === 0);
   if (goal.objective === "margin") {
-    const mix = mixWithinMargin(field, fit, test);
+    const mix = mixWithinMargin(candidateSet, fit, test);
     const single = singles.toSorted((a, b) => a.cost - b.cost)
-      .find(({ s }) => s === 0 || shouldPass(field, fit, (i) => Number(i === s), test))!;
-    const isMixBetter = mix !== null && expected(menu, mix, "cost") <= single.cost;
+      .find(({ s }) => s === 0 || shouldPass(candidateSet, fit, (i) => Number(i === s), test))!;
+    const isMixBetter = mix !== null && expected(estimates, mix, "cost") <= single.cost;
     const isFeasible = mix !== null || single.s > 0;
     return { mix: isMixBetter ? mix : single.mix, isFeasible, single: single.s };
   }
@@ -75,7 +85,7 @@ export function planFor(field: Field, fit: Fit, goal: Objective, test: MarginTes
   const [single] = singles.filter(({ cost }) => isAffordable(cost))
     .sort((a, b) => b.quality - a.quality || a.cost - b.cost);
   return {
-    mix: bestMix(menu, budget),
+    mix: bestMix(estimates, budget),
     isFeasible: isAffordable(fit.cheapest),
     single: single?.s ?? -1,
   };

@@ -46,17 +46,17 @@ export function applyPolicy(
   }
   if (!indexes.has(policy)) {
     const routes = policy.routes.map(({ when, use }) =>
-      [keyOf(when), Object.entries(use)] as const
+      [routeKey(when), Object.entries(use)] as const
     );
     indexes.set(policy, new Map(routes));
   }
-  const shares = indexes.get(policy)!.get(keyOf(policy.on.map((name) => request[name])));
+  const shares = indexes.get(policy)!.get(routeKey(policy.on.map((name) => request[name])));
   if (!shares) return policy.otherwise;
   let draw = hashText(`route ${key}`) / 2 ** 32;
   return (shares.find(([, share]) => (draw -= share) < 0) ?? shares.at(-1)!)[0];
 }
 
 /** Values match whatever their letter case, and the spaces around them. */
-export function keyOf(values: readonly unknown[]): string {
+export function routeKey(values: readonly unknown[]): string {
   return JSON.stringify(values.map((value) => `${value ?? ""}`.trim().toLowerCase()));
 }

@@ -2,25 +2,23 @@ import { type RowCounts, rowCounts } from "../../analysis/settings.ts";
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { option, warned } from "../../core/notice.ts";
-import { checkOptions } from "../../core/options.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { checkOptions, requireNumber } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
-import { sum } from "../../stats/descriptive.ts";
 import { shareAlpha } from "../../stats/bounds/share_alpha.ts";
-import { byGroupName, groupsOf } from "../../trials/scoring/groups.ts";
+import { sum } from "../../stats/descriptive.ts";
 import type { Table } from "../../table/table.ts";
-import type { Mix } from "./best_mix.ts";
+import { byGroupName, groupCases } from "../../trials/scoring/groups.ts";
 import type { CheckRow } from "../broken_checks.ts";
 import {
-  FIELD_OPTIONS,
-  fieldOf,
-  type FieldOptions,
-  type FieldSettings,
-  marginOf,
+  CANDIDATE_SET_OPTIONS,
+  type CandidateSetOptions,
+  type CandidateSetSettings,
+  loadCandidates,
+  resolveMargin,
 } from "../candidate_set.ts";
-import { type RouteCurves, routeCurves } from "./curves.ts";
-import { routeEvidence, type Shares } from "./answers.ts";
-import { checksAgainst, fitGroups, sharesOf } from "./fit.ts";
+import { type MixShares, routeEvidence } from "./answers.ts";
+import type { Mix } from "./best_mix.ts";
+import { checksAgainst, fitGroups, mixShares } from "./fit.ts";
 import { type RouteGroups, routeGroups, splitFamilies } from "./groups.ts";
 import {
   type Gain,
@@ -28,13 +26,15 @@ import {
   measure,
   type Measured,
   randomMixes,
-  type TestBed,
+  type RouteCurves,
+  routeCurves,
+  type TestSet,
 } from "./measure.ts";
-import { type Objective, type ObjectiveOptions, objectivesOf, planFor } from "./objectives.ts";
+import { listObjectives, type Objective, type ObjectiveOptions, planFor } from "./objectives.ts";
 import type { RoutePolicy } from "./policy.ts";
 
 /** Options for `route`. */
-export interface RouteOptions extends FieldOptions, ObjectiveOptions {
+export interface RouteOptions extends CandidateSetOptions, ObjectiveOptions {
   /** The case columns that the router sees. Default: `request_type`, or else `bank`. */
   on?: readonly string[];
   /** The share of families that the fit never sees. Default: 0.5. */
@@ -61,7 +61,7 @@ export interface RouteRow extends Objective, Measured {
 }
 
 /** How the router was fitted and tested. */
-export interface RouteSettings extends FieldSettings {
+export interface RouteSettings extends CandidateSetSettings {
   on: string[];
   testShare: number;
   seed: number;
@@ -100,7 +100,7 @@ export interface RouteResult
  */
 export function route(trials: Table, options: RouteOptions = {}): RouteResult {
   options = checkOptions("route", options, [
-    ...FIELD_OPTIONS,
+    ...CANDIDATE_SET_OPTIONS,
     "on",
     "testShare",
     "seed",
@@ -108,9 +108,9 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
     "budget",
     "margin",
   ]);
-  const field = fieldOf(trials, options);
-  const { scored, settings } = field;
-  const objectives = objectivesOf(options, field);
+  const candidateSet = loadCandidates(trials, options);
+  const { scored, settings } = candidateSet;
+  const objectives = listObjectives(options, candidateSet);
   const alpha = shareAlpha(settings.alpha, objectives.length, "objective");
   const testShare = requireNumber(option("testShare"), options.testShare ?? 0.5, {
     least: 0.1,
@@ -118,12 +118,12 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
   });
   const seed = requireNumber(option("seed"), options.seed ?? 0);
   const groups = routeGroups(scored, options.on);
-  const evidence = routeEvidence(field);
+  const evidence = routeEvidence(candidateSet);
 
   const usable = (c: number): boolean => evidence.isTried[c] === 1;
   const { side, foldOf } = splitFamilies(scored, groups, { usable, testShare, seed });
   const { layout } = scored;
-  const [fitting, all] = groupsOf(side, ["fit", "test"], layout.families);
+  const [fitting, all] = groupCases(side, ["fit", "test"], layout.families);
   if (!all || fitting.families < 2 || all.families < 2) {
     throw new ParityError(
       "too_few_cases",
@@ -133,7 +133,7 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
         ", too few to fit on two and test on two others. Add cases.",
     );
   }
-  const fit = fitGroups(field, { evidence, groups, side, foldOf });
+  const fit = fitGroups(candidateSet, { evidence, groups, side, foldOf });
   const unseenCases = all.cases.filter((c) => fit.placeOf[c] < 0).length;
   // Free text ends here too, before a policy could carry it into a report.
   if (unseenCases > all.cases.length / 2) {
@@ -146,12 +146,12 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
     );
   }
   const tested = layout.groups.map((code, c) => side[c] === 1 ? code : -1);
-  const bed = {
-    field,
+  const testSet = {
+    candidateSet,
     fit,
     all,
     alpha,
-    banks: groupsOf(tested, layout.groupNames, layout.families),
+    banks: groupCases(tested, layout.groupNames, layout.families),
   };
   return {
     kind: "route",
@@ -166,29 +166,35 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
       testFamilies: all.families,
       unseenCases,
     },
-    rows: objectives.map((goal) => routeRow(bed, goal, { groups, side, testShare })),
-    barred: evidence.systems.map((system, s) => ({ system, groups: sum(fit.menu.barred![s]) }))
+    rows: objectives.map((goal) => routeRow(testSet, goal, { groups, side, testShare })),
+    barred: evidence.systems.map((system, s) => ({ system, groups: sum(fit.estimates.barred![s]) }))
       .filter(({ groups }) => groups > 0),
-    ...routeCurves(bed),
+    ...routeCurves(testSet),
     ...warned([...scored.frame.warnings, ...evidence.warnings]),
   };
 }
 
 function routeRow(
-  bed: TestBed,
+  testSet: TestSet,
   goal: Objective,
   { groups, side, testShare }: { groups: RouteGroups; side: Int32Array; testShare: number },
 ): RouteRow {
-  const { field, fit, alpha } = bed;
-  const margin = goal.objective === "margin" ? goal.target : marginOf(undefined, field.settings);
-  const { mix, isFeasible, single } = planFor(field, fit, goal, { margin, alpha, testShare });
-  const shareOf = sharesOf(fit, mix);
-  const { answers, ...routed } = measure(bed, shareOf, margin);
-  const rival = (shares: Shares): [Measured, Gain] => {
-    const { answers: theirs, ...measured } = measure(bed, shares, margin);
-    return [measured, gainOver(bed, answers, theirs)];
+  const { candidateSet, fit, alpha } = testSet;
+  const margin = goal.objective === "margin"
+    ? goal.target
+    : resolveMargin(undefined, candidateSet.settings);
+  const { mix, isFeasible, single } = planFor(candidateSet, fit, goal, {
+    margin,
+    alpha,
+    testShare,
+  });
+  const shareOf = mixShares(fit, mix);
+  const { answers, ...routed } = measure(testSet, shareOf, margin);
+  const rival = (shares: MixShares): [Measured, Gain] => {
+    const { answers: theirs, ...measured } = measure(testSet, shares, margin);
+    return [measured, gainOver(testSet, answers, theirs)];
   };
-  const blind = randomMixes(bed)(routed.costPerCall);
+  const blind = randomMixes(testSet)(routed.costPerCall);
   const [random, gainOverRandom] = rival((s) => blind[s]);
   const [bestSingle, gainOverSingle] = single < 0
     ? [null, null]
@@ -203,13 +209,15 @@ function routeRow(
     gainOverRandom,
     gainOverSingle,
     checks: fit.evidence.systems.flatMap((system, s) =>
-      checksAgainst(field, system, (c) => side[c] === 1 && shareOf(s, c) > 0).map(({ row }) => row)
+      checksAgainst(candidateSet, system, (c) => side[c] === 1 && shareOf(s, c) > 0).map((
+        { row },
+      ) => row)
     ),
-    policy: policyOf(bed, groups, mix),
+    policy: toPolicy(testSet, groups, mix),
   };
 }
 
-function policyOf({ fit }: TestBed, { on, values }: RouteGroups, mix: Mix): RoutePolicy {
+function toPolicy({ fit }: TestSet, { on, values }: RouteGroups, mix: Mix): RoutePolicy {
   const { systems } = fit.evidence;
   const routes = fit.groups.map(({ code }, g) => {
     const shares = systems.map((system, s) => [system, Number(mix[s][g].toFixed(4))] as const);

@@ -4,9 +4,9 @@ import { notice, option } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { requireSystem } from "../../trials/pairing/arms.ts";
 import { Labels } from "../../table/columns.ts";
-import { labelsOf, pickRows } from "../../table/frame.ts";
+import { labelColumn, pickRows } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
-import { trialFrameOf, trialTableOf } from "../../trials/check/trial_frame.ts";
+import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { routingColumn } from "./groups.ts";
 import { applyPolicy, type RoutePolicy } from "./policy.ts";
 
@@ -45,7 +45,7 @@ export function routedTrials(
     "name",
     "alone",
   ]);
-  const frame = trialFrameOf(trials);
+  const frame = toTrialFrame(trials);
   const { cases, systems } = frame;
   const present = [...new Set(systems)].map(String);
   if (present.some((system) => system.toLowerCase() === name.toLowerCase())) {
@@ -82,12 +82,12 @@ export function routedTrials(
   });
 
   const mixed = pickRows(frame, rows);
-  const sources = labelsOf(mixed, "system")!;
+  const sources = labelColumn(mixed, "system")!;
   const routedTo = sources.codes.slice().fill(0, 0, kept);
   mixed.columns.set("routed_to", new Labels("routed_to", routedTo, systems.values));
   sources.codes.fill(systems.count, kept);
   mixed.columns.set("system", new Labels("system", sources.codes, [...systems.values, name]));
-  labelsOf(mixed, "response_id")?.codes.fill(0, kept);
+  labelColumn(mixed, "response_id")?.codes.fill(0, kept);
   if (alone) mixed.columns.delete("response_id");
 
   const missing = chosen.filter((system, id) => system !== 0 && !isAnswered[id]).length;
@@ -102,5 +102,5 @@ export function routedTrials(
       ),
     );
   }
-  return trialTableOf(mixed, { ...frame.facts, warnings });
+  return toTrialTable(mixed, { ...frame.facts, warnings });
 }

@@ -4,7 +4,7 @@ import type { Arm } from "../../trials/pairing/arms.ts";
 import { againstTheClaim } from "../../trials/pairing/pairs.ts";
 
 /** What screening looks for. With no cap and no margin, that is the best quality at any price. */
-export interface Objective {
+export interface ScreenObjective {
   /** The best quality at no more than this many dollars a call. */
   maxCost?: number;
   /** The best quality among those that cost at least this share less than the incumbent. */
@@ -22,7 +22,7 @@ export interface Observed {
 }
 
 /** A system's mean quality and dollars per call. NaN is unknown. */
-export interface Standing {
+export interface MeanStanding {
   quality: number;
   cost: number;
 }
@@ -34,7 +34,7 @@ const PRIOR_VARIANCE = 0.25;
 const COST_CAUTION = 1.5;
 
 /** The means of what is known. Given the system's arm, its gaps count as they do in any pairing. */
-export function standingOf({ quality, cost, countsGaps }: Observed, arm?: Arm): Standing {
+export function meanStanding({ quality, cost, countsGaps }: Observed, arm?: Arm): MeanStanding {
   const scores = known(quality);
   return {
     quality: arm && countsGaps
@@ -45,7 +45,11 @@ export function standingOf({ quality, cost, countsGaps }: Observed, arm?: Arm): 
 }
 
 /** Whether a standing meets the objective's constraint. An unknown cost meets none. */
-export function qualifies(own: Standing, objective: Objective, incumbent?: Standing): boolean {
+export function qualifies(
+  own: MeanStanding,
+  objective: ScreenObjective,
+  incumbent?: MeanStanding,
+): boolean {
   const { maxCost, saving, margin } = objective;
   return own.quality > -Infinity &&
     (maxCost === undefined || own.cost <= maxCost + 1e-12) &&
@@ -54,12 +58,12 @@ export function qualifies(own: Standing, objective: Objective, incumbent?: Stand
 }
 
 /** The place of the standing that best meets the objective; -1 if none qualifies. */
-export function winnerOf(
-  standings: readonly Standing[],
-  objective: Objective,
-  incumbent?: Standing,
+export function bestStanding(
+  standings: readonly MeanStanding[],
+  objective: ScreenObjective,
+  incumbent?: MeanStanding,
 ): number {
-  const lead = (a: Standing, b: Standing): number =>
+  const lead = (a: MeanStanding, b: MeanStanding): number =>
     objective.margin === undefined
       ? a.quality - b.quality || b.cost - a.cost
       : b.cost - a.cost || a.quality - b.quality;
@@ -79,7 +83,7 @@ export function winnerOf(
  */
 export function winningChances(
   systems: readonly Observed[],
-  options: { cases: number; objective: Objective; incumbent?: Observed; random: Random },
+  options: { cases: number; objective: ScreenObjective; incumbent?: Observed; random: Random },
 ): number[] {
   const { cases, objective, incumbent, random } = options;
   const all = incumbent ? [...systems, incumbent] : systems;
@@ -92,7 +96,7 @@ export function winningChances(
     const variance = (sampleVariance(residuals) || 0) * lostToEase +
       PRIOR_VARIANCE / residuals.length;
     return {
-      ...standingOf(observed),
+      ...meanStanding(observed),
       qualitySe: Math.sqrt(variance * unseen / residuals.length),
       costSe: COST_CAUTION * Math.sqrt((sampleVariance(costs) || 0) * unseen / costs.length),
     };
@@ -105,7 +109,7 @@ export function winningChances(
       cost: Math.max(0, cost + costSe * randomNormal(random)),
     }));
     const baseline = incumbent && drawn.pop();
-    const winner = winnerOf(drawn, objective, baseline);
+    const winner = bestStanding(drawn, objective, baseline);
     if (winner >= 0) wins[winner]++;
   }
   return wins.map((count) => count / DRAWS);

@@ -1,11 +1,11 @@
 import { orNull } from "../../core/result.ts";
 import { seededRandom } from "../../core/random.ts";
 import {
-  type Objective,
+  bestStanding,
+  meanStanding,
   type Observed,
   qualifies,
-  standingOf,
-  winnerOf,
+  type ScreenObjective,
   winningChances,
 } from "./chances.ts";
 
@@ -22,7 +22,7 @@ export interface Contender {
 export interface ScreeningOptions {
   /** How many development cases there are. The caller puts them in a seeded shuffle. */
   cases: number;
-  objective: Objective;
+  objective: ScreenObjective;
   /** Runs every round. An objective with a saving or a margin needs it. */
   incumbent?: string;
   /** What a call of the incumbent is expected to cost, for the shortlist. */
@@ -111,7 +111,9 @@ export function* screeningPolicy(
   let live = listed.map(({ name }) => name);
   for (const { stage, cases: upTo, places } of screeningSchedule(cases, listed.length)) {
     if (stage !== "try") {
-      for (const name of live) outcomes.set(name, shortfallOf(name, seen, options) ?? "outscored");
+      for (const name of live) {
+        outcomes.set(name, findShortfall(name, seen, options) ?? "outscored");
+      }
       // A system with many gaps takes only a spare place, so that it pushes no sound one out.
       const patchy = live.filter((name) => isPatchy(seen.get(name)!, options));
       const sound = live.filter((name) => !patchy.includes(name));
@@ -123,7 +125,7 @@ export function* screeningPolicy(
         .filter(({ chance }) => chance >= HOPELESS)
         .sort((a, b) => b.chance - a.chance).map(({ name }) => name);
       // With no hope at its default effort, a good model may still qualify at another.
-      const quality = (name: string): number => standingOf(seen.get(name)!).quality || 0;
+      const quality = (name: string): number => meanStanding(seen.get(name)!).quality || 0;
       const spare = [
         ...stage === "finish" ? [] : sound.filter((name) => efforts.get(name)!.length > 0),
         ...patchy.filter((name) => !isPatchy(seen.get(name)!, options, cases)),
@@ -137,11 +139,11 @@ export function* screeningPolicy(
     for (const name of systems) seen.set(name, shown.get(name)!);
   }
 
-  for (const name of live) outcomes.set(name, shortfallOf(name, seen, options) ?? "finalist");
+  for (const name of live) outcomes.set(name, findShortfall(name, seen, options) ?? "finalist");
   const finalists = live.filter((name) => outcomes.get(name) === "finalist");
   const base = seen.get(incumbent!);
-  const standings = finalists.map((name) => standingOf(seen.get(name)!, "candidate"));
-  const best = finalists[winnerOf(standings, objective, base && standingOf(base))];
+  const standings = finalists.map((name) => meanStanding(seen.get(name)!, "candidate"));
+  const best = finalists[bestStanding(standings, objective, base && meanStanding(base))];
   if (best !== undefined) outcomes.set(best, "best");
   if (base) outcomes.set(incumbent!, "incumbent");
 
@@ -153,7 +155,7 @@ export function* screeningPolicy(
 }
 
 /** Why a system would not be picked on what has been seen, whatever its rivals do. */
-function shortfallOf(
+function findShortfall(
   name: string,
   seen: ReadonlyMap<string, Observed>,
   options: ScreeningOptions,
@@ -162,13 +164,13 @@ function shortfallOf(
   const [own, base] = [seen.get(name)!, seen.get(options.incumbent!)];
   const isUnknown = isPatchy(own, options) ||
     (margin !== undefined && isPatchy(base!, options)) ||
-    (saving !== undefined && Number.isNaN(standingOf(base!).cost)) ||
-    ((maxCost ?? saving ?? margin) !== undefined && Number.isNaN(standingOf(own).cost));
+    (saving !== undefined && Number.isNaN(meanStanding(base!).cost)) ||
+    ((maxCost ?? saving ?? margin) !== undefined && Number.isNaN(meanStanding(own).cost));
   if (isUnknown) return "unmeasured";
   const isFit = qualifies(
-    standingOf(own, "candidate"),
+    meanStanding(own, "candidate"),
     options.objective,
-    base && standingOf(base, "incumbent"),
+    base && meanStanding(base, "incumbent"),
   );
   return isFit ? undefined : "misses_objective";
 }
@@ -188,7 +190,7 @@ export function screeningRow(
   outcome: ScreeningRow["outcome"],
   observed: Observed = { quality: [], cost: [] },
 ): ScreeningRow {
-  const { quality, cost } = standingOf(observed);
+  const { quality, cost } = meanStanding(observed);
   const cases = observed.quality.length;
   return { system, outcome, cases, quality: orNull(quality), costPerCall: orNull(cost) };
 }

@@ -2,8 +2,7 @@ import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { ParityError } from "../../core/error.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { CHUNK_BYTES } from "./text_chunks.ts";
-import { requireUnpackedWithin } from "./unpacked_size.ts";
+import { CHUNK_BYTES, requireUnpackedWithin } from "./text_chunks.ts";
 
 /** Unpacks gzip a piece at a time, several files joined end to end included. */
 export async function* gunzipped(

@@ -3,7 +3,7 @@ import { crc32, inflateRawSync, zstdDecompressSync } from "node:zlib";
 import { type FileEntry, Reader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js";
 import { listOf, ParityError } from "../../core/error.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { requireUnpackedWithin } from "./unpacked_size.ts";
+import { requireUnpackedWithin } from "./text_chunks.ts";
 
 /** A zip file that is open for reading. */
 export interface Archive extends Disposable {

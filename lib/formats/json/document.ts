@@ -1,6 +1,6 @@
 import { listOf, ParityError } from "../../core/error.ts";
 import type { Target } from "../target.ts";
-import { type Fields, isObject } from "../logs/recognise.ts";
+import { type Fields, isObject } from "./lines.ts";
 
 /**
  * The rows of a JSON object that is no harness's log: `columns` and `data`, or a table by columns,

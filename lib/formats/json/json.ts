@@ -1,19 +1,10 @@
 import { ParityError } from "../../core/error.ts";
 import { ObjectWriter } from "../../table/build/object_writer.ts";
 import type { Text } from "../bytes/content.ts";
+import { loadLogReaders } from "../logs/readers.ts";
+import type { LogFacts, LogReader, RowReader, Target } from "../target.ts";
 import { rowsInside } from "./document.ts";
-import { jsonLinesParser, parseJson, type TextParser } from "./lines.ts";
-import { harnessOfRow, isInspectLog, isObject, mentionsHarness } from "../logs/recognise.ts";
-import type { LogFacts, Target } from "../target.ts";
-
-/** Takes the objects of one file. */
-export interface RowReader {
-  add(row: unknown, line?: number): void;
-  /** `document` is what stood around the rows, if anything. */
-  end(document?: unknown): LogFacts | undefined | Promise<LogFacts | undefined>;
-}
-
-type Harnesses = typeof import("../logs/harnesses.ts").HARNESSES;
+import { isObject, jsonLinesParser, parseJson, type TextParser } from "./lines.ts";
 
 /** Whether the text starts as JSON does. A header such as `[provider] prompt` does not. */
 export function isJson(head: string): boolean {
@@ -28,11 +19,7 @@ export async function readJson(
   const [firstLine, ...after] = head.trimStart().split("\n");
   const first = parseJson(firstLine);
   const isLines = isObject(first) && after.some((line) => line.trim() !== "");
-  const harnesses = isLines && !mentionsHarness(head)
-    ? undefined
-    : (await import("../logs/harnesses.ts")).HARNESSES;
-
-  const rows = new Rows(target, harnesses);
+  const rows = new Rows(target, await loadLogReaders(head, { isLines }));
   const parser = isLines
     ? jsonLinesParser(target.path, (value, line) => rows.add(value, line))
     : await documentParser(rows, target);
@@ -43,19 +30,33 @@ export async function readJson(
 
 /** Gives a file's objects to the reader that the first of them calls for. */
 class Rows {
+  readonly logReaders: readonly LogReader[];
   document: unknown;
   #reader: RowReader | undefined;
   #target: Target;
-  #harnesses: Harnesses | undefined;
 
-  constructor(target: Target, harnesses: Harnesses | undefined) {
+  constructor(target: Target, logReaders: readonly LogReader[]) {
     this.#target = target;
-    this.#harnesses = harnesses;
+    this.logReaders = logReaders;
   }
 
-  start(harness: keyof Harnesses | undefined): RowReader {
+  /** The harness that writes rows like this one, if any. */
+  readerForRow(row: unknown): LogReader | undefined {
+    if (!isObject(row) || "case_id" in row) return undefined;
+    return this.logReaders.find(({ isRow }) => isRow?.(row));
+  }
+
+  /** The harness that writes documents like this one, if any. */
+  readerForDocument(document: unknown): LogReader | undefined {
+    return isObject(document)
+      ? this.logReaders.find(({ isDocument }) => isDocument?.(document))
+      : undefined;
+  }
+
+  /** Without a log's reader, the objects are the rows of a table. */
+  start(log: LogReader | undefined): RowReader {
     if (this.#reader) return this.#reader;
-    if (harness && this.#harnesses) return this.#reader = this.#harnesses[harness](this.#target);
+    if (log) return this.#reader = log.open(this.#target);
     const { builder, path, mayBeWide } = this.#target;
     const writer = new ObjectWriter(builder, { name: path, mayBeWide });
     return this.#reader = {
@@ -65,7 +66,7 @@ class Rows {
   }
 
   add(row: unknown, line?: number): void {
-    (this.#reader ?? this.start(harnessOfRow(row))).add(row, line);
+    (this.#reader ?? this.start(this.readerForRow(row))).add(row, line);
   }
 
   end(): ReturnType<RowReader["end"]> {
@@ -79,10 +80,12 @@ async function documentParser(rows: Rows, target: Target): Promise<TextParser> {
   let isDocument = false;
   return jsonStreamParser(path, {
     item(value, list, root) {
-      if (isInspectLog(root) && list === "samples") rows.start("inspect").add(value);
-      else if (list === "") rows.add(value);
-      else if (/^(results\.)?results$/.test(list) && harnessOfRow(value)) rows.add(value);
-      else return /^(reductions|(results\.)?table\.body)$/.test(list);
+      const log = list === ""
+        ? undefined
+        : rows.readerForDocument(root) ?? rows.readerForRow(value);
+      if (list === "") rows.add(value);
+      else if (log?.rowLists?.test(list)) rows.start(log).add(value);
+      else return rows.logReaders.some(({ ignoredLists }) => ignoredLists?.test(list));
       isDocument = list !== "";
       return true;
     },
@@ -95,9 +98,10 @@ async function documentParser(rows: Rows, target: Target): Promise<TextParser> {
           { path },
         );
       }
-      if (isInspectLog(value)) rows.start("inspect");
-      if (isDocument || isInspectLog(value)) rows.document = value;
-      else if (!isObject(value) || harnessOfRow(value)) rows.add(value);
+      const log = rows.readerForDocument(value);
+      if (log) rows.start(log);
+      if (isDocument || log) rows.document = value;
+      else if (!isObject(value) || rows.readerForRow(value)) rows.add(value);
       else for (const row of rowsInside(value, target)) rows.add(row);
     },
   });

@@ -1,9 +1,15 @@
 import { ParityError } from "../../core/error.ts";
-import { notFiniteQuoter } from "./not_finite.ts";
 import { requireShortRecord } from "../bytes/text_chunks.ts";
 
 /** A number that JavaScript may not print back as it was typed, such as a 17-digit id or 1e3. */
 const FRAGILE_NUMBER = /:\s*-?(\d{16}|\d+[eE]\d)/;
+
+/** A JSON object. */
+export type Fields = Record<string, unknown>;
+
+export function isObject(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
 
 /** Takes text a piece at a time. */
 export interface TextParser {
@@ -80,4 +86,38 @@ export function numberAsTyped(source: string): number | string {
 
 function keepAsTyped(_key: string, value: unknown, context?: { source?: string }): unknown {
   return typeof value === "number" ? numberAsTyped(context!.source!) : value;
+}
+
+const WORDS = ["NaN", "Infinity", "-Infinity"];
+const [QUOTE, BACKSLASH, MINUS, CAPITAL_I, CAPITAL_N] = [...'"\\-IN'].map((c) => c.charCodeAt(0));
+
+/**
+ * Python writes NaN and Infinity bare, which is not JSON. The function that this returns puts them
+ * in quotes. It takes text that may be cut anywhere; end the text with a line break.
+ */
+export function notFiniteQuoter(): (chunk: string) => string {
+  let [held, wasInString] = ["", false];
+  return (chunk) => {
+    const text = held + chunk;
+    let [done, from, at, isInString] = ["", 0, 0, wasInString];
+    for (; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === QUOTE) isInString = !isInString;
+      else if (isInString) {
+        if (code !== BACKSLASH) continue;
+        if (at + 1 === text.length) break;
+        at++;
+      } else if (code === CAPITAL_N || code === CAPITAL_I || code === MINUS) {
+        const ahead = text.slice(at, at + "-Infinity".length);
+        const word = WORDS.find((word) => ahead.startsWith(word));
+        if (word) {
+          done += `${text.slice(from, at)}"${word}"`;
+          from = at + word.length;
+          at = from - 1;
+        } else if (WORDS.some((word) => word.startsWith(ahead))) break;
+      }
+    }
+    [held, wasInString] = [text.slice(at), isInString];
+    return done + text.slice(from, at);
+  };
 }

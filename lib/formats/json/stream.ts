@@ -1,9 +1,8 @@
 import { Tokenizer, TokenParser } from "@streamparser/json";
 import { ParityError } from "../../core/error.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { numberAsTyped, type TextParser } from "./lines.ts";
-import { notFiniteQuoter } from "./not_finite.ts";
 import { requireShortRecord } from "../bytes/text_chunks.ts";
+import { notFiniteQuoter, numberAsTyped, type TextParser } from "./lines.ts";
 
 /** What to do with the parts of JSON text as they are completed. */
 export interface JsonHandlers {

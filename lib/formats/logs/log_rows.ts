@@ -3,12 +3,12 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
-import type { Cell } from "../../table/columns.ts";
-import { columnName, meaningOf } from "../../table/header.ts";
 import { ObjectWriter } from "../../table/build/object_writer.ts";
+import type { Cell } from "../../table/columns.ts";
+import { columnMeaning, columnName } from "../../table/header.ts";
 import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
+import { isObject } from "../json/lines.ts";
 import type { Target } from "../target.ts";
-import { isObject } from "./recognise.ts";
 
 /** A trial in our column names. A field that is `undefined` makes no column. */
 export type LogRow = Record<string, Cell>;
@@ -33,14 +33,16 @@ export function writeRows(rows: Iterable<LogRow>, { builder, path }: Target): vo
 }
 
 /** Warns about a log, by its base name. */
-export function warnOf({ builder, path }: Target, code: string, text: string): void {
+export function warnAboutLog({ builder, path }: Target, code: string, text: string): void {
   const file = basename(path);
   builder.warnings.push(notice(code, `${file}: ${text}`, { file }));
 }
 
 /** Warns if any trials are of some kind: `3 trials were ...`. */
-export function warnOfTrials(target: Target, code: string, trials: number, were: string): void {
-  if (trials > 0) warnOf(target, code, `${count(trials, "trial was", "trials were")} ${were}`);
+export function warnAboutTrials(target: Target, code: string, trials: number, were: string): void {
+  if (trials > 0) {
+    warnAboutLog(target, code, `${count(trials, "trial was", "trials were")} ${were}`);
+  }
 }
 
 /**
@@ -57,7 +59,7 @@ export function metadataColumns(metadata: unknown, { builder, options }: Target)
       if (asked.some((theirs) => inner.some((start) => theirs.startsWith(start)))) {
         visit(value, `${name}.`);
       }
-      const ours = meaningOf(builder.schema, name)?.ours;
+      const ours = columnMeaning(builder.schema, name)?.ours;
       const isOfCase = ours === "variant" || CASE_COLUMNS.some((column) => column === ours);
       const isNested = typeof value === "object" && value !== null;
       if ((isNested && !isOfCase) || name === "" || name.startsWith("_")) continue;
@@ -75,12 +77,12 @@ export function metadataColumns(metadata: unknown, { builder, options }: Target)
 export function questionColumns(fields: unknown, prefix: "doc" | "vars"): LogRow {
   return Object.fromEntries(
     Object.entries(isObject(fields) ? fields : {})
-      .map(([key, value]) => [`${prefix}.${columnName(key)}`, textOf(value)]),
+      .map(([key, value]) => [`${prefix}.${columnName(key)}`, asText(value)]),
   );
 }
 
 /** Text as it is, and any other value as JSON. */
-export function textOf(value: unknown): string | undefined {
+export function asText(value: unknown): string | undefined {
   return typeof value === "string" ? value : value === null ? undefined : JSON.stringify(value);
 }
 

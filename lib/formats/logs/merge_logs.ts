@@ -4,7 +4,7 @@ import { count } from "../../core/format.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
 import { combine, encode } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { type ReadFile, systemsIn } from "../name_systems.ts";
 import type { FileOptions } from "../target.ts";
 
@@ -15,7 +15,7 @@ export function mergeLogs(
   options: FileOptions,
 ): Notice[] {
   const logs = files.filter(({ log }) => log);
-  const systems = labelsOf(frame, "system")!;
+  const systems = labelColumn(frame, "system")!;
   const tasksOf = new Map<string, Set<string>>();
   for (const file of logs.filter(({ log }) => log!.task !== undefined)) {
     for (const system of systemsIn(systems, file)) {
@@ -40,7 +40,7 @@ export function mergeLogs(
 
 /** Where a system has run several tasks, sample 1 of `arc` is `arc/1`. */
 function prefixIds(frame: Frame, logs: readonly ReadFile[]): void {
-  const ids = [null, ...labelsOf(frame, "case_id")!];
+  const ids = [null, ...labelColumn(frame, "case_id")!];
   for (const { start, end, log } of logs.filter(({ log }) => log!.task !== undefined)) {
     for (let row = start + 1; row <= end; row++) ids[row] &&= `${log!.task}/${ids[row]}`;
   }
@@ -49,8 +49,11 @@ function prefixIds(frame: Frame, logs: readonly ReadFile[]): void {
 
 /** Logs that cover the same cases with one system are repeats, once the user has said so. */
 function numberRepeats(frame: Frame, logs: readonly ReadFile[]): Notice[] {
-  const systems = labelsOf(frame, "system")!;
-  const cells = combine(combine(labelsOf(frame, "case_id")!, labelsOf(frame, "variant")), systems);
+  const systems = labelColumn(frame, "system")!;
+  const cells = combine(
+    combine(labelColumn(frame, "case_id")!, labelColumn(frame, "variant")),
+    systems,
+  );
   const logOf = new Map<number, ReadFile>();
   const repeating = new Set<ReadFile>();
   for (const file of logs) {
@@ -71,7 +74,7 @@ function numberRepeats(frame: Frame, logs: readonly ReadFile[]): Notice[] {
   }
   if (repeating.size === 0) return [];
 
-  const trials = [null, ...labelsOf(frame, "trial") ?? Array(frame.length).fill(null)];
+  const trials = [null, ...labelColumn(frame, "trial") ?? Array(frame.length).fill(null)];
   const seen = new Int32Array(cells.count);
   for (const { start, end } of logs) {
     for (let row = start; row < end; row++) trials[row + 1] = ++seen[cells.codes[row]];

@@ -1,9 +1,9 @@
 import type { Status } from "../../trials/schema/status.ts";
 import type { Target } from "../target.ts";
-import { warnOfTrials } from "./log_rows.ts";
+import { warnAboutTrials } from "./log_rows.ts";
 
 /** What a harness says of one trial. */
-export interface Outcome {
+export interface LoggedOutcome {
   score?: number;
   /** How the trial broke. */
   error?: Status;
@@ -14,7 +14,7 @@ export interface Outcome {
 }
 
 /** The infrastructure failure that an error's message describes. */
-export function failureOf(message: string): Status {
+export function classifyFailure(message: string): Status {
   if (/\b429\b|rate.?limit|too many requests/i.test(message)) return "rate_limit";
   if (/timeout|timed.?out/i.test(message)) return "timeout";
   if (/connect|ECONN|ENOTFOUND|socket|fetch failed/i.test(message)) return "connection_error";
@@ -25,7 +25,7 @@ export function failureOf(message: string): Status {
  * The status of each trial. An answer that was cut short and still earned more than the worst score
  * keeps it, as in the harness's own mean: a task may ask for one token, or give an agent a budget.
  */
-export function statusesOf(outcomes: readonly Outcome[], target: Target): Status[] {
+export function assignStatuses(outcomes: readonly LoggedOutcome[], target: Target): Status[] {
   const { range = [0, 1], lowerIsBetter } = target.options;
   const worst = range[lowerIsBetter ? 1 : 0];
   let [kept, lowered] = [0, 0];
@@ -36,13 +36,13 @@ export function statusesOf(outcomes: readonly Outcome[], target: Target): Status
     else kept++;
     return isBlank ? failure : "ok";
   });
-  warnOfTrials(
+  warnAboutTrials(
     target,
     "cut_short_but_scored",
     kept,
     "cut short by a limit or a filter, yet scored above the worst; the harness's score stands.",
   );
-  warnOfTrials(
+  warnAboutTrials(
     target,
     "blank_but_scored",
     lowered,

@@ -4,7 +4,7 @@ import { ParityError } from "../../core/error.ts";
 import { LIMITS } from "../../core/limits.ts";
 import type { Text } from "../bytes/content.ts";
 import { findHeader, GridWriter, HEADER_ROWS, isEmpty, type Records } from "./grid.ts";
-import { isPromptfooTable } from "../logs/recognise.ts";
+import { isPromptfooTable } from "../logs/promptfoo/recognise.ts";
 import type { LogFacts, Target } from "../target.ts";
 import { unguarded } from "./spreadsheet_guard.ts";
 import { requireShortRecord } from "../bytes/text_chunks.ts";
@@ -24,7 +24,7 @@ export async function readCsv(text: Text, target: Target): Promise<LogFacts | un
       { path },
     );
   }
-  const dialect = dialectOf(text.head, target);
+  const dialect = detectDialect(text.head, target);
   const grid = new GridWriter(builder, {
     name: path,
     hasSemicolons: dialect.delimiter === ";",
@@ -43,7 +43,7 @@ export async function readCsv(text: Text, target: Target): Promise<LogFacts | un
 }
 
 /** The separator under which a header shows; a title above it would mislead a count of cells. */
-function dialectOf(head: string, { builder }: Target): Dialect {
+function detectDialect(head: string, { builder }: Target): Dialect {
   const { delimiter, linebreak } = Papa.parse(head, { preview: 10, skipEmptyLines: "greedy" }).meta;
   const newline = linebreak === "\r" ? "\r" : "\n";
   const present = DELIMITERS.filter((other) => other !== delimiter && head.includes(other));

@@ -23,7 +23,7 @@ export function findHeader(
 ): { index: number; known: number } {
   const top = records.slice(0, HEADER_ROWS);
   const known = top.map((cells) => {
-    const short = cells.slice(0, 200).map(textOf).filter((text) => text.length < 200);
+    const short = cells.slice(0, 200).map(trimmedText).filter((text) => text.length < 200);
     const names = new Set(
       short.filter((text) => /\p{L}/u.test(text)).map((t) => builder.meaningOf(t)),
     );
@@ -59,7 +59,9 @@ export class GridWriter {
       const cells = records[i];
       if (cells.length !== width) this.#requireFit(cells, lines[i]);
       // Files that were joined end to end repeat their header.
-      if (isLike(cells[0], first) && header.every((name, f) => textOf(cells[f]) === name)) continue;
+      if (isLike(cells[0], first) && header.every((name, f) => trimmedText(cells[f]) === name)) {
+        continue;
+      }
       if (kept < i) [records[kept], lines[kept]] = [cells, lines[i]];
       kept++;
     }
@@ -71,7 +73,7 @@ export class GridWriter {
 
   /** Call it after the last batch. */
   end(): void {
-    const cells = this.#last?.cells.map(textOf) ?? [];
+    const cells = this.#last?.cells.map(trimmedText) ?? [];
     const { required: [id] } = this.#builder.schema;
     const field = this.#header.findIndex((name) => this.#builder.meaningOf(name) === id);
     const label = cells[field] || (cells.find((text) => text !== "") ?? "");
@@ -96,7 +98,7 @@ export class GridWriter {
           `header is below it, on line ${lines[index]}. Move the header above all rows.`,
       );
     }
-    this.#header = records[index].map(textOf);
+    this.#header = records[index].map(trimmedText);
     records.splice(0, index + 1);
     lines.splice(0, index + 1);
     return this.#builder.open(this.#source, this.#header);
@@ -131,10 +133,10 @@ function isLike(cell: Cell, name: string): boolean {
   return cell.length === name.length ? cell === name : cell.charCodeAt(0) === 0xfeff;
 }
 
-function textOf(cell: Cell): string {
+function trimmedText(cell: Cell): string {
   return String(cell ?? "").trim();
 }
 
 function filled(cells: readonly Cell[]): number {
-  return cells.filter((cell) => textOf(cell) !== "").length;
+  return cells.filter((cell) => trimmedText(cell) !== "").length;
 }

@@ -12,7 +12,7 @@ import { tooManyRows } from "../../table/build/frame_builder.ts";
 import { columnName } from "../../table/header.ts";
 import { ObjectWriter } from "../../table/build/object_writer.ts";
 import type { Target } from "../target.ts";
-import { requireUnpackedWithin } from "../bytes/unpacked_size.ts";
+import { requireUnpackedWithin } from "../bytes/text_chunks.ts";
 
 /** Reads a Parquet file one row group at a time, and only the columns that may be needed. */
 export async function readParquet(target: Target): Promise<undefined> {
@@ -56,7 +56,7 @@ export async function readParquet(target: Target): Promise<undefined> {
       damaged,
     );
 
-    const cells = columns.map((name) => cellsOf(pages.get(name)!));
+    const cells = columns.map((name) => pageCells(pages.get(name)!));
     for (let row = rowStart; row < rowEnd; row++) {
       const object: Record<string, unknown> = { ...blank };
       for (let c = 0; c < columns.length; c++) {
@@ -72,7 +72,7 @@ export async function readParquet(target: Target): Promise<undefined> {
   writer.flush();
 }
 
-function* cellsOf(pages: ColumnData[]): Generator<unknown> {
+function* pageCells(pages: ColumnData[]): Generator<unknown> {
   for (const { columnData } of pages.sort((a, b) => a.rowStart - b.rowStart)) yield* columnData;
 }
 

@@ -1,16 +1,17 @@
 // @ts-types="@types/papaparse"
 // @ts-types="@types/papaparse"
+
 import Papa from "papaparse";
 import { checkOptions } from "../../core/options.ts";
-import { privateColumns } from "../../trials/schema/privacy.ts";
 import { isTable, type Table } from "../../table/table.ts";
+import { privateColumns } from "../../trials/schema/privacy.ts";
 import { guarded } from "./spreadsheet_guard.ts";
 
 const BATCH_ROWS = 4096;
 
 /**
  * A table, or the `rows` of a result, as CSV that is safe to open in a spreadsheet. Nested fields
- * become columns such as `parts.model`. A table's private text is left out unless `evidence` is set.
+ * become columns such as `parts.model`, and one that is `undefined` throughout is left out. A table's private text is left out unless `evidence` is set.
  */
 export function toCsv(
   rows: Table | readonly object[],
@@ -25,8 +26,15 @@ export function toCsv(
   }
   const flat = rows.map((row) => Object.fromEntries(flattened(row, "")));
   const names = new Set<string>();
-  for (const row of flat) for (const name in row) names.add(name);
-  return csvLines([[...names], ...flat.map((row) => [...names].map((name) => row[name]))]);
+  const used = new Set<string>();
+  for (const row of flat) {
+    for (const name in row) {
+      names.add(name);
+      if (row[name] !== undefined) used.add(name);
+    }
+  }
+  const kept = [...names].filter((name) => used.has(name));
+  return csvLines([kept, ...flat.map((row) => kept.map((name) => row[name]))]);
 }
 
 /** These columns of a table as CSV, a piece at a time. */

@@ -3,14 +3,13 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count, integer } from "../../core/format.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { option } from "../../core/notice.ts";
+import { toCell } from "../../table/build/object_writer.ts";
 import type { Cell } from "../../table/columns.ts";
-import { cellOf } from "../../table/build/object_writer.ts";
-import { findHeader, GridWriter, isEmpty, type Records } from "./grid.ts";
+import { requireUnpackedWithin } from "../bytes/text_chunks.ts";
+import type { Archive } from "../bytes/zip.ts";
 import { numberAsTyped } from "../json/lines.ts";
 import type { Target } from "../target.ts";
-import { requireUnpackedWithin } from "../bytes/unpacked_size.ts";
-import { sheetLayouts } from "./xlsx_layout.ts";
-import type { Archive } from "../bytes/zip.ts";
+import { findHeader, GridWriter, isEmpty, type Records } from "./grid.ts";
 
 type Sheet = Records & { name: string };
 
@@ -42,7 +41,7 @@ export async function readXlsx(archive: Archive, target: Target): Promise<undefi
   onProgress(0.9);
 
   const sheets = workbook.map(({ sheet: name, data }, index): Sheet => {
-    const rows = data.map((row): Cell[] => row.map(cellOf));
+    const rows = data.map((row): Cell[] => row.map(toCell));
     // A cell merged down a column holds for each of its rows, as a family does for its cases.
     for (const { column, top, bottom } of layouts[index]?.merges ?? []) {
       for (const row of rows.slice(top + 1, bottom + 1)) row[column] = rows[top][column];
@@ -93,4 +92,59 @@ function chooseSheet(sheets: Sheet[], { path, builder, options }: Target): Sheet
         : "Save the right one as a file of its own."),
     { path },
   );
+}
+
+/** Cells of one column that are merged into one. All three count from 0. */
+interface MergedRange {
+  column: number;
+  top: number;
+  bottom: number;
+}
+
+/** How far a sheet's values reach, and its merged cells. */
+export interface SheetLayout {
+  rows: number;
+  columns: number;
+  merges: MergedRange[];
+}
+
+const FILLED_CELL = /<(?:\w+:)?c\s(?:[^>]*?\s)??r="([A-Z]+)(\d+)"[^>]*(?<!\/)>(?!<\/)/g;
+const MERGE = /<(?:\w+:)?mergeCell\s[^>]*?ref="([A-Z]+)(\d+):[A-Z]+(\d+)"/g;
+
+/** Each sheet's layout, in the workbook's order. The xlsx reader reports no merges. */
+export async function sheetLayouts({ sizes, text }: Archive): Promise<SheetLayout[]> {
+  const links = tags(await text("xl/_rels/workbook.xml.rels"), "Relationship");
+  const layouts: SheetLayout[] = [];
+  for (const sheet of tags(await text("xl/workbook.xml"), "sheet")) {
+    const link = links.find((link) => attribute(link, "Id") === attribute(sheet, "\\w+:id")) ?? "";
+    if (!attribute(link, "Type")?.endsWith("/worksheet")) continue;
+    const name = `xl/${attribute(link, "Target")?.replace(/^\/xl\//, "")}`;
+    layouts.push(parseLayout(sizes.has(name) ? await text(name) : ""));
+  }
+  return layouts;
+}
+
+function parseLayout(xml: string): SheetLayout {
+  let [rows, columns] = [0, 0];
+  for (const [, letters, row] of xml.matchAll(FILLED_CELL)) {
+    rows = Math.max(rows, Number(row));
+    columns = Math.max(columns, columnNumber(letters));
+  }
+  const merges = [...xml.matchAll(MERGE)].map(([, letters, top, bottom]) => (
+    { column: columnNumber(letters) - 1, top: Number(top) - 1, bottom: Number(bottom) - 1 }
+  ));
+  return { rows, columns, merges };
+}
+
+/** `A` is 1 and `AA` is 27. */
+function columnNumber(letters: string): number {
+  return [...letters].reduce((sum, letter) => 26 * sum + letter.charCodeAt(0) - 64, 0);
+}
+
+function tags(xml: string, name: string): string[] {
+  return xml.match(new RegExp(`<(\\w+:)?${name}\\s[^>]*>`, "g")) ?? [];
+}
+
+function attribute(tag: string, name: string): string | undefined {
+  return tag.match(new RegExp(`\\s${name}="([^"]*)"`))?.[1];
 }

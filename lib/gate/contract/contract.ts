@@ -7,10 +7,10 @@ import type { CasePlan } from "../../trials/pairing/pairs.ts";
 import type { CostRules } from "../../trials/cost/row_costs.ts";
 import type { Scale } from "../../trials/scoring/scale.ts";
 import type { ScoreOptions } from "../../trials/scoring/scored.ts";
-import type { Benefit, Draft } from "./draft_contract.ts";
+import type { Benefit, DraftContract } from "./draft_contract.ts";
 
 /** A contract with nothing left to fill in. `requireComplete` makes one from a draft. */
-export type Contract = Draft & {
+export type Contract = DraftContract & {
   eval_id: string;
   decision: string;
   systems: ByArm<{ model: string }>;
@@ -25,37 +25,37 @@ export const REGRESSION_GATE = "core_regressions_vs_incumbent";
 export const ROLES = ["decision_owner", "independent_reviewer"] as const;
 
 /** The range and direction of the contract's scores. */
-export function scaleIn({ scoring }: Draft): Scale {
+export function scaleIn({ scoring }: DraftContract): Scale {
   return { range: scoring.range, lowerIsBetter: scoring.lower_is_better };
 }
 
 /** Each arm's `system` value in the trials. */
-export function systemNames({ systems }: Draft): ByArm<string> {
+export function systemNames({ systems }: DraftContract): ByArm<string> {
   return byArm((arm: Arm) => systems[arm].name ?? arm);
 }
 
 /** The wordings and repeats planned for each case of a bank. An undeclared bank follows core. */
-export function planFor(draft: Draft, bank: string): CasePlan {
-  const declared = (name: string): Draft["task_banks"][string] | undefined =>
+export function planFor(draft: DraftContract, bank: string): CasePlan {
+  const declared = (name: string): DraftContract["task_banks"][string] | undefined =>
     Object.entries(draft.task_banks).find(([key]) => isSameName(key, name))?.[1];
   const plan = declared(bank) ?? declared("core");
   return { variants: plan?.variants_each ?? 1, trials: plan?.trials_each ?? 1 };
 }
 
 /** The blocking gates that are columns of the trials, and the most events that each allows. */
-export function eventGates({ blocking_gates }: Draft): [column: string, limit: number][] {
+export function eventGates({ blocking_gates }: DraftContract): [column: string, limit: number][] {
   return Object.entries(blocking_gates)
     .map(([name, limit]): [string, number] => [fixedWord(name), limit])
     .filter(([name]) => name !== REGRESSION_GATE);
 }
 
 /** The most core regressions allowed, if the contract sets a limit. */
-export function regressionLimit({ blocking_gates }: Draft): number | undefined {
+export function regressionLimit({ blocking_gates }: DraftContract): number | undefined {
   return Object.entries(blocking_gates).find(([name]) => fixedWord(name) === REGRESSION_GATE)?.[1];
 }
 
 /** The declared benefits, and the least of each that counts; `null` while that is still blank. */
-export function declaredBenefits({ benefit_gate }: Draft): [Benefit, number | null][] {
+export function declaredBenefits({ benefit_gate }: DraftContract): [Benefit, number | null][] {
   const { require_one_of: names, minimum_meaningful_delta: delta } = benefit_gate;
   return [...new Set(names)].map((
     name,
@@ -68,12 +68,12 @@ export function isSameName(a: string, b: string): boolean {
 }
 
 /** How the contract says to score trials. */
-export function scoreOptions(draft: Draft): ScoreOptions {
+export function scoreOptions(draft: DraftContract): ScoreOptions {
   return { ...scaleIn(draft), acceptAt: draft.scoring.accept_at ?? undefined };
 }
 
 /** How the contract says to cost a task. */
-export function costRules({ scoring, production_test }: Draft): CostRules {
+export function costRules({ scoring, production_test }: DraftContract): CostRules {
   return {
     reviewRate: scoring.review_rate ?? undefined,
     gradingInProduction: scoring.grading_in_production,
@@ -92,7 +92,7 @@ export function modelRules({ systems }: Contract): ModelRules {
 }
 
 /** The columns that the contract's rules read. */
-export function columnsFor(contract: Draft): ColumnChoice {
+export function columnsFor(contract: DraftContract): ColumnChoice {
   return [
     ...SCORE_COLUMNS,
     ...COST_COLUMNS,

@@ -19,7 +19,7 @@ export interface Selection {
 type Texts<Key extends string> = Record<Key, string | null>;
 
 /** A contract as it was written, with defaults filled in. docs/contract.md explains each key. */
-export interface Draft extends Texts<"eval_id" | "decision"> {
+export interface DraftContract extends Texts<"eval_id" | "decision"> {
   version: 1;
   population: Record<string, string[]>;
   excluded_claims: string[];

@@ -1,7 +1,7 @@
 import { ParityError, quote } from "../../core/error.ts";
-import type { Contract } from "./contract.ts";
+import { shownId } from "../../table/free_text.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { shownId } from "../../trials/schema/privacy.ts";
+import type { Contract } from "./contract.ts";
 
 /** For each of these rows, whether the contract says that a person must review the case. */
 export function casesNeedingReview(

@@ -1,5 +1,5 @@
 import { encode } from "../../table/codes.ts";
-import { byGroupName, emptyGroup, type Group, groupsOf } from "../../trials/scoring/groups.ts";
+import { byGroupName, emptyGroup, type Group, groupCases } from "../../trials/scoring/groups.ts";
 import { type Contract, isSameName } from "./contract.ts";
 import type { Selection } from "./draft_contract.ts";
 import type { CaseFacts } from "../evidence/evidence.ts";
@@ -49,7 +49,7 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
     for (let c = 0; c < codes.length; c++) {
       if (isOutOfScope(c) || !tests.every((test) => test(c))) codes[c] = -1;
     }
-    return groupsOf(codes, [name], families)[0] ?? emptyGroup(name);
+    return groupCases(codes, [name], families)[0] ?? emptyGroup(name);
   };
   const testsOf = (row: Selection): Test[] => [
     among(bank, row.bank),
@@ -58,7 +58,7 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
   ];
 
   const { margin, rows: listed, segment } = contract.parity_gate;
-  const banks = groupsOf(
+  const banks = groupCases(
     bank.codes.map((code, c) => isOutOfScope(c) ? -1 : code),
     bank.values as string[],
     families,
@@ -67,7 +67,7 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
     banks.find((own) => own.name === name) ?? group(name, () => false);
   const declared = (row: Selection): ParityRow => (
     {
-      group: group(nameOf(row), ...testsOf(row)),
+      group: group(selectionName(row), ...testsOf(row)),
       margin: row.margin ?? margin,
       isSegment: row === segment,
     }
@@ -88,7 +88,7 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
 function byCondition(
   core: Group,
   cases: CaseFacts,
-  families: Parameters<typeof groupsOf>[2],
+  families: Parameters<typeof groupCases>[2],
 ): Group[] {
   const conditions = [...new Set(Array.from(core.cases, (c) => cases.condition[c]))];
   if (conditions.every((condition) => condition === null)) {
@@ -97,12 +97,12 @@ function byCondition(
   const codeOf = new Map(conditions.map((condition, code) => [condition, code]));
   const codes = new Int32Array(cases.id.length).fill(-1);
   for (const c of core.cases) codes[c] = codeOf.get(cases.condition[c])!;
-  return groupsOf(codes, conditions.map((condition) => condition ?? "no condition"), families)
+  return groupCases(codes, conditions.map((condition) => condition ?? "no condition"), families)
     .sort((a, b) => byGroupName(a.name, b.name))
     .map((group) => ({ ...group, name: `core/${group.name}` }));
 }
 
-function nameOf({ name, bank, condition, request_type }: Selection): string {
+function selectionName({ name, bank, condition, request_type }: Selection): string {
   return name ??
     [bank, condition, request_type].flatMap((names) => names?.join("+") ?? []).join("/");
 }

@@ -4,13 +4,17 @@ import { sum } from "../../stats/descriptive.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import { requireMargin, requireRange } from "../../trials/scoring/scale.ts";
 import { type Contract, declaredBenefits, ROLES, scaleIn, systemNames } from "./contract.ts";
-import type { Draft } from "./draft_contract.ts";
+import type { DraftContract } from "./draft_contract.ts";
 
 /** A rehearsal needs only the terms that move a result, not who or what is named. */
 export type Purpose = "freeze" | "rehearse";
 
 /** The draft as a contract, or an error that lists everything still to fill in or correct. */
-export function requireComplete(draft: Draft, name: string, purpose: Purpose = "freeze"): Contract {
+export function requireComplete(
+  draft: DraftContract,
+  name: string,
+  purpose: Purpose = "freeze",
+): Contract {
   const problems = [...blanks(draft, purpose), ...conflicts(draft)];
   if (problems.length === 0) return draft as Contract;
   throw new ParityError(
@@ -20,7 +24,7 @@ export function requireComplete(draft: Draft, name: string, purpose: Purpose = "
   );
 }
 
-function blanks(draft: Draft, purpose: Purpose): string[] {
+function blanks(draft: DraftContract, purpose: Purpose): string[] {
   const { parity_gate: gate, evidence_custody: custody, graders, signoff } = draft;
   const isSigned = ROLES.some((role) => signoff[role]);
   const needed: [value: unknown, key: string, meaning: string][] = [
@@ -71,7 +75,7 @@ function blanks(draft: Draft, purpose: Purpose): string[] {
   );
 }
 
-function conflicts(draft: Draft): string[] {
+function conflicts(draft: DraftContract): string[] {
   const { parity_gate: gate, scoring } = draft;
   const [low, high] = scoring.range;
   const names = systemNames(draft);
@@ -80,9 +84,9 @@ function conflicts(draft: Draft): string[] {
   const margins = [gate.margin, gate.segment?.margin, ...gate.rows?.map((row) => row.margin) ?? []];
   const traffic = sum(Object.values(draft.request_types).map((type) => type.share));
   return [
-    messageOf("scoring.range", () => requireRange(scoring.range)),
+    problemWith("scoring.range", () => requireRange(scoring.range)),
     ...margins.map((margin) =>
-      margin && messageOf("parity_gate", () => requireMargin(margin, scaleIn(draft)))
+      margin && problemWith("parity_gate", () => requireMargin(margin, scaleIn(draft)))
     ),
     names.incumbent.toLowerCase() === names.candidate.toLowerCase() &&
     "give the two systems different names",
@@ -100,7 +104,7 @@ function conflicts(draft: Draft): string[] {
   ].filter((problem) => typeof problem === "string");
 }
 
-function messageOf(key: string, check: () => unknown): string | false {
+function problemWith(key: string, check: () => unknown): string | false {
   try {
     check();
     return false;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { SMALLEST_ALPHA } from "../../stats/distributions.ts";
 import { fixedWord } from "../../table/cells.ts";
-import type { Draft } from "./draft_contract.ts";
+import type { DraftContract } from "./draft_contract.ts";
 
 const BENEFITS = ["lower_accepted_task_cost", "lower_review_time", "frontier_gain"] as const;
 
@@ -52,7 +52,7 @@ const notesByPartition = section({
 });
 
 /** contract.yaml. A blank that the gate needs is no error here: `freeze` lists those. */
-export const CONTRACT_SCHEMA: z.ZodType<Draft> = z.strictObject({
+export const CONTRACT_SCHEMA: z.ZodType<DraftContract> = z.strictObject({
   version: or(z.literal(1), 1).describe("The version of this format"),
   eval_id: blank(text),
   decision: blank(text).describe("The one decision that this study makes"),

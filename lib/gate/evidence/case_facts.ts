@@ -1,29 +1,29 @@
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
 import type { CaseFacts } from "./evidence.ts";
 
 /** The first row of each case in a partition, in the order of the file. */
 export function caseRowsIn(cases: CaseFrame, partition: string | null): Int32Array {
-  const partitions = labelsOf(cases, "partition");
+  const partitions = labelColumn(cases, "partition");
   return cases.rowOfCase.filter((row) => row >= 0 && (partitions?.at(row) ?? null) === partition)
     .sort();
 }
 
 /** The facts of the cases on these rows of a case or trial table. `joined` gives some a family. */
-export function caseFactsOf(
-  frame: Parameters<typeof labelsOf>[0],
+export function readCaseFacts(
+  frame: Parameters<typeof labelColumn>[0],
   rows: Int32Array,
   joined: Readonly<Record<string, string>> = {},
 ): CaseFacts {
   const column = <Value>(name: string, ifBlank: (i: number) => Value): Value[] => {
-    const labels = labelsOf(frame, name);
+    const labels = labelColumn(frame, name);
     const values = new Array<Value>(rows.length);
     for (let i = 0; i < rows.length; i++) values[i] = labels?.at(rows[i]) as Value ?? ifBlank(i);
     return values;
   };
   const id = column("case_id", () => "");
-  const copyOf = labelsOf(frame, "copy_of");
-  const hasBanks = labelsOf(frame, "bank")?.codes.some((code) => code !== 0);
+  const copyOf = labelColumn(frame, "copy_of");
+  const hasBanks = labelColumn(frame, "bank")?.codes.some((code) => code !== 0);
   return {
     id,
     family: column(

@@ -7,8 +7,8 @@ import { pickRows } from "../../table/frame.ts";
 import { pairArms } from "../../trials/pairing/pairs.ts";
 import { type Scored, scoreTrials } from "../../trials/scoring/scored.ts";
 import type { Table } from "../../table/table.ts";
-import { trialFrameOf, trialTableOf } from "../../trials/check/trial_frame.ts";
-import { caseFactsOf } from "./case_facts.ts";
+import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
+import { readCaseFacts } from "./case_facts.ts";
 import { type Contract, planFor, scoreOptions, systemNames } from "../contract/contract.ts";
 import { type Evidence, withNaN } from "./evidence.ts";
 import { align, type Alignment, gatherEvidence } from "./gather_evidence.ts";
@@ -23,7 +23,7 @@ export interface Development extends Alignment {
 }
 
 /** Reads development trials under the contract, on the cases that pair. */
-export function developmentOf(contract: Contract, trials: Table): Development {
+export function reduceDevelopment(contract: Contract, trials: Table): Development {
   const scored = scoreTrials(withinPlan(contract, trials), scoreOptions(contract), "development");
   if (scored.leftOut.holdoutRows > 0) {
     throw new ParityError(
@@ -44,7 +44,7 @@ export function developmentOf(contract: Contract, trials: Table): Development {
   if (paired.length === 0) {
     throw new ParityError("unfit_results", "No development case was scored for both systems.");
   }
-  const cases = caseFactsOf(
+  const cases = readCaseFacts(
     scored.frame,
     Int32Array.from(paired, (c) => rowOfId[scored.layout.ids[c]]),
   );
@@ -79,7 +79,7 @@ function developmentArms(contract: Contract, scored: Scored): ByArm<string> {
 
 /** Drops wordings and repeats beyond the plan, which would make the holdout look quieter than it will be. */
 function withinPlan(contract: Contract, trials: Table): Table {
-  const frame = trialFrameOf(trials);
+  const frame = toTrialFrame(trials);
   const banks = frame.caseColumns.get("bank");
   const plans = (banks?.values ?? ["core"]).map((bank) => planFor(contract, `${bank}`));
   const cells = combine(frame.variants, frame.systems);
@@ -96,5 +96,5 @@ function withinPlan(contract: Contract, trials: Table): Table {
   const rows = frame.lastAttempt.map((last, row) => isKept[last] ? row : -1).filter((row) =>
     row >= 0
   );
-  return rows.length === frame.length ? trials : trialTableOf(pickRows(frame, rows), frame.facts);
+  return rows.length === frame.length ? trials : toTrialTable(pickRows(frame, rows), frame.facts);
 }

@@ -1,13 +1,13 @@
-import { type SpendRatio, spendRatio, unseenCostShare } from "../../analysis/cost/spend_ratio.ts";
 import { type ParityTest, testParity } from "../../analysis/compare/non_inferiority.ts";
+import { type SpendRatio, spendRatio, unseenCostShare } from "../../analysis/cost/spend_ratio.ts";
 import { orNull } from "../../core/result.ts";
 import { mean } from "../../stats/descriptive.ts";
 import { ARMS, byArm } from "../../trials/pairing/arms.ts";
 import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import { type Contract, scaleIn } from "../contract/contract.ts";
-import { type Evidence, withNaN } from "./evidence.ts";
-import type { ScoredInput } from "../rules/rule.ts";
+import type { CaseGroups } from "../contract/parity_rows.ts";
+import { type Evidence, type Facts, type Scores, withNaN } from "./evidence.ts";
 
 /** A parity row or a bank against its margin. */
 export interface TestedRow extends ParityTest {
@@ -32,7 +32,7 @@ export interface Measures {
 export function measure(
   contract: Contract,
   { counts }: Evidence,
-  { scores, groups, facts }: Pick<ScoredInput, "scores" | "groups" | "facts">,
+  { scores, groups, facts }: { scores: Scores; groups: CaseGroups; facts: Facts },
 ): Measures {
   const scale = scaleIn(contract);
   const { margin: common, alpha } = contract.parity_gate;

@@ -2,19 +2,17 @@ import { overallResult } from "../../analysis/compare/overall_result.ts";
 import { ParityError } from "../../core/error.ts";
 import { capitalized } from "../../core/format.ts";
 import { option, warned } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { requireNumber } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { sum } from "../../stats/descriptive.ts";
-import { type ByArm, byArm, requireArms } from "../../trials/pairing/arms.ts";
-import { isJudged } from "../../trials/pairing/as_judged.ts";
 import { firstItems } from "../../table/codes.ts";
-import { rowCostsOf } from "../../trials/cost/row_costs.ts";
+import type { Table } from "../../table/table.ts";
+import { costPerRow } from "../../trials/cost/row_costs.ts";
+import { type ByArm, byArm, requireArms } from "../../trials/pairing/arms.ts";
+import { isJudged } from "../../trials/pairing/scoring_flaw.ts";
 import type { Scale } from "../../trials/scoring/scale.ts";
 import { type Scored, scoreTrials } from "../../trials/scoring/scored.ts";
-import type { Table } from "../../table/table.ts";
-import { perCase, tallyOf } from "../../trials/scoring/tally.ts";
-import { applyRules } from "../rules/apply_rules.ts";
-import { caseFactsOf } from "../evidence/case_facts.ts";
+import { perCase, tallySystem } from "../../trials/scoring/tally.ts";
 import { decidingBenefits } from "../claim.ts";
 import {
   type Contract,
@@ -25,15 +23,18 @@ import {
   scoreOptions,
   systemNames,
 } from "../contract/contract.ts";
+import { caseGroups } from "../contract/parity_rows.ts";
+import { readCaseFacts } from "../evidence/case_facts.ts";
 import type { CaseFacts, Evidence } from "../evidence/evidence.ts";
 import { align, gatherEvidence } from "../evidence/gather_evidence.ts";
+import type { Receipt } from "../records.ts";
+import { checkRules } from "../rules/apply_rules.ts";
+import type { RuleResult } from "../rules/rule.ts";
+import { RULES } from "../rules/rules.ts";
+import { unfitScores } from "../unfit_results.ts";
 import { monitoredRows } from "./monitored_rows.ts";
-import { caseGroups } from "../contract/parity_rows.ts";
 import { productionLog, requireTrafficKind } from "./production_log.ts";
 import { type CostTest, type MonitorRow, testCost, testQuality } from "./quality_and_cost.ts";
-import type { Receipt } from "../records.ts";
-import type { RuleResult } from "../rules/rule.ts";
-import { unfitScores } from "../unfit_results.ts";
 
 /** Options for `monitor`. */
 export interface MonitorOptions {
@@ -65,12 +66,6 @@ export interface MonitorResult
   blocking: { gate: string; limit: number; events: number | null }[];
 }
 
-/** The rules of the gate that describe traffic, and not a holdout. */
-const TRAFFIC_RULES = [
-  ...["exclusions", "frozen_models", "adverse_measured", "blocking_measured", "incumbent_floor"],
-  ...["incumbent_adverse", "blocking_events", "adverse_misses", "core_regressions"],
-];
-
 /** The production test on a log as it stands, under a decision that still holds. */
 export function testProduction(
   receipt: Receipt,
@@ -96,7 +91,7 @@ export function testProduction(
   const kind = requireTrafficKind(scored, systems, live);
   const cases = loggedCases(scored, systems);
   const aligned = align(contract, cases, { scored, systems }, kind);
-  const log = productionLog(aligned.pairs, rowCostsOf(scored.frame, costRules(contract)), kind);
+  const log = productionLog(aligned.pairs, costPerRow(scored.frame, costRules(contract)), kind);
   const settings: MonitorSettings = {
     evalId: contract.eval_id,
     receiptId: receipt.id,
@@ -104,7 +99,7 @@ export function testProduction(
     ...scored.scale,
     alpha: contract.parity_gate.alpha,
     live,
-    costCap: costCapOf(contract, options.costCap),
+    costCap: resolveCostCap(contract, options.costCap),
     isTimed: log.isTimed,
   };
   const groups = monitoredRows(receipt, cases, aligned);
@@ -147,11 +142,11 @@ export function testProduction(
 }
 
 function loggedCases(scored: Scored, systems: ByArm<string>): CaseFacts {
-  const attempted = byArm((arm) => perCase(tallyOf(scored, systems[arm]).attempted, scored));
+  const attempted = byArm((arm) => perCase(tallySystem(scored, systems[arm]).attempted, scored));
   const rows = firstItems(scored.frame.cases).filter((_, c) =>
     attempted.incumbent[c] + attempted.candidate[c] > 0
   );
-  return caseFactsOf(scored.frame, rows);
+  return readCaseFacts(scored.frame, rows);
 }
 
 /** No adverse case is owed in production, and a limit on regressions grows with the traffic. */
@@ -175,8 +170,10 @@ function trafficGates(
         { [REGRESSION_GATE]: Math.floor(limit * growth) },
     },
   };
-  const rules = applyRules(inProduction, evidence, receipt.facts).rules
-    .filter(({ name, result }) => TRAFFIC_RULES.includes(name) && result !== "not_applicable");
+  const input = { contract: inProduction, evidence, facts: receipt.facts };
+  const rules = checkRules(RULES.filter(({ onTraffic }) => onTraffic), input).results.filter((
+    { result },
+  ) => result !== "not_applicable");
   return [
     ...unfit.map((
       fault,
@@ -190,7 +187,7 @@ function trafficGates(
   ];
 }
 
-function costCapOf(
+function resolveCostCap(
   { production_test: { cost_cap } }: Contract,
   given: number | undefined,
 ): number | null {

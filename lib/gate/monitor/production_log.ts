@@ -3,15 +3,15 @@ import { option } from "../../core/notice.ts";
 import { hashText } from "../../core/random.ts";
 import { largest, mean } from "../../stats/descriptive.ts";
 import { type Arm, type ByArm, byArm } from "../../trials/pairing/arms.ts";
-import { caseCostsOf } from "../../trials/cost/case_costs.ts";
+import { costPerCase } from "../../trials/cost/case_costs.ts";
 import { firstItems } from "../../table/codes.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
 import { againstTheClaim, type Pairs } from "../../trials/pairing/pairs.ts";
 import type { RowCosts } from "../../trials/cost/row_costs.ts";
-import { caseId, rowsOf, type Scored } from "../../trials/scoring/scored.ts";
+import { caseId, type Scored, systemRows } from "../../trials/scoring/scored.ts";
 import { hasAnswer } from "../../trials/schema/status.ts";
-import { caseQuality, perCase, tallyOf } from "../../trials/scoring/tally.ts";
-import { timeOf } from "../../table/times.ts";
+import { caseQuality, perCase, tallySystem } from "../../trials/scoring/tally.ts";
+import { parseTime } from "../../table/times.ts";
 
 /** One request in both arms or, on a live split, a few neighbouring ones. NaN is unknown. */
 export interface Units {
@@ -53,7 +53,7 @@ export function requireTrafficKind(
   systems: ByArm<string>,
   live: boolean,
 ): "shadow" | "split" {
-  const attempted = byArm((arm) => perCase(tallyOf(scored, systems[arm]).attempted, scored));
+  const attempted = byArm((arm) => perCase(tallySystem(scored, systems[arm]).attempted, scored));
   const isShadow = attempted.incumbent.some((count, c) => count > 0 && attempted.candidate[c] > 0);
   const problem = !live && !isShadow
     ? `No request was answered by both systems. If this is a randomised split of live traffic, say ${
@@ -63,7 +63,7 @@ export function requireTrafficKind(
     ? `Some requests were answered by both systems, so this is shadow traffic: drop ${
       option("live")
     }.`
-    : live && (labelsOf(scored.frame, "timestamp")?.count ?? 1) === 1
+    : live && (labelColumn(scored.frame, "timestamp")?.count ?? 1) === 1
     ? "A live split pairs the arms' requests by start time, so it needs a timestamp column."
     : undefined;
   if (problem) throw new ParityError("not_pairable", problem);
@@ -78,7 +78,7 @@ export function productionLog(
 ): ProductionLog {
   const { scored, systems } = pairs;
   const starts = startTimes(pairs);
-  const costs = byArm((arm) => caseCostsOf(scored, perRow, { system: systems[arm], arm }));
+  const costs = byArm((arm) => costPerCase(scored, perRow, { system: systems[arm], arm }));
   const cost = byArm((arm) =>
     costs[arm].cost.map((dollars, c) => {
       // An unexplained 0 may stand for any cost, as a missing trial may.
@@ -141,12 +141,12 @@ export function productionLog(
 /** When each case of the layout started in either arm; `undefined` without timestamps. */
 function startTimes({ scored, systems }: Pairs): Float64Array | undefined {
   const { frame, layout: { variants, cases } } = scored;
-  const stamps = labelsOf(frame, "timestamp");
+  const stamps = labelColumn(frame, "timestamp");
   if (!stamps || stamps.count === 1) return undefined;
-  const times = stamps.values.map((stamp) => timeOf(`${stamp}`));
+  const times = stamps.values.map((stamp) => parseTime(`${stamp}`));
   const starts = new Float64Array(cases.count).fill(Infinity);
   for (const system of Object.values(systems)) {
-    for (const row of rowsOf(scored, system)) {
+    for (const row of systemRows(scored, system)) {
       const time = times[stamps.codes[row]];
       if (Number.isNaN(time)) {
         throw new ParityError(
@@ -225,7 +225,7 @@ function blockCost(cost: Float64Array, cases: readonly number[]): number {
 function failedCalls({ scored, systems, candidate }: Pairs): Uint8Array {
   const { frame, layout: { variants, cases } } = scored;
   const hasFailed = new Uint8Array(cases.count);
-  for (const row of rowsOf(scored, systems.candidate)) {
+  for (const row of systemRows(scored, systems.candidate)) {
     const c = cases.codes[variants.codes[row]];
     if (
       candidate.scored[c] === 0 && frame.lastAttempt[row] === row && !hasAnswer(frame.status[row])

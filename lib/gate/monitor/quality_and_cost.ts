@@ -5,8 +5,8 @@ import { largest, mean, sum } from "../../stats/descriptive.ts";
 import { firstBreak, sequentialBounds, sequentialTest } from "../../stats/bounds/sequential.ts";
 import { type Arm, ARMS, byArm } from "../../trials/pairing/arms.ts";
 import {
+  rangeWidth,
   type Scale,
-  spanOf,
   toScoreBounds,
   toScoreDifference,
 } from "../../trials/scoring/scale.ts";
@@ -72,7 +72,7 @@ export function testQuality(
   settings: Settings,
 ): MonitorRow {
   const { independent, all, spaced } = traffic;
-  const goal = { alpha: settings.alpha, margin: margin / spanOf(settings) };
+  const goal = { alpha: settings.alpha, margin: margin / rangeWidth(settings) };
   const test = (units: Units): ReturnType<typeof sequentialTest> =>
     sequentialTest({ toPass: units.worstDifference, toFail: units.difference }, goal);
   const breakIn = (differences: Float64Array): number | null =>

@@ -1,10 +1,10 @@
 import { varianceRows } from "../../analysis/variance/paired_variance.ts";
-import { noiseOf } from "../../analysis/size/size_holdout.ts";
+import { rowNoise } from "../../analysis/size/size_holdout.ts";
 import { type RowNoise, sizeRow } from "../../analysis/size/plan.ts";
 import { familyShares } from "../../stats/family_mean.ts";
 import { realFamilies } from "../../stats/sizing/sizing.ts";
 import { familySizes, type Group } from "../../trials/scoring/groups.ts";
-import { spanOf } from "../../trials/scoring/scale.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { type Contract, scaleIn } from "../contract/contract.ts";
 import type { Development } from "../evidence/development.ts";
 import type { CaseFacts } from "../evidence/evidence.ts";
@@ -43,7 +43,7 @@ export function sizeRows(
   development?: Development,
 ): Sizing {
   const { alpha, power, sd } = contract.parity_gate;
-  const span = spanOf(scaleIn(contract));
+  const span = rangeWidth(scaleIn(contract));
   const { rows } = caseGroups(contract, holdout);
   const measured = development && developmentNoise(contract, development);
   const given = sd === null ? 1 : (sd / span) ** 2;
@@ -61,7 +61,7 @@ export function sizeRows(
         power,
         rows: rows.length,
       });
-      const effectiveFamilies = effectiveFamiliesOf(group);
+      const effectiveFamilies = countEffectiveFamilies(group);
       const shortfall = Math.max(0, size.effectiveFamilies - effectiveFamilies);
       return {
         name: group.name,
@@ -79,7 +79,7 @@ export function sizeRows(
   };
 }
 
-function effectiveFamiliesOf(group: Group): number {
+function countEffectiveFamilies(group: Group): number {
   return familyShares(familySizes(group)).effectiveFamilies;
 }
 
@@ -89,9 +89,9 @@ function developmentNoise(
 ): Map<string, { noise: RowNoise; families: number }> {
   const groups = caseGroups(contract, evidence.cases).rows
     .map(({ group }) => ({ ...group, cases: group.cases.map((c) => places[c]) }));
-  const span = spanOf(pairs.scored.scale);
+  const span = rangeWidth(pairs.scored.scale);
   return new Map(
     varianceRows(pairs, groups, contract.parity_gate.alpha)
-      .map((row) => [row.name, { noise: noiseOf(row, span), families: row.families }]),
+      .map((row) => [row.name, { noise: rowNoise(row, span), families: row.families }]),
   );
 }

@@ -2,14 +2,12 @@ import type { Random } from "../../core/random.ts";
 import { mean } from "../../stats/descriptive.ts";
 import { type Arm, byArm } from "../../trials/pairing/arms.ts";
 import { valuesIn } from "../../trials/scoring/groups.ts";
-import { spanOf, toQualityDifference, toScore } from "../../trials/scoring/scale.ts";
+import { rangeWidth, toQualityDifference, toScore } from "../../trials/scoring/scale.ts";
 import { type Contract, eventGates, planFor, scaleIn } from "../contract/contract.ts";
+import { caseGroups } from "../contract/parity_rows.ts";
 import type { Development } from "../evidence/development.ts";
 import { type CaseFacts, type Evidence, type Scores, withNaN } from "../evidence/evidence.ts";
-import { eventCounts } from "../evidence/gather_counts.ts";
-import { listed } from "../evidence/gather_evidence.ts";
-import { caseGroups } from "../contract/parity_rows.ts";
-import { standIns } from "./stand_ins.ts";
+import { eventCounts, listed } from "../evidence/gather_evidence.ts";
 
 /** The truth to rehearse: an equal candidate, or one that is exactly a margin worse on every row. */
 export type Scenario = "equal" | "margin_worse";
@@ -95,7 +93,7 @@ function breakChances(
   for (const { group, margin } of caseGroups(contract, holdout).rows.toReversed()) {
     const own = measured.find((row) => row.group.name === group.name && row.group.cases.length > 0);
     const level = mean(own ? valuesIn(quality, own.group) : quality);
-    for (const c of group.cases) chances[c] = margin / spanOf(scale) / level;
+    for (const c of group.cases) chances[c] = margin / rangeWidth(scale) / level;
   }
   return chances;
 }
@@ -138,4 +136,38 @@ function emptyEvidence(
       worstDifference: null,
     },
   };
+}
+
+/** Holdout cases of one family and kind, and the development families that can stand in for them. */
+export interface StandIns {
+  cases: number[];
+  pool: number[][];
+}
+
+/** From the closest likeness to none. */
+const LIKENESS: ((cases: CaseFacts, c: number) => string)[] = [
+  (cases, c) => `${cases.bank[c]}\n${cases.condition[c]}\n${cases.adverse[c]}`,
+  (cases, c) => `${cases.bank[c]}\n${cases.condition[c]}`,
+  (cases, c) => cases.bank[c],
+  () => "",
+];
+
+/** Matches each holdout family with the development families most like it. */
+export function standIns(holdout: CaseFacts, development: CaseFacts): StandIns[] {
+  const pools = LIKENESS.map((kindOf) =>
+    Map.groupBy(groupByFamily(development), ([d]) => kindOf(development, d))
+  );
+  return groupByFamily(holdout).map((cases) => ({
+    cases,
+    pool: LIKENESS.map((kindOf, level) => pools[level].get(kindOf(holdout, cases[0]))).find(
+      Boolean,
+    )!,
+  }));
+}
+
+/** A family whose cases are of several kinds counts as one family per kind. */
+function groupByFamily(cases: CaseFacts): number[][] {
+  return [
+    ...Map.groupBy(cases.id.keys(), (c) => `${cases.family[c]}\n${LIKENESS[0](cases, c)}`).values(),
+  ];
 }

@@ -1,24 +1,9 @@
 import type { Contract } from "../contract/contract.ts";
+import { caseGroups } from "../contract/parity_rows.ts";
 import type { Evidence, Facts } from "../evidence/evidence.ts";
 import { measure, type Measures } from "../evidence/measure.ts";
-import { caseGroups } from "../contract/parity_rows.ts";
-import type { Finding, RuleInput, RuleResult, ScoredInput, Stage } from "./rule.ts";
-import { adverseMeasured } from "./validity/adverse_measured.ts";
-import { adverseMisses } from "./harm/adverse_misses.ts";
-import { benefit } from "./promotion/benefit.ts";
-import { blockingEvents } from "./harm/blocking_events.ts";
-import { blockingMeasured } from "./validity/blocking_measured.ts";
-import { coreRegressions } from "./harm/core_regressions.ts";
-import { earlyStop } from "./harm/early_stop.ts";
-import { exclusions } from "./validity/exclusions.ts";
-import { frozenModels } from "./validity/frozen_models.ts";
-import { graderCalibrated } from "./validity/grader_calibrated.ts";
-import { holdoutUnused } from "./validity/holdout_unused.ts";
-import { incumbentAdverse } from "./validity/incumbent_adverse.ts";
-import { incumbentFloor } from "./validity/incumbent_floor.ts";
-import { noInferiorRow } from "./harm/no_inferior_row.ts";
-import { parity } from "./promotion/parity.ts";
-import { segment } from "./promotion/segment.ts";
+import type { Finding, RuleInput, RuleResult, Stage } from "./rule.ts";
+import { type Rule, RULES } from "./rules.ts";
 
 export type Verdict = "pass" | "fail" | "invalid";
 export type Outcome = "promote" | "limited_go" | "shadow" | "hold";
@@ -46,6 +31,16 @@ export function applyRules(
   evidence: Evidence,
   facts: Facts,
 ): Ruling & { measures?: Measures } {
+  const { results: rules, measures } = checkRules(RULES, { contract, evidence, facts });
+  const [verdict, outcome, decidedBy] = settleOutcome(contract, rules);
+  return { verdict, outcome, decidedBy, rules, measures };
+}
+
+/** What each of these rules finds. */
+export function checkRules(
+  rules: readonly Rule[],
+  { contract, evidence, facts }: Omit<RuleInput, "groups">,
+): { results: RuleResult[]; measures?: Measures } {
   const { scores } = evidence;
   const input: RuleInput = {
     contract,
@@ -55,37 +50,19 @@ export function applyRules(
   };
   const scored = scores &&
     { ...input, scores, measures: measure(contract, evidence, { ...input, scores }) };
-  const onScores = (rule: (input: ScoredInput) => Finding): Finding =>
-    scored ? rule(scored) : WITHHELD;
-  const stages: Record<Stage, Record<string, Finding>> = {
-    validity: {
-      holdout_unused: holdoutUnused(input),
-      exclusions: exclusions(input),
-      frozen_models: frozenModels(input),
-      adverse_measured: adverseMeasured(input),
-      blocking_measured: blockingMeasured(input),
-      grader_calibrated: graderCalibrated(input),
-      incumbent_floor: onScores(incumbentFloor),
-      incumbent_adverse: incumbentAdverse(input),
-    },
-    harm: {
-      early_stop: earlyStop(input),
-      blocking_events: blockingEvents(input),
-      adverse_misses: adverseMisses(input),
-      core_regressions: onScores(coreRegressions),
-      no_inferior_row: onScores(noInferiorRow),
-    },
-    promotion: { parity: onScores(parity), benefit: onScores(benefit), segment: onScores(segment) },
-  };
-  const rules = Object.entries(stages).flatMap(([stage, findings]) =>
-    Object.entries(findings).map(([name, finding]) => ({ name, stage: stage as Stage, ...finding }))
-  );
-  const [verdict, outcome, decidedBy] = outcomeOf(contract, rules);
-  return { verdict, outcome, decidedBy, rules, measures: scored?.measures };
+  const results = rules.map((rule) => ({
+    name: rule.name,
+    stage: rule.stage,
+    ..."check" in rule ? rule.check(input) : scored ? rule.checkScores(scored) : WITHHELD,
+  }));
+  return { results, measures: scored?.measures };
 }
 
 /** The first line that applies decides. */
-function outcomeOf(contract: Contract, rules: readonly RuleResult[]): [Verdict, Outcome, string] {
+function settleOutcome(
+  contract: Contract,
+  rules: readonly RuleResult[],
+): [Verdict, Outcome, string] {
   const result = (name: string): Finding["result"] =>
     rules.find((rule) => rule.name === name)!.result;
   const firstFailure = (stage: Stage): RuleResult | undefined =>

@@ -1,15 +1,9 @@
+import { count, percent } from "../../core/format.ts";
+import { binomialBounds } from "../../stats/bounds/binomial.ts";
 import type { Contract } from "../contract/contract.ts";
-import type { Evidence, Facts, Scores } from "../evidence/evidence.ts";
-import type { Measures } from "../evidence/measure.ts";
 import type { CaseGroups } from "../contract/parity_rows.ts";
-
-/** What a rule reads. */
-export interface RuleInput {
-  contract: Contract;
-  evidence: Evidence;
-  facts: Facts;
-  groups: CaseGroups;
-}
+import type { CaseFacts, Evidence, Facts, Scores } from "../evidence/evidence.ts";
+import type { Measures } from "../evidence/measure.ts";
 
 /** What a rule that needs scores reads. */
 export interface ScoredInput extends RuleInput {
@@ -57,4 +51,34 @@ export function casesWhere(
   const found = [];
   for (let c = 0; c < cases.id.length; c++) if (test(c)) found.push(c);
   return found;
+}
+
+/**
+ * What a count of events does and does not show. Repeats of one family are not independent, so the
+ * bound is on the share of families with an event, not of trials.
+ */
+export function eventBound(
+  cases: CaseFacts,
+  { tried, hit }: { tried: readonly number[]; hit: readonly number[] },
+  alpha: number,
+): { families: number; upper: number; clause: string } {
+  const familiesOf = (list: readonly number[]): number => {
+    const families = new Set<string>();
+    for (const c of list) families.add(cases.family[c]);
+    return families.size;
+  };
+  const families = familiesOf(tried);
+  const { upper } = binomialBounds(Math.min(families, familiesOf(hit)), families, alpha);
+  const clause =
+    `from ${count(families, "family", "families")}, so up to ${percent(upper, 1)} of ` +
+    "such families could have one";
+  return { families, upper, clause };
+}
+
+/** What a rule reads. */
+export interface RuleInput {
+  contract: Contract;
+  evidence: Evidence;
+  facts: Facts;
+  groups: CaseGroups;
 }

@@ -2,9 +2,9 @@ import { DisjointSets } from "../../core/disjoint_sets.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import { bucket, type Codes, encode, pickCodes } from "../../table/codes.ts";
 import { normalized } from "../../trials/check/copies.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
 import { PARTITIONS } from "../../trials/schema/trial_schema.ts";
-import { fingerprint } from "../../study/ledger/fingerprints.ts";
+import { fingerprint } from "../fingerprints.ts";
 import { nearDuplicates } from "./near_duplicates.ts";
 
 /** A case whose input is the same as, or much like, that of a case in an earlier partition. */
@@ -31,8 +31,8 @@ export interface Inputs {
 }
 
 /** The inputs of a case table, if it has any. */
-export function inputsOf(cases: CaseFrame): Inputs | undefined {
-  const input = labelsOf(cases, "input");
+export function indexInputs(cases: CaseFrame): Inputs | undefined {
+  const input = labelColumn(cases, "input");
   const texts = input && encode(input.values.map((text) => normalized(`${text ?? ""}`)));
   if (!texts) return undefined;
   const same = { ...pickCodes(texts, input.codes), count: texts.count, values: texts.values };
@@ -84,7 +84,7 @@ export function joinedFamilies(
   inputs: Inputs | undefined,
 ): Record<string, string> {
   if (!inputs) return {};
-  const family = labelsOf(cases, "family");
+  const family = labelColumn(cases, "family");
   const ids = cases.cases;
   const sets = new DisjointSets(ids.count);
   const firstCase = new Int32Array(inputs.alike.count);

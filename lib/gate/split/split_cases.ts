@@ -1,17 +1,23 @@
-import { ParityError } from "../../core/error.ts";
+import { DisjointSets } from "../../core/disjoint_sets.ts";
+import { ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, option, warned } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { requireNumber } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
+import { type Codes, combine, encode, firstItems } from "../../table/codes.ts";
+import { labelColumn, pickRows } from "../../table/frame.ts";
+import { agreedValues } from "../../trials/check/case_columns.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { combine, encode, firstItems } from "../../table/codes.ts";
-import { labelsOf } from "../../table/frame.ts";
-import { byGroupName } from "../../trials/scoring/groups.ts";
 import { PARTITIONS } from "../../trials/schema/trial_schema.ts";
-import { assignPartitions } from "./assign_partitions.ts";
-import { auditDuplicates, type Duplicate, inputsOf, joinedFamilies } from "./audit_duplicates.ts";
-import { caseFactsOf } from "../evidence/case_facts.ts";
-import { splitFamilyFaults } from "../../study/freeze/design_faults.ts";
+import { byGroupName } from "../../trials/scoring/groups.ts";
+import { readCaseFacts } from "../evidence/case_facts.ts";
+import { fingerprint } from "../fingerprints.ts";
+import {
+  auditDuplicates,
+  type Duplicate,
+  indexInputs,
+  joinedFamilies,
+} from "./audit_duplicates.ts";
 
 /** Options for `split`. The holdout takes the rest of the families. */
 export interface SplitOptions {
@@ -57,8 +63,8 @@ export function splitCases(
   const [fault] = splitFamilyFaults(cases);
   if (fault) throw new ParityError("unfit_design", `Cannot split: ${fault}.`);
 
-  const inputs = inputsOf(cases);
-  const facts = caseFactsOf(
+  const inputs = indexInputs(cases);
+  const facts = readCaseFacts(
     cases,
     new Int32Array(cases.length).map((_, row) => row),
     joinedFamilies(cases, inputs),
@@ -70,7 +76,7 @@ export function splitCases(
       (facts.adverse[row] ? "/adverse" : "")
     ),
   );
-  const before = labelsOf(cases, "partition")?.codes ?? new Int32Array(cases.length);
+  const before = labelColumn(cases, "partition")?.codes ?? new Int32Array(cases.length);
   const shares = [development, calibration, 1 - development - calibration];
   const isExposed = (row: number): boolean =>
     options.exposed?.has(cases.rowOfCase[cases.cases.codes[row]]) ?? false;
@@ -122,4 +128,88 @@ export function splitCases(
     ),
   };
   return { result, partitions: Array.from(after, (code) => PARTITIONS[code - 1]) };
+}
+
+/** What is known of each row of a case table before a split. */
+export interface Unsplit {
+  families: Codes & { values: string[] };
+  strata: Codes & { values: string[] };
+  /** Rows whose inputs are alike share a code; 0 is blank. */
+  inputs: Codes | undefined;
+  /** The partition's place, from 1; 0 where there is none yet. */
+  partitions: Int32Array;
+}
+
+/**
+ * Gives every row a partition. A row that has one keeps it, and brings its family along. The other
+ * families go, in a seeded order, to whichever partition of their stratum is furthest below its
+ * share. The order of the rows does not matter.
+ */
+export function assignPartitions(
+  rows: Unsplit,
+  shares: readonly number[],
+  seed: number,
+): Int32Array {
+  const { families, strata, partitions } = rows;
+  const ofFamily = new Int32Array(families.count);
+  partitions.forEach((code, row) => ofFamily[families.codes[row]] ||= code);
+
+  // A unit is a set of families that like inputs tie together. It is placed by its lowest draw.
+  const unitOf = linkedFamilies(rows);
+  const draws = Float64Array.from(families.values, (name) => fingerprint(`${seed} ${name}`, 0));
+  const firstRows = firstItems(families);
+  const stratumOf = firstRows.map((row) => strata.codes[row]);
+  families.codes.forEach((family, row) => {
+    if (strata.values[strata.codes[row]] < strata.values[stratumOf[family]]) {
+      stratumOf[family] = strata.codes[row];
+    }
+  });
+  const order = firstRows.map((_, family) => family).sort((a, b) => draws[a] - draws[b]);
+  const [ofUnit, isLed] = [new Int32Array(families.count), new Uint8Array(families.count)];
+  for (const family of order) ofUnit[unitOf[family]] ||= ofFamily[family];
+  const leaders = order.filter((family) => !isLed[unitOf[family]] && (isLed[unitOf[family]] = 1));
+
+  const wanted = strata.values.map(() => shares.map(() => 0));
+  for (const family of leaders) {
+    shares.forEach((share, i) =>
+      wanted[stratumOf[family]][i] += share - Number(ofUnit[unitOf[family]] === i + 1)
+    );
+  }
+  for (const family of leaders) {
+    if (ofUnit[unitOf[family]] !== 0) continue;
+    const own = wanted[stratumOf[family]];
+    const neediest = own.lastIndexOf(Math.max(...own));
+    own[neediest]--;
+    ofUnit[unitOf[family]] = neediest + 1;
+  }
+  return families.codes.map((family) => ofFamily[family] || ofUnit[unitOf[family]]);
+}
+
+/** For each family, one of those that like inputs tie it to. */
+function linkedFamilies({ families, inputs }: Unsplit): Int32Array {
+  const sets = new DisjointSets(families.count);
+  const firstWith = inputs && firstItems(inputs);
+  inputs?.codes.forEach((input, row) => {
+    if (input !== 0) sets.join(families.codes[row], families.codes[firstWith![input]]);
+  });
+  return new Int32Array(families.count).map((_, family) => sets.find(family));
+}
+
+/** Families that have cases in two partitions, each of which makes the lesson also the exam. */
+export function splitFamilyFaults(cases: CaseFrame): string[] {
+  const [family, partition] = [labelColumn(cases, "family"), labelColumn(cases, "partition")];
+  if (!family || !partition) return [];
+  const named = pickRows(
+    cases,
+    cases.rowOfCase.filter((row) => row >= 0 && family.codes[row] !== 0),
+  );
+  const agreed = agreedValues(labelColumn(named, "partition")!, labelColumn(named, "family")!);
+  if (!("conflict" in agreed)) return [];
+  const told = agreed.conflict.map((row) =>
+    `${named.columns.get("partition")!.at(row)} (${named.where(row)})`
+  );
+  return [
+    `family ${quote(named.columns.get("family")!.at(agreed.conflict[0]))} is in two partitions, ` +
+    `${told.join(" and ")}: keep each family whole`,
+  ];
 }

@@ -40,7 +40,7 @@ export function needsPerson(
 }
 
 /** Counts the ways in which items were settled, or not. */
-export function panelCountsOf(
+export function countPanelVotes(
   judging: Judging,
   panel: PanelVotes,
   { byJudge, inCycles }: { byJudge: readonly Votes[]; inCycles: ReadonlySet<number> },

@@ -5,11 +5,11 @@ import type { Group } from "../../trials/scoring/groups.ts";
 import {
   caseMeans,
   type Estimate,
-  estimateOf,
+  estimateMean,
   itemsIn,
   type VerdictLayout,
 } from "../verdicts/layout.ts";
-import { VERDICT_SCALE } from "../verdicts/verdict_scale.ts";
+import { VERDICT_SCALE } from "../verdicts/schema.ts";
 import {
   isVote,
   type Judged,
@@ -61,7 +61,7 @@ const AS_JUDGED = {
 const NO_VERDICT = "no case has a settled verdict";
 
 /** A function from a group of cases to the shares of these votes; `undefined` if none was asked for. */
-export function sharesOf(
+export function voteShares(
   votes: Int8Array,
   layout: VerdictLayout,
   { judged, margin, alpha }: { judged: Judged; margin: number; alpha: number },
@@ -80,7 +80,7 @@ export function sharesOf(
       items.reduce((total, item) => total + Number(votes[item] === code), 0);
     if (counted(NOT_ASKED) === items.length) return undefined;
     const share = (perCase: Float64Array): Estimate =>
-      estimateOf(perCase, group, { bounds: shareBounds, alpha, reason: NO_VERDICT });
+      estimateMean(perCase, group, { bounds: shareBounds, alpha, reason: NO_VERDICT });
     const settings = { ...VERDICT_SCALE, margin, alpha };
     const { test, bounds } = testParity({ difference, worstDifference }, group, settings);
     const compared = <T>(value: T): T | null => judged === "single" ? null : value;

@@ -1,11 +1,10 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { itemsOf } from "../../table/codes.ts";
+import { bucketItems } from "../../table/codes.ts";
 import type { Judging } from "../verdicts/judging.ts";
-import { panelVerdict } from "./panel.ts";
-import { requireName } from "../verdicts/require_name.ts";
-import { RANDOM } from "../verdicts/schema.ts";
+import { RANDOM, requireName } from "../verdicts/schema.ts";
 import { isVote, NOT_ASKED, UNGRADED, UNSTABLE } from "../verdicts/votes.ts";
+import { panelVerdict } from "./panel.ts";
 
 /** Which systems and judges to use. */
 export interface PanelOptions {
@@ -31,7 +30,7 @@ export interface PanelVotes extends Pick<Votes, "vote"> {
 }
 
 /** Applies the panel rule to every item. */
-export function panelVotesOf(judging: Judging, panel?: readonly string[]): PanelVotes {
+export function castPanelVotes(judging: Judging, panel?: readonly string[]): PanelVotes {
   const { human, labelSource, rulings } = judging;
   const named = panel && namedMembers(judging, panel);
   const members = named ? judging.pairs.map(() => named) : judgesOfPairs(judging);
@@ -52,7 +51,7 @@ export function isReviewed({ labelSource, human }: Judging, item: number): boole
 /** One judge's votes on every item. It was not asked about those that a rule settled. */
 export function judgeVotes(judging: Judging, judge: number): Votes {
   const { ballots, ballotsByJudge, items, rulings } = judging;
-  const own = itemsOf(ballotsByJudge, judge);
+  const own = bucketItems(ballotsByJudge, judge);
   return byOrder((which) => {
     const votes = new Int8Array(items.count).fill(NOT_ASKED);
     for (let i = 0; i < own.length; i++) {

@@ -1,6 +1,6 @@
 import { byText } from "../../core/order.ts";
 import { hashText } from "../../core/random.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
 import type { Judging } from "../verdicts/judging.ts";
 
 /** The version of the review queue, which starts each of its ids. */
@@ -8,7 +8,7 @@ export const QUEUE_VERSION = "q1";
 
 /** What names an item whatever the order of rows and sides, and whichever system is the incumbent. */
 export function itemKeys({ frame, cases, pairs, pairOfItem, rowOfItem }: Judging): string[] {
-  const within = [labelsOf(frame, "variant"), labelsOf(frame, "trial")];
+  const within = [labelColumn(frame, "variant"), labelColumn(frame, "trial")];
   return Array.from(rowOfItem, (row, item) =>
     JSON.stringify([
       cases.at(row),

@@ -1,18 +1,19 @@
+import { ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { checkOptions } from "../../core/options.ts";
+import { checkOptions, requireNumber } from "../../core/options.ts";
 import { byText } from "../../core/order.ts";
-import { requireNumber } from "../../core/require_number.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
+import { toTrialFrame } from "../../trials/check/trial_frame.ts";
+import type { ByArm } from "../../trials/pairing/arms.ts";
 import { VERDICT_OPTIONS } from "../analyse_verdicts.ts";
-import { cyclesOf } from "../trust/cycles.ts";
-import { itemTexts } from "./item_texts.ts";
-import { type Judging, judgingOf } from "../verdicts/judging.ts";
 import { needsPerson } from "../panel/counts.ts";
-import { isReviewed, type PanelOptions, panelVotesOf } from "../panel/votes.ts";
-import { itemKeys, queueSign, reviewId, samplingOrder } from "./review_ids.ts";
+import { castPanelVotes, isReviewed, type PanelOptions } from "../panel/votes.ts";
+import { findCycles } from "../trust/cycles.ts";
+import { type Judging, readJudging } from "../verdicts/judging.ts";
 import { RANDOM, VERDICT_WORDS } from "../verdicts/schema.ts";
 import { isVote } from "../verdicts/votes.ts";
+import { itemKeys, queueSign, reviewId, samplingOrder } from "./review_ids.ts";
 
 /** Options for `reviewQueue`. */
 export interface QueueOptions extends PanelOptions {
@@ -56,11 +57,11 @@ export const QUEUE_WORDS = ["1", "tie", "2"] as const;
  */
 export function reviewQueue(verdicts: Table, options: QueueOptions = {}): ReviewQueue {
   checkOptions("reviewQueue", options, [...VERDICT_OPTIONS, "sample", "evidence", "trials"]);
-  const judging = judgingOf(verdicts, options);
+  const judging = readJudging(verdicts, options);
   const { frame, pairs, pairOfItem, rowOfItem, human, labelSource } = judging;
   const size = requireNumber(option("sample"), options.sample ?? 0, { least: 0, whole: true });
-  const panel = panelVotesOf(judging, options.panel);
-  const inCycles = cyclesOf(judging, panel.vote, "case").items;
+  const panel = castPanelVotes(judging, options.panel);
+  const inCycles = findCycles(judging, panel.vote, "case").items;
   const keys = itemKeys(judging);
   const isChosen = (item: number): boolean => pairs[pairOfItem[item]].isChosen;
 
@@ -87,7 +88,7 @@ export function reviewQueue(verdicts: Table, options: QueueOptions = {}): Review
         : { [`${prefix}_1`]: of[arms[0]], [`${prefix}_2`]: of[arms[1]] };
     const ids: Row = { review_id: reviewId(keys[item], sampled.has(item)) };
     for (const name of ["case_id", "variant", "trial"].filter((name) => frame.columns.has(name))) {
-      ids[name] = labelsOf(frame, name)!.at(rowOfItem[item])?.toString() ?? null;
+      ids[name] = labelColumn(frame, name)!.at(rowOfItem[item])?.toString() ?? null;
     }
     const text = textOf?.(item);
     const answers = text ? sides("answer", text) : {};
@@ -123,4 +124,63 @@ function blinder({ pairs }: Judging): Record<"id" | "text", (text: string) => st
     return (text: string): string => hidden.length > 0 ? text.replace(pattern, "[system]") : text;
   };
   return { id: hide(names), text: hide(names.filter((name) => /[\d/_-]/.test(name))) };
+}
+
+/** What a reviewer reads: the request and each system's answer; `null` where it is not at hand. */
+export type ItemText = ByArm<string | null> & { input: string | null };
+
+/** A function from an item to its texts: the verdict table's own, or else those of the trials. */
+export function itemTexts(judging: Judging, trials?: Table): (item: number) => ItemText {
+  const { frame, items, signs, rowOfItem, pairs, pairOfItem } = judging;
+  const own = new Map<number, ItemText>();
+  for (let row = 0; row < frame.length; row++) {
+    const [input, a, b] = ["input", "output_a", "output_b"].map((name) => textAt(frame, name, row));
+    if ((input ?? a ?? b) === null) continue;
+    const known = own.get(items.codes[row]);
+    own.set(items.codes[row], {
+      input: known?.input ?? input,
+      incumbent: known?.incumbent ?? (signs[row] > 0 ? a : b),
+      candidate: known?.candidate ?? (signs[row] > 0 ? b : a),
+    });
+  }
+  const inTrials = trials ? trialTexts(trials, frame) : () => null;
+  return (item) => {
+    const [row, text, pair] = [rowOfItem[item], own.get(item), pairs[pairOfItem[item]]];
+    return {
+      input: text?.input ?? inTrials("input", row, pair.candidate),
+      incumbent: text?.incumbent ?? inTrials("output", row, pair.incumbent),
+      candidate: text?.candidate ?? inTrials("output", row, pair.candidate),
+    };
+  };
+}
+
+function textAt(frame: Frame, name: string, row: number): string | null {
+  return labelColumn(frame, name)?.at(row)?.toString() ?? null;
+}
+
+/** Looks up a system's text for a row of verdicts. Holdout trials are never read. */
+function trialTexts(
+  trials: Table,
+  verdicts: Frame,
+): (name: string, row: number, system: string) => string | null {
+  const frame = toTrialFrame(trials);
+  const names = ["case_id", "variant", "trial"]
+    .filter((name) => verdicts.columns.has(name) && frame.columns.has(name));
+  const keyOf = (of: Frame, row: number, system: unknown): string =>
+    JSON.stringify([system, ...names.map((name) => textAt(of, name, row))]);
+  const scored = frame.lastAttempt.filter((last, row) =>
+    last === row && textAt(frame, "partition", row) !== "holdout"
+  );
+  const rowsOf = Map.groupBy(scored, (row) => keyOf(frame, row, frame.systems.at(row)));
+  return (name, row, system) => {
+    const rows = rowsOf.get(keyOf(verdicts, row, system)) ?? [];
+    const texts = new Set(rows.map((found) => textAt(frame, name, found)));
+    if (texts.size <= 1) return [...texts][0] ?? null;
+    throw new ParityError(
+      "ambiguous_input",
+      `${verdicts.where(row)}: ${quote(system)} has several trials of this case, and nothing ` +
+        "says which was judged. Give the verdicts the trials' variant and trial columns.",
+      { system },
+    );
+  };
 }

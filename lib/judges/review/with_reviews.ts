@@ -3,12 +3,12 @@ import { count } from "../../core/format.ts";
 import { notice } from "../../core/notice.ts";
 import { BadCell, fixedWord, plainNumber } from "../../table/cells.ts";
 import { Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { FrameBuilder } from "../../table/build/frame_builder.ts";
 import type { TableSchema } from "../../table/schema.ts";
-import { frameFromObjects, frameOf, type Table } from "../../table/table.ts";
+import { frameFromObjects, type Table, toFrame } from "../../table/table.ts";
 import { requireFilled } from "../../trials/check/trial_frame.ts";
-import { checkVerdicts, type Judging, verdictTableOf } from "../verdicts/judging.ts";
+import { checkVerdicts, type Judging, toVerdictTable } from "../verdicts/judging.ts";
 import { itemKeys, QUEUE_VERSION, queueSign, reviewId, samplingOrder } from "./review_ids.ts";
 import { QUEUE_WORDS } from "./review_queue.ts";
 import {
@@ -41,13 +41,13 @@ export function withReviews(verdicts: Table, reviews: Iterable<object>): Table {
 /** Writes the reviews into the `human` column, and why each was asked for into `label_source`. */
 export function joinReviews(verdicts: Table, reviews: Frame): Table {
   if (reviews.length === 0) return verdicts;
-  const { frame, facts } = frameOf(verdicts, VERDICT_SCHEMA);
+  const { frame, facts } = toFrame(verdicts, VERDICT_SCHEMA);
   const judging = checkVerdicts(frame);
   const { labels, sources } = matchReviews(judging, reviews);
 
-  const old = labelsOf(frame, "human");
+  const old = labelColumn(frame, "human");
   const values = [...new Set([null, ...old?.values ?? [], ...Object.values(VERDICT_WORDS).flat()])];
-  const [sideA, sideB] = [labelsOf(frame, "system_a"), labelsOf(frame, "system_b")];
+  const [sideA, sideB] = [labelColumn(frame, "system_a"), labelColumn(frame, "system_b")];
   const codes = judging.items.codes.map((item, row) => {
     if (!isVote(labels[item])) return values.indexOf(old?.at(row) ?? null);
     const hasSides = sideA?.codes[row] || sideB?.codes[row];
@@ -62,7 +62,7 @@ export function joinReviews(verdicts: Table, reviews: Frame): Table {
     labels.filter((label, item) =>
       isVote(label) && isVote(judging.human[item]) && label !== judging.human[item]
     ).length;
-  return verdictTableOf({ ...frame, columns }, [
+  return toVerdictTable({ ...frame, columns }, [
     ...facts.warnings,
     ...changed > 0
       ? [
@@ -83,7 +83,7 @@ function matchReviews(judging: Judging, reviews: Frame): { labels: Int8Array; so
       [false, true].map((isSampled) => [reviewId(key, isSampled), { item, isSampled }] as const)
     ),
   );
-  const [ids, answers] = [requireFilled(reviews, "review_id"), labelsOf(reviews, "human")!];
+  const [ids, answers] = [requireFilled(reviews, "review_id"), labelColumn(reviews, "human")!];
   const isSingle = judging.judged === "single";
   const words: readonly unknown[] = isSingle ? VERDICT_WORDS.grades : QUEUE_WORDS;
   const labels = new Int8Array(keys.length).fill(UNGRADED);
@@ -119,7 +119,7 @@ function matchReviews(judging: Judging, reviews: Frame): { labels: Int8Array; so
  * from the queue or cases were added since: those count as unanswered, and cannot hide a loss.
  */
 function wholeSample(judging: Judging, keys: string[], seen: ReadonlySet<number>): number[] {
-  const partition = labelsOf(judging.frame, "partition");
+  const partition = labelColumn(judging.frame, "partition");
   const order = samplingOrder(judging, keys)
     .filter((item) => partition?.at(judging.rowOfItem[item]) !== "holdout");
   const starts = [...Map.groupBy(order, (item) => judging.pairOfItem[item]).values()]

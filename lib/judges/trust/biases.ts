@@ -1,5 +1,5 @@
 import { mean } from "../../stats/descriptive.ts";
-import { numbersOf } from "../../table/frame.ts";
+import { numberColumn } from "../../table/frame.ts";
 import type { Judging } from "../verdicts/judging.ts";
 import type { Votes } from "../panel/votes.ts";
 import type { ProviderRow } from "./providers.ts";
@@ -44,7 +44,7 @@ export function leaning({ vote, incumbentFirst, candidateFirst }: Votes): ItemVa
 
 /** +1 where the candidate's answer is the longer one, -1 where it is the shorter, else NaN. */
 export function longerSide({ frame, items, signs }: Judging): Float64Array {
-  const [a, b] = [numbersOf(frame, "chars_a"), numbersOf(frame, "chars_b")];
+  const [a, b] = [numberColumn(frame, "chars_a"), numberColumn(frame, "chars_b")];
   const sides = new Float64Array(items.count).fill(NaN);
   for (let row = 0; a && b && row < frame.length; row++) {
     const side = Math.sign(b[row] - a[row]) * signs[row];

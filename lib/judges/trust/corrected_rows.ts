@@ -2,19 +2,24 @@ import type { ParityResult } from "../../analysis/compare/non_inferiority.ts";
 import { count } from "../../core/format.ts";
 import { orNull } from "../../core/result.ts";
 import { mean, sampleVariance } from "../../stats/descriptive.ts";
+import { smallestInteger } from "../../stats/search.ts";
 import { type Group, valuesIn } from "../../trials/scoring/groups.ts";
-import { correctedMean, type LabelledCases } from "./corrected_mean.ts";
 import type { Judging } from "../verdicts/judging.ts";
-import { type LabelAdvice, labelsToBuy, widthsByLabels } from "./labels_to_buy.ts";
 import { caseMeans, itemsIn, type VerdictLayout } from "../verdicts/layout.ts";
 import { RANDOM, REVIEW } from "../verdicts/schema.ts";
 import { isVote, UNGRADED } from "../verdicts/votes.ts";
+import {
+  type CorrectedMean,
+  correctedMean,
+  type LabelledCases,
+  reachWith,
+} from "./corrected_mean.ts";
 
 /**
  * Why the labels can stand for all cases: `every_case` has one, the review queue `drawn` them, or
  * the user `declared` them random. They cannot if that is `unknown`, or if they are `lopsided`.
  */
-export type Sample = "every_case" | "drawn" | "declared" | "unknown" | "lopsided";
+export type LabelSampling = "every_case" | "drawn" | "declared" | "unknown" | "lopsided";
 
 /** The panel's estimate, corrected by human labels. For single answers it is the share accepted. */
 export interface Corrected extends Partial<LabelAdvice> {
@@ -22,7 +27,7 @@ export interface Corrected extends Partial<LabelAdvice> {
   labelled: number;
   /** Items in the sample that people left blank or split on. */
   unanswered: number;
-  sample: Sample;
+  sample: LabelSampling;
   judgeWeight: number;
   estimate: number;
   lower: number | null;
@@ -45,14 +50,14 @@ export interface Corrected extends Partial<LabelAdvice> {
 const LOPSIDED = 3.3;
 
 /** Why labels cannot correct the judges. */
-const NOT_RANDOM: Partial<Record<Sample, string>> = {
+const NOT_RANDOM: Partial<Record<LabelSampling, string>> = {
   unknown: "nothing says that the labelled cases were picked at random",
   lopsided:
     "the judges see the labelled cases differently from the rest, so they do not look random",
 };
 
 /** A function from a group of cases to its corrected estimate; `undefined` if it has no sample. */
-export function correctedOf(
+export function correctedRows(
   { judging, layout, votes }: { judging: Judging; layout: VerdictLayout; votes: Int8Array },
   settings: { margin: number; alpha: number; randomLabels: boolean },
 ): (group: Group) => Corrected | undefined {
@@ -63,9 +68,9 @@ export function correctedOf(
 
   const prediction = new Float64Array(votes.length);
   const isSampled = new Uint8Array(votes.length);
-  const samples = new Map(layout.rows.map((group): [Group, Sample] => {
+  const samples = new Map(layout.rows.map((group): [Group, LabelSampling] => {
     const items = itemsIn(layout, group);
-    const { sample, isMember } = sampleOf(judging, items, settings.randomLabels);
+    const { sample, isMember } = classifySampling(judging, items, settings.randomLabels);
     // People's word on unsettled items may stand in for the panel's only if all have it: otherwise
     // being in the sample would change the prediction.
     const isReviewed = items.every((item) => isVote(votes[item]) || isVote(human[item]));
@@ -139,11 +144,11 @@ export function correctedOf(
 }
 
 /** Which of these items make the sample. Those sent for review were picked for being hard. */
-function sampleOf(
+function classifySampling(
   { human, labelSource }: Judging,
   items: readonly number[],
   isDeclared: boolean,
-): { sample: Sample; isMember(item: number): boolean } {
+): { sample: LabelSampling; isMember(item: number): boolean } {
   const isDrawn = (item: number): boolean => labelSource[item] === RANDOM;
   const isOwn = (item: number): boolean => human[item] !== UNGRADED && labelSource[item] !== REVIEW;
   if (items.every((item) => human[item] !== UNGRADED)) {
@@ -161,4 +166,42 @@ function isLopsided(perCase: Float64Array, label: Float64Array, group: Group): b
   const labelled = valuesIn(perCase, { cases: group.cases.filter((c) => !Number.isNaN(label[c])) });
   const se = Math.sqrt(sampleVariance(all) * (1 / labelled.length - 1 / all.length));
   return Math.abs(mean(labelled) - mean(all)) > LOPSIDED * se + 1e-9;
+}
+
+/** What more random labels would do, if the judges go on erring as they have. */
+export interface LabelAdvice {
+  /** How many more are worth buying. */
+  moreLabels: number;
+  /**
+   * Why: they `settle` the row at its estimate; they would pass a candidate that is in truth
+   * `equal`; the row is `settled` already; or it needs `more_cases`, since labelling all would not do.
+   */
+  moreLabelsFor: "settle" | "equal" | "settled" | "more_cases";
+}
+
+/** The fewest further labels with which a bound would clear the margin. */
+export function labelsToBuy(found: CorrectedMean, margin: number): LabelAdvice {
+  const { mean, lower, upper, below, above, cases, labelled } = found;
+  if (lower > -margin || upper < -margin) return { moreLabels: 0, moreLabelsFor: "settled" };
+  const goals = [
+    { goal: "settle", reach: mean > -margin ? below : above, room: Math.abs(mean + margin) },
+    { goal: "equal", reach: below, room: upper > 0 ? margin : 0 },
+  ] as const;
+  for (const { goal, reach, room } of goals) {
+    const isEnough = (labels: number): boolean =>
+      reachWith(Math.min(labels, cases), reach, found) < room;
+    if (!isEnough(cases) || isEnough(labelled)) continue;
+    return { moreLabels: smallestInteger(isEnough, labelled) - labelled, moreLabelsFor: goal };
+  }
+  return { moreLabels: 0, moreLabelsFor: "more_cases" };
+}
+
+/** The width of the interval now, at each doubling of the labels, and with every case labelled. */
+export function widthsByLabels(found: CorrectedMean): { labels: number; width: number }[] {
+  const sizes = [];
+  for (let labels = found.labelled; labels < found.cases; labels *= 2) sizes.push(labels);
+  return [...sizes, found.cases].map((labels) => ({
+    labels,
+    width: reachWith(labels, found.below, found) + reachWith(labels, found.above, found),
+  }));
 }

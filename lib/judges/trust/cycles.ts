@@ -1,5 +1,5 @@
-import { bucket, type Codes, combine, encode, itemsOf } from "../../table/codes.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { bucket, bucketItems, type Codes, combine, encode } from "../../table/codes.ts";
+import { labelColumn } from "../../table/frame.ts";
 import type { Judging } from "../verdicts/judging.ts";
 import { isVote } from "../verdicts/votes.ts";
 
@@ -19,23 +19,23 @@ export interface Cycles {
 const MOST_EXAMPLES = 5;
 
 /** The narrowest scope in which three pairs of systems meet; `undefined` if none do. */
-export function cycleScopeOf(judging: Judging): Exclude<CycleScope, "overall"> | undefined {
+export function cycleScope(judging: Judging): Exclude<CycleScope, "overall"> | undefined {
   const everyPairDecided = new Int8Array(judging.items.count);
   judging.pairOfItem.forEach((pair, item) => everyPairDecided[item] = judging.pairs[pair].sign);
   return (["case", "family"] as const)
-    .find((scope) => cyclesOf(judging, everyPairDecided, scope).triples > 0);
+    .find((scope) => findCycles(judging, everyPairDecided, scope).triples > 0);
 }
 
 /** Finds intransitive verdicts. Where a pair meets more than once in a scope, its net vote counts. */
-export function cyclesOf(judging: Judging, votes: Int8Array, scope: CycleScope): Cycles {
+export function findCycles(judging: Judging, votes: Int8Array, scope: CycleScope): Cycles {
   const { pairs, pairOfItem } = judging;
   const found: Cycles = { triples: 0, cycles: 0, examples: [], items: new Set() };
   if (pairs.length < 3 || judging.judged === "single") return found;
   const systems = encode(pairs.flatMap(({ incumbent, candidate }) => [incumbent, candidate]));
-  const contexts = bucket(contextsOf(judging, scope));
+  const contexts = bucket(findContexts(judging, scope));
 
   for (let context = 0; context < contexts.starts.length - 1; context++) {
-    const decided = itemsOf(contexts, context).filter((item) => isVote(votes[item]));
+    const decided = bucketItems(contexts, context).filter((item) => isVote(votes[item]));
     if (decided.length < 3) continue;
     // For each system, the items on which it beats each other system.
     const wins = new Map<number, Map<number, number[]>>();
@@ -64,11 +64,11 @@ export function cyclesOf(judging: Judging, votes: Int8Array, scope: CycleScope):
   return found;
 }
 
-function contextsOf({ frame, cases, rowOfItem, caseColumns }: Judging, scope: CycleScope): Codes {
+function findContexts({ frame, cases, rowOfItem, caseColumns }: Judging, scope: CycleScope): Codes {
   if (scope === "overall") return { codes: new Int32Array(rowOfItem.length), count: 1 };
   const ids = cases.pick(rowOfItem);
   const family = scope === "family" ? caseColumns.get("family") : undefined;
   if (family) return { codes: ids.codes.map((id) => family.codes[id] || -1), count: family.count };
-  return ["variant", "trial"].map((name) => labelsOf(frame, name)?.pick(rowOfItem))
+  return ["variant", "trial"].map((name) => labelColumn(frame, name)?.pick(rowOfItem))
     .reduce<Codes>(combine, ids);
 }

@@ -3,9 +3,9 @@ import { checkOptions } from "../../core/options.ts";
 import { orNull } from "../../core/result.ts";
 import { cohenKappa } from "../../stats/kappa.ts";
 import type { Table } from "../../table/table.ts";
-import { type Judging, judgingOf } from "../verdicts/judging.ts";
+import { type Judging, readJudging } from "../verdicts/judging.ts";
 import { judgeVotes } from "../panel/votes.ts";
-import { requireName } from "../verdicts/require_name.ts";
+import { requireName } from "../verdicts/schema.ts";
 import { isVote, NOT_ASKED, UNGRADED } from "../verdicts/votes.ts";
 
 /** How well one judge matches human labels. */
@@ -39,14 +39,14 @@ export function graderAgreement(
   options: { judge?: string } = {},
 ): GraderAgreement[] {
   checkOptions("graderAgreement", options, ["judge"]);
-  const judging = judgingOf(verdicts);
+  const judging = readJudging(verdicts);
   const { judges } = judging;
   const chosen = options.judge === undefined
     ? judges
     : [requireName(judges, options.judge, option("judge"), "judge")];
   return chosen.map((judge) => {
     const votes = judgeVotes(judging, judges.indexOf(judge)).vote;
-    const { cases, agreed, ungraded, kappa } = agreementOf(judging, votes, votes.keys());
+    const { cases, agreed, ungraded, kappa } = measureAgreement(judging, votes, votes.keys());
     return { judge, cases, agreed, ungraded, kappa };
   });
 }
@@ -58,7 +58,7 @@ export interface Agreement extends Omit<GraderAgreement, "judge"> {
 }
 
 /** The agreement of these votes with the human labels on these items. */
-export function agreementOf(
+export function measureAgreement(
   judging: Judging,
   votes: Int8Array,
   items: Iterable<number>,

@@ -3,13 +3,13 @@ import { differenceBounds, shareBounds } from "../../stats/bounds/bounds.ts";
 import { cohenKappa } from "../../stats/kappa.ts";
 import type { Group } from "../../trials/scoring/groups.ts";
 import { firstWins, flipped, type ItemValue, leaning } from "./biases.ts";
-import { agreementOf } from "./grader_agreement.ts";
+import { measureAgreement } from "./grader_agreement.ts";
 import type { Judging } from "../verdicts/judging.ts";
 import type { Votes } from "../panel/votes.ts";
 import {
   caseMeans,
   type Estimate,
-  estimateOf,
+  estimateMean,
   itemsIn,
   type VerdictLayout,
 } from "../verdicts/layout.ts";
@@ -69,7 +69,7 @@ export function judgeRows(
   const [flip, lean] = [flipped(votes), leaning(votes)];
   const measure = (value: ItemValue, reason: string, bounds = shareBounds) => {
     const perCase = caseMeans(layout, value);
-    return (group: Group): Estimate => estimateOf(perCase, group, { bounds, alpha, reason });
+    return (group: Group): Estimate => estimateMean(perCase, group, { bounds, alpha, reason });
   };
   const flipRate = measure(flip, "no answers were judged in both orders");
   const first = measure(firstWins(votes), "the order was neither swapped nor dealt evenly");
@@ -102,10 +102,10 @@ export function judgeRows(
     const [consistent, flips] = [0, 1].map((value) =>
       items.filter((i) => flip(i) === value).length
     );
-    const { cases, agreed, ungraded, kappa, counts } = agreementOf(judging, vote, items);
+    const { cases, agreed, ungraded, kappa, counts } = measureAgreement(judging, vote, items);
     const agreedIn = (order: Int8Array): number | null =>
       cases > 0 && items.some((item) => isVote(order[item]))
-        ? agreementOf(judging, order, items).agreed
+        ? measureAgreement(judging, order, items).agreed
         : null;
     return [{
       name: group.name,

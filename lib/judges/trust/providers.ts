@@ -1,8 +1,8 @@
 import { option } from "../../core/notice.ts";
 import { modelMaker } from "../../models/identity.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
 import type { Judging } from "../verdicts/judging.ts";
-import { requireName } from "../verdicts/require_name.ts";
+import { requireName } from "../verdicts/schema.ts";
 
 /** A judge's or a system's provider, and how it is known. */
 export interface ProviderRow {
@@ -12,7 +12,7 @@ export interface ProviderRow {
 }
 
 /** The provider of each judge and system: as the user says, else by its name, else from a column. */
-export function providersOf(
+export function findProviders(
   { frame, judges, pairs, pairOfRow, signs }: Judging,
   given: Readonly<Record<string, string>> = {},
 ): Map<string, ProviderRow> {
@@ -27,12 +27,12 @@ export function providersOf(
   const side = (row: number, sign: number): string =>
     pairs[pairOfRow.codes[row]][signs[row] === sign ? "candidate" : "incumbent"];
   const owners: Record<string, (row: number) => string> = {
-    judge_provider: (row) => `${labelsOf(frame, "judge")!.at(row)}`,
+    judge_provider: (row) => `${labelColumn(frame, "judge")!.at(row)}`,
     provider_a: (row) => side(row, -1),
     provider_b: (row) => side(row, 1),
   };
   for (const [name, ownerOf] of Object.entries(owners)) {
-    const column = labelsOf(frame, name);
+    const column = labelColumn(frame, name);
     column?.codes.forEach((code, row) => {
       if (code !== 0 && rows.get(ownerOf(row))!.source !== "column") {
         // Such a column often names the host, and a name that gives away the maker is surer.

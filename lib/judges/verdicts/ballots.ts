@@ -1,5 +1,5 @@
 import { bucket, type Codes, combine, firstItems } from "../../table/codes.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { panelVerdict, steadyVerdict } from "../panel/panel.ts";
 import { A_FIRST, B_FIRST } from "./schema.ts";
 import { isVote, NOT_ASKED, UNGRADED, UNSTABLE } from "./votes.ts";
@@ -17,7 +17,7 @@ export interface Ballots {
 }
 
 /** Reduces rows to ballots. Repeats in one order are settled by their majority. */
-export function ballotsOf(
+export function collectBallots(
   frame: Frame,
   rows: { items: Codes; judges: Codes; votes: Int8Array; signs: Int8Array },
 ): Ballots {
@@ -25,7 +25,7 @@ export function ballotsOf(
   const cells = combine(rows.items, rows.judges);
   const { items: members, starts } = bucket(cells);
   const first = firstItems(cells);
-  const order = labelsOf(frame, "order")?.codes;
+  const order = labelColumn(frame, "order")?.codes;
   const ballots: Ballots = {
     item: first.map((row) => rows.items.codes[row]),
     judge: first.map((row) => rows.judges.codes[row]),

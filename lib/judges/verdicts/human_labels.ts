@@ -1,22 +1,22 @@
 import { ParityError, quote } from "../../core/error.ts";
 import type { Codes } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { panelVerdict } from "../panel/panel.ts";
 import { VERDICT_HELP, verdictWord } from "./schema.ts";
-import { isVote, type Judged, UNGRADED, UNSTABLE, votesOf } from "./votes.ts";
+import { isVote, type Judged, parseVotes, UNGRADED, UNSTABLE } from "./votes.ts";
 
 /**
  * Each item's human label: the `human` column or, where that is blank, the majority of the columns
  * named `human_…`. It is `UNGRADED` with no label, and `UNSTABLE` where people had no majority.
  */
-export function humanLabelsOf(
+export function readHumanLabels(
   frame: Frame,
   items: Codes,
   reading: { judged: Judged; signs: Int8Array },
 ): Int8Array {
   const perItem = (column: Labels): Int8Array => {
-    const votes = votesOf(frame, column, reading);
+    const votes = parseVotes(frame, column, reading);
     const labels = new Int8Array(items.count).fill(UNGRADED);
     for (let row = 0; row < votes.length; row++) {
       if (!isVote(votes[row])) continue;
@@ -35,7 +35,7 @@ export function humanLabelsOf(
     return labels;
   };
 
-  const human = labelsOf(frame, "human");
+  const human = labelColumn(frame, "human");
   const labels = human ? perItem(human) : new Int8Array(items.count).fill(UNGRADED);
   const people = personColumns(frame).map(perItem);
   for (let item = 0; people.length > 0 && item < labels.length; item++) {

@@ -3,14 +3,14 @@ import { orNull } from "../../core/result.ts";
 import type { Bounds } from "../../stats/bounds/bounds.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { FamilyValues } from "../../stats/family_mean.ts";
-import { agreedValues } from "../../trials/check/case_columns.ts";
-import { bucket, type Buckets, combine, firstItems, itemsOf } from "../../table/codes.ts";
+import { bucket, bucketItems, type Buckets, combine, firstItems } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
-import { byGroupName, familyMeans, type Group, groupsOf } from "../../trials/scoring/groups.ts";
+import { isFreeText } from "../../table/free_text.ts";
 import { columnName } from "../../table/header.ts";
 import { refuseLookalikesIn } from "../../table/lookalikes.ts";
-import { isFreeText } from "../../trials/schema/privacy.ts";
 import { ruleFor } from "../../table/schema.ts";
+import { agreedValues } from "../../trials/check/case_columns.ts";
+import { byGroupName, familyMeans, type Group, groupCases } from "../../trials/scoring/groups.ts";
 import type { Judging } from "./judging.ts";
 import { VERDICT_SCHEMA } from "./schema.ts";
 
@@ -41,7 +41,7 @@ export interface Estimate {
 }
 
 /** Lays the items out with one group per value of `by`. Without a bank column, all is core. */
-export function verdictLayoutOf(judging: Judging, by = "bank"): VerdictLayout {
+export function layOutVerdicts(judging: Judging, by = "bank"): VerdictLayout {
   const { rowOfItem, pairOfItem, pairs, caseColumns } = judging;
   by = columnName(by);
   const labels = groupLabels(judging, by);
@@ -61,7 +61,7 @@ export function verdictLayoutOf(judging: Judging, by = "bank"): VerdictLayout {
   };
   const perCase = (perItem: Int32Array): Int32Array => itemOfCase.map((item) => perItem[item]);
   const itemOfRow = Array.from(firstItems(rowOfResult));
-  const rows = groupsOf(perCase(rowOfResult.codes), itemOfRow.map(String), families).map(
+  const rows = groupCases(perCase(rowOfResult.codes), itemOfRow.map(String), families).map(
     (group) => {
       const item = Number(group.name);
       return { ...group, name: names[labels.codes[item]], pair: pairOfItem[item] };
@@ -72,8 +72,8 @@ export function verdictLayoutOf(judging: Judging, by = "bank"): VerdictLayout {
     itemsByCase: bucket(caseOfItem),
     rows: rows.filter(({ pair }) => pairs[pair].isChosen)
       .sort((a, b) => a.pair - b.pair || byGroupName(a.name, b.name)),
-    banks: groupsOf(perCase(labels.codes), names, families),
-    all: groupsOf(new Int32Array(caseOfItem.count), ["all"], families)[0],
+    banks: groupCases(perCase(labels.codes), names, families),
+    all: groupCases(new Int32Array(caseOfItem.count), ["all"], families)[0],
   };
 }
 
@@ -100,12 +100,12 @@ export function caseMeans(
 /** The items of a group's cases. */
 export function itemsIn({ itemsByCase }: VerdictLayout, { cases }: Group): number[] {
   const items: number[] = [];
-  for (const c of cases) for (const item of itemsOf(itemsByCase, c)) items.push(item);
+  for (const c of cases) for (const item of bucketItems(itemsByCase, c)) items.push(item);
   return items;
 }
 
 /** The mean of a per-case value over a group. `reason` says why no case might have one. */
-export function estimateOf(
+export function estimateMean(
   perCase: Float64Array,
   group: Group,
   method: { bounds(values: FamilyValues, alpha: number): Bounds; alpha: number; reason: string },

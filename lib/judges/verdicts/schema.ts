@@ -1,3 +1,5 @@
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { findName, suggest } from "../../core/suggest.ts";
 import { BadCell, fixedWord, nameOr, oneOf } from "../../table/cells.ts";
 import type { LabelRule, TableSchema } from "../../table/schema.ts";
 import { AMOUNT, CASE_SCHEMA, NAME, TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
@@ -102,3 +104,26 @@ export const VERDICT_SCHEMA: TableSchema = {
     output_b: { ...TEXT, aliases: ["candidate_output", "answer_b", "output"] },
   },
 };
+
+/** The default margin for verdicts: a net 5 in 100 cases judged worse. */
+export const JUDGED_MARGIN = 0.05;
+
+/** Verdicts are differences of -1, 0 and +1, and a point is one case in a hundred. */
+export const VERDICT_SCALE = { range: [0, 1], lowerIsBetter: false } as const;
+
+/** The judge or system that a flag means: the one spelled so, or else differing only in case. */
+export function requireName(
+  names: readonly string[],
+  typed: string,
+  flag: string,
+  noun: "judge" | "system" | "name",
+): string {
+  const found = findName(names, typed);
+  if (found !== undefined) return found;
+  throw new ParityError(
+    "unknown_name",
+    `${flag} names ${quote(typed)}, but no verdict has that ${noun}.` +
+      `${suggest(`${typed}`, names)} The ${noun}s are: ${listOf(names)}.`,
+    { typed },
+  );
+}

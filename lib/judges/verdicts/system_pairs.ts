@@ -3,8 +3,8 @@ import { option } from "../../core/notice.ts";
 import { byText } from "../../core/order.ts";
 import { type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { type Codes, combine, firstItems } from "../../table/codes.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
-import { requireName } from "./require_name.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
+import { requireName } from "./schema.ts";
 
 /** Two systems that were judged against each other. */
 export interface SystemPair extends ByArm<string> {
@@ -30,12 +30,12 @@ const COLUMNS = ["incumbent", "candidate", "system_a", "system_b"];
  * Finds the pairs, and turns each so that the named incumbent is its incumbent. With none named,
  * side A is; a pair that is listed both ways round goes in alphabetical order.
  */
-export function systemPairsOf(
+export function findSystemPairs(
   frame: Frame,
   unnamed: readonly [string, string],
   named: Partial<ByArm<string>>,
 ): SystemPairs {
-  const columns = COLUMNS.map((name) => labelsOf(frame, name));
+  const columns = COLUMNS.map((name) => labelColumn(frame, name));
   const listings = columns.reduce<Codes>(combine, {
     codes: new Int32Array(frame.length),
     count: 1,

@@ -1,14 +1,16 @@
 import { listOf, ParityError, quote } from "../../core/error.ts";
+import { series } from "../../core/format.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
-import { caseFrameOf } from "../../trials/check/case_frame.ts";
-import type { Frame } from "../../table/frame.ts";
+import { byText } from "../../core/order.ts";
 import { FrameBuilder } from "../../table/build/frame_builder.ts";
+import { Labels } from "../../table/columns.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { columnName } from "../../table/header.ts";
-import { joinCases } from "../../trials/check/join_cases.ts";
 import { frameFromObjects, type Table } from "../../table/table.ts";
-import { verdictTableOf } from "./judging.ts";
-import { mergeSpellings } from "./merge_spellings.ts";
+import { toCaseFrame } from "../../trials/check/case_frame.ts";
+import { joinCases } from "../../trials/check/join_cases.ts";
+import { toVerdictTable } from "./judging.ts";
 import { VERDICT_SCHEMA } from "./schema.ts";
 
 /** Options for `verdictsFrom`. */
@@ -44,8 +46,8 @@ export function finishVerdicts(
   warnings: readonly Notice[],
   { column = {}, cases }: VerdictsFromOptions,
 ): Table {
-  if (frame.length === 0) return verdictTableOf(frame, warnings);
-  const isIncomplete = cases !== undefined && joinCases(frame, caseFrameOf(cases)).length > 0;
+  if (frame.length === 0) return toVerdictTable(frame, warnings);
+  const isIncomplete = cases !== undefined && joinCases(frame, toCaseFrame(cases)).length > 0;
   for (const [ours, theirs] of Object.entries(column)) {
     if (frame.columns.has(columnName(ours))) continue;
     throw new ParityError(
@@ -57,11 +59,37 @@ export function finishVerdicts(
       { ours, theirs },
     );
   }
-  return verdictTableOf(frame, [
+  return toVerdictTable(frame, [
     ...warnings,
     ...mergeSpellings(frame, "bank"),
     ...isIncomplete
       ? [notice("unjudged_cases", "Some development cases in the case table have no verdict.")]
       : [],
   ]);
+}
+
+/**
+ * Makes one group of names that differ only in letter case or spaces, such as `Yelp` and `yelp`,
+ * and returns a warning for each.
+ */
+export function mergeSpellings(frame: Frame, name: string): Notice[] {
+  const column = labelColumn(frame, name);
+  if (!column) return [];
+  const { values, codes } = column;
+  const merged = values.map((_, code) => code);
+  const folded = (code: number): string =>
+    `${values[code]}`.normalize().toLowerCase().replace(/\s+/g, " ");
+  const alike = [...Map.groupBy(merged.slice(1), folded).values()].filter((of) => of.length > 1);
+  for (const spellings of alike) {
+    spellings.sort((a, b) => byText(`${values[a]}`, `${values[b]}`));
+    for (const code of spellings) merged[code] = spellings[0];
+  }
+  frame.columns.set(name, new Labels(name, codes.map((code) => merged[code]), values));
+  return alike.map((of) =>
+    notice(
+      "merged_spellings",
+      `${series(of.map((code) => quote(values[code])))} count as one ${name}.`,
+      { name },
+    )
+  );
 }

@@ -1,7 +1,7 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import type { Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { A_FIRST, VERDICT_WORDS } from "./schema.ts";
 
 /**
@@ -32,7 +32,7 @@ const MEANINGS = new Map<unknown, { style: Style; vote: number }>(
 );
 
 /** How a column's first decisive verdict names the winner; `undefined` if it has none. */
-export function styleOf({ codes, values }: Labels): Style | undefined {
+export function detectStyle({ codes, values }: Labels): Style | undefined {
   const meanings = values.map((word) => MEANINGS.get(word));
   const code = codes.find((code) => Boolean(meanings[code]?.vote)) ??
     codes.find((code) => code !== 0);
@@ -43,15 +43,15 @@ export function styleOf({ codes, values }: Labels): Style | undefined {
  * The votes of a column of verdicts, row by row. `signs` is -1 for a row whose side A is the
  * candidate. Refuses a word that leaves the winner in doubt.
  */
-export function votesOf(
+export function parseVotes(
   frame: Frame,
   column: Labels,
   { judged, signs }: { judged: Judged; signs: Int8Array },
 ): Int8Array {
   const meanings = column.values.map((word) => MEANINGS.get(word));
-  const order = labelsOf(frame, "order")?.codes;
+  const order = labelColumn(frame, "order")?.codes;
   const [sideA, sideB, incumbent, candidate] = ["system_a", "system_b", "incumbent", "candidate"]
-    .map((name) => labelsOf(frame, name)?.codes);
+    .map((name) => labelColumn(frame, name)?.codes);
   const refuse = (row: number, why: string): ParityError =>
     new ParityError(
       "invalid_cell",

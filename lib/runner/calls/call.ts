@@ -1,4 +1,5 @@
 import type { Usage } from "../../models/usage.ts";
+import type { StopReason } from "../../results/runner.ts";
 import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import type { Message } from "../plan/chat.ts";
 
@@ -88,9 +89,6 @@ export class Fault extends Error {
   }
 }
 
-/** Why work stopped before its end. `blocked` needs a person: a key, a bill, an outage. */
-export type StopReason = "budget" | "interrupted" | "harm" | "blocked";
-
 /** Stops all work. Calls under way are finished and kept, and nothing is scored for it. */
 export class Halt extends Error {
   readonly reason: StopReason;
@@ -109,9 +107,4 @@ export class Halt extends Error {
     this.isFree = isFree;
     this.detail = detail;
   }
-}
-
-/** The total of some costs; `null` if any is unknown. */
-export function totalCost(costs: readonly (number | null)[]): number | null {
-  return costs.reduce((total, cost) => total === null || cost === null ? null : total + cost, 0);
 }

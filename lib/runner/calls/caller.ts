@@ -1,25 +1,8 @@
+import type { Spending } from "../../results/runner.ts";
 import type { Attempt, Call, Halt, PricedAttempt } from "./call.ts";
 
-/** What was asked of one system, grader or judge. In a dry run, what would be. */
-export interface Spending {
-  target: string;
-  /** Requests sent now, retries included. */
-  calls: number;
-  /** The known dollars of those. */
-  spent: number;
-  /** How many of them have an unknown cost. */
-  unpriced: number;
-  /** Calls that the journal answered, and what they cost when they were made. */
-  reused: number;
-  reusedCost: number;
-  /** Calls, made now or earlier, that ran out of attempts. */
-  failed: number;
-  /** Dry run: the most that the calls can cost without retries; `null` if nothing bounds it. */
-  ceiling: number | null;
-}
-
 /** Where every call that may cost money goes through. */
-export interface Desk {
+export interface Caller {
   readonly isDryRun: boolean;
   readonly spending: Map<string, Spending>;
   /** Why work has stopped, if it has. */
@@ -30,7 +13,7 @@ export interface Desk {
 }
 
 /** A target's line in the accounts, which is opened if need be. */
-export function accountOf({ spending }: Desk, target: string): Spending {
+export function spendingFor({ spending }: Caller, target: string): Spending {
   const blank = {
     target,
     calls: 0,
@@ -65,7 +48,7 @@ export type SecondChance = "none" | "new_round" | "remaining";
  * Otherwise the attempts after the first `from` form a round of at most `left`.
  */
 export function recall(
-  desk: Desk,
+  caller: Caller,
   call: Call,
   past: readonly Attempt[],
   { allowed, chance }: { allowed: number; chance: SecondChance },
@@ -76,7 +59,7 @@ export function recall(
   const startsAgain = isOver && again > 0 && past.at(-1)!.failure !== undefined;
   const isSettled = isOver && !startsAgain;
   if (isSettled) {
-    const account = accountOf(desk, call.target);
+    const account = spendingFor(caller, call.target);
     account.reused++;
     account.failed += Number(past.at(-1)!.failure !== undefined);
     for (const { cost } of attempts) account.reusedCost += cost ?? 0;

@@ -1,14 +1,12 @@
+import { ASSUMED_OUTPUT_TOKENS, type Spending } from "../../results/runner.ts";
 import type { Call, Halt, PricedAttempt } from "./call.ts";
-import { accountOf, type Desk, recall, type SecondChance, type Spending } from "./caller.ts";
+import { type Caller, recall, type SecondChance, spendingFor } from "./caller.ts";
 import type { Journal } from "./journal.ts";
-
-/** The output tokens that an estimate assumes of a target that has not answered yet. */
-export const ASSUMED_OUTPUT_TOKENS = 500;
 /** For estimates only: reservations count a token for every byte. */
 export const CHARACTERS_PER_TOKEN = 4;
 
 /** Sends nothing: it counts and prices each call that the journal lacks, and makes up its reply. */
-export class DryDesk implements Desk {
+export class DryRunCaller implements Caller {
   readonly isDryRun = true;
   readonly spending: Map<string, Spending> = new Map();
   halted: Halt | undefined;
@@ -37,7 +35,7 @@ export class DryDesk implements Desk {
     const tokens = this.#journal.mean(call.target, "outputTokens");
     const cost = call.estimate(tokens) ?? this.#journal.mean(call.target, "costUsd") ?? null;
     const ceiling = await call.ceiling();
-    const account = accountOf(this, call.target);
+    const account = spendingFor(this, call.target);
     account.calls++;
     account.spent += cost ?? 0;
     account.unpriced += Number(cost === null);

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { statOf, withFile } from "../../io/files.ts";
+import { statIfExists, withFile } from "../../io/files.ts";
 import { textChunks } from "../../formats/bytes/text_chunks.ts";
 import { parsedJson } from "../plan/json_text.ts";
 import type { Attempt } from "./call.ts";
@@ -47,7 +47,7 @@ export class Journal implements AsyncDisposable {
   static async open(path: string, { write }: { write: boolean }): Promise<Journal> {
     const journal = new Journal();
     await withFile(path, async () => {
-      const whole = await statOf(path) ? journal.#read(path) : 0;
+      const whole = await statIfExists(path) ? journal.#read(path) : 0;
       if (!write) return;
       journal.#file = await Deno.open(path, { create: true, append: true, mode: 0o600 });
       await Deno.truncate(path, whole);

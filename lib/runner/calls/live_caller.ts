@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { dollars, duration } from "../../core/format.ts";
+import type { Spending } from "../../results/runner.ts";
 import type { RetryRule } from "../plan/run_file.ts";
-import type { Redactor } from "../plan/secrets.ts";
+import type { Redactor } from "./secrets.ts";
 import { Budget } from "./budget.ts";
 import {
   type Attempt,
@@ -13,12 +14,11 @@ import {
   type PricedAttempt,
 } from "./call.ts";
 import {
-  accountOf,
-  type Desk,
+  type Caller,
   priced,
   recall,
   type SecondChance,
-  type Spending,
+  spendingFor,
   wantsAttempt,
 } from "./caller.ts";
 import type { Journal } from "./journal.ts";
@@ -27,7 +27,7 @@ import type { Journal } from "./journal.ts";
 const OUTAGE_CASES = 5;
 const LONGEST_BACKOFF_MS = 30_000;
 
-/** What a desk that really calls needs. */
+/** What a caller that really calls needs. */
 export interface LiveOptions {
   command: string;
   journal: Journal;
@@ -38,7 +38,7 @@ export interface LiveOptions {
 }
 
 /** Makes each call at most once, within the budget, and retries infrastructure faults. */
-export class LiveDesk implements Desk {
+export class LiveCaller implements Caller {
   readonly isDryRun = false;
   readonly spending: Map<string, Spending> = new Map();
   halted: Halt | undefined;
@@ -78,7 +78,7 @@ export class LiveDesk implements Desk {
       attempts.push(await this.#attempt(call));
     }
     const { failure } = attempts.at(-1)!;
-    if (failure) accountOf(this, call.target).failed++;
+    if (failure) spendingFor(this, call.target).failed++;
     this.#watchForOutage(call, failure);
     return attempts;
   }
@@ -164,7 +164,7 @@ export class LiveDesk implements Desk {
 
   /** Enters an attempt in the accounts, and acts on what it says of later calls. */
   #enter({ target }: Call, { cost, failure }: PricedAttempt, ceiling: number | string): void {
-    const account = accountOf(this, target);
+    const account = spendingFor(this, target);
     account.calls++;
     account.spent += cost ?? 0;
     account.unpriced += Number(cost === null);

@@ -2,22 +2,20 @@ import { basename, join, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
-import { optionNames } from "../../core/options.ts";
-import { requireNumber } from "../../core/require_number.ts";
-import { statOf, withFile, writeWhole } from "../../io/files.ts";
+import { optionNames, requireNumber } from "../../core/options.ts";
+import { lockFile, statIfExists, withFile, writeWhole } from "../../io/files.ts";
 import { hashFile, hashJson, sha256 } from "../../io/hash.ts";
-import { lockFile } from "../../io/lock.ts";
+import type { Bill, Spending } from "../../results/runner.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Plan } from "../plan/plan.ts";
 import { RUN_LIMITS } from "../plan/run_file.ts";
-import { redactorFor } from "../plan/secrets.ts";
+import { redactorFor } from "./secrets.ts";
 import type { Callee } from "../systems/system.ts";
-import { Halt, type StopReason } from "./call.ts";
-import type { Desk, Spending } from "./caller.ts";
-import { DryDesk } from "./dry_run_caller.ts";
-import { inParallel } from "./in_parallel.ts";
+import { Halt } from "./call.ts";
+import type { Caller } from "./caller.ts";
+import { DryRunCaller } from "./dry_run_caller.ts";
 import { Journal, JOURNAL_FILE } from "./journal.ts";
-import { LiveDesk } from "./live_caller.ts";
+import { LiveCaller } from "./live_caller.ts";
 
 /** How far work has come. */
 export interface Progress {
@@ -55,19 +53,9 @@ export const CALL_OPTIONS: readonly string[] = optionNames<CallOptions>()(
   "onProgress",
 );
 
-/** What a command cost, and whether it came to its end. */
-export interface Bill extends Omit<Spending, "target" | "ceiling"> {
-  dryRun: boolean;
-  budget: number | null;
-  targets: Spending[];
-  stopped: { reason: StopReason; message: string } | null;
-  /** The file that pins the prompts and settings. */
-  snapshot: string | null;
-}
-
 /** One command's hold on an output folder. */
 export interface Session extends AsyncDisposable {
-  desk: Desk;
+  caller: Caller;
   folder: string;
   /** The session's own warnings, then those of these that apply, with secrets hidden. */
   warnings(more: readonly (Notice | false)[]): Notice[];
@@ -120,16 +108,16 @@ export async function openSession(
     ...job.snapshot,
   });
   const snapshot = join(folder, "snapshots", `${command}-${hashJson(pinned).slice(0, 12)}.json`);
-  if (!dryRun && !await statOf(snapshot)) {
+  if (!dryRun && !await statIfExists(snapshot)) {
     const pinnedAt = new Date().toISOString();
     await writeWhole(snapshot, `${JSON.stringify({ ...pinned, pinnedAt }, null, 2)}\n`);
   }
 
   const chance = job.isRepeat ? "remaining" : retryFailed ? "new_round" : "none";
-  const desk = dryRun
-    ? new DryDesk(journal, { maxAttempts: retry.max_attempts, chance })
-    : new LiveDesk({ command, journal, retry, chance, budget, redact });
-  const interrupt = (): void => desk.halt(new Halt("interrupted", "Stopped on request."));
+  const caller = dryRun
+    ? new DryRunCaller(journal, { maxAttempts: retry.max_attempts, chance })
+    : new LiveCaller({ command, journal, retry, chance, budget, redact });
+  const interrupt = (): void => caller.halt(new Halt("interrupted", "Stopped on request."));
   if (signal?.aborted) interrupt();
   signal?.addEventListener("abort", interrupt);
   stack.defer(() => signal?.removeEventListener("abort", interrupt));
@@ -148,23 +136,23 @@ export async function openSession(
     );
   }
   const total = (key: Exclude<keyof Spending, "target" | "ceiling">): number =>
-    sum([...desk.spending.values()].map((account) => account[key]));
+    sum([...caller.spending.values()].map((account) => account[key]));
   const held = stack.move();
   return {
-    desk,
+    caller,
     folder,
     warnings: (more) => redact.suspected([...warnings, ...more.filter((text) => text !== false)]),
     [Symbol.asyncDispose]: () => held.disposeAsync(),
     each: (items, work) =>
       inParallel(items, work, {
-        desk,
+        caller,
         concurrency: options.concurrency ?? plan.spec.concurrency,
         report: (progress) => options.onProgress?.({ ...progress, spent: total("spent") }),
         calls: () => total("calls"),
       }),
     async write(name, content) {
       const path = resolve(folder, name);
-      const found = await statOf(path) && await hashFile(path);
+      const found = await statIfExists(path) && await hashFile(path);
       if (found && !journal.written.has(found)) {
         const kept = path.replace(/(\.\w+)?$/, `.edited-${found.slice(0, 8)}$1`);
         await withFile(path, () => Deno.rename(path, kept));
@@ -189,9 +177,11 @@ export async function openSession(
       reused: total("reused"),
       reusedCost: total("reusedCost"),
       failed: total("failed"),
-      targets: [...desk.spending.values()]
+      targets: [...caller.spending.values()]
         .map((account) => ({ ...account, ceiling: dryRun ? account.ceiling : null })),
-      stopped: desk.halted ? { reason: desk.halted.reason, message: desk.halted.message } : null,
+      stopped: caller.halted
+        ? { reason: caller.halted.reason, message: caller.halted.message }
+        : null,
       snapshot: dryRun ? null : snapshot,
     }),
   };
@@ -207,4 +197,45 @@ async function lockFolder(folder: string): Promise<AsyncDisposable> {
       "to end, or stop it.",
     { folder },
   );
+}
+
+/** What `inParallel` works with. */
+export interface Pool {
+  caller: Caller;
+  concurrency: number;
+  /** How many requests have been answered so far. */
+  calls(): number;
+  report(progress: { done: number; total: number; millisecondsLeft: number | null }): void;
+}
+
+/**
+ * Starts the items in order, `concurrency` at a time. Whatever goes wrong, work under way ends before
+ * this does. After a halt the remaining items still get what the journal has of them, so that a
+ * table never loses the rows that an earlier run gave it.
+ */
+export async function inParallel<T>(
+  items: readonly T[],
+  work: (item: T, index: number) => Promise<void>,
+  { caller, concurrency, calls, report }: Pool,
+): Promise<void> {
+  const [start, callsBefore, errors] = [performance.now(), calls(), [] as unknown[]];
+  let [next, done, recalled] = [0, 0, 0];
+  const worker = async (): Promise<void> => {
+    while (next < items.length && errors.length === 0) {
+      try {
+        await work(items[next], next++);
+      } catch (error) {
+        if (!(error instanceof Halt)) errors.push(error);
+        caller.halt(error instanceof Halt ? error : new Halt("blocked", `${error}`));
+        continue;
+      }
+      done++;
+      // What the journal answers at once says nothing of the pace.
+      if (calls() === callsBefore) recalled = done;
+      const pace = done === recalled ? null : (performance.now() - start) / (done - recalled);
+      report({ done, total: items.length, millisecondsLeft: pace && pace * (items.length - done) });
+    }
+  };
+  await Promise.all(Array.from({ length: Math.min(concurrency, items.length) }, worker));
+  if (errors.length > 0) throw errors[0];
 }

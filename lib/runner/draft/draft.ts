@@ -3,16 +3,16 @@ import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
-import type { Result } from "../../core/result.ts";
+import { toCsv } from "../../formats/tables/to_csv.ts";
 import { writeWhole } from "../../io/files.ts";
-import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
+import type { DraftResult } from "../../results/runner.ts";
+import { CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { type Case, firstWordings } from "../plan/cases.ts";
-import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
+import { loadPlan, loadSystems, openCases } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
 import { inShuffledFamilies } from "../run/grid.ts";
-import { snapshotOf } from "../run/snapshot.ts";
-import { tableText } from "../run/table.ts";
-import { ask, helperOf } from "../systems/model/ask.ts";
+import { takeSnapshot } from "../run/snapshot.ts";
+import { ask, loadHelperModel } from "../systems/model/ask.ts";
 import { type Draft, DRAFT_COLUMNS, DRAFT_KINDS, isApproved, readDrafts } from "./drafts_file.ts";
 import { proposalsFor } from "./proposals.ts";
 
@@ -20,28 +20,6 @@ import { proposalsFor } from "./proposals.ts";
 export interface DraftOptions extends CallOptions {
   /** Draft from only this many cases, drawn by the seed. */
   limit?: number;
-}
-
-/** The drafts of one kind. */
-export interface DraftRow {
-  kind: Draft["kind"];
-  /** Added to the file now. */
-  added: number;
-  waiting: number;
-  approved: number;
-}
-
-/** What `draft` did, or in a dry run would do. */
-export interface DraftResult extends
-  Result<
-    "draft",
-    { model: string; ownCriteria: string[] },
-    { cases: number; planned: number; finished: number; heldOut: number },
-    DraftRow
-  > {
-  /** The drafts file; `null` if there are none. */
-  file: string | null;
-  bill: Bill;
 }
 
 /**
@@ -62,8 +40,8 @@ export async function draft(
         "draft: { model: anthropic/claude-sonnet-4-5 }",
     );
   }
-  const model = await helperOf(wanted.model, "drafter", plan.prices);
-  const systems = await systemsOf(plan, [plan.incumbent]);
+  const model = await loadHelperModel(wanted.model, "drafter", plan.prices);
+  const systems = await loadSystems(plan, [plan.incumbent]);
   const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
   // Drafts of drafts would drift away from anything that a user ever asked.
   const originals = firstWordings(open.filter(({ isDraft }) => !isDraft));
@@ -74,7 +52,7 @@ export async function draft(
     command: "draft",
     callees: [model],
     snapshot: {
-      ...snapshotOf(plan, { systems, cases: sources }),
+      ...takeSnapshot(plan, { systems, cases: sources }),
       drafter: model.identity,
       instructions: [...new Set(proposals.map(({ question }) => question.instructions))],
     },
@@ -83,7 +61,7 @@ export async function draft(
   const [proposed, problems] = [[] as Draft[][], [] as string[]];
   let finished = 0;
   await session.each(proposals, async ({ question, drafts }, i) => {
-    const { answer, problem } = await ask(session.desk, model, question);
+    const { answer, problem } = await ask(session.caller, model, question);
     if (problem) problems.push(problem);
     if (answer !== undefined) proposed[i] = drafts(answer);
     finished++;
@@ -91,13 +69,13 @@ export async function draft(
 
   const path = resolve(plan.sources.folder, wanted.file);
   const earlier = await readDrafts(path);
-  const added = session.desk.isDryRun ? [] : novel(proposed.flat(), earlier, plan.allCases)
+  const added = session.caller.isDryRun ? [] : novel(proposed.flat(), earlier, plan.allCases)
     .filter(({ kind, name }) => kind !== "criterion" || !Object.hasOwn(checks, name))
     .map((one) => ({ ...one, written_by: `model ${model.name}`, format_version: "1" }));
   const all: Draft[] = [...earlier, ...added];
   if (added.length > 0) {
     const blank = Object.fromEntries(DRAFT_COLUMNS.map((name) => [name, null]));
-    await writeWhole(path, tableText(all.map((one) => ({ ...blank, ...one }))));
+    await writeWhole(path, toCsv(all.map((one) => ({ ...blank, ...one }))));
   }
   return {
     kind: "draft",
@@ -105,7 +83,7 @@ export async function draft(
     denominators: {
       cases: sources.length,
       planned: proposals.length,
-      finished: session.desk.isDryRun ? 0 : finished,
+      finished: session.caller.isDryRun ? 0 : finished,
       heldOut,
     },
     rows: DRAFT_KINDS.map((kind) => {

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
-import { readText, statOf } from "../../io/files.ts";
+import { readText, statIfExists } from "../../io/files.ts";
 import { sha256 } from "../../io/hash.ts";
 import { readFrame } from "../../formats/read_file.ts";
 import { oneOf } from "../../table/cells.ts";
@@ -56,7 +56,7 @@ export function isApproved({ approved_by: name = "" }: Draft): boolean {
 /** The drafts in a file; none if there is no file yet. */
 export async function readDrafts(path: string): Promise<Draft[]> {
   // A file from which every row was deleted has only its header.
-  if (!await statOf(path) || !/[\r\n]/.test((await readText(path)).trim())) return [];
+  if (!await statIfExists(path) || !/[\r\n]/.test((await readText(path)).trim())) return [];
   const { frame } = await readFrame([path], DRAFT_SCHEMA);
   const seen = new Set<string>();
   return textRows(frame).map((row, i) => {

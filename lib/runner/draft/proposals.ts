@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sha256 } from "../../io/hash.ts";
 import type { Case } from "../plan/cases.ts";
-import { chatOf } from "../plan/chat.ts";
+import { parseChat } from "../plan/chat.ts";
 import type { RunSpec } from "../plan/run_file.ts";
 import type { Question } from "../systems/model/ask.ts";
 import type { Draft } from "./drafts_file.ts";
@@ -76,7 +76,7 @@ function criteria(
 }
 
 function newCases(most: number, source: Case, prompt?: string): Proposal<z.output<typeof CASES>> {
-  const { text, withText } = wordingOf(source);
+  const { text, withText } = editableWording(source);
   return {
     question: {
       instructions: `Write ${most} new test requests for this system, in the language and format ` +
@@ -101,7 +101,7 @@ function newCases(most: number, source: Case, prompt?: string): Proposal<z.outpu
 }
 
 function variants(most: number, source: Case): Proposal<z.output<typeof VARIANTS>> {
-  const { text, withText } = wordingOf(source);
+  const { text, withText } = editableWording(source);
   return {
     question: {
       instructions: `Reword this request in ${most} ways, as different people might put it. Keep ` +
@@ -122,9 +122,9 @@ function variants(most: number, source: Case): Proposal<z.output<typeof VARIANTS
 }
 
 /** The words that may change: of a conversation, only the user's last message. */
-function wordingOf({ input }: Case): { text: string; withText(text: string): string } {
+function editableWording({ input }: Case): { text: string; withText(text: string): string } {
   const whole = { text: input, withText: (text: string): string => text.trim() };
-  if (chatOf(input) === undefined) return whole;
+  if (parseChat(input) === undefined) return whole;
   const value = JSON.parse(input);
   const messages: { role?: string; content?: unknown }[] = value.messages ?? value;
   const at = messages.findLastIndex((turn) =>

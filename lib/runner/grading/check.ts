@@ -2,17 +2,16 @@ import { ParityError, quote } from "../../core/error.ts";
 import { ruleFor } from "../../table/schema.ts";
 import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
-import type { Desk } from "../calls/caller.ts";
+import type { Caller } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
 import type { CheckSpec } from "../plan/check_schema.ts";
-import { schemaTest } from "../plan/json_schema.ts";
+import { asText, parsedJson, schemaTest } from "../plan/json_text.ts";
 import type { Plan } from "../plan/plan.ts";
-import { asText, parsedJson } from "../plan/json_text.ts";
 import { placeholders } from "../plan/template.ts";
-import { helperOf } from "../systems/model/ask.ts";
 import { loadFunction } from "../systems/app/invoke.ts";
+import { loadHelperModel } from "../systems/model/ask.ts";
 import type { Model } from "../systems/model/model.ts";
-import { fieldOf, keyNumbers, matches } from "./code_checks.ts";
+import { keyNumbers, matches, pickField } from "./code_checks.ts";
 import { correctedCheck } from "./corrections.ts";
 import { type Mark, markByRubric } from "./rubric.ts";
 
@@ -25,7 +24,7 @@ export interface Check {
   identity: unknown;
   /** Why it cannot be evaluated on this case, whatever the answer. */
   obstacle(item: Case): string | undefined;
-  mark(desk: Desk, item: Case, reply: Reply): Promise<Mark>;
+  mark(caller: Caller, item: Case, reply: Reply): Promise<Mark>;
 }
 
 /** Routes a check to code or to models, with the corrections that people made to it. */
@@ -49,16 +48,23 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
   if (type === "rubric" && graderSpecs.length === 0) {
     throw refusal("a rubric needs a model to grade by it. List one or more under graders.");
   }
-  const graders = await Promise.all(graderSpecs.map((one) => helperOf(one, "grader", plan.prices)));
+  const graders = await Promise.all(
+    graderSpecs.map((one) => loadHelperModel(one, "grader", plan.prices)),
+  );
 
-  const evaluate = async (desk: Desk, item: Case, reply: Reply, text: string): Promise<Mark> => {
+  const evaluate = async (
+    caller: Caller,
+    item: Case,
+    reply: Reply,
+    text: string,
+  ): Promise<Mark> => {
     if (type === "rubric") {
       const rules = correctionsOf(item).flatMap(({ rule }) => rule ?? []);
       const rubric = { text: valueOf(item), version: spec.version!, rules, graders };
-      return await markByRubric(desk, rubric, item, text);
+      return await markByRubric(caller, rubric, item, text);
     }
-    if (desk.isDryRun) return { pass: true };
-    if (fits) return { pass: fits(field ? fieldOf(reply.text, field) : parsedJson(text)) };
+    if (caller.isDryRun) return { pass: true };
+    if (fits) return { pass: fits(field ? pickField(reply.text, field) : parsedJson(text)) };
     if (!own) return { pass: matches(spec, text, asNumber?.(valueOf(item)) ?? valueOf(item)) };
     const { input, fields } = item;
     const context = { input, expected: fields.expected, case: fields, state: reply.state };
@@ -78,14 +84,14 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
         ? "its value is not a number, or has two readings as 1,250 does"
         : undefined;
     },
-    async mark(desk, item, reply) {
+    async mark(caller, item, reply) {
       const ruling = correctionsOf(item)
         .findLast(({ output }) => output?.trim() === reply.text.trim());
       if (ruling) return { pass: ruling.pass };
-      const part = field && !reply.isAssumed ? fieldOf(reply.text, field) : reply.text;
+      const part = field && !reply.isAssumed ? pickField(reply.text, field) : reply.text;
       if (part === undefined && !(negate && blocking)) return { pass: false };
       const mark = await evaluate(
-        desk,
+        caller,
         item,
         reply,
         part === undefined ? reply.text : asText(part),

@@ -1,10 +1,11 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { hashJson } from "../../io/hash.ts";
 import { isSameModel } from "../../models/identity.ts";
+import { totalCost } from "../../results/runner.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Status } from "../../trials/schema/status.ts";
-import { Halt, type Reply, totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/caller.ts";
+import { Halt, type Reply } from "../calls/call.ts";
+import type { Caller } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Model } from "../systems/model/model.ts";
@@ -42,7 +43,7 @@ export interface Grading {
   criteriaHash: string;
   /** Of what applies them: the built-in code, the user's code and the graders' settings. */
   scorerHash: string;
-  grade(desk: Desk, item: Case, reply: Reply): Promise<Grade>;
+  grade(caller: Caller, item: Case, reply: Reply): Promise<Grade>;
 }
 
 /** Whether any check that counts towards the score can be evaluated on this case. */
@@ -77,14 +78,14 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
       SCORER_VERSION,
       Object.fromEntries(checks.map(({ name, identity }) => [name, identity])),
     ]),
-    async grade(desk, item, reply) {
+    async grade(caller, item, reply) {
       const problem = selfGrading(checks, reply.model, "An answer");
       if (problem) throw new Halt("blocked", problem);
       const [marks, excluded] = [new Map<Check, Mark>(), {} as Grade["excluded"]];
       for (const check of checks) {
         if (!applies(check, item)) continue;
         const obstacle = check.obstacle(item);
-        const mark = obstacle ? { pass: null } : await markOf(check, desk, item, reply);
+        const mark = obstacle ? { pass: null } : await applyCheck(check, caller, item, reply);
         if (mark.pass === null) excluded[check.name] = obstacle ?? "the function could not tell";
         marks.set(check, mark);
       }
@@ -94,10 +95,10 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
 }
 
 /** A failed output passes nothing, but what there is of it can still hold a blocking event. */
-function markOf(check: Check, desk: Desk, item: Case, reply: Reply): Promise<Mark> | Mark {
-  if (reply.status === "ok") return check.mark(desk, item, reply);
+function applyCheck(check: Check, caller: Caller, item: Case, reply: Reply): Promise<Mark> | Mark {
+  if (reply.status === "ok") return check.mark(caller, item, reply);
   if (!check.spec.blocking || check.spec.type === "adverse") return { pass: false };
-  return check.mark(desk, item, reply);
+  return check.mark(caller, item, reply);
 }
 
 function summed(

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/caller.ts";
+import { totalCost } from "../../results/runner.ts";
+import type { Caller } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
 import { ask } from "../systems/model/ask.ts";
 import type { Model } from "../systems/model/model.ts";
@@ -26,7 +26,7 @@ export interface Rubric {
 
 /** Passes if more than half of the graders say so. They are not told which system answered. */
 export async function markByRubric(
-  desk: Desk,
+  caller: Caller,
   { text, version, rules, graders }: Rubric,
   item: Case,
   answer: string,
@@ -40,7 +40,7 @@ export async function markByRubric(
   const material = { request: item.input, reference_answer: item.fields.expected, answer };
   const question = { instructions, material, form: GRADE, subject: item.id, salt: version };
   const grades = [];
-  for (const grader of graders) grades.push(await ask(desk, grader, question));
+  for (const grader of graders) grades.push(await ask(caller, grader, question));
   const cost = totalCost(grades.map((grade) => grade.cost));
   const problem = grades.find((grade) => grade.problem)?.problem;
   if (problem) return { problem, cost };

@@ -3,15 +3,15 @@ import { count } from "../../core/format.ts";
 import { notice, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { rollup } from "../../core/order.ts";
-import type { Result } from "../../core/result.ts";
-import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
+import { toCsv } from "../../formats/tables/to_csv.ts";
+import type { JudgedCandidate, JudgeResult } from "../../results/runner.ts";
+import { CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { countCases } from "../plan/cases.ts";
-import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
+import { loadPlan, loadSystems, openCases } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
-import { gridOf, inShuffledFamilies } from "../run/grid.ts";
-import { snapshotOf } from "../run/snapshot.ts";
+import { inShuffledFamilies, planUnits } from "../run/grid.ts";
+import { takeSnapshot } from "../run/snapshot.ts";
 import { troubleWarnings } from "../run/summary.ts";
-import { tableText } from "../run/table.ts";
 import { namesVariants, runTrial } from "../run/trial.ts";
 import { loadPanel } from "./panel.ts";
 import { type JudgedPair, verdictRows } from "./verdict_rows.ts";
@@ -28,34 +28,6 @@ export interface JudgeOptions extends CallOptions {
   evidence?: boolean;
 }
 
-/** The panel's verdicts on one candidate, counted in pairs of answers. */
-export interface JudgeRow {
-  candidate: string;
-  pairs: number;
-  better: number;
-  same: number;
-  worse: number;
-  /** No majority, or an answer was missing. Never a tie. */
-  unsettled: number;
-  /** Went to the third judge. */
-  escalated: number;
-  /** Needed no judge: the answers were identical, or one had failed. */
-  byRule: number;
-}
-
-/** What `judge` did, or in a dry run would do. */
-export interface JudgeResult extends
-  Result<
-    "judge",
-    { incumbent: string; judges: string[] },
-    { cases: number; planned: number; finished: number; heldOut: number },
-    JudgeRow
-  > {
-  /** The verdict table; `null` if no pair was judged. */
-  file: string | null;
-  bill: Bill;
-}
-
 /**
  * Shows each candidate's answers beside the incumbent's to a panel, unnamed and in both orders, and
  * writes a verdict table. Answers that `run` left in the journal are used; the rest are fetched.
@@ -66,9 +38,9 @@ export async function judge(
 ): Promise<JudgeResult> {
   checkOptions("judge", options, [...CALL_OPTIONS, "incumbent", "candidate", "limit", "evidence"]);
   const plan = await loadPlan(runFile);
-  const [incumbent] = await systemsOf(plan, [options.incumbent ?? plan.incumbent]);
+  const [incumbent] = await loadSystems(plan, [options.incumbent ?? plan.incumbent]);
   const others = Object.keys(plan.spec.systems).filter((name) => name !== incumbent.name);
-  const candidates = await systemsOf(plan, options.candidate ?? others);
+  const candidates = await loadSystems(plan, options.candidate ?? others);
   if (candidates.length === 0 || candidates.some(({ name }) => name === incumbent.name)) {
     throw new ParityError(
       "invalid_settings",
@@ -78,7 +50,7 @@ export async function judge(
   const panel = await loadPanel(plan);
   const { cases: open, heldOut } = openCases(plan);
   const cases = inShuffledFamilies(open, plan.spec.seed, options.limit);
-  const units = gridOf(candidates, cases, () => plan.spec.trials);
+  const units = planUnits(candidates, cases, () => plan.spec.trials);
   const systems = [incumbent, ...candidates];
   await using session = await openSession(plan, {
     command: "judge",
@@ -88,27 +60,31 @@ export async function judge(
       ...panel.judges,
     ],
     snapshot: {
-      ...snapshotOf(plan, { systems, cases }),
+      ...takeSnapshot(plan, { systems, cases }),
       judges: panel.judges.map(({ identity }) => identity),
       instructions: panel.instructions,
     },
   }, options);
 
-  const { desk } = session;
+  const { caller } = session;
   const ended: JudgedPair[] = [];
   let unrecorded = 0;
   await session.each(units, async (unit, i) => {
-    const own = await runTrial(desk, { ...unit, system: incumbent });
-    const other = own && await runTrial(desk, unit);
+    const own = await runTrial(caller, { ...unit, system: incumbent });
+    const other = own && await runTrial(caller, unit);
     if (!own || !other) return void unrecorded++;
-    ended[i] = { incumbent: own, candidate: other, hearing: await panel.hear(desk, own, other) };
+    ended[i] = {
+      incumbent: own,
+      candidate: other,
+      decision: await panel.compare(caller, own, other),
+    };
   });
-  const pairs = desk.isDryRun ? [] : ended.filter(Boolean);
+  const pairs = caller.isDryRun ? [] : ended.filter(Boolean);
 
   const context = { panel, hasVariants: namesVariants(cases), evidence: options.evidence };
   const rows = pairs.flatMap((pair) => verdictRows(pair, context));
-  const file = rows.length === 0 ? null : await session.write("verdicts.csv", tableText(rows));
-  const failed = pairs.flatMap(({ hearing }) => hearing.votes.filter(({ problem }) => problem));
+  const file = rows.length === 0 ? null : await session.write("verdicts.csv", toCsv(rows));
+  const failed = pairs.flatMap(({ decision }) => decision.votes.filter(({ problem }) => problem));
   return {
     kind: "judge",
     settings: { incumbent: incumbent.name, judges: panel.judges.map(({ name }) => name) },
@@ -118,7 +94,7 @@ export async function judge(
       finished: pairs.length,
       heldOut,
     },
-    rows: desk.isDryRun ? [] : candidates.map(({ name }) => judgeRowOf(name, pairs)),
+    rows: caller.isDryRun ? [] : candidates.map(({ name }) => summarizePairs(name, pairs)),
     file,
     bill: session.bill(),
     ...warned(session.warnings([
@@ -142,19 +118,19 @@ export async function judge(
   };
 }
 
-function judgeRowOf(candidate: string, pairs: readonly JudgedPair[]): JudgeRow {
-  const hearings = pairs.filter((pair) => pair.candidate.system.name === candidate)
-    .map(({ hearing }) => hearing);
+function summarizePairs(candidate: string, pairs: readonly JudgedPair[]): JudgedCandidate {
+  const decisions = pairs.filter((pair) => pair.candidate.system.name === candidate)
+    .map(({ decision }) => decision);
   const given = (wanted: string | null): number =>
-    hearings.filter(({ verdict }) => verdict === wanted).length;
+    decisions.filter(({ verdict }) => verdict === wanted).length;
   return {
     candidate,
-    pairs: hearings.length,
+    pairs: decisions.length,
     better: given("better"),
     same: given("same"),
     worse: given("worse"),
     unsettled: given(null),
-    escalated: hearings.filter(({ votes }) => votes.length > 4).length,
-    byRule: hearings.filter(({ rule }) => rule).length,
+    escalated: decisions.filter(({ votes }) => votes.length > 4).length,
+    byRule: decisions.filter(({ rule }) => rule).length,
   };
 }

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { ParityError } from "../../core/error.ts";
 import { needsThirdJudge, panelVerdict, steadyVerdict } from "../../judges/panel/panel.ts";
 import { isSameModel, makerOrHost } from "../../models/identity.ts";
-import { totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/caller.ts";
+import { totalCost } from "../../results/runner.ts";
+import type { Caller } from "../calls/caller.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Trial } from "../run/trial.ts";
-import { ask, helperOf } from "../systems/model/ask.ts";
+import { ask, loadHelperModel } from "../systems/model/ask.ts";
 import type { Model } from "../systems/model/model.ts";
 
 const FORM = z.object({ reason: z.string(), verdict: z.enum(["first", "second", "tie"]) });
@@ -16,23 +16,23 @@ const INSTRUCTIONS = "Two answers to the same request follow. Decide which serve
   "your verdict: first, second or tie.";
 
 /** The candidate's answer against the incumbent's. */
-export type Verdict = "better" | "same" | "worse";
+export type PairVerdict = "better" | "same" | "worse";
 
 /** What one judge said in one order. `AB` shows the incumbent's answer first. */
 export interface Vote {
   judge: Model;
   order: "AB" | "BA";
-  verdict: Verdict | null;
+  verdict: PairVerdict | null;
   cost: number | null;
   reason?: string;
   problem?: string;
 }
 
 /** How one pair of answers was settled. */
-export interface Hearing {
+export interface PanelDecision {
   votes: Vote[];
   /** `null` if there is no majority, or no pair of answers. */
-  verdict: Verdict | null;
+  verdict: PairVerdict | null;
   /** Why no judge had to be asked, if none was. */
   rule?: "identical" | "output_failure" | "no_answer";
   cost: number | null;
@@ -42,12 +42,12 @@ export interface Hearing {
 export interface Panel {
   judges: readonly Model[];
   instructions: string;
-  hear(desk: Desk, incumbent: Trial, candidate: Trial): Promise<Hearing>;
+  compare(caller: Caller, incumbent: Trial, candidate: Trial): Promise<PanelDecision>;
 }
 
 /** Loads the judges, and refuses a panel that one provider's taste could carry. */
 export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
-  const judges = await Promise.all(spec.judges.map((one) => helperOf(one, "judge", prices)));
+  const judges = await Promise.all(spec.judges.map((one) => loadHelperModel(one, "judge", prices)));
   const areAlike = (a: string, b: string): boolean =>
     makerOrHost(a) === makerOrHost(b) || isSameModel(a, b, { anySnapshot: true });
   if (judges.length < 2 || judges.length > 3) {
@@ -67,12 +67,12 @@ export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
   const criteria = spec.judge_criteria && `Judge by these criteria:\n${spec.judge_criteria}`;
   const instructions = criteria ? `${INSTRUCTIONS}\n\n${criteria}` : INSTRUCTIONS;
 
-  const votesOf = async (desk: Desk, judge: Model, a: Trial, b: Trial): Promise<Vote[]> => {
+  const votesOf = async (caller: Caller, judge: Model, a: Trial, b: Trial): Promise<Vote[]> => {
     const votes: Vote[] = [];
     for (const order of ["AB", "BA"] as const) {
       const [first, second] = (order === "AB" ? [a, b] : [b, a])
         .map(({ attempts }) => attempts.at(-1)!.reply!.text);
-      const { answer, problem, cost } = await ask(desk, judge, {
+      const { answer, problem, cost } = await ask(caller, judge, {
         instructions,
         material: {
           // A candidate prompt would give its answer away, so both are held to the incumbent's.
@@ -102,7 +102,7 @@ export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
   return {
     judges,
     instructions,
-    async hear(desk, incumbent, candidate) {
+    async compare(caller, incumbent, candidate) {
       const ruling = byRule(incumbent, candidate);
       if (ruling) {
         const votes = judges.slice(0, 2).flatMap((judge) =>
@@ -115,13 +115,13 @@ export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
         );
         return { ...ruling, votes, cost: 0 };
       }
-      const [votes, says] = [[] as Vote[], [] as (Verdict | null)[]];
+      const [votes, says] = [[] as Vote[], [] as (PairVerdict | null)[]];
       for (const [seat, judge] of judges.entries()) {
         // One voice is no majority, so a third judge is of no use where the others have none.
         const isAssumed = votes.some(({ verdict, problem }) => !verdict && !problem);
         const canSettle = needsThirdJudge(says[0], says[1]) && says.some(Boolean);
         if (seat === 2 && !canSettle && !isAssumed) break;
-        const own = await votesOf(desk, judge, incumbent, candidate);
+        const own = await votesOf(caller, judge, incumbent, candidate);
         votes.push(...own);
         says.push(steadyVerdict(own.map(({ verdict }) => verdict)));
       }
@@ -131,7 +131,7 @@ export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
 }
 
 /** A failed output is the worst answer, in either arm, and the same words are the same answer. */
-function byRule(...trials: [Trial, Trial]): Pick<Hearing, "rule" | "verdict"> | undefined {
+function byRule(...trials: [Trial, Trial]): Pick<PanelDecision, "rule" | "verdict"> | undefined {
   const [a, b] = trials.map(({ attempts }) => attempts.at(-1)!);
   if (a.failure || b.failure) return { rule: "no_answer", verdict: null };
   const [aIsOk, bIsOk] = [a, b].map(({ reply }) => reply!.status === "ok");

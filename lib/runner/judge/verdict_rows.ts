@@ -1,18 +1,18 @@
 import { sha256 } from "../../io/hash.ts";
 import { makerOrHost } from "../../models/identity.ts";
 import { caseCells, type Row, tidy, type Trial } from "../run/trial.ts";
-import type { Hearing, Panel } from "./panel.ts";
+import type { Panel, PanelDecision } from "./panel.ts";
 
 /** Two answers to one wording, and what the panel made of them. */
 export interface JudgedPair {
   incumbent: Trial;
   candidate: Trial;
-  hearing: Hearing;
+  decision: PanelDecision;
 }
 
 /** The verdict table's rows for one pair: one for each judge and order. */
 export function verdictRows(
-  { incumbent, candidate, hearing }: JudgedPair,
+  { incumbent, candidate, decision }: JudgedPair,
   context: { panel: Panel; hasVariants: boolean; evidence?: boolean },
 ): Row[] {
   const { item, trial } = candidate;
@@ -21,7 +21,7 @@ export function verdictRows(
     text: attempts.at(-1)!.reply?.text,
   }));
   const criteriaHash = sha256(context.panel.instructions).slice(0, 16);
-  return hearing.votes.map(({ judge, order, verdict, cost, reason }) => ({
+  return decision.votes.map(({ judge, order, verdict, cost, reason }) => ({
     ...caseCells(item, context.hasVariants),
     trial,
     incumbent: incumbent.system.name,
@@ -29,7 +29,7 @@ export function verdictRows(
     judge: judge.name,
     order,
     verdict,
-    decided_by: hearing.rule ?? "judge",
+    decided_by: decision.rule ?? "judge",
     judge_provider: makerOrHost(judge.name),
     provider_a: a.provider,
     provider_b: b.provider,

@@ -11,7 +11,7 @@ import { FrameBuilder } from "../../table/build/frame_builder.ts";
 import { ObjectWriter } from "../../table/build/object_writer.ts";
 import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
-import { type Case, casesOf, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
+import { type Case, parseCases, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
 import { answerText } from "./chat.ts";
 
 const CARRIED = [...CASE_COLUMNS, "expected", "finding", "fixtures"];
@@ -80,13 +80,13 @@ export async function readCallLog(path: string): Promise<CallLog> {
       input: JSON.stringify(request),
     }, line);
     const answer = endsInAnswer ? { message: turns.at(-1) } : response;
-    answers.push(answer ? replyOf(answer, { ...labels, model: body.model }) : undefined);
+    answers.push(answer ? loggedReply(answer, { ...labels, model: body.model }) : undefined);
   };
   await withFile(path, () => Promise.resolve(readJsonLines(textChunks(path), path, take)));
   writer.flush();
   if (answers.length === 0) throw new ParityError("no_rows", `${path} has no calls.`, { path });
   return {
-    cases: casesOf(builder.finish()).map((item, i) => ({ ...item, logged: answers[i] })),
+    cases: parseCases(builder.finish()).map((item, i) => ({ ...item, logged: answers[i] })),
     columns,
     warnings: repeats === 0 ? [] : [
       notice(
@@ -99,7 +99,7 @@ export async function readCallLog(path: string): Promise<CallLog> {
   };
 }
 
-function replyOf(response: any, record: any): Reply | undefined {
+function loggedReply(response: any, record: any): Reply | undefined {
   const choice = response.choices?.[0] ?? response.candidates?.[0] ?? response;
   const message = typeof response === "string"
     ? { content: response }

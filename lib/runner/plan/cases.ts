@@ -2,7 +2,7 @@ import { z } from "zod";
 import { checked } from "../../core/checked.ts";
 import { ParityError, quote, withSettingsFrom } from "../../core/error.ts";
 import { readFrame } from "../../formats/read_file.ts";
-import { caseTableOf } from "../../trials/check/case_frame.ts";
+import { toCaseTable } from "../../trials/check/case_frame.ts";
 import { Labels } from "../../table/columns.ts";
 import type { Frame } from "../../table/frame.ts";
 import { ruleFor, type TableSchema } from "../../table/schema.ts";
@@ -48,7 +48,7 @@ export async function readCaseFile(path: string, column?: Record<string, string>
     () => readFrame([path], RUNNABLE_CASE_SCHEMA, { column }),
   );
   refuseUnnamedPartition(frame, path);
-  return casesOf(frame);
+  return parseCases(frame);
 }
 
 /** A holdout under another header would be run as if it were development data, and so be spent. */
@@ -69,8 +69,8 @@ function refuseUnnamedPartition({ columns }: Frame, path: string): void {
 }
 
 /** Checks a frame of cases. A wording takes what it leaves blank from the case's other rows. */
-export function casesOf(frame: Frame): Case[] {
-  caseTableOf(frame);
+export function parseCases(frame: Frame): Case[] {
+  toCaseTable(frame);
   const rows = textRows(frame);
   const shared = new Map<string, Record<string, string>>();
   for (const { variant: _variant, input: _input, ...rest } of rows) {

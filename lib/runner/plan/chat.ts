@@ -67,7 +67,7 @@ export function toolMessage(toolCallId: string, toolName: string, value: string)
  * The conversation in a case's input: JSON with `messages`, or a list of them. Other input gives
  * `undefined`, and a conversation that cannot be replayed gives the reason.
  */
-export function chatOf(input: string): Chat | string | undefined {
+export function parseChat(input: string): Chat | string | undefined {
   if (!/^\s*[[{]/.test(input)) return undefined;
   const value = parsedJson(input) as { messages?: { role?: unknown }[] } | undefined;
   const request = Array.isArray(value) ? { messages: value } : value;
@@ -81,7 +81,9 @@ export function chatOf(input: string): Chat | string | undefined {
   const toolNames = new Map<string, string>();
   const result = (id = "", text: string): number =>
     messages.push(toolMessage(id, toolNames.get(id) ?? "tool", text));
-  if (data.system.length > 0) messages.push({ role: "system", content: textOf(data.system) });
+  if (data.system.length > 0) {
+    messages.push({ role: "system", content: joinTextParts(data.system) });
+  }
   for (const turn of data.messages) {
     const parts = [...turn.content, ...turn.parts];
     const known = (part: z.output<typeof PART>): boolean =>
@@ -95,15 +97,15 @@ export function chatOf(input: string): Chat | string | undefined {
     if (![...parts, ...results.flatMap(({ parts }) => parts)].every(known)) {
       return "it holds an image, a file or another part that is not text";
     }
-    const text = textOf(parts);
-    for (const { id, parts } of results) result(id, textOf(parts));
+    const text = joinTextParts(parts);
+    for (const { id, parts } of results) result(id, joinTextParts(parts));
     if (turn.role === "tool") result(turn.tool_call_id, text);
     else if (turn.role === "system" || turn.role === "developer") {
       messages.push({ role: "system", content: text });
     } else if (turn.role === "user") {
       if (text !== "" || results.length === 0) messages.push(userMessage(text));
     } else {
-      const calls = toolCallsOf(turn);
+      const calls = findToolCalls(turn);
       for (const { toolCallId, toolName } of calls) toolNames.set(toolCallId, toolName);
       const said = text === "" ? [] : [{ type: "text", text } as const];
       messages.push({ role: "assistant", content: [...said, ...calls] });
@@ -117,7 +119,7 @@ export function chatOf(input: string): Chat | string | undefined {
 
 /** What the user said in a case's conversation; nothing if its input is no conversation. */
 export function userTexts(input: string): string[] {
-  const chat = chatOf(input);
+  const chat = parseChat(input);
   return (typeof chat === "object" ? chat.messages : [])
     .flatMap((message) => message.role === "user" ? message.content : [])
     .flatMap((part) => part.type === "text" ? part.text.trim() : []);
@@ -127,8 +129,8 @@ export function userTexts(input: string): string[] {
 export function answerText(message: unknown): string | undefined {
   const { data } = TURN.safeParse(message);
   if (!data) return undefined;
-  const calls = toolCallsOf(data);
-  return calls.length > 0 ? toolCallsText(calls) : textOf([...data.content, ...data.parts]);
+  const calls = findToolCalls(data);
+  return calls.length > 0 ? toolCallsText(calls) : joinTextParts([...data.content, ...data.parts]);
 }
 
 /** Where calling tools is the answer, that answer as text. */
@@ -137,11 +139,11 @@ export function toolCallsText(calls: readonly { toolName: string; input: unknown
   return JSON.stringify({ tool_calls });
 }
 
-function textOf(parts: readonly z.output<typeof PART>[]): string {
+function joinTextParts(parts: readonly z.output<typeof PART>[]): string {
   return parts.flatMap(({ text, thought }) => text === undefined || thought ? [] : text).join("\n");
 }
 
-function toolCallsOf(
+function findToolCalls(
   turn: z.output<typeof TURN>,
 ): { type: "tool-call"; toolCallId: string; toolName: string; input: unknown }[] {
   return [

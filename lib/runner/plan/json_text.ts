@@ -1,3 +1,6 @@
+import { Validator } from "@cfworker/json-schema";
+import { ParityError } from "../../core/error.ts";
+
 /** The value that a text holds as JSON; `undefined` if it is not JSON. */
 export function parsedJson(text: string): unknown {
   try {
@@ -10,4 +13,22 @@ export function parsedJson(text: string): unknown {
 /** Text as it is, and any other value as JSON. */
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value) ?? "";
+}
+
+/** Whether a value fits a JSON Schema. `undefined`, which stands for broken JSON, never does. */
+export function schemaTest(schema: object, what: string): (value: unknown) => boolean {
+  const guarded = <T>(action: () => T): T => {
+    try {
+      return action();
+    } catch (cause) {
+      const reason = (cause as Error).message.split("\n")[0];
+      throw new ParityError(
+        "invalid_settings",
+        `${what} is not a JSON Schema that can be used: ${reason}`,
+        { cause },
+      );
+    }
+  };
+  const validator = guarded(() => new Validator(structuredClone(schema), "2020-12"));
+  return (value) => value !== undefined && guarded(() => validator.validate(value).valid);
 }

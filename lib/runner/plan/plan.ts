@@ -11,8 +11,8 @@ import { priceList } from "../systems/pricing.ts";
 import type { System } from "../systems/system.ts";
 import { readCallLog } from "./call_log.ts";
 import { type Case, countCases, explorable, readCaseFile } from "./cases.ts";
-import { chatOf } from "./chat.ts";
-import { permissionProblems } from "./permissions.ts";
+import { parseChat } from "./chat.ts";
+import { permissionProblems } from "../systems/permissions.ts";
 import { RUN_FILE, type RunSpec } from "./run_file.ts";
 import type { RunFile } from "./run_file_type.ts";
 import { Sources } from "./sources.ts";
@@ -82,7 +82,7 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
 }
 
 /** The systems with these names, in the order of the run file; by default all. */
-export async function systemsOf(plan: Plan, names?: readonly string[]): Promise<System[]> {
+export async function loadSystems(plan: Plan, names?: readonly string[]): Promise<System[]> {
   const wanted = names && knownNames(plan.spec, names);
   const systems: System[] = [];
   for (const name of Object.keys(plan.spec.systems)) {
@@ -126,7 +126,7 @@ export function openCases(
 /** Leaves out, for every system alike, the conversations that cannot be sent again. */
 export function replayable(plan: Plan, cases: readonly Case[]): Case[] {
   const byReason = Map.groupBy(cases, ({ input }) => {
-    const chat = chatOf(input);
+    const chat = parseChat(input);
     return typeof chat === "string" ? chat : undefined;
   });
   for (const [reason, left] of byReason) {

@@ -1,7 +1,7 @@
 import { dirname, join, relative, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { byText } from "../../core/order.ts";
-import { namesToHash, readText, statOf, withFile } from "../../io/files.ts";
+import { namesToHash, readText, statIfExists, withFile } from "../../io/files.ts";
 import { hashFile, hashJson, sha256 } from "../../io/hash.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 
@@ -65,8 +65,8 @@ export class Sources {
     for (const path of paths) {
       if ((await withFile(path, () => Deno.stat(path))).isDirectory) {
         // The runner's own output changes with every call, and would make each answer look stale.
-        const isOutput = await statOf(join(path, JOURNAL_FILE)) &&
-          await statOf(join(path, "snapshots"));
+        const isOutput = await statIfExists(join(path, JOURNAL_FILE)) &&
+          await statIfExists(join(path, "snapshots"));
         for (const name of await namesToHash(path)) {
           if (!(isOutput && OUTPUT.test(name))) paths.add(join(path, name));
         }
@@ -76,7 +76,7 @@ export class Sources {
       if (!/\.[cm]?[jt]sx?$/.test(path)) continue;
       for (const [, imported] of (await readText(path)).matchAll(RELATIVE_IMPORT)) {
         const target = resolve(dirname(path), imported);
-        if ((await statOf(target))?.isFile) paths.add(target);
+        if ((await statIfExists(target))?.isFile) paths.add(target);
       }
     }
     return Object.fromEntries(hashes.sort(([a], [b]) => byText(a, b)));

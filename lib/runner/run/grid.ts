@@ -3,7 +3,7 @@ import { integer } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { byText } from "../../core/order.ts";
 import { seededRandom, shuffled } from "../../core/random.ts";
-import { requireNumber } from "../../core/require_number.ts";
+import { requireNumber } from "../../core/options.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Case } from "../plan/cases.ts";
 import { RUN_LIMITS } from "../plan/run_file.ts";
@@ -27,7 +27,7 @@ export function inShuffledFamilies(
 }
 
 /** Systems × wordings × trials. Each system goes first in turn, so none always meets a warm cache. */
-export function gridOf(
+export function planUnits(
   systems: readonly System[],
   cases: readonly Case[],
   trialsOf: (item: Case) => number,

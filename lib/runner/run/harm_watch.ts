@@ -4,7 +4,7 @@ import { pairArms } from "../../trials/pairing/pairs.ts";
 import { caseId, scoreTrials } from "../../trials/scoring/scored.ts";
 import { trialsFrom } from "../../trials/trials_from.ts";
 import { Halt } from "../calls/call.ts";
-import type { Scope } from "./run.ts";
+import type { RunScope } from "./scope.ts";
 import type { Trial, Unit } from "./trial.ts";
 
 /**
@@ -15,27 +15,27 @@ export function harmWatch(
   units: readonly Unit[],
   candidate: string,
   { showsHarm }: Pick<Admission, "showsHarm">,
-): Scope["watch"] {
+): RunScope["watch"] {
   const families = [...Map.groupBy(units.keys(), (i) => units[i].item.family).values()];
   const ended = new Map<number, Trial | undefined>();
   let [next, turn] = [0, Promise.resolve()];
-  return (desk, index, trial) => {
+  return (caller, index, trial) => {
     ended.set(index, trial);
     return turn = turn.then(async () => {
-      while (!desk.halted && families[next]?.every((i) => ended.has(i))) {
+      while (!caller.halted && families[next]?.every((i) => ended.has(i))) {
         const trials = families[next++].flatMap((i) => ended.get(i) ?? []);
-        if (!await showsHarm(differencesOf(trials, candidate))) continue;
+        if (!await showsHarm(caseDifferences(trials, candidate))) continue;
         const message =
           `After ${next} families the candidate is shown to be worse than the margin ` +
           "allows. That is final, and the gate will say fail.";
-        desk.halt(new Halt("harm", message));
+        caller.halt(new Halt("harm", message));
       }
     });
   };
 }
 
 /** Each case's difference, as the gate will pair it. A gap is no evidence of harm, so it is NaN. */
-function differencesOf(trials: readonly Trial[], candidate: string): Map<string, number> {
+function caseDifferences(trials: readonly Trial[], candidate: string): Map<string, number> {
   const rows = trials.map(({ system, item, trial, grade }) => ({
     case_id: item.id,
     variant: item.variant,

@@ -1,24 +1,24 @@
 import { join, resolve } from "node:path";
 import { listOf, ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
+import { systemNames } from "../../gate/contract/contract.ts";
+import { statIfExists } from "../../io/files.ts";
 import { admitRun } from "../../study/admit_run.ts";
 import { readFrozenStudy } from "../../study/frozen_study.ts";
 import { ledgerPath, readLedger } from "../../study/ledger/file.ts";
+import { entriesWithType, freezeLineage } from "../../study/ledger/state.ts";
 import { casesPath } from "../../study/study.ts";
-import { statOf } from "../../io/files.ts";
-import { systemNames } from "../../gate/contract/contract.ts";
-import { entriesOf, lineageOf } from "../../study/ledger/state.ts";
-import { shownId } from "../../trials/schema/privacy.ts";
+import { shownId } from "../../table/free_text.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 import { loadGrading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
-import { loadPlan, replayable, systemsOf } from "../plan/plan.ts";
+import { loadPlan, loadSystems, replayable } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
-import { gridOf, inShuffledFamilies } from "./grid.ts";
+import { inShuffledFamilies, planUnits } from "./grid.ts";
 import { harmWatch } from "./harm_watch.ts";
 import { requireFitForGate } from "./holdout_fit.ts";
-import type { RunOptions, Scope } from "./run.ts";
-import { promptHashOf } from "./snapshot.ts";
+import type { RunOptions, RunScope } from "./scope.ts";
+import { hashPrompt } from "./snapshot.ts";
 
 /** What the freeze has settled, so that no flag may change it. */
 const SETTLED = {
@@ -29,7 +29,10 @@ const SETTLED = {
 } as const;
 
 /** A frozen study's holdout, under its contract. Nothing is recorded until the scope is opened. */
-export async function holdoutScope(runFile: string | RunFile, given: RunOptions): Promise<Scope> {
+export async function holdoutScope(
+  runFile: string | RunFile,
+  given: RunOptions,
+): Promise<RunScope> {
   const flags = Object.entries(SETTLED).filter(([key]) => Object(given)[key] !== undefined);
   if (flags.length > 0) {
     throw new ParityError(
@@ -54,11 +57,11 @@ export async function holdoutScope(runFile: string | RunFile, given: RunOptions)
       { runFile },
     );
   }
-  const systems = await systemsOf(plan, [names.incumbent, names.candidate]);
+  const systems = await loadSystems(plan, [names.incumbent, names.candidate]);
   const grading = await loadGrading(plan, systems);
   const request = {
     systems: systems.map((system) => (
-      { name: system.name, model: system.spec.model, promptHash: promptHashOf(system) }
+      { name: system.name, model: system.spec.model, promptHash: hashPrompt(system) }
     )),
     files: [...plan.sources.used],
     by: given.by,
@@ -78,7 +81,7 @@ export async function holdoutScope(runFile: string | RunFile, given: RunOptions)
   );
   const cases = inShuffledFamilies(replayable(plan, admitted), admission.seed);
   requireFitForGate(contract, { systems, grading, cases, plans });
-  const units = gridOf(systems, cases, ({ id }) => plans.get(id)!.trials);
+  const units = planUnits(systems, cases, ({ id }) => plans.get(id)!.trials);
 
   const out = join(study.folder, "out", `holdout-${admission.seed.slice(0, 8)}`);
   const isRepeat = await requireSameRun(study, out, given);
@@ -108,9 +111,9 @@ async function requireSameRun(
 ): Promise<boolean> {
   const ledger = await readLedger(await ledgerPath(casesPath(study)));
   const isOurs = (entry: { preregistration?: string }): boolean =>
-    lineageOf(ledger, study.hash).includes(entry.preregistration!);
+    freezeLineage(ledger, study.hash).includes(entry.preregistration!);
   const journal = join(out, JOURNAL_FILE);
-  if (entriesOf(ledger, "access").some(isOurs) && !await statOf(journal)) {
+  if (entriesWithType(ledger, "access").some(isOurs) && !await statIfExists(journal)) {
     throw new ParityError(
       "holdout_used",
       `The ledger shows that this holdout has been run, but ${journal} is gone. Restore it: ` +
@@ -118,7 +121,7 @@ async function requireSameRun(
       { journal },
     );
   }
-  const isRepeat = entriesOf(ledger, "open").some((entry) => isOurs(entry) && entry.repeat);
+  const isRepeat = entriesWithType(ledger, "open").some((entry) => isOurs(entry) && entry.repeat);
   if (retryFailed && !isRepeat) {
     throw new ParityError(
       "conflicting_options",

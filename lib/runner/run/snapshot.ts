@@ -5,19 +5,19 @@ import type { Plan } from "../plan/plan.ts";
 import type { System } from "../systems/system.ts";
 
 /** The hash of a system's prompt, as a contract's `prompt_hash` has it. */
-export function promptHashOf({ prompt }: System): string | undefined {
+export function hashPrompt({ prompt }: System): string | undefined {
   return prompt === undefined ? undefined : sha256(prompt);
 }
 
 /** The prompts and settings of a command. Templates stay unfilled, and cases are only hashed. */
-export function snapshotOf(
+export function takeSnapshot(
   { spec }: Plan,
   parts: { systems: readonly System[]; cases: readonly Case[]; grading?: Grading },
 ): object {
   const { systems, cases, grading } = parts;
   const described = systems.map((system) => {
     const { name, identity, schema, spec: { price, cost_per_call } } = system;
-    return [name, { ...identity, schema, promptHash: promptHashOf(system), price, cost_per_call }];
+    return [name, { ...identity, schema, promptHash: hashPrompt(system), price, cost_per_call }];
   });
   const checks = grading?.checks.map((
     { name, spec: { graders: _, ...spec }, identity },

@@ -2,40 +2,15 @@ import { count } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
 import { orNull } from "../../core/result.ts";
+import { type ExcludedCheck, type RunRow, totalCost } from "../../results/runner.ts";
 import { mean, quantileInPlace } from "../../stats/descriptive.ts";
-import { failureSummary, totalCost } from "../calls/call.ts";
-import { clipped } from "../plan/secrets.ts";
+import { failureSummary } from "../calls/call.ts";
+import { clipped } from "../calls/secrets.ts";
 import type { System } from "../systems/system.ts";
 import { modelCost, type Trial } from "./trial.ts";
 
-/** How one system's trials went. */
-export interface RunRow {
-  system: string;
-  trials: number;
-  scored: number;
-  /** Infrastructure failures and ungraded answers. */
-  excluded: number;
-  /** These two are `null` on a holdout, whose scores only the gate shows. */
-  outputFailures: number | null;
-  meanScore: number | null;
-  retries: number;
-  /** What the answers cost when they were made, whether that was now or earlier. */
-  cost: number | null;
-  /** The most that an answer to any of these cases can cost, if its output limit settles that. */
-  costCap: number | null;
-  medianLatencyMs: number | null;
-  models: string[];
-}
-
-/** A check that could not be evaluated on some cases, and so is no part of their scores. */
-export interface ExcludedCheck {
-  check: string;
-  reason: string;
-  cases: string[];
-}
-
 /** One system's row. */
-export async function runRowOf(
+export async function summarizeSystem(
   system: System,
   all: readonly Trial[],
   showScores: boolean,

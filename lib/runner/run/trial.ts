@@ -1,8 +1,9 @@
 import { isFree, isOverpriced } from "../../models/price.ts";
 import { usageCells } from "../../models/usage.ts";
+import { totalCost } from "../../results/runner.ts";
 import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
-import { type PricedAttempt, totalCost } from "../calls/call.ts";
-import type { Desk } from "../calls/caller.ts";
+import type { PricedAttempt } from "../calls/call.ts";
+import type { Caller } from "../calls/caller.ts";
 import type { Grade, Grading } from "../grading/grading.ts";
 import { type Case, ORIGINAL } from "../plan/cases.ts";
 import type { System } from "../systems/system.ts";
@@ -25,14 +26,14 @@ export type Row = Record<string, string | number | boolean | null | undefined>;
 
 /** Answers and grades a unit. `undefined` if the system is a record that lacks this answer. */
 export async function runTrial(
-  desk: Desk,
+  caller: Caller,
   unit: Unit,
   grading?: Grading,
 ): Promise<Trial | undefined> {
-  const attempts = await unit.system.answer(desk, unit.item, unit.trial);
+  const attempts = await unit.system.answer(caller, unit.item, unit.trial);
   const last = attempts.at(-1);
   if (!last) return undefined;
-  const grade = last.failure ? undefined : await grading?.grade(desk, unit.item, last.reply!);
+  const grade = last.failure ? undefined : await grading?.grade(caller, unit.item, last.reply!);
   return { ...unit, attempts, grade };
 }
 

@@ -2,7 +2,7 @@ import { ParityError, quote } from "../../core/error.ts";
 import type { Contender } from "../../choose/screen/screening.ts";
 import { mean } from "../../stats/descriptive.ts";
 import type { Case } from "../plan/cases.ts";
-import { type Plan, systemsOf } from "../plan/plan.ts";
+import { loadSystems, type Plan } from "../plan/plan.ts";
 import { loadSystem } from "../systems/load_system.ts";
 import type { System } from "../systems/system.ts";
 
@@ -10,24 +10,24 @@ import type { System } from "../systems/system.ts";
 const SAMPLE = 50;
 
 /** Everything that a screening may try. */
-export interface Field {
+export interface Contenders {
   /** By name, other efforts included, which are named `NAME@EFFORT`. */
   systems: Map<string, System>;
-  contenders: Contender[];
+  listed: Contender[];
   /** A system's likely dollars a call, from list prices; NaN if unknown. */
   listCost(name: string, outputTokens?: number): number;
 }
 
-/** The run file's systems as contenders, but for the incumbent if that is the yardstick. */
-export async function loadField(
+/** The run file's systems as contenders, but for the incumbent if that is what they are measured against. */
+export async function loadContenders(
   plan: Plan,
   cases: readonly Case[],
   options: { incumbent?: string; systems?: readonly string[] },
-): Promise<Field> {
+): Promise<Contenders> {
   const { incumbent } = options;
   const names = options.systems &&
     [...options.systems, ...incumbent === undefined ? [] : [incumbent]];
-  const listed = await systemsOf(plan, names);
+  const listed = await loadSystems(plan, names);
   const systems = new Map(listed.map((system) => [system.name, system]));
   const listCost = (name: string, outputTokens?: number): number =>
     mean(
@@ -62,5 +62,5 @@ export async function loadField(
       "There is nothing to screen. Add candidates under systems.",
     );
   }
-  return { systems, contenders, listCost };
+  return { systems, listed: contenders, listCost };
 }

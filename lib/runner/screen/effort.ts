@@ -1,20 +1,14 @@
+import type { Effort } from "../../results/runner.ts";
 import { mean, sum } from "../../stats/descriptive.ts";
-import type { Field } from "./contenders.ts";
+import type { Contenders } from "./contenders.ts";
 import type { Measurements } from "./measurements.ts";
-
-/** Answers, and their dollars with grading. Those of unknown cost are counted, and add nothing. */
-export interface Effort {
-  answers: number;
-  cost: number;
-  unpriced: number;
-}
 
 /**
  * What the screening took, whether paid now or earlier, beside an estimate for every system and
  * effort on every case: each at its mean so far, else at that of its model, else at list prices.
  */
-export function effortOf(
-  { systems, listCost }: Field,
+export function screeningEffort(
+  { systems, listCost }: Contenders,
   seen: Measurements,
   cases: number,
 ): { screening: Effort; everything: Effort } {

@@ -1,37 +1,29 @@
+import type { ScreenObjective } from "../../choose/screen/chances.ts";
 import type { ScreeningRow } from "../../choose/screen/screening.ts";
-import type { Objective } from "../../choose/screen/chances.ts";
+import { toCsv } from "../../formats/tables/to_csv.ts";
+import type { Handover } from "../../results/runner.ts";
 import type { Session } from "../calls/session.ts";
 import { verdictRows } from "../judge/verdict_rows.ts";
 import type { Plan } from "../plan/plan.ts";
-import { tableText } from "../run/table.ts";
 import { type Row, trialRows } from "../run/trial.ts";
-import type { Field } from "./contenders.ts";
-import type { Measurements, Yardstick } from "./measurements.ts";
-import { cacheCommand, choiceCommand, type NextCommands } from "./next_commands.ts";
-
-/** The tables that a screening leaves, and the commands that go on from them. */
-export interface Handover extends NextCommands {
-  /** Every trial that was made. */
-  trials: string | null;
-  /** Those of the systems that met every case, so that they can be set side by side. Costs leave out grading. */
-  finalists: string | null;
-  /** The finalists' verdicts, where judges measured quality. */
-  verdicts: string | null;
-}
+import type { Contenders } from "./contenders.ts";
+import type { Measurements, QualityMeasure } from "./measurements.ts";
+import { cacheCommand, choiceCommand } from "./next_commands.ts";
 
 /** Writes the tables, and says how `prompt-cache` and `route` take over. */
 export async function handOver(
   session: Session,
   state: {
     plan: Plan;
-    field: Field;
+    contenders: Contenders;
     seen: Measurements;
     rows: ScreeningRow[];
-    yardstick: Yardstick;
-    objective: Objective;
+    qualityMeasure: QualityMeasure;
+    objective: ScreenObjective;
   },
 ): Promise<Handover> {
-  const { plan, field, seen, rows, objective, yardstick: { grading, panel, incumbent } } = state;
+  const { plan, contenders, seen, rows, objective, qualityMeasure: { grading, panel, incumbent } } =
+    state;
   const most = Math.max(...rows.map(({ cases }) => cases));
   const finished = rows.filter(({ cases, outcome }) => cases === most && outcome !== "unfinished")
     .map(({ system }) => system);
@@ -44,7 +36,7 @@ export async function handOver(
     judged ? verdictRows({ ...judged, candidate: trial! }, { ...context, panel: panel! }) : []
   );
   const write = async (name: string, table: Row[]): Promise<string | null> =>
-    table.length === 0 ? null : await session.write(`screen-${name}.csv`, tableText(table));
+    table.length === 0 ? null : await session.write(`screen-${name}.csv`, toCsv(table));
   const files = {
     trials: await write("trials", trialsOf([...seen.bySystem.keys()])),
     finalists: await write("finalists", trialsOf(finished).map(withoutGrading)),
@@ -52,7 +44,9 @@ export async function handOver(
   };
   const best = rows.find(({ outcome }) => outcome === "best")?.system;
   if (best === undefined) return { ...files, commands: [], notes: [] };
-  const models = new Set(finished.flatMap((name) => field.systems.get(name)!.spec.model ?? []));
+  const models = new Set(
+    finished.flatMap((name) => contenders.systems.get(name)!.spec.model ?? []),
+  );
   const tables = { ...files, finalists: files.finalists! };
   const next = [
     await cacheCommand(plan, [...models]),

@@ -1,10 +1,10 @@
 import type { Observed } from "../../choose/screen/chances.ts";
-import { totalCost } from "../calls/call.ts";
+import { totalCost } from "../../results/runner.ts";
 import type { Session } from "../calls/session.ts";
 import type { Grading } from "../grading/grading.ts";
-import type { Hearing, Panel } from "../judge/panel.ts";
+import type { Panel, PanelDecision } from "../judge/panel.ts";
 import type { Case } from "../plan/cases.ts";
-import { gridOf } from "../run/grid.ts";
+import { planUnits } from "../run/grid.ts";
 import { modelCost, runTrial, type Trial } from "../run/trial.ts";
 import type { System } from "../systems/system.ts";
 
@@ -14,38 +14,39 @@ const NET = { better: 1, same: 0, worse: -1 };
 export interface Measurement {
   trial?: Trial;
   /** Beside the incumbent's answer, where judges measure quality. */
-  judged?: { incumbent: Trial; hearing: Hearing };
+  judged?: { incumbent: Trial; decision: PanelDecision };
 }
 
 /** How quality is measured: by the checks, or by a panel against the incumbent. */
-export type Yardstick = { grading: Grading; panel?: Panel; incumbent?: System };
+export type QualityMeasure = { grading: Grading; panel?: Panel; incumbent?: System };
 
 /** What a screening has seen so far. Every system meets the cases in the same order. */
 export class Measurements {
   readonly bySystem: Map<string, Map<Case, Measurement>> = new Map();
   #session: Session;
   #cases: readonly Case[];
-  #yardstick: Yardstick;
+  #qualityMeasure: QualityMeasure;
 
-  constructor(session: Session, cases: readonly Case[], yardstick: Yardstick) {
+  constructor(session: Session, cases: readonly Case[], qualityMeasure: QualityMeasure) {
     this.#session = session;
     this.#cases = cases;
-    this.#yardstick = yardstick;
+    this.#qualityMeasure = qualityMeasure;
   }
 
   /** Brings each of these systems up to this many cases. */
   async extend(systems: readonly System[], cases: number): Promise<void> {
-    const { desk } = this.#session;
-    const { grading, panel, incumbent } = this.#yardstick;
+    const { caller } = this.#session;
+    const { grading, panel, incumbent } = this.#qualityMeasure;
     for (const { name } of systems) this.bySystem.set(name, this.bySystem.get(name) ?? new Map());
-    const units = gridOf(systems, this.#cases.slice(0, cases), () => 1)
+    const units = planUnits(systems, this.#cases.slice(0, cases), () => 1)
       .filter(({ system, item }) => !this.bySystem.get(system.name)!.has(item));
     await this.#session.each(units, async (unit) => {
-      const trial = await runTrial(desk, unit, grading);
+      const trial = await runTrial(caller, unit, grading);
       const other = panel && trial && unit.system !== incumbent
-        ? await runTrial(desk, { ...unit, system: incumbent! })
+        ? await runTrial(caller, { ...unit, system: incumbent! })
         : undefined;
-      const judged = other && { incumbent: other, hearing: await panel!.hear(desk, other, trial!) };
+      const judged = other &&
+        { incumbent: other, decision: await panel!.compare(caller, other, trial!) };
       this.bySystem.get(unit.system.name)!.set(unit.item, { trial, judged });
     });
   }
@@ -57,11 +58,11 @@ export class Measurements {
 
   /** A system's quality and its own cost, without grading, as the policy reads them. */
   observed(name: string): Observed {
-    const { panel, incumbent } = this.#yardstick;
+    const { panel, incumbent } = this.#qualityMeasure;
     const quality = ({ trial, judged }: Measurement): number => {
       if (!panel) return trial?.grade?.score ?? NaN;
       if (name === incumbent!.name) return 0;
-      return judged?.hearing.verdict ? NET[judged.hearing.verdict] : NaN;
+      return judged?.decision.verdict ? NET[judged.decision.verdict] : NaN;
     };
     // A call that was turned away is free, but that does not make the system cheap.
     const cost = ({ trial }: Measurement): number =>
@@ -78,7 +79,7 @@ export class Measurements {
           totalCost([
             modelCost(trial),
             trial.grade ? trial.grade.cost : 0,
-            judged ? judged.hearing.cost : 0,
+            judged ? judged.decision.cost : 0,
           ]),
         ]
         : []

@@ -1,3 +1,5 @@
+import { route } from "../../choose/route/route.ts";
+import type { ScreenObjective } from "../../choose/screen/chances.ts";
 import { ParityError } from "../../core/error.ts";
 import { series } from "../../core/format.ts";
 import { spell } from "../../core/notice.ts";
@@ -5,15 +7,8 @@ import { readRequests } from "../../formats/read_requests.ts";
 import { readTrials } from "../../formats/read_trials.ts";
 import { readVerdicts } from "../../formats/read_verdicts.ts";
 import { judgedTrials } from "../../judges/judged_trials.ts";
-import { route } from "../../choose/route/route.ts";
-import type { Objective } from "../../choose/screen/chances.ts";
+import type { NextCommands } from "../../results/runner.ts";
 import type { Plan } from "../plan/plan.ts";
-
-/** Commands, each as its arguments, and why any other is not among them. */
-export interface NextCommands {
-  commands: string[][];
-  notes: string[];
-}
 
 /** `prompt-cache` for these models, if it would run. Only a log tells when requests arrive. */
 export async function cacheCommand(plan: Plan, models: readonly string[]): Promise<NextCommands> {
@@ -23,13 +18,13 @@ export async function cacheCommand(plan: Plan, models: readonly string[]): Promi
   if (!log) {
     return none("To see what prompt caching saves, give `parity prompt-cache` a log of requests.");
   }
-  const refusal = await refusalOf(() => readRequests(log.path, { column: log.columns }));
+  const refusal = await refusalMessage(() => readRequests(log.path, { column: log.columns }));
   if (refusal) return none(`\`parity prompt-cache\` cannot use the log as it is. ${refusal}`);
 
-  const tariffs = await Promise.all(models.map((model) => plan.prices({ model })));
+  const pricings = await Promise.all(models.map((model) => plan.prices({ model })));
   const { priced = [], unpriced } = Object.groupBy(
     models,
-    (_, i) => tariffs[i].price ? "priced" : "unpriced",
+    (_, i) => pricings[i].price ? "priced" : "unpriced",
   );
   const command = [
     ...["prompt-cache", log.path, "--model", priced.join(",")],
@@ -48,7 +43,7 @@ export async function cacheCommand(plan: Plan, models: readonly string[]): Promi
 export async function choiceCommand(
   files: { finalists: string; verdicts: string | null },
   incumbent: string,
-  { maxCost: budget, saving, margin }: Objective,
+  { maxCost: budget, saving, margin }: ScreenObjective,
 ): Promise<NextCommands> {
   const tables = [
     ...[files.finalists, "--incumbent", incumbent],
@@ -59,7 +54,7 @@ export async function choiceCommand(
       value === undefined ? [] : [`--${flag}`, `${value}`]
     );
   const goals = { budget, saving, margin };
-  const refusal = await refusalOf(async () => {
+  const refusal = await refusalMessage(async () => {
     const trials = await readTrials(files.finalists);
     const table = files.verdicts
       ? judgedTrials(await readVerdicts(files.verdicts), { incumbent, trials })
@@ -75,7 +70,7 @@ export async function choiceCommand(
 }
 
 /** The message with which a rehearsal is refused, if it is. */
-async function refusalOf(rehearse: () => Promise<unknown>): Promise<string | undefined> {
+async function refusalMessage(rehearse: () => Promise<unknown>): Promise<string | undefined> {
   try {
     await rehearse();
   } catch (error) {

@@ -1,32 +1,30 @@
-import { ParityError } from "../../core/error.ts";
-import { count } from "../../core/format.ts";
-import { notice, option, warned } from "../../core/notice.ts";
-import { checkOptions } from "../../core/options.ts";
-import { byText } from "../../core/order.ts";
-import { seededRandom, shuffled } from "../../core/random.ts";
-import { requireNumber } from "../../core/require_number.ts";
-import type { Result } from "../../core/result.ts";
+import type { ScreenObjective } from "../../choose/screen/chances.ts";
 import {
   type ScreeningOptions,
   screeningPolicy,
   type ScreeningRound,
-  type ScreeningRow,
   screeningRow,
   screeningSchedule,
   shortlist,
 } from "../../choose/screen/screening.ts";
-import type { Objective } from "../../choose/screen/chances.ts";
-import { type Bill, CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
+import { ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { notice, option, warned } from "../../core/notice.ts";
+import { checkOptions, requireNumber } from "../../core/options.ts";
+import { byText } from "../../core/order.ts";
+import { seededRandom, shuffled } from "../../core/random.ts";
+import type { ScreenResult } from "../../results/runner.ts";
+import { CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { canScore, loadGrading } from "../grading/grading.ts";
 import { loadPanel } from "../judge/panel.ts";
 import { firstWordings } from "../plan/cases.ts";
-import { loadPlan, openCases, systemsOf } from "../plan/plan.ts";
+import { loadPlan, loadSystems, openCases } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
-import { snapshotOf } from "../run/snapshot.ts";
-import { type ExcludedCheck, excludedChecks, troubleWarnings } from "../run/summary.ts";
-import { type Effort, effortOf } from "./effort.ts";
-import { type Field, loadField } from "./contenders.ts";
-import { type Handover, handOver } from "./handover.ts";
+import { takeSnapshot } from "../run/snapshot.ts";
+import { excludedChecks, troubleWarnings } from "../run/summary.ts";
+import { type Contenders, loadContenders } from "./contenders.ts";
+import { screeningEffort } from "./effort.ts";
+import { handOver } from "./handover.ts";
 import { Measurements } from "./measurements.ts";
 
 const DEFAULT_MARGIN = 0.05;
@@ -34,31 +32,13 @@ const DEFAULT_MARGIN = 0.05;
 const MOST_UNSETTLED = 1 / 3;
 
 /** Options for `screen`. With no objective, it is the cheapest within a margin of 0.05. */
-export interface ScreenOptions extends CallOptions, Objective {
+export interface ScreenOptions extends CallOptions, ScreenObjective {
   /** Default: the run file's `incumbent` or, where the objective needs one, its first system. */
   incumbent?: string;
   /** Only these candidates. */
   systems?: readonly string[];
   /** Orders the cases, in place of the run file's. */
   seed?: string | number;
-}
-
-/** What `screen` found. */
-export interface ScreenResult extends
-  Result<
-    "screen",
-    { objective: Objective; incumbent: string | null; measure: "checks" | "judges"; seed: string },
-    { cases: number; systems: number; heldOut: number },
-    ScreeningRow
-  > {
-  /** `null` if none meets the objective, or the screening did not come to its end. */
-  best: string | null;
-  rounds: ScreeningRound[];
-  screening: Effort;
-  everything: Effort;
-  handover: Handover | null;
-  excludedChecks: ExcludedCheck[];
-  bill: Bill;
 }
 
 /** Finds the candidate that best meets an objective on development cases, with few calls. */
@@ -76,7 +56,7 @@ export async function screen(
     "seed",
   ]);
   const plan = await loadPlan(runFile);
-  const objective = objectiveOf(options);
+  const objective = checkObjective(options);
   const seed = String(options.seed ?? plan.spec.seed);
   const isJudged = Object.keys(plan.spec.checks).length === 0;
   if (isJudged && plan.spec.judges.length === 0) {
@@ -87,12 +67,12 @@ export async function screen(
   }
   const needsOne = isJudged || objective.saving !== undefined || objective.margin !== undefined;
   const incumbent = options.incumbent ?? (needsOne ? plan.incumbent : plan.spec.incumbent);
-  if (incumbent !== undefined) await systemsOf(plan, [incumbent]);
+  if (incumbent !== undefined) await loadSystems(plan, [incumbent]);
   const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
   const sorted = firstWordings(open).sort((a, b) => byText(a.id, b.id));
   const order = shuffled(sorted, seededRandom(seed));
-  const field = await loadField(plan, order, { incumbent, systems: options.systems });
-  const systems = [...field.systems.values()];
+  const contenders = await loadContenders(plan, order, { incumbent, systems: options.systems });
+  const systems = [...contenders.systems.values()];
   const grading = await loadGrading(plan, systems);
   const cases = order.filter((item) => isJudged || canScore(grading, item));
   if (cases.length === 0) {
@@ -106,7 +86,7 @@ export async function screen(
     command: "screen",
     callees: [...systems, ...grading.graders, ...panel?.judges ?? []],
     snapshot: {
-      ...snapshotOf(plan, { systems, cases, grading }),
+      ...takeSnapshot(plan, { systems, cases, grading }),
       seed,
       objective,
       judges: panel?.judges.map(({ identity }) => identity),
@@ -114,9 +94,9 @@ export async function screen(
     },
   }, options);
 
-  const yardstick = { grading, panel, incumbent: field.systems.get(incumbent!) };
-  const seen = new Measurements(session, cases, yardstick);
-  const incumbentCost = incumbent === undefined ? undefined : field.listCost(incumbent);
+  const qualityMeasure = { grading, panel, incumbent: contenders.systems.get(incumbent!) };
+  const seen = new Measurements(session, cases, qualityMeasure);
+  const incumbentCost = incumbent === undefined ? undefined : contenders.listCost(incumbent);
   const rule = {
     cases: cases.length,
     objective,
@@ -126,14 +106,14 @@ export async function screen(
     mostUnmeasured: isJudged ? MOST_UNSETTLED : undefined,
   };
   const policy = options.dryRun
-    ? dearestPath(field, rule)
-    : screeningPolicy(field.contenders, rule);
+    ? dearestPath(contenders, rule)
+    : screeningPolicy(contenders.listed, rule);
   const rounds: ScreeningRound[] = [];
   let step = policy.next();
   while (!step.done) {
     const round = step.value;
     rounds.push(round);
-    await seen.extend(round.systems.map((name) => field.systems.get(name)!), round.cases);
+    await seen.extend(round.systems.map((name) => contenders.systems.get(name)!), round.cases);
     if (round.systems.some((name) => seen.of(name).length < round.cases)) break;
     step = policy.next(new Map(round.systems.map((name) => [name, seen.observed(name)])));
   }
@@ -157,10 +137,10 @@ export async function screen(
     rows,
     best: rows.find(({ outcome }) => outcome === "best")?.system ?? null,
     rounds,
-    ...effortOf(field, seen, cases.length),
+    ...screeningEffort(contenders, seen, cases.length),
     handover: options.dryRun
       ? null
-      : await handOver(session, { plan, field, seen, rows, yardstick, objective }),
+      : await handOver(session, { plan, contenders, seen, rows, qualityMeasure, objective }),
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),
     ...warned(session.warnings([
@@ -176,7 +156,7 @@ export async function screen(
   };
 }
 
-function objectiveOf({ maxCost, saving, margin }: Objective): Objective {
+function checkObjective({ maxCost, saving, margin }: ScreenObjective): ScreenObjective {
   if (maxCost !== undefined) requireNumber(option("maxCost"), maxCost, { least: 0 });
   if (saving !== undefined) {
     requireNumber(`${option("saving")}, a share such as 0.5,`, saving, { least: 0, most: 1 });
@@ -190,7 +170,7 @@ function objectiveOf({ maxCost, saving, margin }: Objective): Objective {
 
 /** For a dry run: the rounds if the dearest contenders were to take every place. */
 function* dearestPath(
-  { contenders, listCost }: Field,
+  { listed: contenders, listCost }: Contenders,
   rule: ScreeningOptions,
 ): ReturnType<typeof screeningPolicy> {
   const byPrice = (a: string, b: string): number => (listCost(b) || 0) - (listCost(a) || 0);

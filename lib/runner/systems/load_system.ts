@@ -1,10 +1,9 @@
 import { ParityError, quote } from "../../core/error.ts";
 import type { Reply } from "../calls/call.ts";
-import { chatOf } from "../plan/chat.ts";
-import { schemaTest } from "../plan/json_schema.ts";
+import { parseChat } from "../plan/chat.ts";
+import { parsedJson, schemaTest } from "../plan/json_text.ts";
 import type { Sources } from "../plan/sources.ts";
 import type { SystemSpec, Tools } from "../plan/system_schema.ts";
-import { parsedJson } from "../plan/json_text.ts";
 import { appSystem } from "./app/app_system.ts";
 import { modelSystem } from "./model/model_system.ts";
 import type { PriceList } from "./pricing.ts";
@@ -57,7 +56,7 @@ export async function loadSystem(
   const statusOf = ({ status, text, isAssumed }: Reply, input: string): Reply["status"] => {
     if (status !== "ok" || isAssumed) return status;
     if (text.trim() === "") return "empty";
-    const chat = chatOf(input);
+    const chat = parseChat(input);
     const logged = typeof chat === "object" ? chat : undefined;
     if (logged?.tools.length && text.startsWith('{"tool_calls":')) return status;
     const fits = fitsOwn ?? (logged?.schema && schemaTest(logged.schema, "A logged schema"));
@@ -65,8 +64,8 @@ export async function loadSystem(
   };
   return {
     ...system,
-    async answer(desk, item, trial) {
-      return (await system.answer(desk, item, trial)).map((attempt) =>
+    async answer(caller, item, trial) {
+      return (await system.answer(caller, item, trial)).map((attempt) =>
         attempt.failure ? attempt : {
           ...attempt,
           reply: { ...attempt.reply!, status: statusOf(attempt.reply!, item.input) },

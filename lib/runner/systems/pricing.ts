@@ -7,17 +7,17 @@ import type { Reply } from "../calls/call.ts";
 import type { SystemSpec } from "../plan/system_schema.ts";
 
 /** What one system or model charges. */
-export interface Tariff {
+export interface Pricing {
   price: ModelPrice | undefined;
   warnings: Notice[];
   /** The dollars of a reply; `null` if they are unknown. */
   cost(reply: Pick<Reply, "usage" | "costUsd" | "model">): number | null;
 }
 
-/** Finds tariffs. The price table is loaded when the first one needs it. */
+/** Finds what a system charges. The price table is loaded when the first one needs it. */
 export type PriceList = (
   spec: Pick<SystemSpec, "model" | "price" | "cost_per_call" | "recorded">,
-) => Promise<Tariff>;
+) => Promise<Pricing>;
 
 /** Prices from the run file, then from its price file, then the built-in ones. */
 export function priceList(priceFile?: string): PriceList {

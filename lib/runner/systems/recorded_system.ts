@@ -25,7 +25,7 @@ export async function recordedSystem(
   context: { prices: PriceList; sources: Sources; tables: AnswerTables },
 ): Promise<System> {
   const { name, spec: { recorded, model } } = setup;
-  const tariff = await context.prices(setup.spec);
+  const pricing = await context.prices(setup.spec);
   const table = recorded === true ? undefined : await answersIn(recorded!, name, context);
   const find = (item: Case, trial: number): Attempt | undefined =>
     table
@@ -34,13 +34,13 @@ export async function recordedSystem(
       ? { at: "", latencyMs: item.logged.latencyMs, reply: item.logged }
       : undefined;
   const costOf = (attempt?: Attempt): number | null =>
-    attempt?.reply ? tariff.cost(attempt.reply) : null;
+    attempt?.reply ? pricing.cost(attempt.reply) : null;
   return {
     ...setup,
     identity: { recorded, model },
     variables: [],
-    warnings: tariff.warnings,
-    price: tariff.price,
+    warnings: pricing.warnings,
+    price: pricing.price,
     problems: () => Promise.resolve([]),
     // Only a price tells what a call costs without making it, as it would for a live system.
     estimate: () => setup.spec.cost_per_call ?? null,
@@ -88,12 +88,12 @@ async function answersIn(
     const wording = [row.case_id, row.variant ?? ORIGINAL];
     const trial = (repeats.get(JSON.stringify(wording)) ?? 0) + 1;
     repeats.set(JSON.stringify(wording), trial);
-    answers.set(JSON.stringify([...wording, trial]), attemptOf(row));
+    answers.set(JSON.stringify([...wording, trial]), recordedAttempt(row));
   }
   return answers;
 }
 
-function attemptOf(row: Record<string, string>): Attempt {
+function recordedAttempt(row: Record<string, string>): Attempt {
   const number = (name: string): number | undefined => name in row ? Number(row[name]) : undefined;
   const fault = INFRASTRUCTURE_FAILURES.find((status) => status === row.status);
   const reply: Reply = {

@@ -1,7 +1,7 @@
 import type { Notice } from "../../core/notice.ts";
 import type { ModelPrice } from "../../models/price.ts";
 import type { PricedAttempt } from "../calls/call.ts";
-import type { Desk } from "../calls/caller.ts";
+import type { Caller } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
 import type { SystemSpec } from "../plan/system_schema.ts";
 
@@ -28,7 +28,7 @@ export interface System extends Callee, Setup {
   /** All that can change its answers: for the cache key and the snapshot. */
   identity: object;
   /** The attempts of one trial, of which the last counts. None if there is no such answer on record. */
-  answer(desk: Desk, item: Case, trial: number): Promise<PricedAttempt[]>;
+  answer(caller: Caller, item: Case, trial: number): Promise<PricedAttempt[]>;
   /** The likely dollars of one answer with this many output tokens; `null` if that is unknown. */
   estimate(item: Case, outputTokens?: number): number | null;
   /** The most that one attempt can cost, where a price and an output limit settle that. */

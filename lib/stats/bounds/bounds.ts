@@ -1,8 +1,6 @@
 import { tQuantile } from "../distributions.ts";
 import { familyMean, type FamilyShares, familyShares, type FamilyValues } from "../family_mean.ts";
-import { type ScoreTestInput, scoreTestRejects } from "./score_test.ts";
 import { bisect } from "../search.ts";
-import { unseenFailureShare } from "./unseen_failures.ts";
 
 /** A mean with one-sided bounds. With fewer than two families the bounds are NaN. */
 export interface Bounds {
@@ -107,4 +105,67 @@ function lowerBound(test: ScoreTestInput, se: number): number {
   let step = 1 / test.families.effectiveFamilies;
   while (tBound - step > -1 && !rejects(tBound - step)) step *= 4;
   return bisect(rejects, Math.max(-1, tBound - step), tBound);
+}
+
+/** Family differences on [-1, 1], seen from one side. */
+export interface ScoreTestInput {
+  values: ArrayLike<number>;
+  families: FamilyShares;
+  /** The weighted mean of `values`. */
+  mean: number;
+  critical: number;
+  /** 1 tests the values as they are; -1 tests their negatives, for an upper bound. */
+  side: 1 | -1;
+}
+
+/**
+ * Do the data show that the true mean is above `mu`?
+ *
+ * A score test whose variance comes from the most likely distribution on [-1, 1] with mean `mu`.
+ * That distribution may put mass on -1 although none was seen, which is what keeps a small, clean
+ * sample from passing. On pass/fail data with a normal critical value it is Tango's (1998) test.
+ */
+export function scoreTestRejects(input: ScoreTestInput, mu: number): boolean {
+  const { values, families: { shares, effectiveFamilies }, critical, side } = input;
+  const mean = side * input.mean;
+  if (mean <= mu) return false;
+
+  const lambda = critical ** 2 / (mean - mu);
+  const couldHideTotalFailures = lambda * (1 + mu) >= effectiveFamilies;
+  if (couldHideTotalFailures) return false;
+
+  let slope = 0;
+  for (let g = 0; g < shares.length; g++) {
+    const y = shares[g] * (side * values[g] - mu);
+    const denominator = 1 + lambda * y;
+    if (denominator <= 0) return false;
+    slope += y / denominator;
+  }
+  return slope > 0;
+}
+
+/**
+ * The largest share of the cases that could be total failures although no sampled family was one.
+ *
+ * With equal families this is c² / (n + c²), which the score test already allows for. That test
+ * judges each family's spread from its own result, so it is too sure of a few large families that
+ * happened to do well: beside many small ones, ten families with 3% of the cases each let a worse
+ * candidate pass 30% of the time. Here the failures may sit wherever they hide best: the result is
+ * the most of sum(share * p) over chances p whose odds p / (1 - p) add up to c².
+ */
+export function unseenFailureShare(shares: Float64Array, critical: number): number {
+  // At the optimum, 1 - p = level / sqrt(share) in each family that is large enough to get any.
+  let level = 0;
+  for (;;) {
+    let [families, roots, total] = [0, 0, 0];
+    for (let g = 0; g < shares.length; g++) {
+      if (shares[g] <= level * level) continue;
+      families++;
+      roots += Math.sqrt(shares[g]);
+      total += shares[g];
+    }
+    const next = roots / (critical ** 2 + families);
+    if (!(next > level)) return total - level * roots;
+    level = next;
+  }
 }

@@ -1,4 +1,4 @@
-import { type Plan, realFamilies, requiredFamilies, withPrior } from "./sizing.ts";
+import { realFamilies, requiredFamilies, type SizePlan, withPrior } from "./sizing.ts";
 import type { VarianceComponents } from "./variance_components.ts";
 
 /** Dollars to write one case, to write one wording, and to run one trial in both arms. */
@@ -41,7 +41,7 @@ const ONE_TO_TWELVE = Array.from({ length: 12 }, (_, i) => i + 1);
  */
 export function cheapestDesign(
   noise: DevelopmentNoise,
-  plan: Omit<Plan, "variance">,
+  plan: Omit<SizePlan, "variance">,
   costs: DesignCosts,
 ): Design {
   const { variant, trial } = noise.components;
@@ -56,7 +56,7 @@ export function cheapestDesign(
 function sizeDesign(
   noise: DevelopmentNoise,
   { variants, repeats }: { variants: number; repeats: number },
-  plan: Omit<Plan, "variance">,
+  plan: Omit<SizePlan, "variance">,
   costs: DesignCosts,
 ): Design {
   const part = (level: keyof VarianceComponents): number =>

@@ -3,7 +3,7 @@ import { familyShares, type FamilyValues } from "../family_mean.ts";
 import { bisect, smallestInteger } from "../search.ts";
 
 /** A planned test, with scores put on [0, 1] and higher being better. */
-export interface Plan {
+export interface SizePlan {
   /** Of one family's mean difference. */
   variance: number;
   margin: number;
@@ -35,7 +35,7 @@ export function withPrior(variance: number, effectiveFamilies: number): number {
  * The effective families that give the kit's bound the planned power: the sample size of the score
  * test, for the least favourable distribution on [-1, 1] with this variance.
  */
-export function requiredFamilies(plan: Plan): number {
+export function requiredFamilies(plan: SizePlan): number {
   const { atMargin, atTruth } = spreads(plan);
   const reach = normalQuantile(plan.power) * atTruth;
   const needed = (critical: number): number =>
@@ -44,7 +44,7 @@ export function requiredFamilies(plan: Plan): number {
 }
 
 /** The power that the same formula gives `n` effective families. */
-export function powerAt(n: number, plan: Omit<Plan, "power">): number {
+export function powerAt(n: number, plan: Omit<SizePlan, "power">): number {
   if (n < 2) return 0;
   const { atMargin, atTruth } = spreads(plan);
   const slack = Math.sqrt(n) * (plan.margin + plan.delta) -
@@ -53,7 +53,7 @@ export function powerAt(n: number, plan: Omit<Plan, "power">): number {
 }
 
 /** The smallest margin that `n` effective families show with the planned power; NaN if none. */
-export function smallestMargin(n: number, plan: Omit<Plan, "margin">): number {
+export function smallestMargin(n: number, plan: Omit<SizePlan, "margin">): number {
   const isEnough = (margin: number): boolean => powerAt(n, { ...plan, margin }) >= plan.power;
   return isEnough(1) ? bisect(isEnough, 1, Math.max(0, -plan.delta), 1e-9) : NaN;
 }
@@ -64,13 +64,13 @@ export function realFamilies(effective: number, efficiency: number): number {
 }
 
 /** The normal-theory sample size. About half of the plans made with it miss their power. */
-export function textbookPairs({ variance, margin, delta, alpha, power }: Plan): number {
+export function textbookPairs({ variance, margin, delta, alpha, power }: SizePlan): number {
   const z = normalQuantile(1 - alpha) + normalQuantile(power);
   return Math.max(0, Math.ceil(z ** 2 * variance / (margin + delta) ** 2 - 1e-9));
 }
 
 /** The SD of one difference if the candidate were a full margin worse, and as assumed. */
-function spreads(plan: Omit<Plan, "power">): { atMargin: number; atTruth: number } {
+function spreads(plan: Omit<SizePlan, "power">): { atMargin: number; atTruth: number } {
   const { variance, margin, delta } = plan;
   const disagreement = Math.min(1, Math.max(variance + delta ** 2, Math.abs(delta)));
   const b = disagreement + (2 - delta) * margin;

@@ -1,18 +1,28 @@
-import { listOf, ParityError } from "../../core/error.ts";
-import { count } from "../../core/format.ts";
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { count, decimal, integer, percent, plain } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
-import { auditDuplicates, inputsOf, joinedFamilies } from "../../gate/split/audit_duplicates.ts";
-import { caseFactsOf, caseRowsIn } from "../../gate/evidence/case_facts.ts";
-import { designFaults, powerFaults, splitFamilyFaults } from "./design_faults.ts";
-import { sizeRows } from "../../gate/rehearse/holdout_size.ts";
+import { suggest } from "../../core/suggest.ts";
+import {
+  type Contract,
+  declaredBenefits,
+  isSameName,
+  scaleIn,
+} from "../../gate/contract/contract.ts";
+import { caseGroups } from "../../gate/contract/parity_rows.ts";
+import { caseRowsIn, NO_BANK, readCaseFacts } from "../../gate/evidence/case_facts.ts";
+import type { CaseFacts } from "../../gate/evidence/evidence.ts";
 import type { Preregistration } from "../../gate/records.ts";
-import { rehearseContract } from "../../gate/rehearse/rehearse.ts";
-import { scoringGaps } from "../../gate/unfit_results.ts";
-import { undeclaredFacts } from "../../gate/undeclared_facts.ts";
-import { unmatchedNames } from "./unmatched_names.ts";
-import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { sizeRows, type Sizing } from "../../gate/rehearse/holdout_size.ts";
+import { type Rehearsal, rehearseContract } from "../../gate/rehearse/rehearse.ts";
+import { auditDuplicates, indexInputs, joinedFamilies } from "../../gate/split/audit_duplicates.ts";
+import { splitFamilyFaults } from "../../gate/split/split_cases.ts";
+import { scoringGaps, undeclaredFacts } from "../../gate/unfit_results.ts";
+import { differenceBounds } from "../../stats/bounds/bounds.ts";
+import { labelColumn } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
+import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { familySizes } from "../../trials/scoring/groups.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { readCalibration, readDevelopment, type Study } from "../study.ts";
 
 /** Sizes and rehearses the study, and refuses a design that cannot or probably will not work. One
@@ -39,10 +49,10 @@ export async function checkedDesign(
   warnings: Notice[];
 }> {
   const { contract } = study;
-  const inputs = inputsOf(cases.frame);
+  const inputs = indexInputs(cases.frame);
   const joined = joinedFamilies(cases.frame, inputs);
-  const holdout = caseFactsOf(cases.frame, rows, joined);
-  const partitionOf = labelsOf(cases.frame, "partition")?.codes ??
+  const holdout = readCaseFacts(cases.frame, rows, joined);
+  const partitionOf = labelColumn(cases.frame, "partition")?.codes ??
     new Int32Array(cases.frame.length);
   const ids = new Set(holdout.id);
   const twins = (inputs ? auditDuplicates(cases.frame, { inputs, partitionOf, salt: 0 }) : [])
@@ -145,4 +155,122 @@ function refusal(faults: string[], wayOut?: string): ParityError {
     "unfit_design",
     ["The study was not frozen:", ...faults].join("\n  - ") + (wayOut ? `\n${wayOut}` : ""),
   );
+}
+
+/** What makes a holdout unfit for the contract, however large it is. */
+export function designFaults(contract: Contract, cases: CaseFrame, holdout: CaseFacts): string[] {
+  const unassigned = readCaseFacts(cases, caseRowsIn(cases, null)).id;
+  const { rows, core } = caseGroups(contract, holdout);
+  const isInRow = new Uint8Array(holdout.id.length);
+  for (const { group } of rows) group.cases.forEach((c) => isInRow[c] = 1);
+  const uncovered = [...core.cases].filter((c) => !isInRow[c]).map((c) => holdout.id[c]);
+  const bankless = holdout.id.filter((_, c) => holdout.bank[c] === NO_BANK);
+  const names = rows.map(({ group }) => group.name);
+  const some = (ids: string[]): string => `${count(ids.length, "case")} (${listOf(ids, 3)})`;
+  return [
+    ...splitFamilyFaults(cases),
+    unassigned.length > 0 && `${some(unassigned)} without a partition: run parity split`,
+    bankless.length > 0 && `${some(bankless)} in the holdout without a bank: give each one`,
+    core.cases.length === 0 &&
+    "the holdout has no core case in scope, so the incumbent's floor cannot be checked",
+    rows.length === 0 && "there is no parity row: remove parity_gate.rows, or list at least one",
+    new Set(names).size < names.length && `two parity rows have one name: ${listOf(names)}`,
+    ...rows.map(({ group }) =>
+      group.cases.length === 0 && `parity row ${quote(group.name)} matches no holdout case`
+    ),
+    rows.length > 0 && uncovered.length > 0 &&
+    `${some(uncovered)} of core in no parity row: add a row for them`,
+    ...unreachableBenefits(contract, holdout),
+    ...declaredCountFaults(contract, holdout),
+  ].filter((fault) => typeof fault === "string");
+}
+
+/** Why a holdout would probably fail an equal candidate. `accept_low_power` accepts these. */
+export function powerFaults(sizing: Sizing, rehearsal: Rehearsal | null): string[] {
+  const faults = sizing.rows.filter((row) => row.lacking > 0).map((row) =>
+    `${row.name} lacks ${count(row.lacking, "family", "families")}: it needs ${
+      integer(row.needed)
+    } ` +
+    `effective ones, and its ${integer(row.families)} count as ${
+      decimal(row.effectiveFamilies, 1).replace(/\.0$/, "")
+    }` +
+    (row.developmentFamilies === 0
+      ? " (with no development results for it, the most noise possible is assumed)"
+      : "")
+  );
+  const equal = rehearsal?.rows[0];
+  if (!equal || equal.passed >= 0.5) return faults;
+  return [
+    ...faults,
+    `in rehearsal an equal candidate passes ${percent(equal.passed)} of the time. ${
+      rehearsal.advice.find(({ rule }) => rule !== "benefit")?.text ?? ""
+    }`.trim(),
+  ];
+}
+
+function declaredCountFaults(contract: Contract, holdout: CaseFacts): string[] {
+  const lack = (what: string, declared: number, found: number): string[] =>
+    found >= declared ? [] : [
+      `the holdout lacks ${
+        integer(declared - found)
+      } ${what}: the contract declares ${declared}, and it has ${found}`,
+    ];
+  const { banks } = caseGroups(contract, holdout);
+  return [
+    ...Object.entries(contract.task_banks).flatMap(([bank, { base_tasks }]) =>
+      lack(
+        `${bank} cases`,
+        base_tasks ?? 0,
+        banks.find(({ name }) => isSameName(name, bank))?.cases.length ?? 0,
+      )
+    ),
+    ...lack(
+      "adverse cases",
+      contract.parity_gate.adverse_cases,
+      holdout.adverse.filter(Boolean).length,
+    ),
+  ];
+}
+
+/** A benefit that not even a perfect result could show. */
+function unreachableBenefits(contract: Contract, holdout: CaseFacts): string[] {
+  const { core, frontier } = caseGroups(contract, holdout);
+  const declared = declaredBenefits(contract);
+  const weights = familySizes(frontier);
+  const allWon = differenceBounds(
+    { values: weights.map(() => 1), weights },
+    contract.parity_gate.alpha / (declared.length || 1),
+  );
+  return declared.flatMap(([benefit, delta]) => {
+    const bank = benefit === "frontier_gain" ? frontier : core;
+    const isReachable = bank === frontier
+      ? allWon.safeLower * rangeWidth(scaleIn(contract)) > delta!
+      : core.families >= 2;
+    return isReachable ? [] : [
+      `${benefit} of ${plain(delta!)} can never be shown on ${
+        count(bank.families, `${bank.name} family`, `${bank.name} families`)
+      }: ` +
+      "add cases, or drop that benefit",
+    ];
+  });
+}
+
+/** Warnings for names in the contract that match no holdout case and look like a mistake for one that does. */
+export function unmatchedNames(contract: Contract, holdout: CaseFacts): Notice[] {
+  const check = (key: "task_banks" | "request_types", column: (string | null)[]): Notice[] => {
+    const labels = [...new Set(column)].filter((label) => label !== null);
+    const names = Object.keys(contract[key]);
+    const unnamed = labels.filter((label) => !names.some((name) => isSameName(name, label)));
+    return names.filter((name) =>
+      !labels.some((label) => isSameName(name, label)) && suggest(name, unnamed)
+    )
+      .map((name) =>
+        notice(
+          "unmatched_name",
+          `${key} has ${quote(name)}, which no holdout case has.${suggest(name, unnamed)}`,
+          { key, name },
+        )
+      );
+  };
+  return [...check("task_banks", holdout.bank), ...check("request_types", holdout.request_type)];
 }

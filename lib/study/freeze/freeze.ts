@@ -2,25 +2,25 @@ import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, noticeText, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
+import { planFor, scaleIn } from "../../gate/contract/contract.ts";
+import { casesNeedingReview } from "../../gate/contract/mandatory_reviews.ts";
+import { METHOD } from "../../gate/decide.ts";
+import { readCaseFacts } from "../../gate/evidence/case_facts.ts";
+import { packFingerprints } from "../../gate/fingerprints.ts";
+import type { LedgerEntry, Preregistration } from "../../gate/records.ts";
 import { writeWhole } from "../../io/files.ts";
 import { hashJson } from "../../io/hash.ts";
-import { caseFactsOf } from "../../gate/evidence/case_facts.ts";
-import { planFor, scaleIn } from "../../gate/contract/contract.ts";
-import { holdoutOf, latestFreeze, openingsOf, usedRows } from "../ledger/state.ts";
-import { METHOD } from "../../gate/decide.ts";
-import { packFingerprints } from "../ledger/fingerprints.ts";
-import type { LedgerEntry, Preregistration } from "../../gate/records.ts";
+import { REPORT_VERSION } from "../../results/report.ts";
 import type { FreezeResult } from "../../results/study.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { REPORT_VERSION } from "../../views/html/report_data.ts";
-import { checkedDesign } from "./design_checks.ts";
-import { changedFiles, hashFrozenFiles, systemFingerprints } from "./frozen_files.ts";
 import { requireOpeningsKept } from "../frozen_study.ts";
 import { ledgerPath, openLedger } from "../ledger/file.ts";
-import { casesNeedingReview } from "../../gate/contract/mandatory_reviews.ts";
-import { requireDistinctSigners } from "../verify/signatures.ts";
+import { latestFreeze, remainingHoldout, studyOpenings, usedRows } from "../ledger/state.ts";
 import { preregistrationPath, readPreregistration } from "../stored.ts";
 import { casesPath, readStudy, readStudyCases } from "../study.ts";
+import { requireDistinctSigners } from "../verify/signatures.ts";
+import { checkedDesign } from "./design_checks.ts";
+import { changedFiles, hashFrozenFiles, systemHashes } from "./frozen_files.ts";
 
 /** For calls that record or check a date. */
 export interface ClockOptions {
@@ -48,7 +48,7 @@ export async function freeze(
   await using ledger = await openLedger(await ledgerPath(casesPath(study)));
   await requireOpeningsKept(folder, ledger.entries);
 
-  const { rows } = holdoutOf(cases.frame, ledger.entries);
+  const { rows } = remainingHoldout(cases.frame, ledger.entries);
   const latest = latestFreeze(ledger.entries, contract.eval_id);
   const earlier = latest && await unchangedFreeze(folder, latest.preregistration);
   const files = earlier?.files ?? await hashFrozenFiles(study);
@@ -65,7 +65,7 @@ export async function freeze(
   const isReviewIdle = !casesNeedingReview(contract, cases.frame, rows).includes(true) &&
     mandatory_cases.length > 0;
 
-  const holdout = caseFactsOf(cases.frame, rows);
+  const holdout = readCaseFacts(cases.frame, rows);
   const { design, seenRows, warnings } = await checkedDesign(study, cases, {
     rows,
     isCarriedOver: origin !== undefined,
@@ -91,7 +91,7 @@ export async function freeze(
     frozenAt,
     contract,
     files,
-    fingerprints: systemFingerprints(contract, files),
+    fingerprints: systemHashes(contract, files),
     reportVersion: REPORT_VERSION,
     ...design,
     warnings: warnings.filter(({ code }) => FOR_THE_RECEIPT.includes(code)).map(noticeText),
@@ -99,7 +99,7 @@ export async function freeze(
   const isNew = !isUnchanged || hashJson(draft(latest.date)) !== latest.preregistration;
   // Only a study that is carried over while it waits for its one repeat can be frozen once opened.
   const mayRepeat = origin !== undefined &&
-    openingsOf(ledger.entries, origin).every(({ repeat }) => repeat);
+    studyOpenings(ledger.entries, origin).every(({ repeat }) => repeat);
   if (isNew && !mayRepeat) refuseUsedCases(cases.frame, rows, { ledger: ledger.entries, rules });
   const preregistration = draft(isNew ? now.toISOString() : latest.date);
   const hash = hashJson(preregistration);

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { ParityError } from "../../core/error.ts";
-import { namesToHash, statOf, withFile } from "../../io/files.ts";
+import { namesToHash, statIfExists, withFile } from "../../io/files.ts";
 import { hashFile, hashJson } from "../../io/hash.ts";
-import type { Draft } from "../../gate/contract/draft_contract.ts";
+import type { DraftContract } from "../../gate/contract/draft_contract.ts";
 import type { FrozenFile } from "../../gate/records.ts";
 import { ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { CONTRACT_FILE, pathIn, type Study } from "../study.ts";
@@ -38,7 +38,7 @@ export async function changedFiles(
   const [changed, absent]: FrozenFile[][] = [[], []];
   for (const file of files) {
     const path = pathIn({ folder }, file.path);
-    if (!await statOf(path)) absent.push(file);
+    if (!await statIfExists(path)) absent.push(file);
     else if (!await hasHash(path, file.sha256)) changed.push(file);
   }
   return { changed, absent };
@@ -56,8 +56,8 @@ export function changesInWords(
 }
 
 /** One hash per system, of everything that makes it that system. */
-export function systemFingerprints(
-  { systems }: Draft,
+export function systemHashes(
+  { systems }: DraftContract,
   files: readonly FrozenFile[],
 ): ByArm<string> {
   return byArm((arm) => {

@@ -1,17 +1,34 @@
-import { agrees } from "../agrees.ts";
-import { ParityError } from "../../core/error.ts";
-import { warned } from "../../core/notice.ts";
+import { listOf, ParityError } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
+import { spell, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
-import { statOf, writeWhole } from "../../io/files.ts";
-import { sha256 } from "../../io/hash.ts";
-import type { ReadOptions } from "../../formats/read_trials.ts";
-import { attritionFaults } from "../../gate/attrition.ts";
-import { caseFactsOf, caseRowsIn } from "../../gate/evidence/case_facts.ts";
-import { entriesOf, holdoutOf, openingsOf } from "../ledger/state.ts";
-import { type GateResult, gateResult } from "../../results/receipt.ts";
-import { gatherEvidence } from "../../gate/evidence/gather_evidence.ts";
+import { type ReadOptions, readTrials } from "../../formats/read_trials.ts";
+import {
+  columnsFor,
+  type Contract,
+  scoreOptions,
+  systemNames,
+} from "../../gate/contract/contract.ts";
+import { casesNeedingReview } from "../../gate/contract/mandatory_reviews.ts";
+import { caseRowsIn, readCaseFacts } from "../../gate/evidence/case_facts.ts";
+import type { CaseFacts } from "../../gate/evidence/evidence.ts";
+import { align, type Alignment, gatherEvidence } from "../../gate/evidence/gather_evidence.ts";
 import type { LedgerEntry, Receipt } from "../../gate/records.ts";
-import { refuseSlips, slipError } from "../../gate/unfit_results.ts";
+import {
+  attritionFaults,
+  refuseUnfitResults,
+  undeclaredFacts,
+  unopenedError,
+} from "../../gate/unfit_results.ts";
+import { statIfExists, writeWhole } from "../../io/files.ts";
+import { sha256 } from "../../io/hash.ts";
+import { type GateResult, gateResult } from "../../results/receipt.ts";
+import { pickRows } from "../../table/frame.ts";
+import type { Table } from "../../table/table.ts";
+import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
+import { byArm, requireSystem } from "../../trials/pairing/arms.ts";
+import { scoreTrials } from "../../trials/scoring/scored.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import {
   freezeEntry,
@@ -19,13 +36,13 @@ import {
   readFrozenStudy,
   requireOpeningsKept,
 } from "../frozen_study.ts";
-import { readHoldoutPairs } from "./holdout_trials.ts";
 import { ledgerPath, openLedger } from "../ledger/file.ts";
-import { makeReceipt, type Run } from "./make_receipt.ts";
-import { casesNeedingReview } from "../../gate/contract/mandatory_reviews.ts";
-import { writeReceiptViews } from "./receipt_views.ts";
+import { entriesWithType, remainingHoldout, studyOpenings } from "../ledger/state.ts";
 import { besideReceipt, evidenceJson, readReceipt, receiptPath } from "../stored.ts";
-import { casesPath, readStudyCases } from "../study.ts";
+import { casesPath, readOptions, readStudyCases } from "../study.ts";
+import { agrees } from "../verify/replay.ts";
+import { type HoldoutResults, makeReceipt } from "./make_receipt.ts";
+import { writeReceiptViews } from "./receipt_views.ts";
 
 /** The result of `gate`, with the paths of what it wrote. */
 export interface GateRun extends GateResult {
@@ -73,20 +90,20 @@ async function readRun(
   study: FrozenStudy,
   files: string[],
   { ledger, onProgress }: { ledger: readonly LedgerEntry[] } & Pick<ReadOptions, "onProgress">,
-): Promise<Run> {
+): Promise<HoldoutResults> {
   const { contract, hash } = study;
   const { index, first } = freezeEntry(study, ledger);
   const { table, frame } = await readStudyCases(study);
-  const holdout = holdoutOf(frame, ledger, { index, first });
-  const facts = caseFactsOf(frame, holdout.rows, study.preregistration.joinedFamilies);
+  const holdout = remainingHoldout(frame, ledger, { index, first });
+  const facts = readCaseFacts(frame, holdout.rows, study.preregistration.joinedFamilies);
   const declaredCases = caseRowsIn(frame, "holdout").length;
   if (facts.id.length < declaredCases) {
     const faults = attritionFaults(
       contract,
-      caseFactsOf(frame, holdoutOf(frame, ledger.slice(0, first)).rows),
+      readCaseFacts(frame, remainingHoldout(frame, ledger.slice(0, first)).rows),
       facts,
     );
-    if (faults.length > 0) throw slipError(faults);
+    if (faults.length > 0) throw unopenedError(faults);
   }
   const aligned = await readHoldoutPairs(files, {
     contract,
@@ -97,9 +114,9 @@ async function readRun(
   }, onProgress);
   const { pairs } = aligned;
   const evidence = gatherEvidence(contract, facts, aligned);
-  refuseSlips(contract, facts, aligned, {
+  refuseUnfitResults(contract, facts, aligned, {
     needReview: casesNeedingReview(contract, frame, holdout.rows),
-    isRepeat: openingsOf(ledger, hash).some((entry) => entry.repeat),
+    isRepeat: studyOpenings(ledger, hash).some((entry) => entry.repeat),
     evidence,
   });
   const json = evidenceJson(evidence);
@@ -117,18 +134,18 @@ async function readRun(
 
 /** The receipt that these results already have. One that a crash kept from the disk is written now. */
 async function earlierReceipt(
-  run: Run,
+  run: HoldoutResults,
   ledger: readonly LedgerEntry[],
 ): Promise<Receipt | undefined> {
   const { study, cases } = run;
   for (
-    const opening of entriesOf(ledger, "open").filter((entry) =>
+    const opening of entriesWithType(ledger, "open").filter((entry) =>
       entry.preregistration === study.hash
     )
   ) {
     const path = receiptPath(study.folder, opening.receipt);
     const isSame = opening.evidence === run.hash;
-    if (await statOf(path)) {
+    if (await statIfExists(path)) {
       const stored = await readReceipt(path);
       // Rows in another order can change the last digit of a mean.
       if (isSame || (stored.evidence.scores && agrees(stored.evidence, run.evidence))) {
@@ -136,7 +153,7 @@ async function earlierReceipt(
       }
     } else if (isSame) {
       const before = ledger.slice(0, ledger.indexOf(opening));
-      const holdout = holdoutOf(cases, before, freezeEntry(study, before));
+      const holdout = remainingHoldout(cases, before, freezeEntry(study, before));
       const { receipt, text } = makeReceipt({ ...run, holdout }, before, opening.date);
       if (receipt.id !== opening.receipt) {
         throw new ParityError(
@@ -149,4 +166,61 @@ async function earlierReceipt(
       return receipt;
     }
   }
+}
+
+/**
+ * Reads results for the gate, as the contract says: the one place where holdout rows are released.
+ * Trials of quarantined and exposed cases are dropped; those of any other case are refused.
+ */
+export async function readHoldoutPairs(
+  files: readonly string[],
+  study: {
+    contract: Contract;
+    cases: Table;
+    frame: CaseFrame;
+    holdout: CaseFacts;
+    declaredCases: number;
+  },
+  onProgress?: ReadOptions["onProgress"],
+): Promise<Alignment> {
+  const { contract, cases, holdout } = study;
+  const only = columnsFor(contract);
+  try {
+    let trials = await readTrials(files, { ...readOptions(contract), cases, only, onProgress });
+    refuseOtherCases(trials);
+    const undeclared = undeclaredFacts(contract, toTrialFrame(trials), study.frame);
+    if (undeclared.length > 0) throw new ParityError("unfit_results", undeclared.join("\n  - "));
+    if (holdout.id.length < study.declaredCases) trials = onlyCases(trials, new Set(holdout.id));
+    const scored = scoreTrials(trials, scoreOptions(contract), "holdout");
+    const names = systemNames(contract);
+    const systems = byArm((arm) =>
+      requireSystem(scored.systems, names[arm], `systems.${arm}.name`)
+    );
+    return align(contract, holdout, { scored, systems });
+  } catch (error) {
+    if (!(error instanceof ParityError)) throw error;
+    throw unopenedError([spell(error, "contract")]);
+  }
+}
+
+function refuseOtherCases(trials: Table): void {
+  const { cases, caseColumns } = toTrialFrame(trials);
+  const partition = caseColumns.get("partition")!;
+  const others = cases.values.filter((id, code) => id !== null && partition.at(code) !== "holdout");
+  if (others.length === 0) return;
+  throw new ParityError(
+    "unfit_results",
+    `the results have ${count(others.length, "case")} from outside the holdout (${
+      listOf(others, 3)
+    }). Give the holdout's results alone.`,
+  );
+}
+
+function onlyCases(trials: Table, ids: ReadonlySet<string>): Table {
+  const frame = toTrialFrame(trials);
+  const isKept = frame.cases.values.map((id) => ids.has(id as string));
+  const rows = frame.cases.codes.map((code, row) => isKept[code] ? row : -1).filter((row) =>
+    row >= 0
+  );
+  return toTrialTable(pickRows(frame, rows), frame.facts);
 }

@@ -1,10 +1,10 @@
 import { type Notice, spell } from "../../core/notice.ts";
 import { sha256 } from "../../io/hash.ts";
-import { entriesOf, type Holdout, openingsOf, usedRows } from "../ledger/state.ts";
+import { entriesWithType, type Holdout, studyOpenings, usedRows } from "../ledger/state.ts";
 import { allowsRepeat, decide, METHOD, withholdsScores } from "../../gate/decide.ts";
 import type { Evidence, Facts } from "../../gate/evidence/evidence.ts";
 import type { LedgerEntry, LedgerEvent, Receipt } from "../../gate/records.ts";
-import { resultsFingerprint } from "../ledger/results_fingerprint.ts";
+import { resultsHash } from "../../gate/fingerprints.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { freezeEntry, type FrozenStudy } from "../frozen_study.ts";
@@ -12,7 +12,7 @@ import { keepsSealedTrials, sealScoredTrials } from "./repeat_seal.ts";
 import { evidenceJson, receiptId, receiptText } from "../stored.ts";
 
 /** Holdout results, read and reduced. */
-export interface Run {
+export interface HoldoutResults {
   study: FrozenStudy;
   cases: CaseFrame;
   holdout: Holdout;
@@ -27,12 +27,12 @@ export interface Run {
 
 /** Decides on a run, given the ledger before it. The same arguments give the same bytes. */
 export function makeReceipt(
-  run: Run,
+  run: HoldoutResults,
   ledger: readonly LedgerEntry[],
   date: string,
 ): { receipt: Receipt; text: string; opening: LedgerEvent } {
   const { study: { contract, preregistration, hash }, pairs } = run;
-  const results = resultsFingerprint(run.evidence);
+  const results = resultsHash(run.evidence);
   const facts = custodyFacts(run, ledger, { date, results });
   const full = decide(contract, run.evidence, facts);
   const isWithheld = withholdsScores(full, facts);
@@ -68,13 +68,13 @@ export function makeReceipt(
 }
 
 function custodyFacts(
-  { study, cases, holdout, pairs, warnings }: Run,
+  { study, cases, holdout, pairs, warnings }: HoldoutResults,
   ledger: readonly LedgerEntry[],
   { date, results }: { date: string; results: number | null },
 ): Facts {
   const { contract, preregistration, hash } = study;
-  const spent = entriesOf(ledger, "open").filter((entry) => entry.spent);
-  const own = openingsOf(ledger, hash);
+  const spent = entriesWithType(ledger, "open").filter((entry) => entry.spent);
+  const own = studyOpenings(ledger, hash);
   const isRepeat = own.length === 1 && own[0].repeat !== null &&
     keepsSealedTrials(contract, pairs, own[0].repeat);
   const isSeenBefore = !isRepeat &&
@@ -102,8 +102,8 @@ function custodyFacts(
 
 /** Under any freeze of these rules, so that freezing again does not undo a stop. */
 export function wasStoppedForHarm(ledger: readonly LedgerEntry[], rules: string): boolean {
-  const stopped = entriesOf(ledger, "stop").map((entry) => entry.preregistration);
-  return entriesOf(ledger, "freeze").some((entry) =>
+  const stopped = entriesWithType(ledger, "stop").map((entry) => entry.preregistration);
+  return entriesWithType(ledger, "freeze").some((entry) =>
     entry.rules === rules && stopped.includes(entry.preregistration)
   );
 }

@@ -1,19 +1,19 @@
 import { type CostResult, pairedCosts } from "../../analysis/cost/accepted_task_cost.ts";
 import { rowCounts } from "../../analysis/settings.ts";
 import { warned } from "../../core/notice.ts";
-import { readText, statOf, writeWhole } from "../../io/files.ts";
 import { costRules } from "../../gate/contract/contract.ts";
-import { custodyResult, gateResult, receiptCases } from "../../results/receipt.ts";
 import type { Receipt } from "../../gate/records.ts";
+import { readText, statIfExists, writeWhole } from "../../io/files.ts";
+import { custodyResult, gateResult, receiptCases } from "../../results/receipt.ts";
+import { type AnyResult, embeddedReport } from "../../results/report.ts";
+import { costPerRow } from "../../trials/cost/row_costs.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
-import { rowCostsOf } from "../../trials/cost/row_costs.ts";
-import { embeddedReport, reportData } from "../../views/html/report_data.ts";
 import { wordGate } from "../../views/gate/words.ts";
+import { reportData } from "../../views/html/report.ts";
 import { markdownText } from "../../views/terminal/markdown.ts";
-import type { AnyResult } from "../../views/kinds.ts";
 import { spellWording } from "../../views/wording.ts";
-import { checkSignatures } from "../verify/signatures.ts";
 import { besideReceipt } from "../stored.ts";
+import { checkSignatures } from "../verify/signatures.ts";
 
 /**
  * Writes a receipt's report and Markdown summary beside it. Cost in its parts needs the trials;
@@ -51,7 +51,7 @@ function costSection(receipt: Receipt, pairs: Pairs): CostResult[] {
   const { scored, systems } = pairs;
   if (receipt.verdict === "invalid" || !receipt.cost) return [];
   const { scoring, parity_gate: { alpha } } = receipt.preregistration.contract;
-  const perRow = rowCostsOf(scored.frame, costRules(receipt.preregistration.contract));
+  const perRow = costPerRow(scored.frame, costRules(receipt.preregistration.contract));
   const { rows, ratios, warnings } = pairedCosts(pairs, perRow, {
     alpha,
     costliestBefore: receipt.facts.costliestInDevelopment,
@@ -76,6 +76,6 @@ function costSection(receipt: Receipt, pairs: Pairs): CostResult[] {
 }
 
 async function earlierCostSection(page: string): Promise<AnyResult[]> {
-  const earlier = await statOf(page) && embeddedReport(await readText(page));
+  const earlier = await statIfExists(page) && embeddedReport(await readText(page));
   return earlier?.data.results.filter(({ kind }) => kind === "cost") ?? [];
 }

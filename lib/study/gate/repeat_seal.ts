@@ -4,8 +4,8 @@ import type { Evidence } from "../../gate/evidence/evidence.ts";
 import type { RepeatSeal } from "../../gate/records.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
-import { rowsOf } from "../../trials/scoring/scored.ts";
-import { isExcluded, statusOf } from "../../trials/schema/status.ts";
+import { systemRows } from "../../trials/scoring/scored.ts";
+import { isExcluded, statusName } from "../../trials/schema/status.ts";
 
 /** A stored seal depends on this list and its order. */
 const SEALED_COLUMNS = [
@@ -48,13 +48,13 @@ function seal(
   const whole: string[] = [];
   const cases = new Map([...withGaps].map((id): [string, string[]] => [id, []]));
   for (const arm of ARMS) {
-    for (const row of rowsOf(scored, systems[arm])) {
+    for (const row of systemRows(scored, systems[arm])) {
       if (isExcluded(frame.status[row])) continue;
       const id = frame.cases.at(row) as string;
       const trial = JSON.stringify([
         id,
         arm,
-        statusOf(frame.status[row]),
+        statusName(frame.status[row]),
         ...columns.map((column) => `${column?.at(row) ?? ""}`),
       ]);
       if (cases.has(id)) cases.get(id)!.push(sha256(trial).slice(0, 16));

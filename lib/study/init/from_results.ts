@@ -7,12 +7,12 @@ import { toCsv } from "../../formats/tables/to_csv.ts";
 import { type Arm, byArm } from "../../trials/pairing/arms.ts";
 import { firstItems } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf, pickRows } from "../../table/frame.ts";
+import { type Frame, labelColumn, pickRows } from "../../table/frame.ts";
 import { privateColumns } from "../../trials/schema/privacy.ts";
 import { toScore } from "../../trials/scoring/scale.ts";
-import { rowsOf } from "../../trials/scoring/scored.ts";
-import { type Table, tableOf } from "../../table/table.ts";
-import { trialFrameOf, trialTableOf } from "../../trials/check/trial_frame.ts";
+import { systemRows } from "../../trials/scoring/scored.ts";
+import { type Table, toTable } from "../../table/table.ts";
+import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { CASE_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { StudyStart } from "./sample_study.ts";
 
@@ -28,15 +28,17 @@ export function studyFromResults(
   const size = sizeHoldout({ variance: { ...variance, rows: [core] }, margin: options.margin });
   const { frame } = scored;
   const modelOf = (arm: Arm): string | null => {
-    const models = new Set(labelsOf(frame, "model_used")?.pick(rowsOf(scored, systems[arm])));
+    const models = new Set(
+      labelColumn(frame, "model_used")?.pick(systemRows(scored, systems[arm])),
+    );
     return models.size === 1 ? [...models][0] as string | null : null;
   };
 
   const isCaseColumn = (name: string): boolean => name in CASE_SCHEMA.columns;
   const hidden = privateColumns(trials);
   const rows = Int32Array.from([
-    ...rowsOf(scored, systems.incumbent),
-    ...rowsOf(scored, systems.candidate),
+    ...systemRows(scored, systems.incumbent),
+    ...systemRows(scored, systems.candidate),
   ]).sort();
   const wordings = firstItems(frame.variants).filter((row) => row >= 0).sort();
   return {
@@ -61,8 +63,8 @@ export function studyFromResults(
       hasCost: frame.columns.has("cost_usd") || frame.columns.has("cost_model"),
     },
     files: {
-      "cases.csv": csvOf(pickRows(frame, wordings), isCaseColumn),
-      "development.csv": csvOf(
+      "cases.csv": columnsAsCsv(pickRows(frame, wordings), isCaseColumn),
+      "development.csv": columnsAsCsv(
         pickRows(frame, rows),
         (name) => !["partition", "copy_of"].includes(name) && !hidden.includes(name),
       ),
@@ -71,18 +73,18 @@ export function studyFromResults(
 }
 
 function allDevelopment(results: Table): Table {
-  const frame = trialFrameOf(results);
+  const frame = toTrialFrame(results);
   const partition = new Labels("partition", new Int32Array(frame.length).fill(1), [
     null,
     "development",
   ]);
-  return trialTableOf(
+  return toTrialTable(
     { ...frame, columns: new Map(frame.columns).set("partition", partition) },
     frame.facts,
   );
 }
 
-function csvOf(frame: Frame, isKept: (column: string) => boolean): string {
+function columnsAsCsv(frame: Frame, isKept: (column: string) => boolean): string {
   const columns = new Map([...frame.columns].filter(([name]) => isKept(name)));
-  return toCsv(tableOf({ ...frame, columns }, { warnings: [] }), { evidence: true });
+  return toCsv(toTable({ ...frame, columns }, { warnings: [] }), { evidence: true });
 }

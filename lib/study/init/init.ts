@@ -1,15 +1,15 @@
 import { basename, join, resolve } from "node:path";
 import type { CostOptions } from "../../analysis/cost/accepted_task_cost.ts";
-import { ANALYSIS_OPTIONS } from "../../analysis/options.ts";
+import { ANALYSIS_OPTIONS } from "../../analysis/settings.ts";
 import { ParityError } from "../../core/error.ts";
 import { count, series } from "../../core/format.ts";
 import { checkOptions } from "../../core/options.ts";
-import { statOf, writeWhole } from "../../io/files.ts";
+import { statIfExists, writeWhole } from "../../io/files.ts";
 import { readCases } from "../../formats/read_trials.ts";
 import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
 import { contractJsonSchema } from "../../gate/contract/schema.ts";
-import { packFingerprints } from "../ledger/fingerprints.ts";
-import { caseFrameOf } from "../../trials/check/case_frame.ts";
+import { packFingerprints } from "../../gate/fingerprints.ts";
+import { toCaseFrame } from "../../trials/check/case_frame.ts";
 import type { Table } from "../../table/table.ts";
 import { contractText } from "./contract_template.ts";
 import { ledgerPath, openLedger } from "../ledger/file.ts";
@@ -42,7 +42,7 @@ export async function initStudy(folder: string, options: InitOptions = {}): Prom
   };
   const taken = [];
   const names = [...Object.keys(files), ...options.from ? ["ledger.jsonl"] : []];
-  for (const name of names) if (await statOf(join(folder, name))) taken.push(name);
+  for (const name of names) if (await statIfExists(join(folder, name))) taken.push(name);
   if (taken.length > 0) {
     throw new ParityError(
       "file_exists",
@@ -59,7 +59,7 @@ export async function initStudy(folder: string, options: InitOptions = {}): Prom
 
 /** Whoever has a case's results has seen it, so no edit of the cases file may make it a holdout. */
 async function recordAsSeen(casesPath: string): Promise<void> {
-  const cases = caseFrameOf(await readCases(casesPath));
+  const cases = toCaseFrame(await readCases(casesPath));
   const rows = caseRowsIn(cases, "development");
   await using ledger = await openLedger(await ledgerPath(casesPath));
   await ledger.append({

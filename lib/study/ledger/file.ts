@@ -1,9 +1,8 @@
 import { dirname, join } from "node:path";
 import { ParityError } from "../../core/error.ts";
-import { readText, statOf, writeWhole } from "../../io/files.ts";
-import { hashJson } from "../../io/hash.ts";
-import { lockFile } from "../../io/lock.ts";
 import type { LedgerEntry, LedgerEvent } from "../../gate/records.ts";
+import { lockFile, readText, statIfExists, writeWhole } from "../../io/files.ts";
+import { hashJson } from "../../io/hash.ts";
 import { LEDGER_ENTRY_SCHEMA } from "../stored_schemas.ts";
 
 /** A ledger that this process alone may add to, until it is disposed of. */
@@ -22,7 +21,7 @@ export async function ledgerPath(casesPath: string): Promise<string> {
 
 /** The entries of a ledger, whose chain of hashes must be whole; none if there is no file. */
 export async function readLedger(path: string): Promise<LedgerEntry[]> {
-  if (!await statOf(path)) return [];
+  if (!await statIfExists(path)) return [];
   const entries: LedgerEntry[] = [];
   for (const line of (await readText(path)).split("\n").filter((line) => line.trim() !== "")) {
     const entry = parsed(line);

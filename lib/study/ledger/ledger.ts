@@ -2,19 +2,19 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { option, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
+import type { DraftContract } from "../../gate/contract/draft_contract.ts";
 import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
-import { exposedRows, holdoutOf, saltOf, usedRows } from "./state.ts";
-import type { Draft } from "../../gate/contract/draft_contract.ts";
-import { packFingerprints } from "./fingerprints.ts";
+import { packFingerprints } from "../../gate/fingerprints.ts";
 import type { LedgerEntry, LedgerEvent } from "../../gate/records.ts";
 import type { LedgerResult } from "../../results/study.ts";
+import { shownId } from "../../table/free_text.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { shownId } from "../../trials/schema/privacy.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import { requireOpeningsKept } from "../frozen_study.ts";
-import { ledgerPath, openLedger, readLedger } from "./file.ts";
 import { casesPath, readDraft, readStudyCases, type Study } from "../study.ts";
 import { writePartitions } from "../write_partitions.ts";
+import { ledgerPath, openLedger, readLedger } from "./file.ts";
+import { exposedRows, ledgerSalt, remainingHoldout, usedRows } from "./state.ts";
 
 /** What a custodian can record. */
 export const ACTIONS = ["access", "expose", "quarantine", "retire"] as const;
@@ -43,7 +43,7 @@ export async function ledger(path: string, action?: LedgerAction): Promise<Ledge
   const [{ frame }, entries] = [await readStudyCases(study), await readLedger(file)];
   await requireOpeningsKept(study.folder, entries);
   const holdoutCases = caseRowsIn(frame, "holdout").length;
-  const { rows, quarantined: { length: quarantined } } = holdoutOf(frame, entries);
+  const { rows, quarantined: { length: quarantined } } = remainingHoldout(frame, entries);
   const used = usedRows(frame, rows, { ledger: entries }).size;
   return {
     kind: "ledger",
@@ -62,7 +62,7 @@ export async function ledger(path: string, action?: LedgerAction): Promise<Ledge
         date,
         type,
         by: "by" in entry ? entry.by : null,
-        detail: detailOf(entry),
+        detail: describeEntry(entry),
         hash,
       };
     }),
@@ -80,7 +80,11 @@ function requireAction(action: LedgerAction): void {
   );
 }
 
-async function record(study: Study<Draft>, file: string, options: LedgerAction): Promise<void> {
+async function record(
+  study: Study<DraftContract>,
+  file: string,
+  options: LedgerAction,
+): Promise<void> {
   const { action, now = new Date() } = options;
   const ids = options.cases?.map(shownId) ?? [];
   const { frame } = await readStudyCases(study);
@@ -124,7 +128,7 @@ async function record(study: Study<Draft>, file: string, options: LedgerAction):
   }
   if (action === "access") return await append({ type: "access", by, reason });
 
-  const rows = holdoutRowsOf(frame, ids);
+  const rows = findHoldoutRows(frame, ids);
   if (action === "expose") {
     return await append({
       type: "expose",
@@ -148,7 +152,7 @@ function spentRows(cases: CaseFrame, entries: readonly LedgerEntry[]): Set<numbe
   const rows = caseRowsIn(cases, "holdout");
 
   const spent = usedRows(cases, rows, { ledger: entries, rules: "" })
-    .union(exposedRows(cases, rows, entries, saltOf(entries)));
+    .union(exposedRows(cases, rows, entries, ledgerSalt(entries)));
   if (spent.size === 0) {
     throw new ParityError(
       "nothing_to_do",
@@ -158,7 +162,7 @@ function spentRows(cases: CaseFrame, entries: readonly LedgerEntry[]): Set<numbe
   return spent;
 }
 
-function holdoutRowsOf(cases: CaseFrame, ids: readonly string[]): Int32Array {
+function findHoldoutRows(cases: CaseFrame, ids: readonly string[]): Int32Array {
   const rowOf = new Map(
     Array.from(caseRowsIn(cases, "holdout"), (row) => [cases.cases.at(row), row]),
   );
@@ -169,7 +173,7 @@ function holdoutRowsOf(cases: CaseFrame, ids: readonly string[]): Int32Array {
   return Int32Array.from(ids, (id) => rowOf.get(id)!);
 }
 
-function detailOf(entry: LedgerEntry): string {
+function describeEntry(entry: LedgerEntry): string {
   switch (entry.type) {
     case "start":
       return "the ledger begins";

@@ -1,12 +1,12 @@
-import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { shownId } from "../../trials/schema/privacy.ts";
 import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
 import type { Quarantine } from "../../gate/evidence/evidence.ts";
-import { rowsMatching } from "./fingerprints.ts";
+import { rowsMatching } from "../../gate/fingerprints.ts";
 import type { LedgerEntry } from "../../gate/records.ts";
+import { shownId } from "../../table/free_text.ts";
+import type { CaseFrame } from "../../trials/check/case_frame.ts";
 
 /** The entries of one type. */
-export function entriesOf<Type extends LedgerEntry["type"]>(
+export function entriesWithType<Type extends LedgerEntry["type"]>(
   ledger: readonly LedgerEntry[],
   type: Type,
 ): Extract<LedgerEntry, { type: Type }>[] {
@@ -20,12 +20,12 @@ export function latestFreeze(
   ledger: readonly LedgerEntry[],
   evalId: string,
 ): Extract<LedgerEntry, { type: "freeze" }> | undefined {
-  return entriesOf(ledger, "freeze").findLast((entry) => entry.evalId === evalId);
+  return entriesWithType(ledger, "freeze").findLast((entry) => entry.evalId === evalId);
 }
 
 /** The hashes of a freeze and of those that it continues under a later method: they are one study. */
-export function lineageOf(ledger: readonly LedgerEntry[], hash: string): string[] {
-  const freezes = entriesOf(ledger, "freeze");
+export function freezeLineage(ledger: readonly LedgerEntry[], hash: string): string[] {
+  const freezes = entriesWithType(ledger, "freeze");
   const origin = freezes.find((entry) => entry.preregistration === hash)?.origin ?? hash;
   return [
     origin,
@@ -34,12 +34,12 @@ export function lineageOf(ledger: readonly LedgerEntry[], hash: string): string[
 }
 
 /** The openings of a study's holdout that read its scores. */
-export function openingsOf(
+export function studyOpenings(
   ledger: readonly LedgerEntry[],
   hash: string,
 ): Extract<LedgerEntry, { type: "open" }>[] {
-  const lineage = lineageOf(ledger, hash);
-  return entriesOf(ledger, "open").filter((entry) =>
+  const lineage = freezeLineage(ledger, hash);
+  return entriesWithType(ledger, "open").filter((entry) =>
     entry.spent && lineage.includes(entry.preregistration)
   );
 }
@@ -58,8 +58,8 @@ export function exposedRows(
 }
 
 /** The salt of a ledger's fingerprints. An empty ledger has none to match. */
-export function saltOf(ledger: readonly LedgerEntry[]): number {
-  return entriesOf(ledger, "start")[0]?.salt ?? 0;
+export function ledgerSalt(ledger: readonly LedgerEntry[]): number {
+  return entriesWithType(ledger, "start")[0]?.salt ?? 0;
 }
 
 /** A holdout as the ledger leaves it. */
@@ -81,19 +81,19 @@ export interface FreezePlace {
  * The holdout of a freeze in the ledger, or of one to come. Families
  * exposed before it have left, and quarantined cases have left whenever that was.
  */
-export function holdoutOf(
+export function remainingHoldout(
   cases: CaseFrame,
   ledger: readonly LedgerEntry[],
   { index: frozenAt, first }: FreezePlace = { index: ledger.length, first: ledger.length },
 ): Holdout {
-  const salt = saltOf(ledger);
+  const salt = ledgerSalt(ledger);
   const exposedIn = (entries: readonly LedgerEntry[], rows: Int32Array): Set<number> =>
     exposedRows(cases, rows, entries, salt);
   const declared = caseRowsIn(cases, "holdout");
   const gone = exposedIn(ledger.slice(0, frozenAt), declared);
 
   const quarantines = new Map(
-    entriesOf(ledger, "quarantine").toReversed().flatMap((entry) =>
+    entriesWithType(ledger, "quarantine").toReversed().flatMap((entry) =>
       entry.cases.map((
         id,
       ) => [shownId(id), {
@@ -122,22 +122,24 @@ export function usedRows(
   { ledger, rules, except }: { ledger: readonly LedgerEntry[]; rules?: string; except?: string },
 ): Set<number> {
   const opened = new Set(
-    entriesOf(ledger, "open").filter((entry) => entry.spent).map((entry) => entry.preregistration),
+    entriesWithType(ledger, "open").filter((entry) => entry.spent).map((entry) =>
+      entry.preregistration
+    ),
   );
   const run = new Set(
     ledger.flatMap((entry) =>
       entry.type !== "freeze" && "preregistration" in entry ? [entry.preregistration] : []
     ),
   );
-  const excepted = except === undefined ? [] : lineageOf(ledger, except);
-  const spent = entriesOf(ledger, "freeze").filter(({ preregistration, rules: own }) =>
+  const excepted = except === undefined ? [] : freezeLineage(ledger, except);
+  const spent = entriesWithType(ledger, "freeze").filter(({ preregistration, rules: own }) =>
     !excepted.includes(preregistration) &&
     (opened.has(preregistration) ||
       (rules !== undefined && own !== rules && run.has(preregistration)))
   );
   return rowsMatching(
     cases,
-    { rows, salt: saltOf(ledger) },
+    { rows, salt: ledgerSalt(ledger) },
     spent.map((freeze) => freeze.fingerprints),
   );
 }

@@ -1,16 +1,15 @@
-import { agrees } from "../agrees.ts";
 import { count } from "../../core/format.ts";
-import { caveatsOf, claimOf } from "../../gate/claim.ts";
+import { claimCaveats, wordClaim } from "../../gate/claim.ts";
 import { decide, type Decision, METHOD } from "../../gate/decide.ts";
 import type { Receipt } from "../../gate/records.ts";
-import type { Check } from "../../results/study.ts";
+import type { VerificationCheck } from "../../results/study.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import { looksLikeShares } from "../../trials/pairing/scoring_flaw.ts";
 
 /** A stored decision, made again. `decision` is today's, unless the receipt is false or too new. */
 export interface Replay {
-  check: Check;
+  check: VerificationCheck;
   decision?: Decision;
   cannotTell: string[];
 }
@@ -24,7 +23,11 @@ const OBSERVED = ["name", "margin", "incumbentMean", "candidateMean", "differenc
  */
 export function replay(receipt: Receipt): Replay {
   const method = receipt.method ?? 1;
-  const told = (result: Check["result"], detail: string, decision?: Decision): Replay => ({
+  const told = (
+    result: VerificationCheck["result"],
+    detail: string,
+    decision?: Decision,
+  ): Replay => ({
     check: { check: "verdict", result, detail },
     decision,
     cannotTell: decision && method < METHOD ? unrecorded(receipt) : [],
@@ -91,7 +94,8 @@ function isConsistent(receipt: Receipt, decision: Decision): boolean {
     expires,
   ];
   return method === receipt.method && agrees(observed(decision), observed(receipt)) &&
-    receipt.claim === claimOf(contract, receipt, receipt, caveatsOf(contract, evidence, facts));
+    receipt.claim ===
+      wordClaim(contract, receipt, receipt, claimCaveats(contract, evidence, facts));
 }
 
 function hasShares({ preregistration: { contract }, evidence: { scores } }: Receipt): boolean {
@@ -112,4 +116,28 @@ function unrecorded({ evidence: { cases, counts, scores, otherModels } }: Receip
     isPriced && "the costliest single trial, so the ceiling rests on each case's mean",
     isPriced && "whether a cost of 0 was a price, and how much of a cost was grading",
   ].filter((text) => text !== false);
+}
+
+/**
+ * Whether `actual` has everything that `expected` has, with numbers equal but for rounding. Keys in
+ * `ignored` are passed over at any depth.
+ */
+export function agrees(
+  expected: unknown,
+  actual: unknown,
+  ignored: readonly string[] = [],
+): boolean {
+  if (typeof expected === "number" && typeof actual === "number") {
+    return Math.abs(expected - actual) <= 1e-9 * Math.max(1, Math.abs(expected));
+  }
+  if (typeof expected !== "object" || typeof actual !== "object" || !expected || !actual) {
+    return expected === actual;
+  }
+  if (Array.isArray(expected)) {
+    return Array.isArray(actual) && expected.length === actual.length &&
+      expected.every((item, i) => agrees(item, actual[i], ignored));
+  }
+  return Object.entries(expected).every(([key, item]) =>
+    ignored.includes(key) || agrees(item, (actual as Record<string, unknown>)[key], ignored)
+  );
 }

@@ -8,11 +8,11 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { checkOptions } from "../../core/options.ts";
-import { readText, statOf, withFile, writeWhole } from "../../io/files.ts";
+import { readText, statIfExists, withFile, writeWhole } from "../../io/files.ts";
 import type { Role } from "../../gate/contract/draft_contract.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import { writeReceiptViews } from "../gate/receipt_views.ts";
-import { publicKeyText, signaturePath, signersOf } from "./signatures.ts";
+import { contractSigners, publicKeyText, signaturePath } from "./signatures.ts";
 import { readReceipt } from "../stored.ts";
 import { CONTRACT_FILE } from "../study.ts";
 import { verify } from "./verify.ts";
@@ -20,7 +20,7 @@ import { verify } from "./verify.ts";
 /** Writes a new Ed25519 private key, which only its owner can read, and returns the public key. */
 export async function newKey(path: string): Promise<string> {
   await requireOutsideStudy(path);
-  if (await statOf(path)) {
+  if (await statIfExists(path)) {
     throw new ParityError(
       "file_exists",
       `${path} exists, and is left as it is. Choose another name.`,
@@ -58,7 +58,7 @@ export async function sign(
     );
   }
 
-  const signers = signersOf(receipt.preregistration.contract);
+  const signers = contractSigners(receipt.preregistration.contract);
   const signer = signers.find(({ key }) =>
     publicKeyText(key) === publicKeyText(createPublicKey(privateKey))
   );
@@ -101,7 +101,7 @@ async function requireOutsideStudy(keyPath: string): Promise<void> {
   let path = await Deno.realPath(keyPath).catch(() => resolve(keyPath));
   while (dirname(path) !== path) {
     path = dirname(path);
-    if (!await statOf(join(path, CONTRACT_FILE))) continue;
+    if (!await statIfExists(join(path, CONTRACT_FILE))) continue;
     throw new ParityError(
       "invalid_key",
       `${keyPath} is inside a study's folder, which gets shared. Keep private keys elsewhere, such as ~/.config/parity.`,

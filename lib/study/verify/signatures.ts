@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createPublicKey, type KeyObject, verify } from "node:crypto";
 import { ParityError } from "../../core/error.ts";
-import { statOf } from "../../io/files.ts";
+import { statIfExists } from "../../io/files.ts";
 import { type Contract, ROLES } from "../../gate/contract/contract.ts";
 import type { Role } from "../../gate/contract/draft_contract.ts";
 import type { Receipt, Signature } from "../../gate/records.ts";
@@ -18,7 +18,9 @@ export function publicKeyText(key: KeyObject): string {
 }
 
 /** The signers that the contract names, each with its key. */
-export function signersOf({ signoff }: Contract): { role: Role; name: string; key: KeyObject }[] {
+export function contractSigners(
+  { signoff }: Contract,
+): { role: Role; name: string; key: KeyObject }[] {
   return ROLES.flatMap((role) => {
     const signer = signoff[role];
     return signer ? [{ role, name: signer.name, key: parseKey(signer.public_key!, role) }] : [];
@@ -27,7 +29,7 @@ export function signersOf({ signoff }: Contract): { role: Role; name: string; ke
 
 /** The reviewer is no check on the owner unless they are someone else. */
 export function requireDistinctSigners(contract: Contract): void {
-  const [owner, reviewer] = signersOf(contract);
+  const [owner, reviewer] = contractSigners(contract);
   if (
     !owner ||
     (owner.name !== reviewer.name && publicKeyText(owner.key) !== publicKeyText(reviewer.key))
@@ -41,9 +43,9 @@ export function requireDistinctSigners(contract: Contract): void {
 /** The state of each signature that the receipt's contract calls for. */
 export async function checkSignatures(path: string, receipt: Receipt): Promise<Signature[]> {
   const signatures: Signature[] = [];
-  for (const { role, name, key } of signersOf(receipt.preregistration.contract)) {
+  for (const { role, name, key } of contractSigners(receipt.preregistration.contract)) {
     const file = signaturePath(path, role);
-    const state = !await statOf(file)
+    const state = !await statIfExists(file)
       ? "missing"
       : holds(await Deno.readFile(path), key, await Deno.readFile(file))
       ? "valid"

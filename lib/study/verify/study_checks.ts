@@ -1,13 +1,13 @@
 import { dirname, join, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { count, series } from "../../core/format.ts";
-import { statOf } from "../../io/files.ts";
+import { statIfExists } from "../../io/files.ts";
 import { hashJson } from "../../io/hash.ts";
 
 import type { FrozenFile, LedgerEntry, Receipt } from "../../gate/records.ts";
-import type { Check } from "../../results/study.ts";
+import type { VerificationCheck } from "../../results/study.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
-import { changedFiles, changesInWords, systemFingerprints } from "../freeze/frozen_files.ts";
+import { changedFiles, changesInWords, systemHashes } from "../freeze/frozen_files.ts";
 import { ledgerPath, readLedger } from "../ledger/file.ts";
 import { preregistrationPath, readPreregistration } from "../stored.ts";
 import { CONTRACT_FILE, pathIn, readDraft, studyFolder } from "../study.ts";
@@ -20,11 +20,11 @@ export async function studyChecks(
   receiptPath: string,
   receipt: Receipt,
   given?: string,
-): Promise<Check[]> {
+): Promise<VerificationCheck[]> {
   const folder = given === undefined
     ? dirname(dirname(resolve(receiptPath)))
     : await studyFolder(given);
-  if (!await statOf(join(folder, CONTRACT_FILE))) {
+  if (!await statIfExists(join(folder, CONTRACT_FILE))) {
     const detail = "The study's folder is not at hand.";
     return ["ledger", "frozen files", "systems"].map((check) => ({
       check,
@@ -58,15 +58,19 @@ async function ledgerCheck(
   folder: string,
   receipt: Receipt,
   hasCases: boolean,
-): Promise<{ check: Check; later: LedgerEntry[] }> {
+): Promise<{ check: VerificationCheck; later: LedgerEntry[] }> {
   const path = await ledgerPath(
     pathIn({ folder }, receipt.preregistration.contract.evidence_custody.cases),
   );
-  const told = (result: Check["result"], detail: string, later: LedgerEntry[] = []) => ({
+  const told = (
+    result: VerificationCheck["result"],
+    detail: string,
+    later: LedgerEntry[] = [],
+  ) => ({
     check: { check: "ledger", result, detail },
     later,
   });
-  if (!hasCases && !await statOf(path)) {
+  if (!hasCases && !await statIfExists(path)) {
     return told("not_checked", "It is kept with the private cases.");
   }
   let entries: LedgerEntry[];
@@ -93,14 +97,19 @@ async function ledgerCheck(
 }
 
 async function isPreregistrationKept(folder: string, receipt: Receipt): Promise<boolean> {
-  if (!await statOf(preregistrationPath(folder))) return true; // the receipt holds a copy
+  if (!await statIfExists(preregistrationPath(folder))) return true; // the receipt holds a copy
   const stored = await readPreregistration(preregistrationPath(folder)).catch(() => null);
   return hashJson(stored) === receipt.preregistrationHash;
 }
 
 function filesCheck(
-  found: { faults: string[]; absent: FrozenFile[]; ifFaulty: Check["result"]; files: number },
-): Check {
+  found: {
+    faults: string[];
+    absent: FrozenFile[];
+    ifFaulty: VerificationCheck["result"];
+    files: number;
+  },
+): VerificationCheck {
   const { faults, absent, ifFaulty, files } = found;
   const check = "frozen files";
   if (faults.length > 0) {
@@ -124,11 +133,11 @@ async function systemsCheck(
   folder: string,
   { preregistration }: Receipt,
   changed: FrozenFile[],
-): Promise<Check> {
+): Promise<VerificationCheck> {
   const check = "systems";
   const draft = await readDraft(folder).catch(() => undefined);
   if (!draft) return { check, result: "failed", detail: `${CONTRACT_FILE} can no longer be read.` };
-  const now = systemFingerprints(draft.contract, preregistration.files);
+  const now = systemHashes(draft.contract, preregistration.files);
   const differing = ARMS.filter((arm) =>
     now[arm] !== preregistration.fingerprints[arm] || changed.some(({ role }) => role === arm) ||
     `${draft.contract.systems[arm].files}` !== `${preregistration.contract.systems[arm].files}`

@@ -6,7 +6,7 @@ import { suggest } from "../../core/suggest.ts";
 import { type Outcome, OUTCOMES } from "../../gate/rules/apply_rules.ts";
 import { type Decision, METHOD } from "../../gate/decide.ts";
 import type { Receipt, Signature } from "../../gate/records.ts";
-import type { Check, Verification } from "../../results/study.ts";
+import type { Verification, VerificationCheck } from "../../results/study.ts";
 import { isSameModel } from "../../models/identity.ts";
 import { ARMS, type ByArm } from "../../trials/pairing/arms.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
@@ -44,7 +44,7 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
   const replayed = fault ? undefined : replay(receipt);
   const decision = replayed?.decision;
   const signatures = fault ? [] : await checkSignatures(path, receipt);
-  const rows: Check[] = !replayed
+  const rows: VerificationCheck[] = !replayed
     ? [{ check: "content", result: "failed", detail: `The receipt ${fault}.` }]
     : [
       {
@@ -59,7 +59,7 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
       signatureCheck(signatures),
       expiryCheck(receipt, date),
     ];
-  const status = statusOf(rows, signatures);
+  const status = overallStatus(rows, signatures);
   const isValid = status === "signed" || status === "unsigned";
   const isOther = isValid && options.require !== undefined && decision!.outcome !== options.require;
   return {
@@ -85,11 +85,12 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
 }
 
 /** A change of system expires a receipt, and changes its contract's file too: that is no forgery. */
-function statusOf(
-  checks: readonly Check[],
+function overallStatus(
+  checks: readonly VerificationCheck[],
   signatures: readonly Signature[],
 ): Verification["status"] {
-  const has = (result: Check["result"]): boolean => checks.some((check) => check.result === result);
+  const has = (result: VerificationCheck["result"]): boolean =>
+    checks.some((check) => check.result === result);
   if (
     has("expired") &&
     !checks.some(({ check, result }) => result === "failed" && check !== "frozen files")
@@ -101,8 +102,8 @@ function statusOf(
 function modelChecks(
   { preregistration: { contract } }: Receipt,
   { models }: VerifyOptions,
-): Check[] {
-  return ARMS.flatMap((arm): Check[] => {
+): VerificationCheck[] {
+  return ARMS.flatMap((arm): VerificationCheck[] => {
     const [frozen, now] = [contract.systems[arm].model, models?.[arm]];
     if (now === undefined) return [];
     return isSameModel(now, frozen)
@@ -115,7 +116,7 @@ function modelChecks(
   });
 }
 
-function signatureCheck(signatures: readonly Signature[]): Check {
+function signatureCheck(signatures: readonly Signature[]): VerificationCheck {
   const check = "signatures";
   if (signatures.length === 0) {
     return { check, result: "not_checked", detail: "Unsigned: the contract names no signers." };
@@ -131,7 +132,7 @@ function signatureCheck(signatures: readonly Signature[]): Check {
     };
 }
 
-function expiryCheck({ expires }: Decision, today: string): Check {
+function expiryCheck({ expires }: Decision, today: string): VerificationCheck {
   return today <= expires
     ? { check: "expiry", result: "ok", detail: `It holds until ${expires}.` }
     : { check: "expiry", result: "expired", detail: `It held until ${expires}.` };

@@ -4,18 +4,27 @@ import { LIMITS } from "../../core/limits.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
 import { optionNames } from "../../core/options.ts";
 import { type CellContext, fixedWord, type Range } from "../cells.ts";
-import type { Batch, ColumnWriter } from "./column_writers.ts";
 import { type Cell, type Column, Labels } from "../columns.ts";
 import { type DecimalMark, DecimalMarks } from "../decimal_marks.ts";
 import type { Frame } from "../frame.ts";
-import { columnName, guessWarnings, meaningOf, missingColumn, resolveHeader } from "../header.ts";
+import { hashFreeText } from "../free_text.ts";
+import {
+  columnMeaning,
+  columnName,
+  guessWarnings,
+  missingColumn,
+  resolveHeader,
+} from "../header.ts";
+import {
+  type Batch,
+  type ColumnWriter,
+  ruleFor,
+  type TableSchema,
+  type WideTable,
+} from "../schema.ts";
 import { LabelWriter } from "./label_writer.ts";
 import { NumberWriter } from "./number_writer.ts";
 import { Origins, type Places } from "./origins.ts";
-import { hashFreeText } from "../../trials/schema/privacy.ts";
-import { ruleFor, type TableSchema } from "../schema.ts";
-import { STATUSES } from "../../trials/schema/status.ts";
-import { guessSystems, trialsOf, wideSystems, type WideTable } from "../../trials/schema/wide.ts";
 
 /** How to read a table's columns and words. */
 export interface MappingOptions {
@@ -98,16 +107,7 @@ export class FrameBuilder {
     this.#options = options;
     this.#renames = spelled(options.column, columnName);
     this.#status = spelled(options.status, fixedWord);
-    for (const ours of this.#status.values()) {
-      if (STATUSES.some((status) => status === ours)) continue;
-      throw new ParityError(
-        "invalid_option",
-        `${option("status")} takes THEIRS=OURS, and ${quote(ours)} is not one of ours: ${
-          listOf(STATUSES)
-        }.`,
-        { ours },
-      );
-    }
+
     if (![undefined, "point", "comma"].includes(options.decimal)) {
       throw new ParityError(
         "invalid_option",
@@ -129,7 +129,7 @@ export class FrameBuilder {
   meaningOf(header: string): string | undefined {
     const name = columnName(header);
     return [...this.#renames].find(([, theirs]) => theirs === name)?.[0] ??
-      meaningOf(this.schema, name)?.ours;
+      columnMeaning(this.schema, name)?.ours;
   }
 
   /** Whether a rename asks for a field inside this one, as `output.text` is inside `output`. */
@@ -226,11 +226,11 @@ export class FrameBuilder {
   #isWide(source: Source, table: WideTable, rows: Rows): boolean {
     const reading = this.#readings.get(source)!;
     const { wide, range } = this.#options;
-    if (reading.wide || !this.schema.required.includes("score")) return reading.wide !== undefined;
+    if (reading.wide || !this.schema.wide) return reading.wide !== undefined;
     const isLong = table.names.includes("system") || (!wide && table.names.includes("score"));
     const systems = isLong
       ? []
-      : wide ?? (source.mayBeWide ? guessSystems(table, rows, range) : []);
+      : wide ?? (source.mayBeWide ? this.schema.wide.guessSystems(table, rows, range) : []);
     if (systems.length < (wide ? 1 : 2)) return false;
     reading.wide = { systems, rows: 0, blanks: 0 };
     return true;
@@ -239,12 +239,12 @@ export class FrameBuilder {
   /** Turns each row into one row per system that has a trial in it. */
   #wideSink(source: Source, table: WideTable): RowSink {
     const wide = this.#readings.get(source)!.wide!;
-    const parts = wideSystems(table, wide.systems).map((part) => (
+    const parts = this.schema.wide!.divide(table, wide.systems).map((part) => (
       { ...part, sink: this.#sink(source, { ...table, names: [...part.names, "system"] }) }
     ));
     return (rows, lines) => {
       for (const part of parts) {
-        const { kept, trials } = trialsOf(part, rows);
+        const { kept, trials } = this.schema.wide!.trials(part, rows);
         wide.blanks += rows.length - kept.length;
         const numbers = kept.map((i) => wide.rows + i + 1);
         if (kept.length > 0) {

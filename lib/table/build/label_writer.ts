@@ -2,9 +2,8 @@ import { listOf } from "../../core/error.ts";
 import { integer } from "../../core/format.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { BadCell, type CellContext, isMissing, plainNumber } from "../cells.ts";
-import { type Batch, type ColumnWriter, roomFor } from "./column_writers.ts";
 import { type Label, Labels } from "../columns.ts";
-import type { LabelRule } from "../schema.ts";
+import { type Batch, type ColumnWriter, type LabelRule, roomFor } from "../schema.ts";
 import { TextCodes } from "./text_codes.ts";
 
 const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
@@ -29,7 +28,7 @@ export class LabelWriter implements ColumnWriter {
   constructor(name: string, rule: LabelRule | undefined) {
     this.#name = name;
     this.#rule = rule;
-    if (rule?.values) this.#dictionary = dictionaryOf(rule.values, [0]);
+    if (rule?.values) this.#dictionary = newDictionary(rule.values, [0]);
   }
 
   write(batch: Batch, field: number): void {
@@ -66,9 +65,9 @@ export class LabelWriter implements ColumnWriter {
       throw new BadCell(`A column may hold ${integer(LIMITS.distinctLabels)} different values.`);
     }
     const { texts } = this.#spellings;
-    const value = labelOf(texts[number], this.#rule, context);
+    const value = parseLabel(texts[number], this.#rule, context);
     if (!this.#dictionary && value === texts[number]) return;
-    const { values, codeOfValue, codeOfSpelling } = this.#dictionary ??= dictionaryOf(
+    const { values, codeOfValue, codeOfSpelling } = this.#dictionary ??= newDictionary(
       texts.slice(1, number),
       Array.from({ length: number }, (_, code) => code),
     );
@@ -80,7 +79,7 @@ export class LabelWriter implements ColumnWriter {
   #alsoRefused(number: number, context: CellContext): string {
     const isRefused = (spelling: string): boolean => {
       try {
-        labelOf(spelling, this.#rule, context);
+        parseLabel(spelling, this.#rule, context);
         return false;
       } catch {
         return true;
@@ -102,7 +101,7 @@ export class LabelWriter implements ColumnWriter {
   }
 }
 
-function dictionaryOf(known: readonly Label[], codeOfSpelling: number[]): Dictionary {
+function newDictionary(known: readonly Label[], codeOfSpelling: number[]): Dictionary {
   const values = [null, ...known];
   return {
     values,
@@ -111,7 +110,7 @@ function dictionaryOf(known: readonly Label[], codeOfSpelling: number[]): Dictio
   };
 }
 
-function labelOf(spelling: string, rule: LabelRule | undefined, context: CellContext): Label {
+function parseLabel(spelling: string, rule: LabelRule | undefined, context: CellContext): Label {
   // macOS and Windows store an accent in different ways, and an id must match across them.
   const isComposable = !rule?.isPrivate && BEYOND_LATIN_1.test(spelling);
   const text = (isComposable ? spelling.normalize() : spelling).trim();

@@ -1,12 +1,11 @@
 import { option } from "../../core/notice.ts";
 import { BadCell, plainNumber } from "../cells.ts";
-import { type Batch, type ColumnWriter, roomFor } from "./column_writers.ts";
 import { Numbers } from "../columns.ts";
 import type { DecimalMark, DecimalMarks } from "../decimal_marks.ts";
-import type { NumberRule } from "../schema.ts";
+import { type Batch, type ColumnWriter, type NumberRule, roomFor } from "../schema.ts";
 
 /** The cells of one file that have two readings, until the rest of the file settles them. */
-interface Doubts {
+interface AmbiguousCells {
   marks: DecimalMarks;
   mark: DecimalMark;
   rows: number[];
@@ -20,7 +19,7 @@ export class NumberWriter implements ColumnWriter {
   #rule: NumberRule;
   #values = new Float64Array(0);
   #written = 0;
-  #doubts: Doubts[] = [];
+  #ambiguous: AmbiguousCells[] = [];
 
   constructor(name: string, rule: NumberRule) {
     this.#name = name;
@@ -51,7 +50,7 @@ export class NumberWriter implements ColumnWriter {
 
   finish(length: number): Numbers {
     const values = this.#reserve(length, length).subarray(0, length);
-    for (const { marks, mark, rows, refusal } of this.#doubts.splice(0)) {
+    for (const { marks, mark, rows, refusal } of this.#ambiguous.splice(0)) {
       const isDecimal = marks.isDecimal(mark);
       if (isDecimal === undefined) throw refusal;
       if (!isDecimal) { for (const row of rows) values[row] = Math.round(values[row] * 1000); }
@@ -69,16 +68,16 @@ export class NumberWriter implements ColumnWriter {
     const mark = marks.doubt;
     marks.doubt = undefined;
     if (mark === undefined) return value;
-    let doubts = this.#doubts.findLast((other) => other.marks === marks && other.mark === mark);
-    if (!doubts) {
+    let cells = this.#ambiguous.findLast((other) => other.marks === marks && other.mark === mark);
+    if (!cells) {
       const wayOut =
         `That could be ${value} or ${Math.round(value * 1000)}, and the file's other ` +
         `numbers do not settle it. Name the decimal mark: ${option("decimal", "point")} or ${
           option("decimal", "comma")
         }.`;
-      this.#doubts.push(doubts = { marks, mark, rows: [], refusal: refuse(i, field, wayOut) });
+      this.#ambiguous.push(cells = { marks, mark, rows: [], refusal: refuse(i, field, wayOut) });
     }
-    doubts.rows.push(start + i);
+    cells.rows.push(start + i);
     return value;
   }
 

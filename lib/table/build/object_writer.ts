@@ -55,7 +55,7 @@ export class ObjectWriter {
       const value: unknown = (object as Record<string, unknown>)[key];
       const path = prefix === "" ? key : prefix + key;
       if (typeof value !== "object" || value === null || value instanceof Date) {
-        cells[this.#field(path)] = cellOf(value);
+        cells[this.#field(path)] = toCell(value);
       } else if (this.#isWhole(path, value)) {
         this.#requireShallow(value, depth + 1);
         cells[this.#field(path)] = JSON.stringify(
@@ -103,7 +103,7 @@ export class ObjectWriter {
 }
 
 /** A plain value as a cell. A 64-bit whole number keeps every digit, and a date becomes ISO text. */
-export function cellOf(value: unknown): Cell {
+export function toCell(value: unknown): Cell {
   if (typeof value === "bigint") return String(value);
   return value instanceof Date ? value.toJSON() : value as Cell;
 }

@@ -7,11 +7,16 @@ export interface Places {
 }
 
 /** A list that counts up by one is kept as its first number. */
-type Run = number | Int32Array;
+type CompactList = number | Int32Array;
 
 /** Remembers where each row of a table came from, in little space. */
 export class Origins {
-  #batches: { source: { name: string }; start: number; numbers: Run; lines?: Run }[] = [];
+  #batches: {
+    source: { name: string };
+    start: number;
+    numbers: CompactList;
+    lines?: CompactList;
+  }[] = [];
   #rowsOf = new Map<object, number>();
   #length = 0;
 
@@ -21,8 +26,8 @@ export class Origins {
     this.#batches.push({
       source,
       start: this.#length,
-      numbers: numbers ? runOf(numbers) : before + 1,
-      lines: lines && runOf(lines),
+      numbers: numbers ? compactList(numbers) : before + 1,
+      lines: lines && compactList(lines),
     });
     this.#rowsOf.set(source, before + count);
     this.#length += count;
@@ -31,7 +36,7 @@ export class Origins {
   /** `trials.csv, row 2 (line 3)`: rows count data only, lines count as an editor does. */
   where(index: number): string {
     const { source, start, numbers, lines } = this.#batches.findLast((b) => b.start <= index)!;
-    const at = (run: Run): number =>
+    const at = (run: CompactList): number =>
       typeof run === "number" ? run + index - start : run[index - start];
     const [row, line] = [at(numbers), at(lines ?? numbers)];
     return `${source.name}, row ${row}${line === row ? "" : ` (line ${line})`}`;
@@ -39,6 +44,6 @@ export class Origins {
 }
 
 /** The list rises, so its ends show whether it has gaps. */
-function runOf(list: ArrayLike<number>): Run {
+function compactList(list: ArrayLike<number>): CompactList {
   return list[list.length - 1] - list[0] === list.length - 1 ? list[0] : Int32Array.from(list);
 }

@@ -31,7 +31,7 @@ export class TextCodes {
     for (let i = start; i < rows.length; i++) {
       const cell = rows[i][field];
       const isSame = cell === previous && i > start;
-      if (!isSame) hash = hashOf(textOf(cell));
+      if (!isSame) hash = slotHash(cellString(cell));
       found[i] = isSame ? 0 : hash;
       previous = cell;
     }
@@ -39,7 +39,7 @@ export class TextCodes {
     for (let i = start; i < rows.length; i++) {
       hash = found[i];
       if (hash !== 0) {
-        const text = textOf(rows[i][field]);
+        const text = cellString(rows[i][field]);
         let slot = hash & mask;
         while ((number = slots[slot + 1]) !== 0) {
           if (slots[slot] === hash && texts[number] === text) break;
@@ -59,7 +59,7 @@ export class TextCodes {
     const { texts } = this;
     let last = texts[texts.length - 1];
     for (let i = 0; i < rows.length; i++) {
-      const text = textOf(rows[i][field]);
+      const text = cellString(rows[i][field]);
       if (text !== last) {
         if (text.length < last.length || (text.length === last.length && text < last)) return i;
         texts.push(last = detached(text));
@@ -83,7 +83,7 @@ export class TextCodes {
       slots[slot] = hash;
       slots[slot + 1] = number;
     };
-    if (old.length === 0) { for (let i = 1; i < texts.length; i++) put(hashOf(texts[i]), i); }
+    if (old.length === 0) { for (let i = 1; i < texts.length; i++) put(slotHash(texts[i]), i); }
     for (let from = 0; from < old.length; from += 2) {
       if (old[from] !== 0) put(old[from], old[from + 1]);
     }
@@ -91,12 +91,12 @@ export class TextCodes {
   }
 }
 
-function textOf(cell: Cell): string {
+function cellString(cell: Cell): string {
   return typeof cell === "string" ? cell : String(cell ?? "");
 }
 
 /** FNV-1a, with the high bits folded into the low ones that choose a slot. It is never 0. */
-function hashOf(text: string): number {
+function slotHash(text: string): number {
   let hash = 0x811c9dc5 | 0;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return (hash ^ (hash >>> 15)) | 1;

@@ -1,8 +1,8 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { bucket, type Codes, combine, firstItems, itemsOf } from "../../table/codes.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
-import { isExcluded, statusOf } from "../schema/status.ts";
+import { bucket, bucketItems, type Codes, combine, firstItems } from "../../table/codes.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
+import { isExcluded, statusName } from "../schema/status.ts";
 
 /**
  * For each row, the row of its trial's last attempt, which is the one scored. Refuses duplicates,
@@ -12,7 +12,7 @@ export function lastAttempts(frame: Frame, cells: Codes, status: Int32Array): In
   const last = new Int32Array(frame.length);
   for (let row = 0; row < last.length; row++) last[row] = row;
 
-  const [trials, attempts] = [labelsOf(frame, "trial"), labelsOf(frame, "attempt")];
+  const [trials, attempts] = [labelColumn(frame, "trial"), labelColumn(frame, "attempt")];
   if (!trials && !attempts) return last;
   const keys = combine(cells, trials);
   const attemptOf = (row: number): number => (attempts?.at(row) ?? 1) as number;
@@ -30,7 +30,7 @@ export function lastAttempts(frame: Frame, cells: Codes, status: Int32Array): In
   for (let key = 0; key < keys.count; key++) {
     const { items, starts } = rowsByKey;
     if (starts[key + 1] - starts[key] === 1 && attemptOf(items[starts[key]]) === 1) continue;
-    const rows = itemsOf(rowsByKey, key).sort((a, b) => attemptOf(a) - attemptOf(b) || a - b);
+    const rows = bucketItems(rowsByKey, key).sort((a, b) => attemptOf(a) - attemptOf(b) || a - b);
     if (rows.length === 0 || (!isNamed(rows[0]) && attemptOf(rows.at(-1)!) === 1)) continue;
     rows.forEach((row, i) => {
       const attempt = attemptOf(row);
@@ -49,7 +49,7 @@ export function lastAttempts(frame: Frame, cells: Codes, status: Int32Array): In
           "invalid_attempts",
           `${frame.where(row)}: attempt ${attempt} follows ${frame.where(rows[i - 1])}, whose ` +
             `status is ${
-              statusOf(status[rows[i - 1]])
+              statusName(status[rows[i - 1]])
             }. Only infrastructure failures are retried. ` +
             `If these are repeats, say ${option("column", "trial=attempt")}.`,
           { attempt },

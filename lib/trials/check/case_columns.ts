@@ -1,14 +1,14 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { type Codes, combine } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { CASE_COLUMNS } from "../schema/trial_schema.ts";
 
 /** One value per key, or the first two rows of one key that disagree. */
-export type Agreement = { perKey: Labels; hasBlanks: boolean } | { conflict: [number, number] };
+export type AgreedValues = { perKey: Labels; hasBlanks: boolean } | { conflict: [number, number] };
 
 /** Each key's value in a column. A blank agrees with anything. */
-export function agreedValues(column: Labels, keys: Codes): Agreement {
+export function agreedValues(column: Labels, keys: Codes): AgreedValues {
   const [codes, keyOf] = [column.codes, keys.codes];
   const perKey = new Int32Array(keys.count);
   let hasBlanks = false;
@@ -26,11 +26,11 @@ export function agreedValues(column: Labels, keys: Codes): Agreement {
  * The family, bank and other case columns, indexed by the code of the case id. A value that only
  * some of a case's rows give is written into the frame for the rest, so filters keep cases whole.
  */
-export function caseColumnsOf(frame: Frame): Map<string, Labels> {
-  const cases = labelsOf(frame, "case_id")!;
+export function indexCaseColumns(frame: Frame): Map<string, Labels> {
+  const cases = labelColumn(frame, "case_id")!;
   const columns = new Map<string, Labels>();
   for (const name of CASE_COLUMNS) {
-    const column = labelsOf(frame, name);
+    const column = labelColumn(frame, name);
     if (!column) continue;
     const agreed = agreedValues(column, cases);
     if ("conflict" in agreed) {
@@ -51,10 +51,10 @@ export function caseColumnsOf(frame: Frame): Map<string, Labels> {
 
 /** Stops an id from standing for two different questions, as in the logs of two different tasks. */
 export function refuseDifferentCases(frame: Frame): void {
-  const cases = labelsOf(frame, "case_id")!;
+  const cases = labelColumn(frame, "case_id")!;
   for (const name of ["case_hash", "input"]) {
-    const column = labelsOf(frame, name);
-    const agreed = column && agreedValues(column, combine(cases, labelsOf(frame, "variant")));
+    const column = labelColumn(frame, name);
+    const agreed = column && agreedValues(column, combine(cases, labelColumn(frame, "variant")));
     if (!agreed || !("conflict" in agreed)) continue;
     const [first, second] = agreed.conflict;
     throw new ParityError(

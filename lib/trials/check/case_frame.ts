@@ -1,12 +1,12 @@
 import { ParityError, quote } from "../../core/error.ts";
 import type { Notice } from "../../core/notice.ts";
-import { caseColumnsOf } from "./case_columns.ts";
+import { indexCaseColumns } from "./case_columns.ts";
 import { combine, firstItems } from "../../table/codes.ts";
 import type { Labels } from "../../table/columns.ts";
 import { markCopies } from "./copies.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { refuseLookalikes } from "../../table/lookalikes.ts";
-import { frameOf, type Table, tableOf } from "../../table/table.ts";
+import { type Table, toFrame, toTable } from "../../table/table.ts";
 import { requireFilled } from "./trial_frame.ts";
 import { CASE_SCHEMA } from "../schema/trial_schema.ts";
 import { fillUsualTexts } from "../schema/usual_columns.ts";
@@ -19,13 +19,13 @@ export interface CaseFrame extends Frame {
 }
 
 /** The checked columns of a case table. */
-export function caseFrameOf(cases: Table): CaseFrame {
-  return checkCases(frameOf(cases, CASE_SCHEMA).frame);
+export function toCaseFrame(cases: Table): CaseFrame {
+  return checkCases(toFrame(cases, CASE_SCHEMA).frame);
 }
 
 /** Checks a frame of cases, and returns it as a table. */
-export function caseTableOf(frame: Frame, warnings: readonly Notice[] = []): Table {
-  return tableOf(checkCases(frame), { warnings });
+export function toCaseTable(frame: Frame, warnings: readonly Notice[] = []): Table {
+  return toTable(checkCases(frame), { warnings });
 }
 
 function checkCases(frame: Frame): CaseFrame {
@@ -33,7 +33,7 @@ function checkCases(frame: Frame): CaseFrame {
     throw new ParityError("no_rows", "There are no cases: the table has no rows.");
   }
   const cases = requireFilled(frame, "case_id");
-  const keys = combine(cases, labelsOf(frame, "variant"));
+  const keys = combine(cases, labelColumn(frame, "variant"));
   const first = firstItems(keys);
   const repeated = keys.codes.findIndex((key, row) => first[key] !== row);
   if (repeated >= 0) {
@@ -46,6 +46,6 @@ function checkCases(frame: Frame): CaseFrame {
   refuseLookalikes(frame, CASE_SCHEMA);
   fillUsualTexts(frame);
   markCopies(frame);
-  caseColumnsOf(frame);
+  indexCaseColumns(frame);
   return { ...frame, cases, rowOfCase: firstItems(cases) };
 }

@@ -3,7 +3,7 @@ import { count } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
 import { encode, pickCodes } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 
 /** Text as it is compared for copies: letter case and spacing do not count. */
 export function normalized(text: string): string {
@@ -16,16 +16,16 @@ export function normalized(text: string): string {
  * stands for a family. It is a column so that it outlasts an export that leaves the inputs out.
  */
 export function markCopies(frame: Frame): void {
-  const ids = labelsOf(frame, "case_id")!;
-  const content = labelsOf(frame, "case_hash") ?? labelsOf(frame, "input");
+  const ids = labelColumn(frame, "case_id")!;
+  const content = labelColumn(frame, "case_hash") ?? labelColumn(frame, "input");
   if (!content) return;
   const hasFamily = new Uint8Array(ids.count);
-  labelsOf(frame, "family")?.codes.forEach((code, row) =>
+  labelColumn(frame, "family")?.codes.forEach((code, row) =>
     hasFamily[ids.codes[row]] ||= Number(code !== 0)
   );
   if (!hasFamily.includes(0, 1)) return;
   const texts = encode(content.values.map((text) => normalized(`${text ?? ""}`)));
-  const links = [pickCodes(texts, content.codes), labelsOf(frame, "copy_of") ?? []].flat();
+  const links = [pickCodes(texts, content.codes), labelColumn(frame, "copy_of") ?? []].flat();
   const sets = new DisjointSets(ids.count);
   for (const { codes, count } of links) {
     const firstCase = new Int32Array(count);

@@ -4,7 +4,7 @@ import { type Notice, notice } from "../../core/notice.ts";
 import type { CaseFrame } from "./case_frame.ts";
 import { placesAmong } from "../../table/codes.ts";
 import { type Label, Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import { ruleFor } from "../../table/schema.ts";
 import { requireFilled } from "./trial_frame.ts";
 import { CASE_SCHEMA, TRIAL_SCHEMA } from "../schema/trial_schema.ts";
@@ -39,7 +39,7 @@ export function joinCases(trials: Frame, cases: CaseFrame): Notice[] {
       );
     }
     const joined = column.pick(caseRows) as Labels;
-    const own = labelsOf(trials, name);
+    const own = labelColumn(trials, name);
     const refuse = (row: number): ParityError =>
       new ParityError(
         "conflicting_values",
@@ -75,7 +75,7 @@ function merged(joined: Labels, own: Labels, refuse: (row: number) => Error): La
 function untriedWarning(cases: CaseFrame, triedRows: Int32Array): Notice[] {
   const isTried = new Uint8Array(cases.length);
   for (let i = 0; i < triedRows.length; i++) if (triedRows[i] >= 0) isTried[triedRows[i]] = 1;
-  const partition = labelsOf(cases, "partition");
+  const partition = labelColumn(cases, "partition");
   const untried = cases.rowOfCase.filter((row) =>
     row >= 0 && !isTried[row] && (partition?.at(row) ?? "development") === "development"
   );

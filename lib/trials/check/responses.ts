@@ -2,7 +2,7 @@ import { ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
 import { type Codes, combine, firstItems } from "../../table/codes.ts";
-import { type Frame, labelsOf, numbersOf } from "../../table/frame.ts";
+import { type Frame, labelColumn, numberColumn } from "../../table/frame.ts";
 
 /**
  * Repeats that share a `response_id` are one cached answer, not new evidence. Marks all but the
@@ -13,9 +13,9 @@ export function dropReplayedResponses(
   cells: Codes,
   lastAttempt: Int32Array,
 ): Notice[] {
-  const responses = labelsOf(frame, "response_id");
+  const responses = labelColumn(frame, "response_id");
   if (!responses) return [];
-  const scores = numbersOf(frame, "score")!;
+  const scores = numberColumn(frame, "score")!;
   const keys = combine(cells, responses);
   const kept = new Int32Array(keys.count).fill(-1);
   let dropped = 0;
@@ -51,7 +51,7 @@ export function refuseSharedResponses(
   frame: Frame,
   rows: { incumbent: Int32Array; candidate: Int32Array },
 ): void {
-  const responses = labelsOf(frame, "response_id");
+  const responses = labelColumn(frame, "response_id");
   if (!responses) return;
   const ofIncumbent = firstItems(responses.pick(rows.incumbent));
   const row = rows.candidate.find((row) =>

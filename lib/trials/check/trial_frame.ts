@@ -1,17 +1,17 @@
 import { ParityError } from "../../core/error.ts";
 import type { Notice } from "../../core/notice.ts";
 import { lastAttempts } from "./attempts.ts";
-import { caseColumnsOf, refuseDifferentCases } from "./case_columns.ts";
+import { indexCaseColumns, refuseDifferentCases } from "./case_columns.ts";
 import { type Codes, combine } from "../../table/codes.ts";
 import type { Labels } from "../../table/columns.ts";
 import { copiesWarning, familyOrCopy, markCopies } from "./copies.ts";
-import { type Frame, labelsOf, numbersOf } from "../../table/frame.ts";
+import { type Frame, labelColumn, numberColumn } from "../../table/frame.ts";
 import { missingColumn } from "../../table/header.ts";
 import { refuseLookalikes } from "../../table/lookalikes.ts";
 import { dropReplayedResponses } from "./responses.ts";
 import { recordedScale } from "../scoring/scale.ts";
 import { isOk } from "../schema/status.ts";
-import { frameOf, type Table, type TableFacts, tableOf } from "../../table/table.ts";
+import { type Table, type TableFacts, toFrame, toTable } from "../../table/table.ts";
 import { TRIAL_SCHEMA } from "../schema/trial_schema.ts";
 import { findMetricColumn } from "../schema/usual_columns.ts";
 
@@ -40,25 +40,25 @@ export interface TrialFrame extends Frame {
 const checked = new WeakMap<Table, TrialFrame>();
 
 /** The checked columns of a trial table. Tables never change, so each is checked once. */
-export function trialFrameOf(trials: Table): TrialFrame {
+export function toTrialFrame(trials: Table): TrialFrame {
   if (!checked.has(trials)) {
-    const { frame, facts } = frameOf(trials, TRIAL_SCHEMA);
+    const { frame, facts } = toFrame(trials, TRIAL_SCHEMA);
     checked.set(trials, checkTrials(frame, facts));
   }
   return checked.get(trials)!;
 }
 
 /** Checks a frame of trials, and returns it as a table. */
-export function trialTableOf(frame: Frame, facts: TableFacts): Table {
+export function toTrialTable(frame: Frame, facts: TableFacts): Table {
   const trialFrame = checkTrials(frame, facts);
-  const table = tableOf(trialFrame, facts);
+  const table = toTable(trialFrame, facts);
   checked.set(table, trialFrame);
   return table;
 }
 
 /** A column that no row may leave blank. */
 export function requireFilled(frame: Frame, name: string): Labels {
-  const column = labelsOf(frame, name);
+  const column = labelColumn(frame, name);
   if (!column) throw missingColumn("The table", name, [...frame.columns.keys()]);
   const blank = column.codes.indexOf(0);
   if (blank < 0) return column;
@@ -75,8 +75,8 @@ function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
   }
   const cases = requireFilled(frame, "case_id");
   const systems = requireFilled(frame, "system");
-  const scores = numbersOf(frame, "score")!;
-  const status = labelsOf(frame, "status")?.codes ?? new Int32Array(frame.length);
+  const scores = numberColumn(frame, "score")!;
+  const status = labelColumn(frame, "status")?.codes ?? new Int32Array(frame.length);
   for (let row = 0; row < frame.length; row++) {
     if (Number.isNaN(scores[row]) && isOk(status[row])) {
       throw new ParityError(
@@ -89,9 +89,9 @@ function checkTrials(frame: Frame, facts: TableFacts): TrialFrame {
   refuseLookalikes(frame, TRIAL_SCHEMA);
   refuseDifferentCases(frame);
   markCopies(frame);
-  const caseColumns = caseColumnsOf(frame);
+  const caseColumns = indexCaseColumns(frame);
 
-  const wording = labelsOf(frame, "variant");
+  const wording = labelColumn(frame, "variant");
   const isReworded = wording?.codes.some((code) => code !== wording.codes[0]);
   const variants = combine(cases, isReworded ? wording : undefined);
   const cells = combine(variants, systems);

@@ -1,11 +1,11 @@
 import type { Arm } from "../pairing/arms.ts";
-import { labelsOf, numbersOf } from "../../table/frame.ts";
+import { labelColumn, numberColumn } from "../../table/frame.ts";
 import type { OtherModels } from "../pairing/other_models.ts";
 import { againstTheClaim } from "../pairing/pairs.ts";
 import type { CostPart, RowCosts } from "./row_costs.ts";
-import { rowsOf, type Scored } from "../scoring/scored.ts";
+import { type Scored, systemRows } from "../scoring/scored.ts";
 import { isExcluded, isOk } from "../schema/status.ts";
-import { perCase, tallyOf } from "../scoring/tally.ts";
+import { perCase, tallySystem } from "../scoring/tally.ts";
 import { YES } from "../schema/trial_schema.ts";
 
 /**
@@ -54,12 +54,12 @@ export const ALL_ZERO = "every cost is 0, and nothing declares the system free";
 const OVERPRICED = "the incumbent's price has no cache_read rate for its cached tokens";
 
 /** Reduces one system's costs to cases. */
-export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOptions): CaseCosts {
+export function costPerCase(scored: Scored, costs: RowCosts, options: CaseCostOptions): CaseCosts {
   const { frame, layout: { variants, cases } } = scored;
   const { rows, weights } = weighRows(scored, options);
   const standIn = options.arm === "candidate" ? meanPricedCost(rows, scored, costs) : 0;
-  const minutes = numbersOf(frame, "review_minutes");
-  const recovered = labelsOf(frame, "recovered")?.codes;
+  const minutes = numberColumn(frame, "review_minutes");
+  const recovered = labelColumn(frame, "recovered")?.codes;
 
   const perCaseValues = (): Float64Array => new Float64Array(cases.count);
   const [cost, accepted, reviewMinutes, retry] = Array.from(Array(4), perCaseValues);
@@ -70,8 +70,10 @@ export function caseCostsOf(scored: Scored, costs: RowCosts, options: CaseCostOp
   const bareZeros = new Int32Array(cases.count);
   const costliest = perCaseValues();
   const ofTrial = frame.columns.has("attempt") ? new Float64Array(frame.length) : undefined;
-  const lostAttempts = numbersOf(frame, "unpriced_attempts");
-  const atMost = options.arm === "incumbent" ? labelsOf(frame, "cost_at_most")?.codes : undefined;
+  const lostAttempts = numberColumn(frame, "unpriced_attempts");
+  const atMost = options.arm === "incumbent"
+    ? labelColumn(frame, "cost_at_most")?.codes
+    : undefined;
   const untrusted = new Set(options.otherModels?.isDeclared ? [] : options.otherModels?.rows);
   let doubt: Float64Array | undefined;
   let reason: string | null = null;
@@ -140,7 +142,10 @@ function weighRows(
   { system, pairedWith = system }: CaseCostOptions,
 ): { rows: Int32Array; weights: Float64Array } {
   const { variants, cases } = scored.layout;
-  const [own, other] = [tallyOf(scored, system).attempted, tallyOf(scored, pairedWith).attempted];
+  const [own, other] = [
+    tallySystem(scored, system).attempted,
+    tallySystem(scored, pairedWith).attempted,
+  ];
   const counts = new Int32Array(variants.count);
   let isAllPaired = true;
   for (let v = 0; v < counts.length; v++) {
@@ -152,7 +157,7 @@ function weighRows(
   for (let v = 0; v < counts.length; v++) {
     if (counts[v]) weights[v] = 1 / (own[v] * variantsOfCase[cases.codes[v]]);
   }
-  const rows = rowsOf(scored, system);
+  const rows = systemRows(scored, system);
   return { rows: isAllPaired ? rows : rows.filter((row) => counts[variants.codes[row]]), weights };
 }
 

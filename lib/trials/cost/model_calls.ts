@@ -3,8 +3,8 @@ import { type Notice, notice, option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import type { ModelPrice, PriceMatch, Prices } from "../../models/price.ts";
 import type { Counting, Counts } from "../../models/usage.ts";
-import { bucket, combine, itemsOf } from "../../table/codes.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { bucket, bucketItems, combine } from "../../table/codes.ts";
+import { labelColumn } from "../../table/frame.ts";
 import { rowUsageReader } from "./row_usage.ts";
 import type { TrialFrame } from "../check/trial_frame.ts";
 
@@ -22,11 +22,11 @@ export interface ModelCalls {
 
 /** Groups trials by system and model, and finds each group's price and its way of counting. */
 export function modelCalls(frame: TrialFrame, prices: Prices): ModelCalls[] {
-  const models = labelsOf(frame, "model_used");
+  const models = labelColumn(frame, "model_used");
   const keys = combine(frame.systems, models);
   const buckets = bucket(keys);
   const read = rowUsageReader(frame);
-  const groups = Array.from({ length: keys.count }, (_, key) => itemsOf(buckets, key));
+  const groups = Array.from({ length: keys.count }, (_, key) => bucketItems(buckets, key));
   const named = groups.filter((rows) => rows.length > 0).map((rows) => {
     const system = String(frame.systems.at(rows[0]));
     const model = String(models?.at(rows[0]) ?? system);

@@ -15,11 +15,11 @@ import {
 } from "../../models/price.ts";
 import type { Counts, Usage } from "../../models/usage.ts";
 import { Labels, Numbers } from "../../table/columns.ts";
-import { labelsOf, numbersOf } from "../../table/frame.ts";
+import { labelColumn, numberColumn } from "../../table/frame.ts";
 import { type ModelCalls, modelCalls } from "./model_calls.ts";
 import { isExcluded } from "../schema/status.ts";
 import type { Table } from "../../table/table.ts";
-import { type TrialFrame, trialFrameOf, trialTableOf } from "../check/trial_frame.ts";
+import { toTrialFrame, toTrialTable, type TrialFrame } from "../check/trial_frame.ts";
 import { YES } from "../schema/trial_schema.ts";
 
 /** How one system's calls to one model were priced. */
@@ -66,12 +66,12 @@ export function priceTrials(trials: Table, prices: Prices): Table {
 
 /** The same, with the price that each system and model was given. */
 export function pricedTrials(trials: Table, prices: Prices): { trials: Table; uses: PriceUse[] } {
-  const frame = trialFrameOf(trials);
+  const frame = toTrialFrame(trials);
   const flags = (name: string): Int32Array =>
-    labelsOf(frame, name)?.codes.slice() ?? new Int32Array(frame.length);
+    labelColumn(frame, name)?.codes.slice() ?? new Int32Array(frame.length);
   const costs: PricedColumns = {
-    model: numbersOf(frame, "cost_model")?.slice() ?? new Float64Array(frame.length).fill(NaN),
-    total: numbersOf(frame, "cost_usd")?.slice(),
+    model: numberColumn(frame, "cost_model")?.slice() ?? new Float64Array(frame.length).fill(NaN),
+    total: numberColumn(frame, "cost_usd")?.slice(),
     free: flags("free"),
     atMost: flags("cost_at_most"),
   };
@@ -89,7 +89,7 @@ export function pricedTrials(trials: Table, prices: Prices): { trials: Table; us
     if (codes.includes(YES)) columns.set(name, new Labels(name, codes, [null, false, true]));
   }
   const priced = { length: frame.length, where: frame.where, columns };
-  return { trials: trialTableOf(priced, { ...frame.facts, warnings: [...warnings] }), uses };
+  return { trials: toTrialTable(priced, { ...frame.facts, warnings: [...warnings] }), uses };
 }
 
 function priceCalls(

@@ -1,7 +1,7 @@
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
-import { labelsOf, numbersOf } from "../../table/frame.ts";
+import { requireNumber } from "../../core/options.ts";
+import { labelColumn, numberColumn } from "../../table/frame.ts";
 import { rowsWithTokens } from "./row_usage.ts";
 import { isExcluded, isOk } from "../schema/status.ts";
 import type { TrialFrame } from "../check/trial_frame.ts";
@@ -48,20 +48,20 @@ const ROUNDING = 0.01;
  * dollars an hour where no `cost_review` prices them. A blank is unknown, never 0. So is a 0
  * beside tokens or a cache flag, unless the row is marked `free`: harnesses write that for no price.
  */
-export function rowCostsOf(
+export function costPerRow(
   frame: TrialFrame,
   { reviewRate, gradingInProduction, costCap }: CostRules = {},
 ): RowCosts {
   if (costCap !== undefined) requireNumber(option("costCap"), costCap, { least: 1e-12 });
-  const grading = gradingInProduction ? undefined : numbersOf(frame, "cost_grader");
+  const grading = gradingInProduction ? undefined : numberColumn(frame, "cost_grader");
   if (reviewRate !== undefined) requireNumber(option("reviewRate"), reviewRate, { least: 0 });
-  const total = numbersOf(frame, "cost_usd");
-  const minutes = numbersOf(frame, "review_minutes");
+  const total = numberColumn(frame, "cost_usd");
+  const minutes = numberColumn(frame, "review_minutes");
   const given = COST_PARTS.filter((part) =>
     frame.columns.has(`cost_${part}`) && !(grading && part === "grader")
   );
-  const columns = given.map((part) => numbersOf(frame, `cost_${part}`)!);
-  const billedReview = numbersOf(frame, "cost_review");
+  const columns = given.map((part) => numberColumn(frame, `cost_${part}`)!);
+  const billedReview = numberColumn(frame, "cost_review");
   const reasons = [
     "",
     total ? "cost_usd is blank" : "there is no cost_usd or cost_model column",
@@ -76,8 +76,8 @@ export function rowCostsOf(
   const review = minutes && (billedReview?.slice() ?? new Float64Array(frame.length).fill(NaN));
   const gap = new Uint8Array(frame.length);
   const pricesTheCall = given.includes("model");
-  const model = numbersOf(frame, "cost_model");
-  const free = labelsOf(frame, "free")?.codes;
+  const model = numberColumn(frame, "cost_model");
+  const free = labelColumn(frame, "free")?.codes;
   const isBareZero = new Uint8Array(frame.length);
   let hasTokens: Uint8Array | undefined;
   for (let row = 0; row < frame.length; row++) {
@@ -122,7 +122,7 @@ function totalBelowParts(frame: TrialFrame, row: number, parts: number): ParityE
   return new ParityError(
     "conflicting_values",
     `${frame.where(row)}: cost_usd is ${
-      numbersOf(frame, "cost_usd")![row]
+      numberColumn(frame, "cost_usd")![row]
     }, less than its parts, ` +
       `which add up to ${Number(parts.toPrecision(6))}. cost_usd is the total; if it is the ` +
       `model's cost alone, say ${option("column", "cost_model=cost_usd")}.`,

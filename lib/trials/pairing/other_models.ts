@@ -4,8 +4,8 @@ import { type Notice, notice, option } from "../../core/notice.ts";
 import { byText, rollup } from "../../core/order.ts";
 import { isSameModel } from "../../models/identity.ts";
 import { type Arm, ARMS, type ByArm, byArm, otherArm } from "./arms.ts";
-import { labelsOf } from "../../table/frame.ts";
-import { rowsOf, type Scored } from "../scoring/scored.ts";
+import { labelColumn } from "../../table/frame.ts";
+import { type Scored, systemRows } from "../scoring/scored.ts";
 import { isOk } from "../schema/status.ts";
 
 /** Which model each arm should be, and how often another may answer for it. */
@@ -35,13 +35,13 @@ export function findOtherModels(
   systems: ByArm<string>,
   rules: ModelRules,
 ): ByArm<OtherModels> {
-  const used = labelsOf(scored.frame, "model_used");
+  const used = labelColumn(scored.frame, "model_used");
   if (!used) {
     return byArm(() => ({ rows: new Int32Array(), share: 0, isDeclared: true, models: [] }));
   }
-  const routedTo = labelsOf(scored.frame, "routed_to")?.codes;
+  const routedTo = labelColumn(scored.frame, "routed_to")?.codes;
   const answered = byArm((arm) => {
-    const rows = rowsOf(scored, systems[arm]).filter((row) =>
+    const rows = systemRows(scored, systems[arm]).filter((row) =>
       !Number.isNaN(scored.quality[row]) && !routedTo?.[row]
     );
     const trials = new Int32Array(used.count);

@@ -10,13 +10,13 @@
 
 import { ParityError, quote } from "../../core/error.ts";
 import { type Arm, type ByArm, byArm, otherArm } from "./arms.ts";
-import { labelsOf } from "../../table/frame.ts";
-import { type Group, groupsOf } from "../scoring/groups.ts";
+import { labelColumn } from "../../table/frame.ts";
+import { type Group, groupCases } from "../scoring/groups.ts";
 import { findOtherModels, type ModelRules, type OtherModels } from "./other_models.ts";
 import { refuseSharedResponses } from "../check/responses.ts";
-import { caseId, rowsOf, type Scored } from "../scoring/scored.ts";
+import { caseId, type Scored, systemRows } from "../scoring/scored.ts";
 import { scoringFlaw } from "./scoring_flaw.ts";
-import { meanPerCase, perCase, type Tally, tallyOf } from "../scoring/tally.ts";
+import { meanPerCase, perCase, type Tally, tallySystem } from "../scoring/tally.ts";
 
 /** The wordings of a case, and the repeats of each. */
 export interface CasePlan {
@@ -89,12 +89,12 @@ export function attemptedGroups({ layout }: Scored, attempted: readonly Int32Arr
   for (const counts of attempted) {
     for (let c = 0; c < counts.length; c++) if (counts[c] > 0) groupOfCase[c] = layout.groups[c];
   }
-  return groupsOf(groupOfCase, layout.groupNames, layout.families);
+  return groupCases(groupOfCase, layout.groupNames, layout.families);
 }
 
 function pairAnew(scored: Scored, systems: ByArm<string>, rules: PairingRules): Pairs {
-  refuseSharedResponses(scored.frame, byArm((arm) => rowsOf(scored, systems[arm])));
-  const tallies = byArm((arm) => tallyOf(scored, systems[arm]));
+  refuseSharedResponses(scored.frame, byArm((arm) => systemRows(scored, systems[arm])));
+  const tallies = byArm((arm) => tallySystem(scored, systems[arm]));
   const { incumbent, candidate } = tallies;
   const isSplit = rules.plan === "split";
   if (
@@ -217,9 +217,9 @@ function worstQuality(scored: Scored, arm: Arm, tally: Tally, gaps: Gaps): Float
 }
 
 function rejectedRows(scored: Scored, system: string): Iterable<number> {
-  const reviews = labelsOf(scored.frame, "human_review");
+  const reviews = labelColumn(scored.frame, "human_review");
   if (!reviews) return [];
-  return rowsOf(scored, system).filter((row) =>
+  return systemRows(scored, system).filter((row) =>
     reviews.at(row) === "reject" && scored.quality[row] > 0
   );
 }

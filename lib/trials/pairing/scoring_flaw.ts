@@ -1,7 +1,8 @@
+import type { Table } from "../../table/table.ts";
 import type { Range } from "../../table/cells.ts";
 import { type Arm, ARMS, type ByArm, byArm } from "./arms.ts";
-import { labelsOf } from "../../table/frame.ts";
-import { rowsOf, type Scored } from "../scoring/scored.ts";
+import { labelColumn } from "../../table/frame.ts";
+import { type Scored, systemRows } from "../scoring/scored.ts";
 import { isOk } from "../schema/status.ts";
 
 /** From this top of the range on, scores that never pass 1 are suspect. */
@@ -13,7 +14,7 @@ const HOPELESS = 0.1;
 /** Why two systems' scores cannot show parity, however they come out; `null` if they can. */
 export function scoringFlaw(scored: Scored, systems: ByArm<string>): string | null {
   const { frame, quality, scale: { range } } = scored;
-  const rows = byArm((arm) => rowsOf(scored, systems[arm]));
+  const rows = byArm((arm) => systemRows(scored, systems[arm]));
   const hasScore = (arm: Arm, test: (score: number) => boolean): boolean =>
     rows[arm].some((row) => isOk(frame.status[row]) && test(frame.scores[row]));
   if (looksLikeShares(range, hasScore)) {
@@ -26,7 +27,7 @@ export function scoringFlaw(scored: Scored, systems: ByArm<string>): string | nu
     return "every score of the incumbent is in the worst tenth of the range, so matching it shows nothing";
   }
   const differing = ["scorer_hash", "criteria_hash"].find((name) => {
-    const codes = labelsOf(frame, name)?.codes;
+    const codes = labelColumn(frame, name)?.codes;
     if (!codes) return false;
     const { incumbent, candidate } = byArm((arm) =>
       new Set(rows[arm].map((row) => codes[row])).add(0)
@@ -49,4 +50,9 @@ export function looksLikeShares(
   // Beside an arm that uses the range, whole numbers up to 1 may be true counts.
   return small.length === ARMS.length ||
     small.some((arm) => high >= 100 || has(arm, (score) => !Number.isInteger(score)));
+}
+
+/** Whether trials are verdicts in disguise, which support no claim of non-inferiority. */
+export function isJudged(trials: Table): boolean {
+  return trials.columnNames().includes("as_judged");
 }

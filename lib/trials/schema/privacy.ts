@@ -1,69 +1,9 @@
-import { sha256 } from "@noble/hashes/sha2.js";
-import { type Label, Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
 import { ruleFor } from "../../table/schema.ts";
 import type { Table } from "../../table/table.ts";
 import { TRIAL_SCHEMA } from "./trial_schema.ts";
 
 const MOST_LABELS = 20;
 const LABEL = /^[\w.+-]{0,24}$/;
-
-/** The labels that results show, and the most words that each can have and still be a name. */
-const SHOWN_LABELS = { case_id: 3, family: 3, variant: 3, bank: 6, condition: 6, request_type: 6 };
-
-/** Headers that hold a case's own words, or a field of them. */
-const TEXT_HEADER =
-  /^(doc|vars)\.|(^|[._])(inputs?|outputs?|questions?|prompt|query|text|description|expected)($|\.|_text$)/;
-/** Words rather than a key: spaces, a script that needs none, or more than any key's length. */
-const PROSE = /[\s\p{Lo}]|.{65}/u;
-const SENTENCE = /\s.*(\p{L}{3}\.|[?!])$|\n|[。？！]|\p{Lo}{12}|[\w.+-]@[\w-]+\.[a-z]{2}/u;
-
-/** The values that a column of hashed labels had in its file, by the array that replaced them. */
-const typedValues = new WeakMap<readonly Label[], Label[]>();
-
-/** Whether a label is somebody's words and not a name: a sentence, or an email address. */
-export function isFreeText(label: Label, mostWords: number = SHOWN_LABELS.bank): boolean {
-  if (typeof label !== "string" || !/[^!-?A-~]/.test(label)) return false;
-  return SENTENCE.test(label) || (label.match(/\p{L}\S*/gu)?.length ?? 0) > mostWords;
-}
-
-/** A case id as results show it. */
-export function shownId(id: string): string {
-  return isFreeText(id, SHOWN_LABELS.case_id) ? hashed(id) : id;
-}
-
-/**
- * The one rule for labels that leave the kit in a page, receipt or export: free text is replaced
- * by its hash, which still pairs and groups. `renames` shows which were made from a column of text.
- * With `onlyRenamed`, the others stay as typed.
- */
-export function hashFreeText(
-  frame: Frame,
-  renames: ReadonlyMap<string, string>,
-  { onlyRenamed = false } = {},
-): void {
-  for (const [name, mostWords] of Object.entries(SHOWN_LABELS)) {
-    const column = labelsOf(frame, name);
-    const isFromText = TEXT_HEADER.test(renames.get(name) ?? "") &&
-      (!onlyRenamed || name === "case_id");
-    if (!column || (onlyRenamed && !isFromText)) continue;
-    // A field such as vars.topic may well hold the names of groups.
-    const isKey = mostWords === SHOWN_LABELS.case_id;
-    const isPrivate = (label: Label): boolean =>
-      label !== null &&
-      (isFreeText(label, mostWords) || (isFromText && isKey && PROSE.test(`${label}`)));
-    if (!column.values.some(isPrivate)) continue;
-    const values = column.values.map((label) => isPrivate(label) ? hashed(`${label}`) : label);
-    typedValues.set(values, column.values);
-    frame.columns.set(name, new Labels(name, column.codes, values));
-  }
-}
-
-/** A column as it was typed, if any of its labels were hashed. */
-export function typedLabels(column: Labels | undefined): Labels | undefined {
-  const typed = column && typedValues.get(column.values);
-  return typed && new Labels(column.name, column.codes, typed);
-}
 
 /** Whether the column is one of those defined to hold private text. */
 export function isDeclaredPrivate(name: string): boolean {
@@ -81,10 +21,6 @@ export function privateColumns(table: Table): string[] {
     if (ruleFor(TRIAL_SCHEMA, name)) return isDeclaredPrivate(name);
     return /^output_[ab]$/.test(name) || (describesCases && holdsFreeText(table.column(name)!));
   });
-}
-
-function hashed(text: string): string {
-  return sha256(new TextEncoder().encode(text)).toHex().slice(0, 16);
 }
 
 function holdsFreeText(column: Iterable<unknown>): boolean {

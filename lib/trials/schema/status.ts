@@ -29,11 +29,11 @@ export function isExcluded(code: number): boolean {
 }
 
 /** The status with this code. */
-export function statusOf(code: number): Status {
+export function statusName(code: number): Status {
   return STATUSES[Math.max(0, code - 1)];
 }
 
 /** Whether the system answered: an ungraded trial is excluded, but its answer exists. */
 export function hasAnswer(code: number): boolean {
-  return !isExcluded(code) || statusOf(code) === "ungraded";
+  return !isExcluded(code) || statusName(code) === "ungraded";
 }

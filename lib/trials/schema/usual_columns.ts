@@ -6,14 +6,14 @@
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
-import { agreedValues } from "../check/case_columns.ts";
+import type { MappingOptions } from "../../table/build/frame_builder.ts";
 import { fixedWord, isMissing } from "../../table/cells.ts";
 import { type Codes, combine, encode } from "../../table/codes.ts";
 import { type Label, Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf, numbersOf, pickRows } from "../../table/frame.ts";
-import type { MappingOptions } from "../../table/build/frame_builder.ts";
-import { typedLabels } from "./privacy.ts";
+import { type Frame, labelColumn, numberColumn, pickRows } from "../../table/frame.ts";
+import { typedLabels } from "../../table/free_text.ts";
 import { ruleFor } from "../../table/schema.ts";
+import { agreedValues } from "../check/case_columns.ts";
 import { isOk, type Status, STATUSES } from "./status.ts";
 import { TRIAL_SCHEMA } from "./trial_schema.ts";
 
@@ -57,7 +57,7 @@ export function fillUsualTexts(frame: Frame): void {
     "input",
     hasInput ? questions : named(PROMPT_NAMES).filter((column) => describesCases(frame, column)),
   );
-  const typedIds = typedLabels(labelsOf(frame, "case_id"));
+  const typedIds = typedLabels(labelColumn(frame, "case_id"));
   if (typedIds && !frame.columns.has("input")) fillBlanks(frame, "input", [typedIds]);
   if (frame.columns.has("score")) fillBlanks(frame, "output", ownColumns(frame, OUTPUT_NAMES));
 }
@@ -72,9 +72,9 @@ export function markFailures(
 ): void {
   const flags = ownColumns(frame, GRADER_FAILED, GRADER_WORKED, CALL_FAILED);
   if (flags.length === 0) return;
-  const scores = numbersOf(frame, "score")!;
+  const scores = numberColumn(frame, "score")!;
   const worst = range[lowerIsBetter ? 1 : 0];
-  const codes = labelsOf(frame, "status")?.codes.slice() ?? new Int32Array(frame.length);
+  const codes = labelColumn(frame, "status")?.codes.slice() ?? new Int32Array(frame.length);
   const meanings = new Map(
     Object.entries(status).map(([theirs, ours]) => [fixedWord(theirs), fixedWord(ours)]),
   );
@@ -170,14 +170,14 @@ function isSet(value: Label): boolean {
 
 /** Its texts vary with the case, and are the same ones for every system. */
 function describesCases(frame: Frame, column: Labels): boolean {
-  const wordings = combine(labelsOf(frame, "case_id")!, labelsOf(frame, "variant"));
-  const systems = labelsOf(frame, "system")?.count ?? 1;
+  const wordings = combine(labelColumn(frame, "case_id")!, labelColumn(frame, "variant"));
+  const systems = labelColumn(frame, "system")?.count ?? 1;
   return column.count > systems + 1 && column.count - 1 <= new Set(wordings.codes).size;
 }
 
 function fillBlanks(frame: Frame, name: string, sources: readonly Labels[]): void {
   for (const source of sources) {
-    const own = labelsOf(frame, name);
+    const own = labelColumn(frame, name);
     if (own && !own.codes.includes(0)) return;
     if (!own) frame.columns.set(name, new Labels(name, source.codes, source.values));
     else {

@@ -2,26 +2,9 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { isMissing, isScoreWord, type Range } from "../../table/cells.ts";
 import type { Cell } from "../../table/columns.ts";
 import { DecimalMarks } from "../../table/decimal_marks.ts";
-import { columnName, meaningOf } from "../../table/header.ts";
-import { ruleFor } from "../../table/schema.ts";
+import { columnMeaning, columnName } from "../../table/header.ts";
+import { ruleFor, type WideSystem, type WideTable } from "../../table/schema.ts";
 import { CASE_SCHEMA, TRIAL_SCHEMA } from "./trial_schema.ts";
-
-/** A table with a column of scores per system, and perhaps others such as `large_cost_usd`. */
-export interface WideTable {
-  header: readonly string[];
-  /** Our name for each header, as a long table would have it. */
-  names: readonly string[];
-  source: string;
-}
-
-/** One system of a wide table, as a long table of its own. */
-export interface WideSystem {
-  system: string;
-  /** Our name for each header; `undefined` for the columns of other systems. */
-  names: (string | undefined)[];
-  /** The fields that are this system's alone. */
-  own: number[];
-}
 
 /** What a row of a wide table may say of all its systems at once, besides the case. */
 const SHARED = ["trial", "timestamp"];
@@ -41,7 +24,7 @@ export function guessSystems(
       return [];
     }
     const cells = rows.map((row) => row[field]).filter(isFilled).map((cell) => `${cell}`.trim());
-    return cells.filter(isScore).length > cells.length / 2 ? [partsOf(text)] : [];
+    return cells.filter(isScore).length > cells.length / 2 ? [splitHeader(text)] : [];
   });
   const scores = columns.filter(({ ours }) => ours === "score");
   const chosen = scores.length > 1
@@ -56,7 +39,7 @@ export function wideSystems(table: WideTable, systems: readonly string[]): WideS
   const isListed = (text: string): string | undefined =>
     systems.find((system) => columnName(system) === columnName(text));
   const owners = header.map((text) => {
-    const parts = partsOf(text);
+    const parts = splitHeader(text);
     const system = isListed(text) ?? isListed(parts.system);
     if (system === undefined) return undefined;
     return { system, ours: isListed(text) ? "score" : parts.ours ?? "score" };
@@ -90,7 +73,7 @@ export function wideSystems(table: WideTable, systems: readonly string[]): WideS
 }
 
 /** The rows in which a system has a trial: their places, and their cells with its name added. */
-export function trialsOf(
+export function systemTrials(
   { system, names, own }: WideSystem,
   rows: readonly (readonly Cell[])[],
 ): { kept: number[]; trials: Cell[][] } {
@@ -107,14 +90,14 @@ function isFilled(cell: Cell): boolean {
 }
 
 /** `large cost_usd`, `cost.large` and `scores.large` are columns of the system `large`. */
-function partsOf(header: string): { system: string; ours?: string } {
+function splitHeader(header: string): { system: string; ours?: string } {
   const text = header.trim();
   const cuts = [...text.matchAll(/[\s_.:]+/g)]
     .map(({ index, 0: gap }) => [text.slice(0, index), text.slice(index + gap.length)]);
   // The longest column name comes first: `large_cost_usd` is not a column of `large_cost`.
   for (const [system, rest] of [...cuts, ...cuts.toReversed().map((cut) => cut.toReversed())]) {
     const name = columnName(rest);
-    const ours = name === "scores" ? "score" : meaningOf(TRIAL_SCHEMA, name)?.ours;
+    const ours = name === "scores" ? "score" : columnMeaning(TRIAL_SCHEMA, name)?.ours;
     const isOfTrial = ours && !ruleFor(CASE_SCHEMA, ours) && !["system", ...SHARED].includes(ours);
     if (isOfTrial && system !== "") return { system, ours };
   }

@@ -1,6 +1,6 @@
 import { byText } from "../../core/order.ts";
 import type { FamilyValues } from "../../stats/family_mean.ts";
-import { bucket, type Codes, itemsOf } from "../../table/codes.ts";
+import { bucket, bucketItems, type Codes } from "../../table/codes.ts";
 import { BANKS, CONDITIONS } from "../schema/trial_schema.ts";
 
 /** The cases of one row of a result. */
@@ -22,7 +22,7 @@ export function byGroupName(a: string, b: string): number {
 }
 
 /** Sorts cases into the named groups. A case with code -1 is in none; empty groups are dropped. */
-export function groupsOf(
+export function groupCases(
   groupOfCase: Int32Array,
   names: readonly string[],
   families: Codes,
@@ -31,7 +31,7 @@ export function groupsOf(
   const numberOf = new Int32Array(families.count);
   let numbered = 0;
   const groups = names.map((name, code) => {
-    const cases = itemsOf(buckets, code);
+    const cases = bucketItems(buckets, code);
     const familyOf = new Int32Array(cases.length);
     const before = numbered;
     for (let i = 0; i < cases.length; i++) {

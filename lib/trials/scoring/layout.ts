@@ -1,12 +1,13 @@
 import { listOf, ParityError, quote } from "../../core/error.ts";
-import { agreedValues } from "../check/case_columns.ts";
 import { type Codes, combine, encode, firstItems, pickCodes } from "../../table/codes.ts";
 import { type Column, Labels } from "../../table/columns.ts";
-import { labelsOf } from "../../table/frame.ts";
+import { labelColumn } from "../../table/frame.ts";
+import { isFreeText } from "../../table/free_text.ts";
 import { columnName } from "../../table/header.ts";
 import { refuseLookalikesIn } from "../../table/lookalikes.ts";
-import { isDeclaredPrivate, isFreeText } from "../schema/privacy.ts";
+import { agreedValues } from "../check/case_columns.ts";
 import type { TrialFrame } from "../check/trial_frame.ts";
+import { isDeclaredPrivate } from "../schema/privacy.ts";
 import { mixedMetrics } from "../schema/usual_columns.ts";
 
 /**
@@ -30,7 +31,7 @@ export interface Layout {
 }
 
 /** Lays the trials out with one group per value of `by`. Without a bank column, all is core. */
-export function layoutOf(frame: TrialFrame, by = "bank"): Layout {
+export function layOutTrials(frame: TrialFrame, by = "bank"): Layout {
   by = columnName(by);
   if (frame.metricColumn && by !== frame.metricColumn.name) throw mixedMetrics(frame.metricColumn);
   const column = groupColumn(frame, by);
@@ -40,7 +41,7 @@ export function layoutOf(frame: TrialFrame, by = "bank"): Layout {
   const isSplit = column !== undefined && perCase === undefined;
 
   const caseOfRow = isSplit ? combine(frame.cases, column) : frame.cases;
-  const variants = isSplit ? combine(caseOfRow, labelsOf(frame, "variant")) : frame.variants;
+  const variants = isSplit ? combine(caseOfRow, labelColumn(frame, "variant")) : frame.variants;
   const isFlat = variants === frame.cases;
   const rowOfCase = isSplit ? firstItems(caseOfRow) : undefined;
   const ids = rowOfCase ? pickCodes(frame.cases, rowOfCase).codes : new Int32Array(caseOfRow.count);
@@ -52,7 +53,7 @@ export function layoutOf(frame: TrialFrame, by = "bank"): Layout {
     cases: isFlat ? { codes: ids, count: ids.length } : pickCodes(caseOfRow, firstItems(variants)),
     isFlat,
     ids,
-    families: familiesOf(frame, ids),
+    families: familyCodes(frame, ids),
     groups: labels?.codes ?? new Int32Array(ids.length),
     groupNames: labels?.values.map((value) => `${value ?? `(no ${by})`}`) ??
       [by === "bank" ? "core" : "all"],
@@ -93,7 +94,7 @@ function asLabels(column: Column): Labels {
 }
 
 /** A case with no family is a family of its own. */
-function familiesOf(frame: TrialFrame, ids: Int32Array): Codes {
+function familyCodes(frame: TrialFrame, ids: Int32Array): Codes {
   const family = frame.families;
   if (!family) return { codes: ids, count: frame.cases.count };
   const codes = new Int32Array(ids.length);

@@ -1,7 +1,7 @@
 import { option } from "../../core/notice.ts";
-import { requireNumber } from "../../core/require_number.ts";
-import { labelsOf } from "../../table/frame.ts";
-import { requireScoresInRange, type Scale, spanOf } from "./scale.ts";
+import { requireNumber } from "../../core/options.ts";
+import { labelColumn } from "../../table/frame.ts";
+import { rangeWidth, requireScoresInRange, type Scale } from "./scale.ts";
 import { isExcluded, isOk } from "../schema/status.ts";
 import type { TrialFrame } from "../check/trial_frame.ts";
 import { YES } from "../schema/trial_schema.ts";
@@ -23,7 +23,7 @@ export interface Outcomes {
 }
 
 /** Acceptance comes from the `accepted` column, else from `acceptAt`, else from a pass/fail score. */
-export function outcomesOf(frame: TrialFrame, scale: Scale, acceptAt?: number): Outcomes {
+export function scoreRows(frame: TrialFrame, scale: Scale, acceptAt?: number): Outcomes {
   const { scores, status, length } = frame;
   const { range: [low, high], lowerIsBetter } = scale;
   requireScoresInRange(frame, scale.range);
@@ -32,7 +32,7 @@ export function outcomesOf(frame: TrialFrame, scale: Scale, acceptAt?: number): 
   }
 
   const quality = new Float64Array(length);
-  const span = spanOf(scale);
+  const span = rangeWidth(scale);
   let isPassFail = true;
   for (let row = 0; row < length; row++) {
     if (isOk(status[row])) {
@@ -42,8 +42,8 @@ export function outcomesOf(frame: TrialFrame, scale: Scale, acceptAt?: number): 
   }
 
   const threshold = acceptAt ?? (!isPassFail ? undefined : lowerIsBetter ? low : high);
-  const flags = labelsOf(frame, "accepted")?.codes;
-  const reviews = labelsOf(frame, "human_review");
+  const flags = labelColumn(frame, "accepted")?.codes;
+  const reviews = labelColumn(frame, "human_review");
   const accepted = new Int8Array(length);
   for (let row = 0; row < length; row++) {
     if (!isOk(status[row]) || reviews?.at(row) === "reject") continue;

@@ -3,10 +3,9 @@ import { plain } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import type { Range } from "../../table/cells.ts";
 import { type Label, Labels } from "../../table/columns.ts";
-import { type Frame, labelsOf } from "../../table/frame.ts";
-import { isOk } from "../schema/status.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
 import type { TableFacts } from "../../table/table.ts";
-import type { TrialFrame } from "../check/trial_frame.ts";
+import { isOk } from "../schema/status.ts";
 
 /**
  * What scores mean. The statistics work on *quality*: the score put on [0, 1] by its declared
@@ -18,7 +17,7 @@ export interface Scale {
 }
 
 /** The scale that the options declare, or that the table was read with. */
-export function scaleOf(options: Partial<Scale>, facts: TableFacts = { warnings: [] }): Scale {
+export function resolveScale(options: Partial<Scale>, facts: TableFacts = { warnings: [] }): Scale {
   const readIn = facts.range ?? [0, 1];
   const range = requireRange(options.range ?? readIn);
   const lowerIsBetter = options.lowerIsBetter ?? facts.lowerIsBetter ?? false;
@@ -77,7 +76,7 @@ export function recordScale(frame: Frame, declared: Partial<Scale>): void {
 /** The scale that a table's own columns give. */
 export function recordedScale(frame: Frame): Partial<Scale> {
   const [range, lowerIsBetter] = ["score_range", "lower_is_better"].map((name) => {
-    const column = labelsOf(frame, name);
+    const column = labelColumn(frame, name);
     const other = column?.codes.findIndex((code) => code !== column.codes[0]) ?? -1;
     if (other < 0) return column?.at(0) ?? undefined;
     throw new ParityError(
@@ -111,7 +110,10 @@ export function requireRange(range: Range): Range {
 }
 
 /** Refuses the first score outside the range. */
-export function requireScoresInRange(frame: TrialFrame, [low, high]: Range): void {
+export function requireScoresInRange(
+  frame: Frame & { scores: Float64Array; status: Int32Array },
+  [low, high]: Range,
+): void {
   const { scores, status } = frame;
   for (let row = 0; row < scores.length; row++) {
     if ((scores[row] < low || scores[row] > high) && isOk(status[row])) {
@@ -129,7 +131,7 @@ export function requireScoresInRange(frame: TrialFrame, [low, high]: Range): voi
 
 /** A margin in score units: above 0 and below the whole range. Default: 5% of the range. */
 export function requireMargin(margin: number | undefined, scale: Scale): number {
-  const span = spanOf(scale);
+  const span = rangeWidth(scale);
   if (margin === undefined) return Number(plain(span / 20, 12));
   if (typeof margin === "number" && margin > 0 && margin < span) return margin;
   const wayOut = margin >= span && margin < 100
@@ -144,7 +146,7 @@ export function requireMargin(margin: number | undefined, scale: Scale): number 
 }
 
 /** The width of the range. */
-export function spanOf({ range }: Scale): number {
+export function rangeWidth({ range }: Scale): number {
   return range[1] - range[0];
 }
 
@@ -155,7 +157,7 @@ export function toScore(quality: number, scale: Scale): number {
 
 /** A difference in quality as a difference in score. */
 export function toScoreDifference(difference: number, scale: Scale): number {
-  return difference * (scale.lowerIsBetter ? -spanOf(scale) : spanOf(scale));
+  return difference * (scale.lowerIsBetter ? -rangeWidth(scale) : rangeWidth(scale));
 }
 
 /** A difference in score as a difference in quality. */

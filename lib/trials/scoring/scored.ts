@@ -1,11 +1,11 @@
 import { ParityError } from "../../core/error.ts";
-import { bucket, type Buckets, itemsOf } from "../../table/codes.ts";
+import { bucket, bucketItems, type Buckets } from "../../table/codes.ts";
 import { columnName } from "../../table/header.ts";
-import { type Layout, layoutOf } from "./layout.ts";
-import { type Outcomes, outcomesOf } from "./outcomes.ts";
-import { type Scale, scaleOf } from "./scale.ts";
+import { type Layout, layOutTrials } from "./layout.ts";
+import { type Outcomes, scoreRows } from "./outcomes.ts";
+import { resolveScale, type Scale } from "./scale.ts";
 import type { Table } from "../../table/table.ts";
-import { type TrialFrame, trialFrameOf } from "../check/trial_frame.ts";
+import { toTrialFrame, type TrialFrame } from "../check/trial_frame.ts";
 
 /** How to read scores, and how to group cases. */
 export interface ScoreOptions extends Partial<Scale> {
@@ -40,14 +40,14 @@ export function scoreTrials(
   options: ScoreOptions = {},
   scope: Scope = "explorable",
 ): Scored {
-  const frame = trialFrameOf(trials);
-  const scale = scaleOf(options, frame.facts);
+  const frame = toTrialFrame(trials);
+  const scale = resolveScale(options, frame.facts);
   if (!frame.caseColumns.has("partition")) scope = "explorable";
   const key = JSON.stringify([scale, options.acceptAt, scope]);
   const last = latest.get(frame);
   if (last?.key === key) {
     const isSameGrouping = last.scored.layout.by === columnName(options.by ?? "bank");
-    if (!isSameGrouping) last.scored = { ...last.scored, layout: layoutOf(frame, options.by) };
+    if (!isSameGrouping) last.scored = { ...last.scored, layout: layOutTrials(frame, options.by) };
     return last.scored;
   }
 
@@ -57,10 +57,10 @@ export function scoreTrials(
   const scored: Scored = {
     frame,
     scale,
-    ...outcomesOf(frame, scale, options.acceptAt),
-    layout: layoutOf(frame, options.by),
+    ...scoreRows(frame, scale, options.acceptAt),
+    layout: layOutTrials(frame, options.by),
     systems: frame.systems.values
-      .filter((_, code) => itemsOf(rowsBySystem, code).length > 0).map(String),
+      .filter((_, code) => bucketItems(rowsBySystem, code).length > 0).map(String),
     rowsBySystem,
     leftOut,
   };
@@ -69,8 +69,8 @@ export function scoreTrials(
 }
 
 /** One system's rows, earlier attempts included. */
-export function rowsOf(scored: Scored, system: string): Int32Array {
-  return itemsOf(scored.rowsBySystem, scored.frame.systems.values.indexOf(system));
+export function systemRows(scored: Scored, system: string): Int32Array {
+  return bucketItems(scored.rowsBySystem, scored.frame.systems.values.indexOf(system));
 }
 
 /** The id of a case of the layout. */

@@ -1,7 +1,8 @@
-import type { Codes } from "../../table/codes.ts";
-import { UNSETTLED } from "./outcomes.ts";
-import { rowsOf, type Scored } from "./scored.ts";
+import { quantileInPlace } from "../../stats/descriptive.ts";
+import { bucket, type Codes } from "../../table/codes.ts";
 import { isOk } from "../schema/status.ts";
+import { UNSETTLED } from "./outcomes.ts";
+import { type Scored, systemRows } from "./scored.ts";
 
 /** One system's trials, added up per variant. Only a trial's last attempt counts. */
 export interface Tally {
@@ -23,13 +24,13 @@ export interface Tally {
 const tallies = new WeakMap<object, { variants: Codes; bySystem: Map<string, Tally> }>();
 
 /** Adds up one system's trials, once. Callers share the arrays, and must not write to them. */
-export function tallyOf(scored: Scored, system: string): Tally {
+export function tallySystem(scored: Scored, system: string): Tally {
   const { rowsBySystem, layout: { variants } } = scored;
   if (tallies.get(rowsBySystem)?.variants !== variants) {
     tallies.set(rowsBySystem, { variants, bySystem: new Map() });
   }
   const { bySystem } = tallies.get(rowsBySystem)!;
-  if (!bySystem.has(system)) bySystem.set(system, addUp(scored, rowsOf(scored, system)));
+  if (!bySystem.has(system)) bySystem.set(system, addUp(scored, systemRows(scored, system)));
   return bySystem.get(system)!;
 }
 
@@ -91,6 +92,38 @@ export function meanPerCase(
 
 /** The quality of each case for one system alone; NaN where it has no scored trial. */
 export function caseQuality(scored: Scored, system: string): Float64Array {
-  const tally = tallyOf(scored, system);
+  const tally = tallySystem(scored, system);
   return meanPerCase(scored, (v) => tally.sum[v] / tally.scored[v]);
+}
+
+/** The quality of each case's median trial for one system; NaN where it has no scored trial. */
+export function caseMedians(scored: Scored, system: string): Float64Array {
+  const { quality, frame: { lastAttempt }, layout: { variants, cases } } = scored;
+  const medians = new Float64Array(cases.count);
+
+  if (scored.isPassFail) {
+    const tally = tallySystem(scored, system);
+    const trials = perCase(tally.scored, scored);
+    for (let v = 0; v < variants.count; v++) medians[cases.codes[v]] += tally.sum[v];
+    for (let c = 0; c < cases.count; c++) {
+      medians[c] = trials[c] === 0 ? NaN : (Math.sign(2 * medians[c] - trials[c]) + 1) / 2;
+    }
+    return medians;
+  }
+
+  const rows = systemRows(scored, system);
+  const caseOf = new Int32Array(rows.length);
+  for (let i = 0; i < rows.length; i++) {
+    const isScored = lastAttempt[rows[i]] === rows[i] && !Number.isNaN(quality[rows[i]]);
+    caseOf[i] = isScored ? cases.codes[variants.codes[rows[i]]] : -1;
+  }
+  const { items, starts } = bucket({ codes: caseOf, count: cases.count });
+  const values = new Float64Array(items.length);
+  for (let i = 0; i < items.length; i++) values[i] = quality[rows[items[i]]];
+  for (let c = 0; c < cases.count; c++) {
+    medians[c] = starts[c + 1] - starts[c] === 1
+      ? values[starts[c]]
+      : quantileInPlace(values.subarray(starts[c], starts[c + 1]), 0.5);
+  }
+  return medians;
 }

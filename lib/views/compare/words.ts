@@ -2,7 +2,7 @@ import type { CompareResult, CompareRow, TrialCounts } from "../../analysis/comp
 import { count, decimal, integer, percent, plain, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
-import { spanOf } from "../../trials/scoring/scale.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
 import {
   difference,
   leftOutNotes,
@@ -76,7 +76,7 @@ function compareHeadline(
   const { candidate, incumbent } = settings;
   const inPoints = points(settings, settings.margin);
   const margin = `the margin of ${plain(settings.margin)}` +
-    (spanOf(settings) === 1 ? ` (${inPoints})` : "");
+    (rangeWidth(settings) === 1 ? ` (${inPoints})` : "");
 
   const where = rows.length === 1 ? "" : ` on ${series(deciding, 4)}`;
   if (overall === "inferior") {

@@ -1,12 +1,13 @@
 import type { CostRatioRow, CostResult } from "../../analysis/cost/accepted_task_cost.ts";
-import { proviso } from "../../analysis/cost/spend_ratio.ts";
 import type { CostRow } from "../../analysis/cost/cost_rows.ts";
+import { proviso } from "../../analysis/cost/spend_ratio.ts";
 import { count, dollars, integer, percent, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
+import type { Tone } from "../../results/report.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { leftOutNotes } from "../scores.ts";
-import { sentences, type Tone, type Wording } from "../wording.ts";
+import { sentences, type Wording } from "../wording.ts";
 import { spendTables, timeTables } from "./tables.ts";
 
 /**

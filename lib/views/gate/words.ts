@@ -1,12 +1,14 @@
 import { count, decimal, dollars, integer, percent, plain, series } from "../../core/format.ts";
-import type { Outcome } from "../../gate/rules/apply_rules.ts";
-import type { GateResult } from "../../results/receipt.ts";
 import type { TestedRow } from "../../gate/evidence/measure.ts";
+import type { Outcome } from "../../gate/rules/apply_rules.ts";
 import type { Finding } from "../../gate/rules/rule.ts";
+import type { GateResult } from "../../results/receipt.ts";
+import type { Answer, KeyFigure, Tone } from "../../results/report.ts";
+import type { SavedResult } from "../../results/saved_report.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
-import type { Answer, KeyFigure } from "../answer.ts";
+import type { HistoryEntry } from "../kind.ts";
 import { difference, interval, level, RESULT_CELLS, scaleNote, score } from "../scores.ts";
-import { sentences, type TableView, tableView, type Tone, type Wording } from "../wording.ts";
+import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 /** The tone of each outcome. */
 const OUTCOME_TONES: Record<Outcome, Tone> = {
@@ -187,4 +189,16 @@ function gateTables(result: GateResult): TableView[] {
       Cases: (ids) => series(ids, 40),
     }, { isDetail: true }),
   ];
+}
+
+/** A saved decision in History. An invalid one has no figures. */
+export function gateHistory(
+  { verdict, outcome, parity, cost, settings }: SavedResult,
+): HistoryEntry {
+  return {
+    rows: verdict === "invalid" ? [] : parity,
+    outcome,
+    cost: () => cost,
+    decidedWith: settings.fingerprints,
+  };
 }

@@ -1,7 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { dollars, percent } from "../../core/format.ts";
-import type { HistoryResult } from "../../history/history.ts";
-import type { Measure } from "../../history/saved_run.ts";
+import type { HistoryResult, Measure } from "../../results/history.ts";
 import type { Figure } from "../plots/figure.ts";
 import { CATEGORY_COLORS, COLORS } from "../plots/palette.ts";
 

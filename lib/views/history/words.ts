@@ -1,8 +1,9 @@
 import { count, integer, series, UNKNOWN } from "../../core/format.ts";
-import type { HistoryResult, HistoryRow, HistorySet } from "../../history/history.ts";
+import type { HistoryResult, HistoryRow, HistorySet } from "../../results/history.ts";
+import type { Tone } from "../../results/report.ts";
 import { change } from "../rank/choice.ts";
 import { difference, interval, RESULT_CELLS } from "../scores.ts";
-import { type CellView, sentences, tableView, type Tone, type Wording } from "../wording.ts";
+import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
 
 const OUTCOME_CELLS = new Map<string | null, { text: string; tone: Tone }>([
   ...Object.entries(RESULT_CELLS),
@@ -17,7 +18,7 @@ const OUTCOME_CELLS = new Map<string | null, { text: string; tone: Tone }>([
 ]);
 
 /** A date and a time of day, in UTC. */
-export function minuteOf(created: string): string {
+export function toMinute(created: string): string {
   return new Date(created).toISOString().slice(0, 16).replace("T", " ");
 }
 
@@ -77,7 +78,7 @@ export function wordHistory(result: HistoryResult): Wording {
     tables: [
       ...tableView(pages > 1 ? `Runs, page ${page} of ${pages}` : "Runs", rows, {
         Run: (row) => `${row.run}`,
-        "When (UTC)": (row) => minuteOf(row.created),
+        "When (UTC)": (row) => toMinute(row.created),
         Title: (row) => row.title,
         Quality: (row) => runCells(row).quality[0],
         Cost: (row) => runCells(row).cost[0],

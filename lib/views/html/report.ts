@@ -1,22 +1,27 @@
 import { analyse, type AnalyseOptions } from "../../analysis/analyse.ts";
-import { ANALYSIS_OPTIONS } from "../../analysis/options.ts";
+import { ANALYSIS_OPTIONS } from "../../analysis/settings.ts";
 import { type FrontEnd, warningsFor } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { toCsv } from "../../formats/tables/to_csv.ts";
-import { runFacts } from "../../results/run_facts.ts";
+import type { Receipt } from "../../gate/records.ts";
+import {
+  type AnyResult,
+  JSON_START,
+  REPORT_VERSION,
+  type ReportData,
+} from "../../results/report.ts";
+import { type RunFacts, runFacts } from "../../results/run_facts.ts";
 import { isTable, type Table } from "../../table/table.ts";
-import { type AnyResult, word } from "../kinds.ts";
-import { draw } from "./draw.ts";
+import { draw, reportAnswer, withReceiptsOpened, word } from "../kinds.ts";
 import { dataUrl, type Html, html, raw } from "./markup.ts";
 import { pageHtml } from "./page.ts";
-import { JSON_START, type ReportData, reportData, type ReportLabels } from "./report_data.ts";
 import { answerHtml, listHtml, sectionHtml } from "./section.ts";
 
 /** Options for `renderReport`. Those of the analyses apply when it is given trials. */
 export interface ReportOptions extends AnalyseOptions, ReportLabels {}
 
 /**
- * One self-contained HTML page. Give it trials for the whole main job, or any results, one section
+ * One self-contained HTML page. Give it trials for the whole main job, or any results or a receipt, one section
  * each. It holds no private text unless `evidence` is set.
  *
  * ```ts
@@ -28,11 +33,11 @@ export interface ReportOptions extends AnalyseOptions, ReportLabels {}
  * ```
  */
 export function renderReport(
-  source: Table | AnyResult | readonly AnyResult[],
+  source: Table | AnyResult | Receipt | readonly (AnyResult | Receipt)[],
   options: ReportOptions = {},
 ): string {
   options = checkOptions("renderReport", options, [...ANALYSIS_OPTIONS, "title", "created"]);
-  if (!isTable(source)) return reportHtml(reportData([source].flat(), options));
+  if (!isTable(source)) return reportHtml(reportData(withReceiptsOpened([source].flat()), options));
   const run = runFacts(source, options); // first, so that it shares the comparison's scoring
   return reportHtml(reportData(analyse(source, options), options, run));
 }
@@ -99,4 +104,29 @@ function csvLink({ kind, rows }: AnyResult): Html {
     <a class="export" download="${kind}.csv" href="${url}"
       aria-label="CSV of ${kind}">CSV</a>
   `;
+}
+
+/** How a report is labelled. */
+export interface ReportLabels {
+  /** Default: the two systems, or the first result's title. */
+  title?: string;
+  /** Default: now. */
+  created?: Date;
+}
+
+/** The JSON of a report on these results. */
+export function reportData(
+  results: readonly AnyResult[],
+  labels: ReportLabels = {},
+  run?: RunFacts,
+): ReportData {
+  const answer = reportAnswer(results);
+  return {
+    format: "parity-report",
+    version: REPORT_VERSION,
+    created: (labels.created ?? new Date()).toISOString(),
+    answer: { ...answer, title: labels.title ?? answer.title },
+    results,
+    ...run && { run },
+  };
 }

@@ -1,5 +1,5 @@
 import { count } from "../../core/format.ts";
-import type { Answer } from "../answer.ts";
+import type { Answer } from "../../results/report.ts";
 import {
   cellText,
   type CellView,
@@ -16,14 +16,14 @@ const LONG_CELL = 44;
 
 /** A wording and its figures as markup: the answer, then the evidence, then the caveats. */
 export function sectionHtml(wording: Wording, figures: readonly Html[]): Html {
-  const { headline, tone, findings, tables, notes } = wording;
+  const { headline, tone, findings, tables, notes, commands = [] } = wording;
   return html`
     ${headline && html`<p class="headline ${tone}"><strong>${headline}</strong></p>`}
     ${listHtml(findings, "findings")}
     ${figures}
     ${tables.filter((table) => !table.isDetail).map(tableHtml)}
     ${tables.filter((table) => table.isDetail).map(tableHtml)}
-    ${listHtml(notes, "notes")}
+    ${listHtml([...notes, ...commands.map((command) => `Next: ${command}`)], "notes")}
   `;
 }
 

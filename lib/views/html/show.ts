@@ -1,12 +1,13 @@
 import { checkOptions } from "../../core/options.ts";
+import type { Receipt } from "../../gate/records.ts";
+import type { AnyResult } from "../../results/report.ts";
 import { isTable, type Table } from "../../table/table.ts";
-import { wordTable } from "./table_wording.ts";
+import { draw, reportAnswer, withReceiptsOpened, word } from "../kinds.ts";
 import { terminalText } from "../terminal/terminal.ts";
-import { answerOf, type AnyResult, word } from "../kinds.ts";
-import { draw } from "./draw.ts";
 import { html } from "./markup.ts";
 import { RESULT_STYLES, SCRIPT } from "./page.ts";
 import { answerHtml, listHtml, sectionHtml } from "./section.ts";
+import { wordTable } from "./table_wording.ts";
 
 /** Options for showing a table. */
 export interface ShowOptions {
@@ -23,7 +24,7 @@ export interface Shown {
 }
 
 /**
- * Draws any result or Arquero table in a notebook; of a list of results, what they add up to.
+ * Draws any result, receipt or Arquero table in a notebook; of a list of results, what they add up to.
  * Outside a notebook it draws nothing, and returns the HTML and the text.
  *
  * ```ts
@@ -33,15 +34,15 @@ export interface Shown {
  * ```
  */
 export function show(
-  value: Table | AnyResult | readonly AnyResult[],
+  value: Table | AnyResult | Receipt | readonly AnyResult[],
   options: ShowOptions = {},
 ): Shown | undefined {
   checkOptions("show", options, ["limit", "evidence"]);
   if (Array.isArray(value)) {
-    const answer = answerOf(value);
+    const answer = reportAnswer(value);
     return shown(`${answerHtml(answer)}`, `${answer.headline} ${answer.summary}`);
   }
-  const result = isTable(value) ? undefined : value as AnyResult;
+  const result = isTable(value) ? undefined : withReceiptsOpened([value as AnyResult | Receipt])[0];
   const wording = result
     ? word(result)
     : wordTable(value as Table, { limit: 10, evidence: false, ...options });

@@ -25,7 +25,7 @@ export const MOST_DRAWN_ROWS = 40;
 /** A figure as markup. */
 export function figureHtml(figure: Figure, medium: Medium): Html {
   const { caption, description, legend = [] } = figure;
-  const svg = (size: keyof typeof WIDTHS): string => svgOf(figure, WIDTHS[size]);
+  const svg = (size: keyof typeof WIDTHS): string => renderSvg(figure, WIDTHS[size]);
   const picture = medium === "notebook" ? svgImage(svg("notebook"), description) : html`
     <div role="img" aria-label="${description}">
       <div class="wide">${raw(svg("wide"))}</div>
@@ -88,7 +88,7 @@ export function shortened(label: string, room: number): string {
 
 let page: Document | undefined;
 
-function svgOf(figure: Figure, width: number): string {
+function renderSvg(figure: Figure, width: number): string {
   page ??= (parseHTML("<html></html>") as unknown as { document: Document }).document;
   const svg = Plot.plot({ document: page, width, ...figure.plot(width) });
   svg.querySelector("style")?.remove();

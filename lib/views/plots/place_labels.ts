@@ -33,7 +33,7 @@ export function placeLabels(
   paths: readonly (readonly Spot[])[] = [],
 ): (Placed | null)[] {
   const taken = dots.map((dot) => around(dot, DOT_ROOM, DOT_ROOM));
-  const lines = paths.flatMap(piecesOf);
+  const lines = paths.flatMap(pathBoxes);
   const isClear = (box: Box, of: readonly Box[]): boolean =>
     !of.some((other) => overlap(box, other));
   const isInside = (box: Box): boolean =>
@@ -71,7 +71,7 @@ function placesAround(dot: Spot & { label: string }): { place: Placed; box: Box;
 }
 
 /** A line as points, closer together than a label is high. */
-function piecesOf(path: readonly Spot[]): Box[] {
+function pathBoxes(path: readonly Spot[]): Box[] {
   return path.slice(1).flatMap((to, i) => {
     const [dx, dy] = [to.x - path[i].x, to.y - path[i].y];
     const length = Math.ceil(Math.hypot(dx, dy) / DOT_ROOM);

@@ -4,7 +4,7 @@ import type { PriceScanResult } from "../../choose/prices/price_scan.ts";
 import { type Figure, MOST_DRAWN_ROWS, rowBands, shortened } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { LABEL_SIZE } from "../plots/place_labels.ts";
-import { costAxis } from "../plots/cost_axis.ts";
+import { costAxis } from "../plots/quality_cost.ts";
 
 /** Each provider's models along a cost axis, beside what the volume costs now. */
 export function priceFigures(

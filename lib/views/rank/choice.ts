@@ -1,11 +1,12 @@
+import type { CheckRow } from "../../choose/broken_checks.ts";
+import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
 import { count, decimal, percent, signed, UNKNOWN } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
-import { VERDICT_SCALE } from "../../judges/verdicts/verdict_scale.ts";
-import type { CheckRow } from "../../choose/broken_checks.ts";
-import type { ChoiceResult, ChoiceTest, FieldSettings } from "../../choose/candidate_set.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
+import type { Tone } from "../../results/report.ts";
 import type { Scale } from "../../trials/scoring/scale.ts";
 import { RESULT_CELLS, scaleNote } from "../scores.ts";
-import { sentences, type Tone } from "../wording.ts";
+import { sentences } from "../wording.ts";
 
 /** Each result of a test against the margin, those from verdicts included. */
 export const CHOICE_CELLS: Record<ChoiceResult, { text: string; tone: Tone }> = {
@@ -14,7 +15,7 @@ export const CHOICE_CELLS: Record<ChoiceResult, { text: string; tone: Tone }> = 
 };
 
 /** The scale on which to word differences. A point of verdicts is one case in a hundred. */
-export function wordScale(settings: FieldSettings): Scale {
+export function wordScale(settings: CandidateSetSettings): Scale {
   return settings.asJudged ? VERDICT_SCALE : settings;
 }
 
@@ -42,7 +43,7 @@ export function largeFamilyFinding(rows: readonly ChoiceTest[]): string[] {
 }
 
 /** What the scores mean. */
-export function scoreNote(settings: FieldSettings): string {
+export function scoreNote(settings: CandidateSetSettings): string {
   return settings.asJudged
     ? "A score is the share of cases judged better less the share judged worse; a point is 0.01. " +
       "An answer counts as accepted unless it was judged worse."

@@ -1,12 +1,12 @@
-import { dollars, series } from "../../core/format.ts";
 import type { RankResult } from "../../choose/rank/rank.ts";
 import type { RankPoint, RankRow } from "../../choose/rank/rows.ts";
-import { standingCell } from "./words.ts";
-import { level, score } from "../scores.ts";
-import { forestFigures } from "../compare/figures.ts";
+import { dollars, series } from "../../core/format.ts";
+import { compareFigures } from "../compare/figures.ts";
 import type { Figure } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { type Dot, qualityAxis, qualityCostPlot } from "../plots/quality_cost.ts";
+import { level, score } from "../scores.ts";
+import { standingCell } from "./words.ts";
 
 const MOST_FIGURES = 3;
 /** Past this many candidates, only the leader's bounds are drawn on the main figure. */
@@ -36,9 +36,8 @@ export function rankFigures(result: RankResult): Figure[] {
         result: result === "within_margin_as_judged" ? "inconclusive" : result,
       }
     ));
-    return forestFigures(forest, { ...settings, alpha: settings.sharedAlpha }).map((figure) =>
-      settings.asJudged ? { ...figure, caption: AS_JUDGED } : figure
-    );
+    return compareFigures({ rows: forest, settings: { ...settings, alpha: settings.sharedAlpha } })
+      .map((figure) => settings.asJudged ? { ...figure, caption: AS_JUDGED } : figure);
   });
 }
 

@@ -1,18 +1,14 @@
-import { count, dollars, integer, percent, plain, series } from "../../core/format.ts";
-import { rollup } from "../../core/order.ts";
 import type { CheckRow } from "../../choose/broken_checks.ts";
 import type { Obstacle, RankResult, Standing } from "../../choose/rank/rank.ts";
 import type { RankRow } from "../../choose/rank/rows.ts";
+import { count, dollars, integer, percent, plain, series } from "../../core/format.ts";
+import { rollup } from "../../core/order.ts";
+import type { Tone } from "../../results/report.ts";
+import type { SavedResult } from "../../results/saved_report.ts";
 import { whatRatioShows } from "../cost/words.ts";
+import type { HistoryEntry } from "../kind.ts";
 import { difference, interval, leftOutNotes, level, points, rowHeader, score } from "../scores.ts";
-import {
-  type CellView,
-  sentences,
-  type TableView,
-  tableView,
-  type Tone,
-  type Wording,
-} from "../wording.ts";
+import { type CellView, sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import {
   change,
   checkFinding,
@@ -215,4 +211,17 @@ function checkTables(checks: readonly CheckRow[]): TableView[] {
     Result: (row) => cells[row.result],
     "Such as": (row) => row.examples.join(", "),
   }, { isDetail: true });
+}
+
+/** A saved ranking in History: its leader. */
+export function rankHistory({ rows, leader, recommended }: SavedResult): HistoryEntry {
+  return {
+    rows: rows.filter(({ system }) => system === leader).map((row) => ({ ...row, name: row.bank })),
+    outcome: recommended !== null
+      ? "recommended"
+      : leader !== null
+      ? "as_judged"
+      : "keep_incumbent",
+    cost: (row) => ({ ratio: row.costRatio, lower: row.costRatioLower, upper: row.costRatioUpper }),
+  };
 }

@@ -1,6 +1,6 @@
 import { dollars } from "../../core/format.ts";
 import type { RouteResult } from "../../choose/route/route.ts";
-import type { RoutePoint } from "../../choose/route/curves.ts";
+import type { RoutePoint } from "../../choose/route/measure.ts";
 import { objectiveName } from "./words.ts";
 import { level, score } from "../scores.ts";
 import type { Figure } from "../plots/figure.ts";

@@ -1,10 +1,20 @@
+import type { Gain, Measured } from "../../choose/route/measure.ts";
+import type { Objective } from "../../choose/route/objectives.ts";
+import type { RouteResult, RouteRow } from "../../choose/route/route.ts";
 import { count, dollars, integer, percent, plain, series, UNKNOWN } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
-import type { RouteResult, RouteRow } from "../../choose/route/route.ts";
-import type { Gain, Measured } from "../../choose/route/measure.ts";
-import type { Objective } from "../../choose/route/objectives.ts";
+import type { SavedResult } from "../../results/saved_report.ts";
 import { whatRatioShows } from "../cost/words.ts";
+import type { HistoryEntry } from "../kind.ts";
+import {
+  change,
+  checkFinding,
+  CHOICE_CELLS,
+  largeFamilyFinding,
+  scoreNote,
+  wordScale,
+} from "../rank/choice.ts";
 import {
   difference,
   interval,
@@ -15,14 +25,6 @@ import {
   whatBoundsShow,
 } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
-import {
-  change,
-  checkFinding,
-  CHOICE_CELLS,
-  largeFamilyFinding,
-  scoreNote,
-  wordScale,
-} from "../rank/choice.ts";
 
 /** An objective in a few words: `save 50%`. */
 export function objectiveName({ objective, target }: Objective): string {
@@ -253,4 +255,23 @@ function detailTables({ rows, settings }: RouteResult): TableView[] {
         interval({ lower: row.acceptedCostRatioLower, upper: row.acceptedCostRatioUpper }, change),
     }, { isDetail: true }),
   ];
+}
+
+/** A saved router in History: its mix, if it has just one. */
+export function routeHistory({ rows }: SavedResult): HistoryEntry {
+  if (rows.length !== 1) return { rows: [], cost: () => null };
+  const [{ checks, result }] = rows;
+  return {
+    rows,
+    outcome: checks.length > 0
+      ? "broken_check"
+      : result === "within_margin_as_judged"
+      ? "as_judged"
+      : undefined,
+    cost: (row) => ({
+      ratio: row.acceptedCostRatio,
+      lower: row.acceptedCostRatioLower,
+      upper: row.acceptedCostRatioUpper,
+    }),
+  };
 }

@@ -1,11 +1,13 @@
 import { listOf } from "../../core/error.ts";
 import { count, dollars, integer } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
+import {
+  ASSUMED_OUTPUT_TOKENS,
+  type Bill,
+  type ExcludedCheck,
+  totalCost,
+} from "../../results/runner.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
-import { totalCost } from "../../runner/calls/call.ts";
-import { ASSUMED_OUTPUT_TOKENS } from "../../runner/calls/dry_run_caller.ts";
-import type { Bill } from "../../runner/calls/session.ts";
-import type { ExcludedCheck } from "../../runner/run/summary.ts";
 
 /** Dollars of which a part may be unknown. */
 export function knownDollars(known: number, unpriced: number): string {

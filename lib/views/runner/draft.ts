@@ -1,7 +1,7 @@
 import { count, integer, series } from "../../core/format.ts";
+import type { DraftResult } from "../../results/runner.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
-import type { DraftResult } from "../../runner/draft/draft.ts";
 import { holdoutNote, retrySentence, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
 import { shortPath } from "./next_step.ts";
 

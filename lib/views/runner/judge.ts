@@ -1,6 +1,6 @@
 import { count, integer, series } from "../../core/format.ts";
+import type { JudgeResult } from "../../results/runner.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
-import type { JudgeResult } from "../../runner/judge/judge.ts";
 import { holdoutNote, retrySentence, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
 import { nextStep, shortPath } from "./next_step.ts";
 

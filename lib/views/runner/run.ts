@@ -1,7 +1,7 @@
 import { CEILING_OVER_MEAN } from "../../analysis/cost/spend_ratio.ts";
 import { count, decimal, dollars, duration, integer } from "../../core/format.ts";
+import type { RunResult } from "../../results/runner.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
-import type { RunResult } from "../../runner/run/run.ts";
 import {
   excludedTable,
   holdoutNote,

@@ -1,7 +1,7 @@
-import { count, decimal, dollars, integer, percent, plain, signed } from "../../core/format.ts";
 import type { ScreeningRow } from "../../choose/screen/screening.ts";
+import { count, decimal, dollars, integer, percent, plain, signed } from "../../core/format.ts";
+import type { ScreenResult } from "../../results/runner.ts";
 import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
-import type { ScreenResult } from "../../runner/screen/screen.ts";
 import {
   excludedTable,
   holdoutNote,

@@ -1,6 +1,6 @@
 import type { SizeResult } from "../../analysis/size/size_holdout.ts";
-import { goalOf } from "../../analysis/size/settings.ts";
-import { spanOf } from "../../trials/scoring/scale.ts";
+import { sizingGoal } from "../../analysis/size/settings.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { explore, type ExplorerData, initialState, SLIDERS } from "../browser/explorer_model.ts";
 import { MOST_DRAWN_ROWS, svgImage } from "../plots/figure.ts";
 import { type Html, html } from "../html/markup.ts";
@@ -9,9 +9,9 @@ const CURVE_WIDTH = 520;
 
 /** Sliders over the sizing code. The answer is drawn in advance, for where scripts do not run. */
 export function sizeExplorer({ rows: all, settings }: SizeResult): Html[] {
-  const span = spanOf(settings);
+  const span = rangeWidth(settings);
   const rows = all.slice(0, MOST_DRAWN_ROWS).map(({ name, noise }) => ({ name, noise }));
-  const data: ExplorerData = { rows, goal: goalOf(settings), span };
+  const data: ExplorerData = { rows, goal: sizingGoal(settings), span };
   const state = initialState(data);
   const view = explore(data, state, CURVE_WIDTH);
   const step = 10 ** (Math.round(Math.log10(span)) - 3);

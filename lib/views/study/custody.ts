@@ -3,7 +3,7 @@ import type { CustodyResult } from "../../results/receipt.ts";
 import type { FrozenFile } from "../../gate/records.ts";
 import type { FreezeResult, LedgerResult } from "../../results/study.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
-import { sizingTable } from "./sizing.ts";
+import { sizingTable } from "./planning.ts";
 
 /** A receipt's custody and signatures in words. */
 export function wordCustody(result: CustodyResult): Wording {

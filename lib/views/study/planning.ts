@@ -1,8 +1,10 @@
-import { count, integer, percent, series } from "../../core/format.ts";
+import { count, decimal, integer, percent, plain, series } from "../../core/format.ts";
+import type { SizedRow, Sizing } from "../../gate/rehearse/holdout_size.ts";
 import type { Rehearsal, RehearsalRow } from "../../gate/rehearse/rehearse.ts";
 import type { SplitResult } from "../../gate/split/split_cases.ts";
-import { sentences, tableView, type Wording } from "../wording.ts";
-import { sizingTable } from "./sizing.ts";
+import type { Scale } from "../../trials/scoring/scale.ts";
+import { score } from "../scores.ts";
+import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 /** What each scenario of a rehearsal is called. */
 export const SCENARIO_NAMES: Record<RehearsalRow["scenario"], string> = {
@@ -107,4 +109,23 @@ export function wordSplit(
     notes: [`Seed ${settings.seed}. Families with the same input stay together.`],
     method: [],
   };
+}
+
+const SOURCES: Record<Sizing["source"], string> = {
+  development: "development results of these systems",
+  proxy: "development results of stand-in systems",
+  sd: "the contract's SD",
+};
+
+/** The calculated size of each parity row, beside what the holdout has. */
+export function sizingTable({ rows, source, power }: Sizing, scale: Scale): TableView[] {
+  return tableView(`Size for ${percent(power)} power, from ${SOURCES[source]}`, rows, {
+    Row: (row: SizedRow) => row.name,
+    Margin: (row) => plain(row.margin),
+    "Planned SD": (row) => score(row.sd, scale),
+    Textbook: (row) => integer(row.textbookPairs),
+    Needs: (row) => integer(row.needed),
+    "Has (effective)": (row) => decimal(row.effectiveFamilies, 1),
+    Lacks: (row) => integer(row.lacking),
+  });
 }

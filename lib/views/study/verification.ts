@@ -1,7 +1,8 @@
-import type { Check, Verification } from "../../results/study.ts";
-import { sentences, tableView, type Tone, type Wording } from "../wording.ts";
+import type { Tone } from "../../results/report.ts";
+import type { Verification, VerificationCheck } from "../../results/study.ts";
+import { sentences, tableView, type Wording } from "../wording.ts";
 
-const CHECK_TONES: Record<Check["result"], Tone> = {
+const CHECK_TONES: Record<VerificationCheck["result"], Tone> = {
   ok: "good",
   failed: "bad",
   expired: "bad",

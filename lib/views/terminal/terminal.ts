@@ -1,11 +1,11 @@
 import { styleText } from "node:util";
 import { count } from "../../core/format.ts";
+import type { Tone } from "../../results/report.ts";
 import {
   cellText,
   type CellView,
   numericColumns,
   type TableView,
-  type Tone,
   type Wording,
 } from "../wording.ts";
 

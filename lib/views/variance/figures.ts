@@ -3,7 +3,7 @@ import type { VarianceResult } from "../../analysis/variance/paired_variance.ts"
 import { percent, plain } from "../../core/format.ts";
 import { smallest } from "../../core/order.ts";
 import type { VarianceComponents } from "../../stats/sizing/variance_components.ts";
-import { spanOf } from "../../trials/scoring/scale.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { componentShares, LEVELS } from "./words.ts";
 import { score } from "../scores.ts";
 import { type Figure, shortened } from "../plots/figure.ts";
@@ -37,7 +37,7 @@ function histograms({ rows: all, settings }: VarianceResult): Figure[] {
   const bins = rows.flatMap((row, facet) =>
     row.histogram.map((bin) => ({ facet, x: bin.difference, share: bin.cases / row.cases }))
   );
-  const half = spanOf(settings) / 40;
+  const half = rangeWidth(settings) / 40;
   const reach = Math.max(4 * half, ...bins.map((bin) => Math.abs(bin.x))) + 2 * half;
   const color = ({ x }: { x: number }): string =>
     x === 0 ? COLORS.plain : x > 0 !== settings.lowerIsBetter ? COLORS.good : COLORS.bad;

@@ -1,6 +1,8 @@
 import { count, decimal, percent, signed } from "../../core/format.ts";
 import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
-import type { Answer, KeyFigure } from "../answer.ts";
+import type { Answer, KeyFigure } from "../../results/report.ts";
+import type { SavedResult, SavedRow } from "../../results/saved_report.ts";
+import type { HistoryEntry } from "../kind.ts";
 import { interval, level, RESULT_CELLS } from "../scores.ts";
 import { AS_JUDGED_CELLS, leadJudge, varying } from "./labels.ts";
 import { wordVerdicts } from "./words.ts";
@@ -49,4 +51,15 @@ export function verdictsAnswer(result: VerdictsResult): Answer {
     summary: "",
     figures,
   };
+}
+
+/** Saved verdicts in History: the panel's rows for one pair of systems, corrected where that is sound. */
+export function verdictsHistory({ rows, corrected }: SavedResult): HistoryEntry {
+  const ofPanel = rows.filter((row) => row.isPanel);
+  const isOnePair = new Set(ofPanel.map((row) => row.name)).size === ofPanel.length;
+  const best = (row: SavedRow): SavedRow => {
+    const checked = corrected.find(({ name, reason }) => name === row.name && reason === null);
+    return checked?.result ? { ...checked, difference: checked.estimate } : row;
+  };
+  return { rows: isOnePair ? ofPanel.map(best) : [], cost: () => null };
 }

@@ -1,7 +1,7 @@
 import { count, decimal, integer, percent, signed } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import type { VerdictsResult } from "../../judges/analyse_verdicts.ts";
-import { VERDICT_SCALE } from "../../judges/verdicts/verdict_scale.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import { interval, level, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
 import { sentences, type TableView, tableView } from "../wording.ts";
 import { pairColumns, rowNamer } from "./labels.ts";

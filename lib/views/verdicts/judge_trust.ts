@@ -3,7 +3,7 @@ import { option } from "../../core/notice.ts";
 import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
-import { VERDICT_SCALE } from "../../judges/verdicts/verdict_scale.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import { level, points, rowHeader } from "../scores.ts";
 import { type ColumnViews, sentences, type TableView, tableView } from "../wording.ts";
 import { excludes, gainCell, leadJudge, shareCell } from "./labels.ts";

@@ -1,10 +1,11 @@
 import { percent, signed, UNKNOWN } from "../../core/format.ts";
 import { type PairRow, PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
-import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { AsJudged } from "../../judges/panel/shares.ts";
+import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
+import type { Tone } from "../../results/report.ts";
 import { interval, rowHeader } from "../scores.ts";
-import type { ColumnViews, Tone } from "../wording.ts";
+import type { ColumnViews } from "../wording.ts";
 
 /** Where a judged difference lies, in words. Within the margin is not yet good news. */
 export const AS_JUDGED_CELLS: Record<AsJudged, { text: string; tone: Tone }> = {

@@ -1,7 +1,7 @@
 import { count, integer, percent, plain, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import type { PairRow, VerdictRow, VerdictsResult } from "../../judges/analyse_verdicts.ts";
-import { VERDICT_SCALE } from "../../judges/verdicts/verdict_scale.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { leftOutNotes, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";

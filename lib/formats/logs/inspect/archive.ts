@@ -1,10 +1,9 @@
 import { listOf, ParityError } from "../../../core/error.ts";
 import { LIMITS } from "../../../core/limits.ts";
-import { parseJson } from "../../json/lines.ts";
-import { isObject } from "../recognise.ts";
-import type { LogFacts, Target } from "../../target.ts";
-import { requireUnpackedWithin } from "../../bytes/unpacked_size.ts";
+import { requireUnpackedWithin } from "../../bytes/text_chunks.ts";
 import type { Archive } from "../../bytes/zip.ts";
+import { isObject, parseJson } from "../../json/lines.ts";
+import type { LogFacts, Target } from "../../target.ts";
 import { inspectReader } from "./log.ts";
 
 /** A sample is one member, or a folder with `sample.json` and its long lists in pieces. */

@@ -3,30 +3,37 @@ import { count, integer } from "../../../core/format.ts";
 import { option } from "../../../core/notice.ts";
 import { byText } from "../../../core/order.ts";
 import { columnName } from "../../../table/header.ts";
-import type { RowReader } from "../../json/json.ts";
-import { choose, type LogRow, warnOf, warnOfTrials, writeRows } from "../log_rows.ts";
+import { isObject } from "../../json/lines.ts";
+import type { LogFacts, LogReader, RowReader, Target } from "../../target.ts";
+import { choose, type LogRow, warnAboutLog, warnAboutTrials, writeRows } from "../log_rows.ts";
 import { shaped } from "../shapes.ts";
-import { type Outcome, statusesOf } from "../statuses.ts";
-import type { LogFacts, Target } from "../../target.ts";
-import { scoreOf, type Trial, trialOf } from "./sample.ts";
+import { assignStatuses, type LoggedOutcome } from "../statuses.ts";
+import { parseSample, parseScore, type SampleTrial } from "./sample.ts";
 import { HEADER, type Header, SAMPLE } from "./shapes.ts";
+
+export default {
+  isDocument: ({ eval: run }) => isObject(run) && "task" in run && "model" in run,
+  rowLists: /^samples$/,
+  ignoredLists: /^reductions$/,
+  open: inspectReader,
+} satisfies LogReader as LogReader;
 
 /** Reads the samples of an Inspect log, and then the rest of it. */
 export function inspectReader(target: Target): RowReader {
-  const trials: Trial[] = [];
+  const trials: SampleTrial[] = [];
   const harness = "Inspect";
   return {
     add(sample) {
       const where = `${target.path}, sample ${trials.length + 1}`;
-      trials.push(trialOf(shaped(sample, SAMPLE, { where, harness }), target));
+      trials.push(parseSample(shaped(sample, SAMPLE, { where, harness }), target));
     },
     end: (log) => writeLog(shaped(log, HEADER, { where: target.path, harness }), trials, target),
   };
 }
 
-function writeLog(header: Header, trials: Trial[], target: Target): LogFacts {
+function writeLog(header: Header, trials: SampleTrial[], target: Target): LogFacts {
   const { task, model } = header.eval;
-  const scorers = scorersOf(header, trials, target.path);
+  const scorers = listScorers(header, trials, target.path);
   const scorer = choose("scorer", scorers, target);
   const checks = scorers.filter((name) => name !== scorer && isPassFail(name, trials));
   trials.sort((a, b) =>
@@ -34,10 +41,10 @@ function writeLog(header: Header, trials: Trial[], target: Target): LogFacts {
       ? a.id - b.id
       : byText(`${a.id}`, `${b.id}`)) || a.epoch - b.epoch
   );
-  const outcomes = trials.map((trial): Outcome =>
+  const outcomes = trials.map((trial): LoggedOutcome =>
     trial.isInvalidated ? {} : { ...trial, score: requireScore(trial, scorer, target.path) }
   );
-  const statuses = statusesOf(outcomes, target);
+  const statuses = assignStatuses(outcomes, target);
   const rows = trials.map(({ id, epoch, columns, values }, i): LogRow => {
     return {
       case_id: id,
@@ -48,14 +55,14 @@ function writeLog(header: Header, trials: Trial[], target: Target): LogFacts {
       ...columns,
       task,
       ...Object.fromEntries(
-        checks.map((name) => [`check.${columnName(name)}`, scoreOf(values.get(name))]),
+        checks.map((name) => [`check.${columnName(name)}`, parseScore(values.get(name))]),
       ),
     };
   });
   writeRows(rows, target);
-  warnOfRun(header, trials, target);
+  warnAboutRun(header, trials, target);
   const erredButScored = trials.filter(({ error }, i) => error && rows[i].score !== null);
-  warnOfTrials(
+  warnAboutTrials(
     target,
     "scored_despite_error",
     erredButScored.length,
@@ -64,7 +71,7 @@ function writeLog(header: Header, trials: Trial[], target: Target): LogFacts {
   return { takes: ["scorer"], task, scoredBy: `scorer ${scorer}` };
 }
 
-function scorersOf(header: Header, trials: readonly Trial[], path: string): string[] {
+function listScorers(header: Header, trials: readonly SampleTrial[], path: string): string[] {
   if (trials.length === 0) {
     throw new ParityError(
       "no_rows",
@@ -77,7 +84,7 @@ function scorersOf(header: Header, trials: readonly Trial[], path: string): stri
   // A scorer that gives dictionaries gives a bare NaN for a sample that it leaves unscored.
   const scorers = names.filter((name) =>
     !names.some((other) => other.startsWith(`${name}.`)) ||
-    trials.some(({ values }) => scoreOf(values.get(name)) !== undefined)
+    trials.some(({ values }) => parseScore(values.get(name)) !== undefined)
   );
   if (scorers.length > 0) return scorers;
   const errors = trials.filter(({ error }) => error).length;
@@ -92,11 +99,11 @@ function scorersOf(header: Header, trials: readonly Trial[], path: string): stri
 }
 
 function requireScore(
-  { id, epoch, values }: Trial,
+  { id, epoch, values }: SampleTrial,
   scorer: string,
   path: string,
 ): number | undefined {
-  const score = scoreOf(values.get(scorer));
+  const score = parseScore(values.get(scorer));
   if (!Number.isNaN(score)) return score;
   throw new ParityError(
     "invalid_cell",
@@ -107,13 +114,13 @@ function requireScore(
   );
 }
 
-function isPassFail(scorer: string, trials: readonly Trial[]): boolean {
-  return trials.every(({ values }) => [0, 1, undefined].includes(scoreOf(values.get(scorer))));
+function isPassFail(scorer: string, trials: readonly SampleTrial[]): boolean {
+  return trials.every(({ values }) => [0, 1, undefined].includes(parseScore(values.get(scorer))));
 }
 
-function warnOfRun(
+function warnAboutRun(
   { status = "started", eval: run }: Header,
-  trials: Trial[],
+  trials: SampleTrial[],
   target: Target,
 ): void {
   const { dataset, config } = run;
@@ -125,40 +132,40 @@ function warnOfRun(
       : status === "error"
       ? "failed"
       : "did not finish";
-    warnOf(
+    warnAboutLog(
       target,
       "unfinished_run",
       `the run ${ending}, so its samples may not be a fair share of the task.`,
     );
   }
   if (trials.length < planned) {
-    warnOf(
+    warnAboutLog(
       target,
       "unfinished_run",
       `it holds ${integer(trials.length)} of ${count(planned, "planned trial")}.`,
     );
   }
   if ((config?.epochs ?? 1) > 1 && (config?.epochs_reducer?.[0] ?? "mean") !== "mean") {
-    warnOf(
+    warnAboutLog(
       target,
       "other_reducer",
       "epochs are averaged here, so means differ from those of the task's reducer.",
     );
   }
-  const having = (name: keyof Trial): number => trials.filter((trial) => trial[name]).length;
-  warnOfTrials(
+  const having = (name: keyof SampleTrial): number => trials.filter((trial) => trial[name]).length;
+  warnAboutTrials(
     target,
     "invalidated_trials",
     having("isInvalidated"),
     "marked invalid, and left out as ungraded.",
   );
-  warnOfTrials(
+  warnAboutTrials(
     target,
     "cached_trials",
     having("isCached"),
     "answered from Inspect's cache; the time is unknown.",
   );
-  warnOfTrials(
+  warnAboutTrials(
     target,
     "retried_trials",
     having("wasRetried"),

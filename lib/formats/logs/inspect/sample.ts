@@ -1,15 +1,15 @@
+import { hashJson } from "../../../io/hash.ts";
 import { plainNumber } from "../../../table/cells.ts";
 import type { Status } from "../../../trials/schema/status.ts";
-import { hashJson } from "../../../io/hash.ts";
-import { type LogRow, metadataColumns, textOf } from "../log_rows.ts";
-import { isObject } from "../recognise.ts";
-import { failureOf, type Outcome } from "../statuses.ts";
+import { isObject } from "../../json/lines.ts";
 import type { Target } from "../../target.ts";
-import type { Sample } from "./shapes.ts";
-import { callsOf } from "./usage.ts";
+import { asText, type LogRow, metadataColumns } from "../log_rows.ts";
+import { classifyFailure, type LoggedOutcome } from "../statuses.ts";
+import type { InspectSample } from "./shapes.ts";
+import { sampleCalls } from "./usage.ts";
 
 /** The little of a sample that is kept until the scorer is chosen. */
-export interface Trial extends Omit<Outcome, "score"> {
+export interface SampleTrial extends Omit<LoggedOutcome, "score"> {
   id: string | number;
   epoch: number;
   columns: LogRow;
@@ -29,16 +29,16 @@ const STOPS = new Map<string | undefined, Status>([
 ]);
 
 /** A sample in our terms. */
-export function trialOf(sample: Sample, target: Target): Trial {
-  const { columns, isCached, reachedScorer } = callsOf(sample);
+export function parseSample(sample: InspectSample, target: Target): SampleTrial {
+  const { columns, isCached, reachedScorer } = sampleCalls(sample);
   const [choice] = sample.output?.choices ?? [];
   const limit = sample.limit?.type;
-  const input = inputOf(sample);
+  const input = sampleInput(sample);
   const milliseconds = (seconds?: number): number | undefined =>
     seconds === undefined || isCached ? undefined : Math.round(seconds * 1e6) / 1000;
   const message = typeof sample.error === "object" ? sample.error.message ?? "" : sample.error;
   const isInterrupted = reachedScorer || /^Cancell?ed/.test(message ?? "");
-  const output = answerOf(sample);
+  const output = finalAnswer(sample);
   const stop = STOPS.get(choice?.stop_reason);
   return {
     id: sample.id,
@@ -56,7 +56,7 @@ export function trialOf(sample: Sample, target: Target): Trial {
       case_hash: hashJson([input, sample.choices?.toSorted() ?? [sample.target ?? ""].flat()])
         .slice(0, 16),
       input,
-      expected: textOf(sample.target),
+      expected: asText(sample.target),
       output,
     },
     values: new Map(
@@ -66,7 +66,11 @@ export function trialOf(sample: Sample, target: Target): Trial {
           : [[name, value] as const]
       ),
     ),
-    error: message === undefined ? undefined : isInterrupted ? "ungraded" : failureOf(message),
+    error: message === undefined
+      ? undefined
+      : isInterrupted
+      ? "ungraded"
+      : classifyFailure(message),
     failure: limit && limit !== "operator" ? "truncated" : stop,
     // An agent's work is in its tool calls, and it may end with no text.
     isBlank: stop !== undefined && output.trim() === "" &&
@@ -78,7 +82,7 @@ export function trialOf(sample: Sample, target: Target): Trial {
 }
 
 /** A value as Inspect counts it: `undefined` if unscored, and NaN if it is no kind of number. */
-export function scoreOf(value: unknown): number | undefined {
+export function parseScore(value: unknown): number | undefined {
   if (value === undefined || value === null || value === "NaN") return undefined;
   if (typeof value === "number" || typeof value === "boolean") return Number(value);
   if (typeof value !== "string") return NaN;
@@ -86,7 +90,7 @@ export function scoreOf(value: unknown): number | undefined {
 }
 
 /** Messages carry ids that differ in every run, so only their roles and content count. */
-function inputOf(sample: Sample): string {
+function sampleInput(sample: InspectSample): string {
   const { input } = sample;
   const messages = typeof input === "string" ? [{ role: "user", content: input }] : input;
   const isPlain = messages.length === 1 && messages[0].role === "user";
@@ -96,7 +100,7 @@ function inputOf(sample: Sample): string {
 }
 
 /** The last message, less its reasoning. */
-function answerOf(sample: Sample): string {
+function finalAnswer(sample: InspectSample): string {
   const { completion, choices } = sample.output ?? {};
   const parts = [choices?.[0]?.message?.content].flat()
     .filter((part) => !isObject(part) || part.type !== "reasoning");
@@ -104,10 +108,10 @@ function answerOf(sample: Sample): string {
 }
 
 /** An image or a sound stands as its hash. */
-function contentText(content: unknown, { attachments }: Sample): string {
+function contentText(content: unknown, { attachments }: InspectSample): string {
   const resolved = (value: unknown): string => {
-    const text = textOf(value) ?? "";
-    return textOf(text.startsWith("attachment://") ? attachments?.[text.slice(13)] : null) ?? text;
+    const text = asText(value) ?? "";
+    return asText(text.startsWith("attachment://") ? attachments?.[text.slice(13)] : null) ?? text;
   };
   return [content].flat().map((part) => {
     if (!isObject(part)) return resolved(part);

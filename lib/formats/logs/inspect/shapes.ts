@@ -73,6 +73,6 @@ export const HEADER = z.object({
   }),
 });
 
-export type Sample = z.output<typeof SAMPLE>;
+export type InspectSample = z.output<typeof SAMPLE>;
 export type Header = z.output<typeof HEADER>;
 export type ModelUsage = z.output<typeof USAGE>;

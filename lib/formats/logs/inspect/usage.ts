@@ -2,7 +2,7 @@ import { orNull } from "../../../core/result.ts";
 import { normalizeUsage, totalUsage, usageCells } from "../../../models/usage.ts";
 import { sum } from "../../../stats/descriptive.ts";
 import type { LogRow } from "../log_rows.ts";
-import type { ModelUsage, Sample } from "./shapes.ts";
+import type { InspectSample, ModelUsage } from "./shapes.ts";
 
 interface Call {
   model?: string;
@@ -22,7 +22,7 @@ export interface Calls {
 }
 
 /** A sample's `model_usage` adds the grader's tokens to the solver's, so the events divide them. */
-export function callsOf(sample: Sample): Calls {
+export function sampleCalls(sample: InspectSample): Calls {
   const { calls: logged, reachedScorer } = loggedCalls(sample);
   const calls = logged.length > 0 ? logged : callsFromTotals(sample);
   const [solver, grader] = [false, true].map((is) => calls.filter((call) => call.isGrader === is));
@@ -59,7 +59,7 @@ export function callsOf(sample: Sample): Calls {
 }
 
 /** Newer logs put scoring in spans, and older ones between two steps. */
-function loggedCalls({ events = [] }: Sample): { calls: Call[]; reachedScorer: boolean } {
+function loggedCalls({ events = [] }: InspectSample): { calls: Call[]; reachedScorer: boolean } {
   const scoringSpans = new Set<string | undefined>();
   const calls: Call[] = [];
   let [scoringSteps, reachedScorer] = [0, false];
@@ -78,6 +78,6 @@ function loggedCalls({ events = [] }: Sample): { calls: Call[]; reachedScorer: b
 }
 
 /** With no events to go by, every token counts as the solver's. */
-function callsFromTotals({ model_usage = {} }: Sample): Call[] {
+function callsFromTotals({ model_usage = {} }: InspectSample): Call[] {
   return Object.entries(model_usage).map(([model, usage]) => ({ model, usage, isGrader: false }));
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { z } from "zod";
-import { readText, statOf } from "../../../io/files.ts";
+import { readText, statIfExists } from "../../../io/files.ts";
 import { parseJson } from "../../json/lines.ts";
 import { AMOUNT, maybe, shaped, TEXT } from "../shapes.ts";
 import { samplesName } from "./file_names.ts";
@@ -20,7 +20,7 @@ const RESULTS = z.object({
 });
 
 /** What the rows of a samples file do not say. */
-export interface Run {
+export interface LmEvalRun {
   task?: string;
   /** From the results file; `undefined` if there is none. */
   model?: string;
@@ -34,13 +34,13 @@ export interface Run {
 }
 
 /** Reads the name of a samples file, and the results file of the same run beside it. */
-export async function runOf(path: string): Promise<Run> {
+export async function readRunFacts(path: string): Promise<LmEvalRun> {
   const { task, run } = samplesName(path) ?? {};
   const [folder, file] = [
     basename(dirname(resolve(path))),
     join(dirname(path), `results_${run}.json`),
   ];
-  if (!task || !await statOf(file)) return { task, folder, lowerIsBetter: [], notMeans: [] };
+  if (!task || !await statIfExists(file)) return { task, folder, lowerIsBetter: [], notMeans: [] };
   const results = shaped(parseJson(await readText(file)), RESULTS, {
     where: file,
     harness: "lm-evaluation-harness",

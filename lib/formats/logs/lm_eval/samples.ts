@@ -2,22 +2,21 @@ import { z } from "zod";
 import { listOf, ParityError } from "../../../core/error.ts";
 import { count, integer } from "../../../core/format.ts";
 import { option } from "../../../core/notice.ts";
-import { CASE_COLUMNS } from "../../../trials/schema/trial_schema.ts";
 import { hashJson } from "../../../io/hash.ts";
-import type { RowReader } from "../../json/json.ts";
+import { CASE_COLUMNS } from "../../../trials/schema/trial_schema.ts";
+import { isObject } from "../../json/lines.ts";
+import type { LogFacts, LogReader, RowReader, Target } from "../../target.ts";
 import {
+  asText,
   choose,
   type LogRow,
   metadataColumns,
   questionColumns,
-  textOf,
-  warnOf,
+  warnAboutLog,
   writeRows,
 } from "../log_rows.ts";
-import { isObject } from "../recognise.ts";
 import { ID, maybe, shaped, TEXT } from "../shapes.ts";
-import type { LogFacts, Target } from "../../target.ts";
-import { type Run, runOf } from "./run.ts";
+import { type LmEvalRun, readRunFacts } from "./run.ts";
 
 const ANY = z.unknown().optional();
 
@@ -48,8 +47,13 @@ interface Sample {
   columns: LogRow;
 }
 
+export default {
+  isRow: (row) => "doc_id" in row && "filtered_resps" in row,
+  open: lmEvalReader,
+} satisfies LogReader as LogReader;
+
 /** Reads the rows of a `--log_samples` file. */
-export function lmEvalReader(target: Target): RowReader {
+function lmEvalReader(target: Target): RowReader {
   const samples: Sample[] = [];
   return {
     add(value) {
@@ -66,18 +70,18 @@ export function lmEvalReader(target: Target): RowReader {
         columns: {
           ...metadataColumns(ofCase, target),
           case_hash: (row.doc_hash ?? hashJson(row.doc ?? null)).slice(0, 16),
-          input: textOf(row.doc),
-          expected: textOf(row.target),
-          output: textOf(unwrapped(row.filtered_resps)),
+          input: asText(row.doc),
+          expected: asText(row.target),
+          output: asText(unwrapped(row.filtered_resps)),
           ...questionColumns(doc, "doc"),
         },
       });
     },
-    end: async () => writeSamples(samples, await runOf(target.path), target),
+    end: async () => writeSamples(samples, await readRunFacts(target.path), target),
   };
 }
 
-function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
+function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
   const { task, model, folder, documents = 0 } = run;
   // The same answers appear once per filter, so filters are never repeats.
   const filter = choose("filter", [...new Set(all.map(({ filter }) => filter))], target);
@@ -111,7 +115,7 @@ function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
   );
 
   if (samples.length < documents) {
-    warnOf(
+    warnAboutLog(
       target,
       "unfinished_run",
       `it holds ${integer(samples.length)} of the run's ${
@@ -126,7 +130,7 @@ function writeSamples(all: Sample[], run: Run, target: Target): LogFacts {
   };
 }
 
-function chooseMetric(samples: readonly Sample[], { notMeans }: Run, target: Target): string {
+function chooseMetric(samples: readonly Sample[], { notMeans }: LmEvalRun, target: Target): string {
   const names = [...new Set(samples.flatMap(({ values }) => [...values.keys()]))];
   const means = names.filter((name) =>
     !notMeans.includes(name) && !CORPUS_METRIC.test(name) &&

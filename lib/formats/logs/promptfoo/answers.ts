@@ -1,20 +1,20 @@
-import { count } from "../../../core/format.ts";
 import { ParityError } from "../../../core/error.ts";
+import { count } from "../../../core/format.ts";
 import { rollup } from "../../../core/order.ts";
-import { columnName } from "../../../table/header.ts";
 import { canonicalJson, sha256 } from "../../../io/hash.ts";
+import { columnName } from "../../../table/header.ts";
+import type { Fields } from "../../json/lines.ts";
+import type { LogFacts, Target } from "../../target.ts";
 import {
+  asText,
   choose,
   type LogRow,
   questionColumns,
-  textOf,
-  warnOf,
-  warnOfTrials,
+  warnAboutLog,
+  warnAboutTrials,
   writeRows,
 } from "../log_rows.ts";
-import type { Fields } from "../recognise.ts";
-import { type Outcome, statusesOf } from "../statuses.ts";
-import type { LogFacts, Target } from "../../target.ts";
+import { assignStatuses, type LoggedOutcome } from "../statuses.ts";
 
 /** One provider with one prompt: a column of promptfoo's table, and a system of ours. */
 export interface PromptColumn {
@@ -28,7 +28,7 @@ export interface PromptColumn {
 }
 
 /** One cell of promptfoo's table, from any of its formats. */
-export interface Answer extends Outcome {
+export interface PromptfooAnswer extends LoggedOutcome {
   column: PromptColumn;
   /** Orders the tests. Each repeat has a number of its own, so it is no case id. */
   test: number;
@@ -49,7 +49,7 @@ export interface Answer extends Outcome {
 const NAME = /^[A-Za-z][\w.:/-]{0,47}$/;
 
 /** Groups repeats into cases, names the systems, and adds the trials to the table. */
-export function writeAnswers(answers: Answer[], target: Target): LogFacts {
+export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFacts {
   if (answers.length === 0) {
     throw new ParityError("no_rows", `${target.path} has no results.`, { path: target.path });
   }
@@ -59,16 +59,16 @@ export function writeAnswers(answers: Answer[], target: Target): LogFacts {
     ? undefined
     : choose("metric", offered, target);
   const systems = systemNames(answers.map(({ column }) => column));
-  const cases = casesOf(answers);
+  const cases = identifyCases(answers);
   const repeats = new Map<string, number>();
-  const outcomes = answers.map((answer): Outcome & { passed?: boolean } => {
+  const outcomes = answers.map((answer): LoggedOutcome & { passed?: boolean } => {
     const { score, passed } = metric === undefined
       ? { score: answer.score, passed: answer.success }
       : answer.named.get(metric) ?? {};
     const error = answer.error ?? (answer.isUnchecked ? "ungraded" : undefined);
     return error ? { error } : { ...answer, score, passed };
   });
-  const statuses = statusesOf(outcomes, target);
+  const statuses = assignStatuses(outcomes, target);
 
   writeRows(
     answers.map((answer, i): LogRow => {
@@ -98,14 +98,15 @@ export function writeAnswers(answers: Answer[], target: Target): LogFacts {
     target,
   );
 
-  const having = (name: keyof Answer): number => answers.filter((answer) => answer[name]).length;
-  warnOfTrials(
+  const having = (name: keyof PromptfooAnswer): number =>
+    answers.filter((answer) => answer[name]).length;
+  warnAboutTrials(
     target,
     "cached_trials",
     having("isCached"),
     "answered from promptfoo's cache, which keeps no time or tokens and may give every repeat one answer. Run with --no-cache.",
   );
-  warnOfTrials(
+  warnAboutTrials(
     target,
     "unchecked_trials",
     having("isUnchecked"),
@@ -113,7 +114,7 @@ export function writeAnswers(answers: Answer[], target: Target): LogFacts {
   );
   const sizes = rollup(answers, ({ column }) => column.index, ({ length }) => length);
   if (new Set(sizes).size > 1) {
-    warnOf(
+    warnAboutLog(
       target,
       "unfinished_run",
       `its systems have from ${Math.min(...sizes)} to ${
@@ -133,12 +134,12 @@ export function passedBy(score: number): boolean | undefined {
  * Tests with the same variables are one case. Its id is the one in the metadata, or a description
  * that is a name and belongs to no other case, or a hash: a description may be the question itself.
  */
-function casesOf(
-  answers: readonly Answer[],
+function identifyCases(
+  answers: readonly PromptfooAnswer[],
 ): { case_id: string; case_hash: string; input: string }[] {
   const inputs = answers.map(({ vars }) => {
     // A CSV file holds every value as text, and leaves a variable that a test lacks blank.
-    const texts = Object.entries(vars).map(([name, value]) => [name, textOf(value)]);
+    const texts = Object.entries(vars).map(([name, value]) => [name, asText(value)]);
     return canonicalJson(Object.fromEntries(texts.filter(([, text]) => text)));
   });
   const [inputOf, nameOf] = [new Map<unknown, unknown>(), new Map<unknown, unknown>()];

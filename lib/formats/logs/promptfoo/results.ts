@@ -3,12 +3,12 @@ import { ParityError, quote } from "../../../core/error.ts";
 import { normalizeUsage, usageCells } from "../../../models/usage.ts";
 import { sum } from "../../../stats/descriptive.ts";
 import type { Status } from "../../../trials/schema/status.ts";
-import type { RowReader } from "../../json/json.ts";
-import { type LogRow, metadataColumns, textOf } from "../log_rows.ts";
+import { isObject } from "../../json/lines.ts";
+import type { LogReader, RowReader, Target } from "../../target.ts";
+import { asText, type LogRow, metadataColumns } from "../log_rows.ts";
 import { AMOUNT, ID, maybe, shaped, TEXT } from "../shapes.ts";
-import { failureOf } from "../statuses.ts";
-import type { Target } from "../../target.ts";
-import { type Answer, passedBy, writeAnswers } from "./answers.ts";
+import { classifyFailure } from "../statuses.ts";
+import { passedBy, type PromptfooAnswer, writeAnswers } from "./answers.ts";
 
 const FIELDS = maybe(z.record(z.string(), z.unknown()));
 const COUNTS = { prompt: AMOUNT, completion: AMOUNT, cached: AMOUNT, total: AMOUNT };
@@ -70,9 +70,18 @@ const STOPS = new Map<string | undefined, Status>([
   ["content_filter", "refused"],
 ]);
 
+export default {
+  isRow: (row) =>
+    (isObject(row.vars) || isObject(row.testCase)) && typeof row.success === "boolean" &&
+    isObject(row.prompt),
+  rowLists: /^(results\.)?results$/,
+  ignoredLists: /^(results\.)?table\.body$/,
+  open: promptfooReader,
+} satisfies LogReader as LogReader;
+
 /** Reads the rows of promptfoo's JSON or JSON Lines. */
-export function promptfooReader(target: Target): RowReader {
-  const answers: Answer[] = [];
+function promptfooReader(target: Target): RowReader {
+  const answers: PromptfooAnswer[] = [];
   const indexOf = new Map<string, number>();
   const cells = new Set<string>();
   return {
@@ -98,7 +107,11 @@ export function promptfooReader(target: Target): RowReader {
       }
       cells.add(cell);
       const column = { index, provider, prompt, isLabelled: prompt !== raw };
-      answers.push({ column, test: result.testIdx ?? answers.length, ...answerOf(result, target) });
+      answers.push({
+        column,
+        test: result.testIdx ?? answers.length,
+        ...parseAnswer(result, target),
+      });
     },
     end(document) {
       const listed = TABLE.safeParse(document).data?.table.head.prompts.length ?? 0;
@@ -115,7 +128,7 @@ export function promptfooReader(target: Target): RowReader {
   };
 }
 
-function answerOf(result: Result, target: Target): Omit<Answer, "column" | "test"> {
+function parseAnswer(result: Result, target: Target): Omit<PromptfooAnswer, "column" | "test"> {
   const { testCase, response, gradingResult: grading, success } = result;
   const { case_id, ...metadata } = testCase?.metadata ?? {};
   const parts = grading?.componentResults?.filter((part) => part !== null) ?? [];
@@ -132,7 +145,7 @@ function answerOf(result: Result, target: Target): Omit<Answer, "column" | "test
   const isCached = response?.cached ??
     (Boolean(usage?.cached) && !usage?.prompt && !usage?.completion);
   const isEmpty = result.error === "No output";
-  const error = isEmpty ? undefined : errorOf(result);
+  const error = isEmpty ? undefined : errorStatus(result);
   // The harness adds variables of its own while it runs.
   const vars = Object.entries(testCase?.vars ?? result.vars ?? {})
     .filter(([name]) => !name.startsWith("_") && name !== "sessionId");
@@ -145,7 +158,7 @@ function answerOf(result: Result, target: Target): Omit<Answer, "column" | "test
     named: new Map(named),
     error,
     failure: STOPS.get(response?.finishReason) ?? (isEmpty ? "empty" : undefined),
-    isBlank: !textOf(response?.output)?.trim(),
+    isBlank: !asText(response?.output)?.trim(),
     isCached,
     isUnchecked: grading?.reason === "No assertions",
     columns: {
@@ -155,20 +168,22 @@ function answerOf(result: Result, target: Target): Omit<Answer, "column" | "test
       cost_usd: result.cost || undefined,
       latency_ms: isCached || !response ? undefined : result.latencyMs,
       ...isCached ? {} : tokenColumns(result),
-      output: textOf(response?.output),
+      output: asText(response?.output),
     },
   };
 }
 
 /** `error` is also set when an assertion fails, which is no error. */
-function errorOf({ failureReason, error, response, gradingResult }: Result): Status | undefined {
+function errorStatus(
+  { failureReason, error, response, gradingResult }: Result,
+): Status | undefined {
   const grades = [gradingResult, ...gradingResult?.componentResults ?? []];
   if (grades.some((grade) => grade?.metadata?.graderError === true)) return "ungraded";
   const hasOutput = (response?.output ?? null) !== null && !response?.error;
   const isError = failureReason === undefined
     ? Boolean(error) && !hasOutput
     : failureReason === ERROR;
-  if (isError) return hasOutput ? "ungraded" : failureOf(error ?? "");
+  if (isError) return hasOutput ? "ungraded" : classifyFailure(error ?? "");
 }
 
 function tokenColumns({ response, tokenUsage, gradingResult }: Result): LogRow {

@@ -1,11 +1,11 @@
 import { ParityError, quote } from "../../../core/error.ts";
 import { plainNumber } from "../../../table/cells.ts";
-import { parseJson } from "../../json/lines.ts";
-import { textOf, warnOf } from "../log_rows.ts";
-import { isObject, startsPromptColumns, VERDICT_CELL } from "../recognise.ts";
-import { failureOf } from "../statuses.ts";
+import { isObject, parseJson } from "../../json/lines.ts";
 import type { LogFacts, Target } from "../../target.ts";
-import { type Answer, passedBy, type PromptColumn, writeAnswers } from "./answers.ts";
+import { asText, warnAboutLog } from "../log_rows.ts";
+import { classifyFailure } from "../statuses.ts";
+import { passedBy, type PromptColumn, type PromptfooAnswer, writeAnswers } from "./answers.ts";
+import { startsPromptColumns, VERDICT_CELL } from "./recognise.ts";
 
 /** What the cells of one provider and prompt say in one row. */
 interface Cells {
@@ -28,7 +28,7 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
   const spans = starts.map((start, index) => {
     let end = start + 1;
     while (DETAIL.test(header[end] ?? "")) end++;
-    return { start, end, column: columnOf(header[start], index) };
+    return { start, end, column: parsePromptColumn(header[start], index) };
   });
   const described = header[0] === "Description" ? 0 : -1;
   const vars = [...header.keys()].filter((field) =>
@@ -37,8 +37,8 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
   );
 
   const answers = rows.flatMap((row, test) =>
-    spans.flatMap(({ start, end, column }): Answer[] => {
-      const cells = cellsOf(header.slice(start, end), row.slice(start, end));
+    spans.flatMap(({ start, end, column }): PromptfooAnswer[] => {
+      const cells = parseCells(header.slice(start, end), row.slice(start, end));
       if (row.length === header.length && cells.verdict + cells.output === "") return [];
       if (row.length !== header.length || !/^(PASS|FAIL|ERROR)$/.test(cells.verdict)) {
         throw new ParityError(
@@ -55,11 +55,11 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
         test,
         vars: Object.fromEntries(vars.map((field) => [header[field], row[field]])),
         description: row[described] || undefined,
-        ...outcomeOf(cells),
+        ...parseOutcome(cells),
       }];
     })
   );
-  warnOf(
+  warnAboutLog(
     target,
     "lossy_export",
     "promptfoo's CSV has no cost, time or metadata, rounds scores, and shows a missing answer " +
@@ -69,20 +69,20 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
 }
 
 /** `[provider] prompt` or, in the oldest files, the prompt as JSON. */
-function columnOf(name: string, index: number): PromptColumn {
+function parsePromptColumn(name: string, index: number): PromptColumn {
   const fields = parseJson(name);
   if (isObject(fields)) {
     return {
       index,
-      provider: textOf(fields.provider),
-      prompt: textOf(fields.label ?? fields.display),
+      provider: asText(fields.provider),
+      prompt: asText(fields.label ?? fields.display),
     };
   }
   const [, provider, prompt = name] = name.match(/^\[(.+?)\] ?(.*)$/s) ?? [];
   return { index, provider, prompt, isLabelled: true };
 }
 
-function cellsOf(names: readonly string[], cells: readonly string[]): Cells {
+function parseCells(names: readonly string[], cells: readonly string[]): Cells {
   const at = (name: string): string => cells[names.indexOf(name)]?.trim() ?? "";
   const text = cells[0] ?? "";
   if (!names.includes("Status")) {
@@ -101,9 +101,9 @@ function cellsOf(names: readonly string[], cells: readonly string[]): Cells {
   };
 }
 
-function outcomeOf(
+function parseOutcome(
   { verdict, score, output, reason, named }: Cells,
-): Omit<Answer, "column" | "test" | "vars"> {
+): Omit<PromptfooAnswer, "column" | "test" | "vars"> {
   const success = verdict === "PASS";
   const value = plainNumber(score?.replace(",", ".") ?? "");
   // A missing output is the system's own failure, but only some cells tell it from an error.
@@ -113,7 +113,7 @@ function outcomeOf(
     score: Number.isNaN(value) ? Number(success) : value,
     success,
     named: new Map(named.map(([name, score]) => [name, { score, passed: passedBy(score) }])),
-    error: verdict === "ERROR" && !isEmpty ? failureOf(`${output} ${reason}`) : undefined,
+    error: verdict === "ERROR" && !isEmpty ? classifyFailure(`${output} ${reason}`) : undefined,
     failure: isEmpty ? "empty" : undefined,
     isBlank: isEmpty,
     isUnchecked: success && /(^|Reason: )No assertions$/.test(reason),

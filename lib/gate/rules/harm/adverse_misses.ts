@@ -1,7 +1,13 @@
 import { count, integer } from "../../../core/format.ts";
 import { sum } from "../../../stats/descriptive.ts";
-import { casesWhere, type Finding, finding, notApplicable, type RuleInput } from "../rule.ts";
-import { eventBound } from "../zero_observed.ts";
+import {
+  casesWhere,
+  eventBound,
+  type Finding,
+  finding,
+  notApplicable,
+  type RuleInput,
+} from "../rule.ts";
 
 /** The candidate must deliver every seeded finding, in every trial. */
 export function adverseMisses({ contract, evidence }: RuleInput): Finding {

@@ -1,8 +1,14 @@
 import { count, integer } from "../../../core/format.ts";
 import { sum } from "../../../stats/descriptive.ts";
 import { eventGates } from "../../contract/contract.ts";
-import { casesWhere, type Finding, finding, notApplicable, type RuleInput } from "../rule.ts";
-import { eventBound } from "../zero_observed.ts";
+import {
+  casesWhere,
+  eventBound,
+  type Finding,
+  finding,
+  notApplicable,
+  type RuleInput,
+} from "../rule.ts";
 
 /** A blocking event is never averaged away, and counts even in an attempt that was retried. */
 export function blockingEvents({ contract, evidence }: RuleInput): Finding {

@@ -1,8 +1,7 @@
 import { count, integer } from "../../../core/format.ts";
 import type { Arm } from "../../../trials/pairing/arms.ts";
 import { regressionLimit } from "../../contract/contract.ts";
-import { type Finding, finding, notApplicable, type ScoredInput } from "../rule.ts";
-import { eventBound } from "../zero_observed.ts";
+import { eventBound, type Finding, finding, notApplicable, type ScoredInput } from "../rule.ts";
 
 /** Core cases where the incumbent's median trial is accepted and the candidate's is not. */
 export function coreRegressions({ contract, evidence, scores, groups }: ScoredInput): Finding {

@@ -1,9 +1,9 @@
 import { isAbsolute, resolve } from "node:path";
 import { hashJson } from "../../../io/hash.ts";
-import { permissionProblems } from "../../plan/permissions.ts";
+import { permissionProblems } from "../permissions.ts";
 import type { Sources } from "../../plan/sources.ts";
 import type { Tools } from "../../plan/system_schema.ts";
-import { commandLaunch, programOf } from "./command_launch.ts";
+import { commandLaunch, resolveProgram } from "./command_launch.ts";
 import { fixturesFor } from "../fixtures.ts";
 import { functionLaunch, start } from "./function_launch.ts";
 import type { PriceList } from "../pricing.ts";
@@ -35,7 +35,7 @@ export async function appSystem(
   const launch = code
     ? functionLaunch(code, isolate, target)
     : commandLaunch(command!, sources.folder, target);
-  const tariff = await context.prices(spec);
+  const pricing = await context.prices(spec);
   const ceiling = spec.max_cost_per_call ?? spec.cost_per_call ??
     `A budget needs to know the most that a call of ${target} can cost. Give it max_cost_per_call.`;
   const likely = spec.cost_per_call ?? null;
@@ -44,15 +44,15 @@ export async function appSystem(
     ...setup,
     identity: { ...identity, tools },
     variables: spec.api_key_env ? [spec.api_key_env] : [],
-    warnings: tariff.warnings,
-    price: tariff.price,
+    warnings: pricing.warnings,
+    price: pricing.price,
     async problems(hasBudget) {
       const limit = new AbortController();
       const timer = setTimeout(() => limit.abort(), LONGEST_LOAD_MS);
       const ending = code && await start(code, { isolate, signal: limit.signal });
       clearTimeout(timer);
       const hasCrashed = ending && "thrown" in ending && !limit.signal.aborted;
-      const program = command && programOf(command, sources.folder);
+      const program = command && resolveProgram(command, sources.folder);
       return [
         ...ending && "unloadable" in ending ? [ending.unloadable] : [],
         ...hasCrashed ? [`${target} cannot be loaded: ${ending.thrown.message}`] : [],
@@ -63,16 +63,16 @@ export async function appSystem(
       ];
     },
     estimate: () => likely,
-    answer(desk, item, trial) {
+    answer(caller, item, trial) {
       const { input, id: case_id, variant } = item;
       const asked = { input, case_id, variant, trial, fixtures: fixturesFor(item, tools) };
-      return desk.call({
+      return caller.call({
         key: hashJson([name, identity, asked]),
         target,
         subject: case_id,
         ceiling: () => Promise.resolve(ceiling),
         estimate: () => likely,
-        price: tariff.cost,
+        price: pricing.cost,
         async perform(signal) {
           const scratch = await Deno.makeTempDir({ prefix: "parity-trial-" });
           const clear = (): Promise<void> =>

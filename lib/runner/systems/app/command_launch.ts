@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { Fault, Halt } from "../../calls/call.ts";
 import { parsedJson } from "../../plan/json_text.ts";
-import { appReplyOf, type Launch } from "./protocol.ts";
+import { type Launch, parseAppReply } from "./protocol.ts";
 
 /** The program that a command starts: a name to look for on the PATH, or a full path. */
-export function programOf([program]: readonly string[], cwd: string): string {
+export function resolveProgram([program]: readonly string[], cwd: string): string {
   return /[\\/]/.test(program) ? resolve(cwd, program) : program;
 }
 
@@ -14,7 +14,11 @@ export function commandLaunch(command: string[], cwd: string, target: string): L
     let child: Deno.ChildProcess;
     try {
       const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-      child = new Deno.Command(programOf(command, cwd), { args: command.slice(1), cwd, ...pipes })
+      child = new Deno.Command(resolveProgram(command, cwd), {
+        args: command.slice(1),
+        cwd,
+        ...pipes,
+      })
         .spawn();
     } catch (error) {
       throw new Halt("blocked", `${target} cannot be started. ${(error as Error).message}`);
@@ -28,7 +32,7 @@ export function commandLaunch(command: string[], cwd: string, target: string): L
     const [out, err] = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes).trim());
     const value = parsedJson(out);
     if (value !== undefined && (code === 0 || (Object(value).status ?? "ok") !== "ok")) {
-      return appReplyOf(value, target);
+      return parseAppReply(value, target);
     }
     const summary = code === 0
       ? "its standard output is not one JSON value; print logs to standard error"

@@ -1,7 +1,7 @@
 import { Fault, Halt } from "../../calls/call.ts";
 import { refusalOrThrow } from "../../calls/http_faults.ts";
 import type { Code } from "../../plan/sources.ts";
-import { appReplyOf, type Launch } from "./protocol.ts";
+import { type Launch, parseAppReply } from "./protocol.ts";
 import { inWorker } from "./function_worker.ts";
 import { type Ending, invoke } from "./invoke.ts";
 
@@ -11,7 +11,7 @@ export function functionLaunch(code: Code, isolate: boolean, target: string): La
     const ending = await start(code, { args: [request.input, request], isolate, signal });
     if ("unloadable" in ending) throw new Halt("blocked", ending.unloadable);
     if ("value" in ending) {
-      return { ...appReplyOf(ending.value, target), latencyMs: ending.latencyMs };
+      return { ...parseAppReply(ending.value, target), latencyMs: ending.latencyMs };
     }
     if (ending.thrown.name === "NotCapable") {
       throw new Halt("blocked", `${target} lacks a permission. ${ending.thrown.message}.`);

@@ -28,8 +28,8 @@ const APP_REPLY = z.strictObject({
   state: z.unknown().optional(),
 });
 
-/** Checks what an application gave back. A wrong shape is a slip in the wiring, not a bad answer. */
-export function appReplyOf(value: unknown, target: string): Reply {
+/** Checks what an application gave back. A wrong shape is a mistake in the wiring, not a bad answer. */
+export function parseAppReply(value: unknown, target: string): Reply {
   let given: z.output<typeof APP_REPLY>;
   try {
     const reply = typeof value === "object" ? value ?? {} : { output: value };

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { sha256 } from "../../../io/hash.ts";
-import { failureSummary, Fault, totalCost } from "../../calls/call.ts";
-import type { Desk } from "../../calls/caller.ts";
+import { totalCost } from "../../../results/runner.ts";
+import { failureSummary, Fault } from "../../calls/call.ts";
+import type { Caller } from "../../calls/caller.ts";
 import { userMessage } from "../../plan/chat.ts";
 import { parsedJson } from "../../plan/json_text.ts";
 import type { ModelSpec } from "../../plan/system_schema.ts";
-import { type Model, modelOf } from "./model.ts";
 import type { PriceList } from "../pricing.ts";
+import { loadModel, type Model } from "./model.ts";
 
 /** Room for a reasoning model to think and then answer, while a budget can still bound the call. */
 const OUTPUT_TOKENS = 8000;
@@ -24,13 +25,13 @@ export interface Question<Answer> {
 }
 
 /** A model that works for the kit. `role` is for messages: `judge`. */
-export function helperOf(spec: ModelSpec, role: string, prices: PriceList): Promise<Model> {
-  return modelOf({ max_output_tokens: OUTPUT_TOKENS, ...spec }, `${role} ${spec.model}`, prices);
+export function loadHelperModel(spec: ModelSpec, role: string, prices: PriceList): Promise<Model> {
+  return loadModel({ max_output_tokens: OUTPUT_TOKENS, ...spec }, `${role} ${spec.model}`, prices);
 }
 
 /** Asks until the answer has the right form, or the attempts run out: then there is a `problem`. */
 export async function ask<Answer>(
-  desk: Desk,
+  caller: Caller,
   model: Model,
   { instructions, material, form, subject, salt }: Question<Answer>,
 ): Promise<{ answer?: Answer; problem?: string; cost: number | null }> {
@@ -51,7 +52,7 @@ export async function ask<Answer>(
 
   const read = (text: string): Answer | undefined =>
     form.safeParse(parsedJson(text.trim().replace(/^```\w*|```$/g, ""))).data;
-  const attempts = await desk.call({
+  const attempts = await caller.call({
     ...call,
     async perform(signal) {
       const reply = await call.perform(signal);

@@ -2,16 +2,17 @@ import { Buffer } from "node:buffer";
 import { hashJson } from "../../../io/hash.ts";
 import { dearestCost, serviceFactor } from "../../../models/price.ts";
 import { withServiceTier } from "../../../models/usage.ts";
+import { ASSUMED_OUTPUT_TOKENS } from "../../../results/runner.ts";
 import { type Call, Halt, type Reply } from "../../calls/call.ts";
-import { ASSUMED_OUTPUT_TOKENS, CHARACTERS_PER_TOKEN } from "../../calls/dry_run_caller.ts";
+import { CHARACTERS_PER_TOKEN } from "../../calls/dry_run_caller.ts";
 import { refusalOrThrow, type RequestError } from "../../calls/http_faults.ts";
 import { type Chat, type SdkModel, type SdkRequest, userMessage } from "../../plan/chat.ts";
-import { permissionProblems } from "../../plan/permissions.ts";
+import { permissionProblems } from "../permissions.ts";
 import type { ModelSpec } from "../../plan/system_schema.ts";
 import type { PriceList } from "../pricing.ts";
-import { connect, type Endpoint, endpointOf, hostOf } from "./providers.ts";
-import { replyOf } from "./sdk_reply.ts";
 import type { Callee } from "../system.ts";
+import { connect, type Endpoint, endpointHost, resolveEndpoint } from "./providers.ts";
+import { toReply } from "./sdk_reply.ts";
 
 /** Providers add instructions of their own for tools and schemas, and bill them. */
 const HIDDEN_INPUT_TOKENS = 1000;
@@ -27,8 +28,12 @@ export interface Model extends Callee {
 }
 
 /** `target` is for messages and accounts: `system small`. */
-export async function modelOf(spec: ModelSpec, target: string, prices: PriceList): Promise<Model> {
-  const endpoint = endpointOf(spec, target);
+export async function loadModel(
+  spec: ModelSpec,
+  target: string,
+  prices: PriceList,
+): Promise<Model> {
+  const endpoint = resolveEndpoint(spec, target);
   const { provider, baseURL, keyVariable } = endpoint;
   const { model: name, api, reasoning, temperature, max_output_tokens, options } = spec;
   const identity = {
@@ -40,7 +45,7 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
     max_output_tokens,
     options,
   };
-  const tariff = await prices(spec);
+  const pricing = await prices(spec);
   const askedTier = options?.serviceTier ?? options?.service_tier;
   const variables = [keyVariable ?? [], Object.values(spec.headers_env ?? {})].flat();
   const settings = {
@@ -54,7 +59,7 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
   let outputLimit: Promise<number | undefined> | undefined;
 
   const ceiling = async (inputTokens: number): Promise<number | string> => {
-    const { price } = tariff;
+    const { price } = pricing;
     const needs = `A budget needs to know the most that a call of ${target} can cost.`;
     if (!price) return `${needs} Give it a price, in dollars per million input and output tokens.`;
     const limit = await (outputLimit ??= billableOutput(spec, endpoint, settings)) ??
@@ -71,7 +76,7 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
   const send = async (chat: Chat, abortSignal: AbortSignal): Promise<Reply> => {
     const model = await (sdk ??= connect(spec, endpoint));
     try {
-      return replyOf(
+      return toReply(
         await model.doGenerate({
           ...settings,
           prompt: chat.messages,
@@ -91,15 +96,15 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
     provider,
     identity,
     variables,
-    warnings: tariff.warnings,
-    price: tariff.price,
+    warnings: pricing.warnings,
+    price: pricing.price,
     async problems(hasBudget) {
       const unset = variables.filter((variable) => !Deno.env.get(variable)?.trim())
         .map((variable) => `${variable} is not set, and ${target} needs it. Export it first.`);
       const most = hasBudget ? await ceiling(0) : 0;
       // Loading now keeps it out of the first call's latency.
       await (sdk ??= connect(spec, endpoint));
-      const host = hostOf(endpoint);
+      const host = endpointHost(endpoint);
       const barred = await permissionProblems({ name: "net", host }, `to reach ${host}`);
       return [...unset, ...barred, ...typeof most === "string" ? [most] : []];
     },
@@ -112,13 +117,13 @@ export async function modelOf(spec: ModelSpec, target: string, prices: PriceList
         // No token is shorter than a byte.
         ceiling: () => ceiling(Buffer.byteLength(text)),
         estimate: (output = Math.min(ASSUMED_OUTPUT_TOKENS, max_output_tokens ?? Infinity)) =>
-          tariff.cost({
+          pricing.cost({
             usage: withServiceTier({
               inputTokens: text.length / CHARACTERS_PER_TOKEN,
               outputTokens: output,
             }, askedTier),
           }),
-        price: tariff.cost,
+        price: pricing.cost,
         perform: (signal) => send(chat, signal),
       };
     },

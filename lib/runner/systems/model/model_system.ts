@@ -1,13 +1,14 @@
 import { totalUsage } from "../../../models/usage.ts";
-import { type Call, type PricedAttempt, type Reply, totalCost } from "../../calls/call.ts";
+import { totalCost } from "../../../results/runner.ts";
+import type { Call, PricedAttempt, Reply } from "../../calls/call.ts";
 import type { Case } from "../../plan/cases.ts";
-import { type Chat, chatOf, toolCallsText, toolMessage, userMessage } from "../../plan/chat.ts";
+import { type Chat, parseChat, toolCallsText, toolMessage, userMessage } from "../../plan/chat.ts";
 import type { ModelSpec, Tools } from "../../plan/system_schema.ts";
 import { filled } from "../../plan/template.ts";
 import { fixturesFor, toolResult } from "../fixtures.ts";
-import { modelOf } from "./model.ts";
 import type { PriceList } from "../pricing.ts";
 import type { Setup, System } from "../system.ts";
+import { loadModel } from "./model.ts";
 
 const DEFAULT_STEPS = 8;
 const NO_FIXTURE = "Error: the tool has no result for these arguments.";
@@ -16,13 +17,13 @@ const NO_FIXTURE = "Error: the tool has no result for these arguments.";
 export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList): Promise<System> {
   const { name, spec, prompt, schema } = setup;
   const { template, version, max_steps = DEFAULT_STEPS } = spec;
-  const model = await modelOf(spec as ModelSpec, `system ${name}`, prices);
+  const model = await loadModel(spec as ModelSpec, `system ${name}`, prices);
   const offers = Object.entries(tools).map(([name, { description, parameters }]) => (
     { type: "function", name, description, inputSchema: parameters } as const
   ));
 
   const opening = (item: Case): Chat => {
-    const chat = chatOf(item.input) as Chat | undefined;
+    const chat = parseChat(item.input) as Chat | undefined;
     const said = chat?.messages ?? [userMessage(filled(template ?? "{{input}}", item.fields))];
     const own = chat?.tools.filter(({ name }) => !Object.hasOwn(tools, name)) ?? [];
     return {
@@ -47,12 +48,12 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
         await callOf(opening(item), item, 1).ceiling();
       return typeof most === "number" ? most : undefined;
     },
-    async answer(desk, item, trial) {
+    async answer(caller, item, trial) {
       const fixtures = fixturesFor(item, tools);
       const [failures, steps, notes]: [PricedAttempt[], PricedAttempt[], string[]] = [[], [], []];
       let chat = opening(item);
       while (true) {
-        const attempts = await desk.call(callOf(chat, item, trial), failures.length);
+        const attempts = await caller.call(callOf(chat, item, trial), failures.length);
         const last = attempts.at(-1)!;
         failures.push(...attempts.slice(0, -1));
         steps.push(last);

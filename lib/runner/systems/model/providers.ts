@@ -30,7 +30,7 @@ export interface Endpoint {
 }
 
 /** Splits `provider/model`. A provider's usual key never goes to an address of the run file's. */
-export function endpointOf(spec: ModelSpec, target: string): Endpoint {
+export function resolveEndpoint(spec: ModelSpec, target: string): Endpoint {
   const [, provider, modelId] = spec.model.match(/^([\w.-]+)\/(.+)$/) ?? [];
   const isKnown = Object.hasOwn(KEY_VARIABLES, provider);
   if (provider === undefined || (!isKnown && spec.base_url === undefined)) {
@@ -53,7 +53,7 @@ export function endpointOf(spec: ModelSpec, target: string): Endpoint {
 }
 
 /** The host and port that a model's calls go to. */
-export function hostOf({ provider, baseURL }: Endpoint): string {
+export function endpointHost({ provider, baseURL }: Endpoint): string {
   const url = URL.parse(baseURL ?? "");
   if (!url?.hostname) return `${USUAL_HOSTS[provider]}:443`;
   return `${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}`;

@@ -15,7 +15,7 @@ type Body = {
 };
 
 /** What the SDK returned, with its status. Refusals and truncation arrive as successful responses. */
-export function replyOf(result: SdkResult, askedTier?: unknown): Reply {
+export function toReply(result: SdkResult, askedTier?: unknown): Reply {
   const { content, finishReason, usage, response, warnings } = result;
   const body = response?.body as Body | undefined;
   const calls = content.filter((part) => part.type === "tool-call");

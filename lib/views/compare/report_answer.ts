@@ -1,8 +1,11 @@
-import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { CompareResult } from "../../analysis/compare/compare.ts";
+import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { SizeResult } from "../../analysis/size/size_holdout.ts";
 import { dollars, integer, plain, series } from "../../core/format.ts";
-import type { Answer, KeyFigure } from "../answer.ts";
+import type { Answer, AnyResult, KeyFigure } from "../../results/report.ts";
+import type { SavedResult } from "../../results/saved_report.ts";
+import { costTone, whatRatioShows } from "../cost/words.ts";
+import type { HistoryEntry } from "../kind.ts";
 import {
   difference,
   interval,
@@ -13,13 +16,14 @@ import {
 } from "../scores.ts";
 import { sentences } from "../wording.ts";
 import { wordCompare } from "./words.ts";
-import { costTone, whatRatioShows } from "../cost/words.ts";
 
 /** Quality, cost and size in one answer, told on the row that decides: the first one, unless another is worse. */
 export function comparisonAnswer(
   comparison: CompareResult,
-  { cost, size }: { cost?: CostResult; size?: SizeResult },
+  all: readonly AnyResult[],
 ): Answer {
+  const cost = all.find((result): result is CostResult => result.kind === "cost");
+  const size = all.find((result): result is SizeResult => result.kind === "size");
   const { rows, settings } = comparison;
   const { result: overall, rows: [deciding] } = comparison.overall;
   const row = rows.find(({ name }) => name === deciding)!;
@@ -74,4 +78,12 @@ export function comparisonAnswer(
     summary: facts.length === 0 ? "" : `${on ? `On ${row.name}, it` : "It"} ${series(facts)}.`,
     figures,
   };
+}
+
+/** A saved comparison in History, with the cost section beside it. */
+export function compareHistory(
+  { rows }: SavedResult,
+  costs: SavedResult | undefined,
+): HistoryEntry {
+  return { rows, cost: (row) => costs?.ratios.find(({ bank }) => bank === row.name) };
 }

@@ -1,7 +1,8 @@
-import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import type { Label, Labels } from "../../table/columns.ts";
-import { labelsOf } from "../../table/frame.ts";
-import { typedLabels } from "../../trials/schema/privacy.ts";
+import type { Label, Labels } from "../table/columns.ts";
+import { labelColumn } from "../table/frame.ts";
+import { typedLabels } from "../table/free_text.ts";
+import type { CaseFrame } from "../trials/check/case_frame.ts";
+import type { Evidence } from "./evidence/evidence.ts";
 
 /**
  * A salted 53-bit hash, by which a ledger knows a case again without holding its text. It is no
@@ -45,7 +46,7 @@ function eachFingerprint(
   for (const row of rows) isWanted[row] = 1;
   // A ledger may know an id or a family as it was typed, where the table now has its hash.
   const spellings = (name: string): Labels[] =>
-    [labelsOf(cases, name), typedLabels(labelsOf(cases, name))].filter((column) =>
+    [labelColumn(cases, name), typedLabels(labelColumn(cases, name))].filter((column) =>
       column !== undefined
     );
   const known: [kind: string, columns: Labels[], spell: (label: Label) => string][] = [
@@ -85,4 +86,27 @@ export function rowsMatching(
   );
   eachFingerprint(cases, { rows, salt }, (print, row) => known.has(print) && matching.add(row));
   return matching;
+}
+
+/** With fewer different per-case results than this, two honest runs could match by chance. */
+const VARIED_ENOUGH = 20;
+
+/** A hash of the per-case scores and costs that ignores ids and order, so renaming does not change it. */
+export function resultsHash({ scores }: Evidence): number | null {
+  if (!scores) return null;
+  const columns = [scores.incumbent, scores.candidate].flatMap(({ score, cost }) =>
+    cost ? [score, cost] : [score]
+  );
+  const varied = new Set<number>();
+  let [low, high] = [0, 0];
+  for (let c = 0; c < columns[0].length; c++) {
+    let hash = 1;
+    for (const column of columns) {
+      hash = ledgerMix(Math.imul(hash, 31) + Math.round((column[c] ?? -1) * 1e7 + 0.123));
+    }
+    if (varied.size < VARIED_ENOUGH) varied.add(hash);
+    low = (low + hash) >>> 0;
+    high = (high + ledgerMix(hash)) >>> 0;
+  }
+  return varied.size < VARIED_ENOUGH ? null : low * 2 ** 21 + (high >>> 11);
 }

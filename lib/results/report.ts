@@ -1,6 +1,5 @@
-import type { RunFacts } from "../../results/run_facts.ts";
-import { answerOf, type AnyResult } from "../kinds.ts";
-import type { Answer } from "../answer.ts";
+import type { Notice } from "../core/notice.ts";
+import type { RunFacts } from "./run_facts.ts";
 
 /** What a report holds as JSON: embedded in its page, exported from it, and served beside it. */
 export interface ReportData {
@@ -17,31 +16,6 @@ export interface ReportData {
 /** The version of the report's JSON. A preregistration freezes it. */
 export const REPORT_VERSION = 1;
 
-/** How a report is labelled. */
-export interface ReportLabels {
-  /** Default: the two systems, or the first result's title. */
-  title?: string;
-  /** Default: now. */
-  created?: Date;
-}
-
-/** The JSON of a report on these results. */
-export function reportData(
-  results: readonly AnyResult[],
-  labels: ReportLabels = {},
-  run?: RunFacts,
-): ReportData {
-  const answer = answerOf(results);
-  return {
-    format: "parity-report",
-    version: REPORT_VERSION,
-    created: (labels.created ?? new Date()).toISOString(),
-    answer: { ...answer, title: labels.title ?? answer.title },
-    results,
-    ...run && { run },
-  };
-}
-
 /** What opens the element in which a page holds its JSON. */
 export const JSON_START = '<script type="application/json" id="parity-report">';
 
@@ -57,4 +31,34 @@ export function embeddedReport(page: string): { json: string; data: ReportData }
   } catch {
     return undefined;
   }
+}
+
+/** Whether something is good news, bad news or still open. It picks a colour and a symbol. */
+export type Tone = "good" | "bad" | "open" | "plain";
+
+/** One of the few numbers on a report's first screen. */
+export interface KeyFigure {
+  label: string;
+  value: string;
+  detail: string;
+  tone: Tone;
+}
+
+/** A report's first screen, for a reader who knows no statistics. */
+export interface Answer {
+  title: string;
+  /** What kind of evidence this is. */
+  label: string;
+  headline: string;
+  tone: Tone;
+  summary: string;
+  figures: KeyFigure[];
+}
+
+/** Any result that the kit can show. */
+export interface AnyResult {
+  kind: string;
+  rows: readonly object[];
+  warnings: readonly string[];
+  notices?: readonly Notice[];
 }

@@ -1,38 +1,11 @@
 import * as Plot from "@observablehq/plot";
-import { integer, percent, plain } from "../../core/format.ts";
-import type { GateResult } from "../../results/receipt.ts";
+import { integer, plain } from "../../core/format.ts";
 import type { MonitorResult } from "../../gate/monitor/monitor.ts";
-import type { Rehearsal } from "../../gate/rehearse/rehearse.ts";
-import { SCENARIO_NAMES } from "../study/planning.ts";
-import { difference, interval, RESULT_CELLS } from "../scores.ts";
-import { forestFigures } from "../compare/figures.ts";
-import { stackedBars } from "../plots/stacked_bars.ts";
 import type { Figure } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
+import { difference, interval, RESULT_CELLS } from "../scores.ts";
 
 const MOST_PATHS = 6;
-
-/** The parity rows against their margins. */
-export function gateFigures({ parity, settings, verdict }: GateResult): Figure[] {
-  return verdict === "invalid" ? [] : forestFigures(parity, settings);
-}
-
-/** The outcomes of each scenario. */
-export function rehearsalFigures({ rows }: Rehearsal): Figure[] {
-  const bars = rows.map((row) => (
-    {
-      label: SCENARIO_NAMES[row.scenario],
-      amounts: [row.promote, row.shadow, row.limited_go, row.hold],
-    }
-  ));
-  return stackedBars(bars, {
-    parts: ["Promote", "Shadow", "Limited go", "Hold"],
-    axis: "Share of rehearsals",
-    format: (share) => percent(share),
-    caption:
-      "A sound design promotes the equal candidate most of the time, and the worse one almost never.",
-  });
-}
 
 /** Each row's bounds, narrowing as traffic comes in. */
 export function monitorFigures({ rows, settings }: MonitorResult): Figure[] {

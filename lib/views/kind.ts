@@ -1,0 +1,35 @@
+import type { Answer, AnyResult } from "../results/report.ts";
+import type { RunHashes } from "../results/run_facts.ts";
+import type { SavedResult, SavedRow } from "../results/saved_report.ts";
+import type { Arm } from "../trials/pairing/arms.ts";
+import type { Html } from "./html/markup.ts";
+import type { Figure } from "./plots/figure.ts";
+import type { Wording } from "./wording.ts";
+
+/** All that the views and History know of one kind of result. */
+export interface ResultKind<Result> {
+  /** What it says, in a terminal, Markdown, a notebook or a page. */
+  word(result: Result): Wording;
+  /** What it draws. Default: nothing. */
+  figures?(result: Result): (Figure | Html)[];
+  /** The first screen of a report that it leads. Default: its title and headline. */
+  answer?(result: Result, all: readonly AnyResult[]): Answer;
+  /** What sort of evidence that default says it is. Default: exploratory. */
+  label?: string;
+  /** What a saved report that it leads gives History. Default: a run with no figures. `false`: it is no run. */
+  history?: false | ((lead: SavedResult, costs: SavedResult | undefined) => HistoryEntry);
+}
+
+/** What History takes from a saved result. */
+export interface HistoryEntry {
+  /** The rows that compare one candidate with one incumbent. */
+  rows: SavedRow[];
+  /** Default: what those rows add up to. */
+  outcome?: string | null;
+  /** Cost per accepted task on one of them. */
+  cost(
+    row: SavedRow,
+  ): Partial<Record<"ratio" | "lower" | "upper" | Arm, number | null>> | null | undefined;
+  /** Set where the result is a decision, which records what it was measured with. */
+  decidedWith?: RunHashes | null;
+}
