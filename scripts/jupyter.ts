@@ -12,11 +12,15 @@ export function jupyter(args: string[]): Promise<number> {
   return exitCodeFor("jupyter", args, "inherit");
 }
 
-/** Makes this Deno Jupyter's Deno kernel. The kernel records Deno's path, so this is done every time. */
+/**
+ * Makes this Deno Jupyter's Deno kernel. The kernel records Deno's path, so this is done every
+ * time.
+ */
 export async function registerKernel(): Promise<void> {
   if (await exitCodeFor("jupyter", ["lab", "--version"], "null").catch(() => 1) !== 0) {
     console.error(
-      "JupyterLab is not installed: run `pip install jupyterlab` or `conda install jupyterlab`, then try again.",
+      "JupyterLab is not installed: run `pip install jupyterlab` or `conda install " +
+        "jupyterlab`, then try again.",
     );
     Deno.exit(2);
   }

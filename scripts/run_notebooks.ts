@@ -1,7 +1,10 @@
 // Runs every notebook in Jupyter, and saves its outputs in place.
 import { jupyter, registerKernel } from "./jupyter.ts";
 
-/** The Deno kernel now and then sends an output just after saying that it is idle, and nbconvert drops it. */
+/**
+ * The Deno kernel now and then sends an output just after saying that it is idle, and nbconvert
+ * drops it.
+ */
 const TRIES = 5;
 
 /** The cells of a saved notebook that call `show` and have no output. */

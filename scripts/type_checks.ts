@@ -1,4 +1,6 @@
-/** Promises that the compiler keeps. Nothing here runs; `deno task check` fails if one is broken. */
+/**
+ * Promises that the compiler keeps. Nothing here runs; `deno task check` fails if one is broken.
+ */
 
 import type { z } from "zod";
 import type { ANALYSIS_OPTIONS } from "../lib/analysis/settings.ts";
@@ -26,7 +28,10 @@ export type UnlistedKinds = None<
 /** The keys that one of two object types has and the other lacks. */
 type KeysApart<A, B> = Exclude<keyof A, keyof B> | Exclude<keyof B, keyof A>;
 
-/** Packing cannot infer a public type from a schema, so the run file's is written out, and held to it. */
+/**
+ * Packing cannot infer a public type from a schema, so the run file's is written out, and held to
+ * it.
+ */
 export type RunFileKeysApart = None<
   | KeysApart<runner.RunFile, z.input<typeof RUN_FILE>>
   | KeysApart<runner.SystemSettings, z.input<typeof SYSTEM>>

@@ -20,7 +20,10 @@ export interface PairOptions extends ScoreOptions {
   candidate?: string;
   /** The chance of a wrong call that each one-sided bound allows. Default: 0.05. */
   alpha?: number;
-  /** The share of one system's answers that the other's model may give, as a fallback that is part of it. Default: 0. */
+  /**
+   * The share of one system's answers that the other's model may give, as a fallback that is part
+   * of it. Default: 0.
+   */
   fallback?: number;
 }
 

@@ -43,7 +43,9 @@ export function brokenChecks(
 
   return columns.sort(byText).flatMap((column): Found[] => {
     const { incumbent, candidate } = byArm((arm) => countCheck(scored, systems[arm], column));
-    const [cells, lost, unmeasured]: [CheckCounts[], number[], number[]] = [[], [], []];
+    const cells: CheckCounts[] = [];
+    const lost: number[] = [];
+    const unmeasured: number[] = [];
     let hasRepeats = false;
     for (let v = 0; v < answered.length; v++) {
       if (only && !only(caseOf[v])) continue;
@@ -83,7 +85,8 @@ function countCheck(
 ): { passes: Int32Array; fails: Int32Array } {
   const { frame, layout: { variants } } = scored;
   const { codes } = labelColumn(frame, column)!;
-  const [passes, fails] = [new Int32Array(variants.count), new Int32Array(variants.count)];
+  const passes = new Int32Array(variants.count);
+  const fails = new Int32Array(variants.count);
   for (const row of systemRows(scored, system)) {
     if (frame.lastAttempt[row] !== row || isExcluded(frame.status[row])) continue;
     if (codes[row] === YES) passes[variants.codes[row]]++;

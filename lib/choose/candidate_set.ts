@@ -154,9 +154,8 @@ export function findCandidates(
   if (candidates.length > 0) return { incumbent, candidates: candidates.sort(byText) };
   throw new ParityError(
     "not_pairable",
-    `There is no candidate beside ${
-      quote(incumbent)
-    }. Add the results of at least one other system.`,
+    `There is no candidate beside ${quote(incumbent)}. Add the results of at least one ` +
+      "other system.",
     { incumbent },
   );
 }

@@ -59,9 +59,8 @@ function describe(issue: z.core.$ZodIssue, root: z.ZodType): { path: KeyPath; te
 function expectation(issue: z.core.$ZodIssue): string {
   if (issue.code === "invalid_value") {
     const options = issue.values.map(String);
-    return `Write ${options.length > 1 ? "one of " : ""}${listOf(options)}.${
-      suggest(`${issue.input}`, options)
-    }`;
+    return `Write ${options.length > 1 ? "one of " : ""}${listOf(options)}.` +
+      `${suggest(`${issue.input}`, options)}`;
   }
   if (issue.code !== "invalid_type") return issue.message.replace(/\.?$/, ".");
   const names: Record<string, string> = {

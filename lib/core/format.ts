@@ -3,7 +3,9 @@
 /** Stands for an unknown value in a table. */
 export const UNKNOWN = "–";
 
-/** `1234567` as `1,234,567`. Written out because starting `Intl` takes longer than a small analysis. */
+/**
+ * `1234567` as `1,234,567`. Written out because starting `Intl` takes longer than a small analysis.
+ */
 export function integer(value: number | null): string {
   return value === null ? UNKNOWN : String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
 }

@@ -33,7 +33,8 @@ const MARK = /\ufdd0(\w+)(?:\ufdd1([^\ufdd2]*))?\ufdd2/g;
 
 const LIST_OPTIONS = ["range", "wide", "panel", "on", "systems"];
 const SCORING_KEYS =
-  "range lowerIsBetter acceptAt reviewRate gradingInProduction column status scorer filter metric sheet wide decimal";
+  "range lowerIsBetter acceptAt reviewRate gradingInProduction column status scorer " +
+  "filter metric sheet wide decimal";
 const CONTRACT_KEYS = new Map([
   ...SCORING_KEYS.split(" ").map((name) => [name, `scoring.${separated(name, "_")}`] as const),
   ["margin", "parity_gate.margin"],

@@ -3,7 +3,10 @@ export type Random = () => number;
 
 /** A seeded generator (sfc32). Any number or text is a seed, 0 included. */
 export function seededRandom(seed: number | string): Random {
-  let [a, b, c, counter] = [0, hashText(String(seed)), hashText(String(seed), 1), 1];
+  let a = 0;
+  let b = hashText(String(seed));
+  let c = hashText(String(seed), 1);
+  let counter = 1;
   const next = (): number => {
     const output = (a + b + counter++) | 0;
     a = b ^ (b >>> 9);

@@ -43,7 +43,9 @@ export async function resolveInputs(
   return inputs;
 }
 
-/** A file itself; the results in a folder; or the samples of an lm-evaluation-harness results file. */
+/**
+ * A file itself; the results in a folder; or the samples of an lm-evaluation-harness results file.
+ */
 export async function listResultFiles(path: string, except?: string): Promise<string[]> {
   if (!(await withFile(path, () => Deno.stat(path))).isDirectory) {
     const run = runOfResults(path);
@@ -77,7 +79,8 @@ export async function listResultFiles(path: string, except?: string): Promise<st
   if (files.length > 0) return files;
   throw new ParityError(
     "no_rows",
-    `${path} holds no results: no file in it ends in .csv, .tsv, .json, .jsonl, .eval, .parquet or .xlsx.`,
+    `${path} holds no results: no file in it ends in .csv, .tsv, .json, .jsonl, .eval, ` +
+      ".parquet or .xlsx.",
     { path },
   );
 }

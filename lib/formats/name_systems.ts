@@ -63,9 +63,8 @@ export function nameSystems(
       throw new ParityError(
         "ambiguous_input",
         `${system}=${path} names one system, but it holds ${found.length}: ` +
-          `${listOf(found)}. Drop the name, and choose with ${option("incumbent")} and ${
-            option("candidate")
-          }.`,
+          `${listOf(found)}. Drop the name, and choose with ${option("incumbent")} and ` +
+          `${option("candidate")}.`,
         { system, path },
       );
     }

@@ -38,10 +38,8 @@ export async function loadPrices(options: PriceOptions = {}): Promise<Prices> {
   if (stranger !== undefined) {
     throw new ParityError(
       "invalid_option",
-      `${option("provider")} is ${quote(stranger)}.${
-        suggest(stranger, providers)
-      } The providers are: ` +
-        `${listOf([...new Set(providers)])}.`,
+      `${option("provider")} is ${quote(stranger)}.${suggest(stranger, providers)} The ` +
+        `providers are: ${listOf([...new Set(providers)])}.`,
       { stranger },
     );
   }

@@ -35,7 +35,9 @@ export async function readInto(
   );
 }
 
-/** Reads files or folders of any one kind of table, such as cases or verdicts, into checked columns. */
+/**
+ * Reads files or folders of any one kind of table, such as cases or verdicts, into checked columns.
+ */
 export async function readFrame(
   paths: readonly string[],
   schema: TableSchema,

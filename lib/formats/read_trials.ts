@@ -99,7 +99,8 @@ async function readFiles(
   const mayBeWide = all.length === 1 && inputs[0].system === undefined;
   const files: ReadFile[] = [];
   for (const { path, input } of all) {
-    const [start, text] = [builder.length, `Reading ${basename(path)}`];
+    const start = builder.length;
+    const text = `Reading ${basename(path)}`;
     const onProgress = (fraction: number): void =>
       options.onProgress?.((files.length + fraction) / all.length, text);
     const log = await readInto(builder, path, { options, mayBeWide, onProgress });
@@ -109,7 +110,9 @@ async function readFiles(
   return files;
 }
 
-/** Picks the metric of a table that has a row for each, and refuses a choice that no file offers. */
+/**
+ * Picks the metric of a table that has a row for each, and refuses a choice that no file offers.
+ */
 function applyChoices(frame: Frame, files: readonly ReadFile[], options: ReadOptions): Frame {
   let chosen = frame;
   for (const name of ["scorer", "filter", "metric"] as const) {

@@ -31,7 +31,8 @@ export async function readVerdicts(
   options: ReadVerdictsOptions = {},
 ): Promise<Table> {
   const { column } = checkOptions("readVerdicts", options, ["column", "cases", "reviews"]);
-  const [files, reviews] = [[paths].flat(), [options.reviews ?? []].flat()];
+  const files = [paths].flat();
+  const reviews = [options.reviews ?? []].flat();
   if (files.length === 0) {
     throw new ParityError("missing_option", "Give at least one file of verdicts.");
   }

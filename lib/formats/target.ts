@@ -44,7 +44,10 @@ export interface RowReader {
   end(document?: unknown): LogFacts | undefined | Promise<LogFacts | undefined>;
 }
 
-/** How to tell and read one harness's JSON. Lists are named by their path, such as `results.results`. */
+/**
+ * How to tell and read one harness's JSON. Lists are named by their path, such as
+ * `results.results`.
+ */
 export interface LogReader {
   /** Whether an object with no `case_id` is one of its rows. */
   isRow?(row: Fields): boolean;

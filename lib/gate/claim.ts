@@ -8,7 +8,9 @@ import type { Evidence, Facts } from "./evidence/evidence.ts";
 import type { TestedRow } from "./evidence/measure.ts";
 import { type BenefitTest, benefitText } from "./rules/promotion/benefit.ts";
 
-/** What the evidence supports and no more: the parity rows, the traffic, and what is not ruled out. */
+/**
+ * What the evidence supports and no more: the parity rows, the traffic, and what is not ruled out.
+ */
 export function wordClaim(
   contract: Contract,
   ruling: Ruling,
@@ -36,10 +38,9 @@ export function wordClaim(
   );
   return [
     isClaimed
-      ? `On this holdout, ${pair} is no more than the margin worse than ${against} on ${
-        named(claimed)
-      }${isLimited ? " only" : ""}, ` +
-        `with ${plain(100 * (1 - contract.parity_gate.alpha))}% confidence.`
+      ? `On this holdout, ${pair} is no more than the margin worse than ${against} on ` +
+        `${named(claimed)}${isLimited ? " only" : ""}, with ` +
+        `${plain(100 * (1 - contract.parity_gate.alpha))}% confidence.`
       : `This holdout does not show that ${pair} can replace ${against} on ${named(found.parity)}.`,
     ...isClaimed
       ? decidingBenefits(ruling).filter((test) => test.result === "shown")
@@ -94,15 +95,13 @@ export function claimCaveats(
   return [
     ...ARMS.flatMap((arm) =>
       otherModels?.[arm].map(({ model, trials }) =>
-        `${integer(trials)} of the ${arm}'s ${
-          count(sum(counts[arm].scored), "trial")
-        } came from ${model}, not the frozen ${contract.systems[arm].model}.`
+        `${integer(trials)} of the ${arm}'s ${count(sum(counts[arm].scored), "trial")} ` +
+        `came from ${model}, not the frozen ${contract.systems[arm].model}.`
       ) ?? []
     ),
     late > 0 &&
-    `${
-      count(late, "case")
-    } left the holdout by quarantine after the freeze, for the reasons listed.`,
+    `${count(late, "case")} left the holdout by quarantine after the freeze, for the ` +
+      "reasons listed.",
     scores?.candidate.cost?.every((cost) => cost === 0) &&
     "The candidate's cost is recorded as 0 in every trial, and was taken as given.",
   ].filter((text) => typeof text === "string");
@@ -112,15 +111,16 @@ export function claimCaveats(
 export function receiptLimitations(evidence: Evidence, facts: Facts): string[] {
   return [
     facts.lowPower &&
-    "The study was frozen under accept_low_power: even an equal candidate was unlikely to pass, and shadow was the likely outcome.",
+    "The study was frozen under accept_low_power: even an equal candidate was unlikely to " +
+      "pass, and shadow was the likely outcome.",
     !evidence.otherModels &&
     "The trials have no model_used column, so nothing shows which model answered.",
     facts.nearDuplicates > 0 &&
-    `${
-      integer(facts.nearDuplicates)
-    } holdout inputs are much like those of cases in another partition.`,
+    `${integer(facts.nearDuplicates)} holdout inputs are much like those of cases in ` +
+      "another partition.",
     ...facts.warnings ?? [],
-    "The claim holds for cases like these, scored this way, and not for later or different traffic.",
+    "The claim holds for cases like these, scored this way, and not for later or " +
+    "different traffic.",
     "No event in a sample does not prove that none can occur.",
     "The trials are as the team reported them: the kit cannot see how they were produced.",
     "This certifies nothing for medical, legal, financial, employment or other regulated use.",

@@ -72,7 +72,9 @@ export function lastValidDay({ result }: Contract, { date }: Pick<Facts, "date">
     new Date(Date.parse(date) + result.expires_after_days * DAY_MS).toISOString().slice(0, 10);
 }
 
-/** The run is invalid only because trials were lost, and nothing in it counts against the candidate. */
+/**
+ * The run is invalid only because trials were lost, and nothing in it counts against the candidate.
+ */
 export function allowsRepeat({ verdict, rules }: Ruling, facts: Facts): boolean {
   const isForGaps = ({ name, figures }: Ruling["rules"][number]): boolean =>
     name === "exclusions" || figures.onlyForGaps === true;
@@ -82,7 +84,9 @@ export function allowsRepeat({ verdict, rules }: Ruling, facts: Facts): boolean 
   return verdict === "invalid" && !facts.isRepeat && failures.every(isForGaps);
 }
 
-/** Whether an invalid run must keep its scores to itself, so that it gives no look at the holdout. */
+/**
+ * Whether an invalid run must keep its scores to itself, so that it gives no look at the holdout.
+ */
 export function withholdsScores(ruling: Ruling, facts: Facts): boolean {
   return allowsRepeat(ruling, facts) || ["holdout_unused", "exclusions"].includes(ruling.decidedBy);
 }

@@ -91,14 +91,18 @@ export function rowsMatching(
 /** With fewer different per-case results than this, two honest runs could match by chance. */
 const VARIED_ENOUGH = 20;
 
-/** A hash of the per-case scores and costs that ignores ids and order, so renaming does not change it. */
+/**
+ * A hash of the per-case scores and costs that ignores ids and order, so renaming does not change
+ * it.
+ */
 export function resultsHash({ scores }: Evidence): number | null {
   if (!scores) return null;
   const columns = [scores.incumbent, scores.candidate].flatMap(({ score, cost }) =>
     cost ? [score, cost] : [score]
   );
   const varied = new Set<number>();
-  let [low, high] = [0, 0];
+  let low = 0;
+  let high = 0;
   for (let c = 0; c < columns[0].length; c++) {
     let hash = 1;
     for (const column of columns) {

@@ -18,7 +18,10 @@ export interface FrozenFile {
 export interface Preregistration {
   format: "parity-preregistration";
   version: 1;
-  /** The version of the rules that will decide. Absent, it is 1, and so are the other optional fields. */
+  /**
+   * The version of the rules that will decide. Absent, it is 1, and so are the other optional
+   * fields.
+   */
   method?: number;
   /** The hash of the same study's first freeze, if that was under an earlier method. */
   origin?: string;

@@ -30,7 +30,9 @@ export function unopenedError(faults: readonly string[]): ParityError {
   );
 }
 
-/** Refuses results that lack a column or review that the contract needs, or that exceed its plan. */
+/**
+ * Refuses results that lack a column or review that the contract needs, or that exceed its plan.
+ */
 export function refuseUnfitResults(
   contract: Contract,
   cases: CaseFacts,
@@ -92,7 +94,9 @@ function absentColumns(contract: Contract, cases: CaseFacts, { pairs }: Alignmen
   ].filter((fault) => typeof fault === "string");
 }
 
-/** What the contract must say before results like these can be decided on. `freeze` asks this too. */
+/**
+ * What the contract must say before results like these can be decided on. `freeze` asks this too.
+ */
 export function scoringGaps(contract: Contract, { scored: { frame }, tallies }: Pairs): string[] {
   const benefits = declaredBenefits(contract).map(([name]) => name);
   const needsAcceptance = benefits.some((name) => name !== "frontier_gain") ||
@@ -152,9 +156,8 @@ function absentReviews(
   );
   if (absent.length === 0) return [];
   return [
-    `the candidate has no human_review on ${count(absent.length, "case")} that must have one: ${
-      listOf(absent, 5)
-    }`,
+    `the candidate has no human_review on ${count(absent.length, "case")} that must have ` +
+    `one: ${listOf(absent, 5)}`,
   ];
 }
 
@@ -177,16 +180,16 @@ export function undeclaredFacts(
     request_type: () => Object.keys(contract.request_types).length === 0,
   };
   return Object.entries(changesNothing).flatMap(([name, isHarmless]) => {
-    const [told, frozen] = [trials.caseColumns.get(name), labelColumn(cases, name)];
+    const told = trials.caseColumns.get(name);
+    const frozen = labelColumn(cases, name);
     const code = told?.codes.findIndex((value, code) =>
       value !== 0 && !frozen?.codes[cases.rowOfCase[codes[code]]] &&
       !isHarmless(told.at(code), trials.cases.values[code])
     ) ?? -1;
     return code < 0 ? [] : [
-      `the results give case ${listOf([trials.cases.values[code]])} the ${name} ${
-        listOf([told!.at(code)])
-      }, ` +
-      `but the cases file gives it none: put ${name} in the cases file, which is what gets frozen`,
+      `the results give case ${listOf([trials.cases.values[code]])} the ${name} ` +
+      `${listOf([told!.at(code)])}, but the cases file gives it none: put ${name} in the ` +
+      "cases file, which is what gets frozen",
     ];
   });
 }
@@ -194,7 +197,10 @@ export function undeclaredFacts(
 /** After the freeze, a row may lose this share of its cases, or else one. */
 const MOST_LOST = 0.1;
 
-/** The parity rows, banks and adverse cases that quarantine or exposure has cut too far since the freeze. */
+/**
+ * The parity rows, banks and adverse cases that quarantine or exposure has cut too far since the
+ * freeze.
+ */
 export function attritionFaults(contract: Contract, frozen: CaseFacts, now: CaseFacts): string[] {
   const sizesOf = (cases: CaseFacts): Map<string, number> => {
     const { rows, banks } = caseGroups(contract, cases);
@@ -208,10 +214,8 @@ export function attritionFaults(contract: Contract, frozen: CaseFacts, now: Case
   return [...sizesOf(frozen)].flatMap(([name, size]) => {
     const lost = size - (left.get(name) ?? 0);
     return lost <= Math.max(1, MOST_LOST * size) ? [] : [
-      `${integer(lost)} of the ${
-        integer(size)
-      } ${name} cases have left since the freeze, and past a tenth ` +
-      "it is another holdout: mend the cases file, and freeze that",
+      `${integer(lost)} of the ${integer(size)} ${name} cases have left since the freeze, ` +
+      "and past a tenth it is another holdout: mend the cases file, and freeze that",
     ];
   });
 }

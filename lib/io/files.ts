@@ -78,7 +78,9 @@ export async function clearDrafts(folder: string): Promise<void> {
 /** No write pauses this long. */
 const ABANDONED_MS = 60_000;
 
-/** A signal needs a permission that reading and writing do not, so a draft's age may have to tell. */
+/**
+ * A signal needs a permission that reading and writing do not, so a draft's age may have to tell.
+ */
 async function mayBeWriting(pid: number, draft: string): Promise<boolean> {
   if (pid === Deno.pid) return true;
   if (Deno.permissions.querySync({ name: "run" }).state === "granted") {

@@ -56,8 +56,8 @@ export function parseYaml<Schema extends z.ZodType>(
   } catch (cause) {
     throw new ParityError(
       "invalid_settings",
-      `${name}: an alias has no anchor, or aliases expand past the limit of ${LIMITS.yamlAliases}. ` +
-        "Write the values out.",
+      `${name}: an alias has no anchor, or aliases expand past the limit of ` +
+        `${LIMITS.yamlAliases}. Write the values out.`,
       { name, cause },
     );
   }
@@ -72,7 +72,8 @@ export function yamlValue(value: unknown): string {
 
 /** Where the key stands or, if it is absent, the nearest key above it. */
 function keyOffset(document: Document, path: KeyPath): number {
-  let [node, offset]: [unknown, number] = [document.contents, 0];
+  let node: unknown = document.contents;
+  let offset: number = 0;
   for (const step of path) {
     const pair = isMap(node)
       ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step)

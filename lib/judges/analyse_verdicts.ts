@@ -93,7 +93,9 @@ export interface VerdictsResult
   extends Result<"verdicts", VerdictSettings, VerdictCounts, VerdictRow> {
   exploratory: true;
   panel: PanelCounts;
-  /** Each judge and the panel over all pairs: on all cases, and bank by bank if there are several. */
+  /**
+   * Each judge and the panel over all pairs: on all cases, and bank by bank if there are several.
+   */
   judges: JudgeRow[];
   judgesByGroup: JudgeRow[];
   cycles: CycleRow[];

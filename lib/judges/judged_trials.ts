@@ -60,7 +60,8 @@ export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {})
   const costOf = options.trials && caseCosts(options.trials, options);
   const carried = carriedColumns(judging);
   const describe = options.trials && caseDescriptions(options.trials);
-  const [variant, trial] = [labelColumn(frame, "variant"), labelColumn(frame, "trial")];
+  const variant = labelColumn(frame, "variant");
+  const trial = labelColumn(frame, "trial");
 
   const incumbentRows = new Map<string, object>();
   const candidateRows: object[] = [];

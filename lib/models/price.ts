@@ -5,7 +5,10 @@ import { orNull } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
 import type { Usage } from "./usage.ts";
 
-/** Dollars per million tokens. A tier's price holds for the whole call once its input passes `start`. */
+/**
+ * Dollars per million tokens. A tier's price holds for the whole call once its input passes
+ * `start`.
+ */
 export type Rate = number | { base: number; tiers: readonly { start: number; price: number }[] };
 
 /** What one model charges. A cache rate that is absent is the input rate. */
@@ -50,7 +53,9 @@ export interface Prices {
   find(name: string): PriceMatch | null;
 }
 
-/** The release of the built-in table. The package has no date of its own, so this is its release's. */
+/**
+ * The release of the built-in table. The package has no date of its own, so this is its release's.
+ */
 export const BUILT_IN = { source: "genai-prices 0.1.13", date: "2026-10-15" };
 
 /** Whether a price is from the built-in table, and not the user's own. */
@@ -90,7 +95,9 @@ export function serviceFactor({ serviceTiers = {} }: ModelPrice, { serviceTier }
   return Object.hasOwn(serviceTiers, serviceTier) ? serviceTiers[serviceTier] : NaN;
 }
 
-/** Whether cached tokens were billed at the full rate for want of another, so the cost is a most. */
+/**
+ * Whether cached tokens were billed at the full rate for want of another, so the cost is a most.
+ */
 export function isOverpriced(price: ModelPrice, usage: Usage): boolean {
   return !isBuiltIn(price) && usage.cachedTokens! > 0 && price.input !== 0 &&
     price.cacheRead === undefined;

@@ -1,4 +1,6 @@
-/** What a field of a usage object counts. `…Beside` is a count that its API keeps out of the whole. */
+/**
+ * What a field of a usage object counts. `…Beside` is a count that its API keeps out of the whole.
+ */
 export type UsageRole = keyof typeof LEAVES | "unknown";
 
 /** The last part of a field's path, in lower case and without underscores, for each role. */

@@ -32,7 +32,10 @@ export interface SavedRun {
   checksFailed: number | null;
   checksRun: number | null;
   failingChecks: string[];
-  /** What the charts draw: the mean score as a share of the best, the share of checks failed, dollars. */
+  /**
+   * What the charts draw: the mean score as a share of the best, the share of checks failed,
+   * dollars.
+   */
   measures: Record<Measure, ByArm<number | null>>;
   fingerprints: RunHashes;
 }

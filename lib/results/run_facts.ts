@@ -112,7 +112,8 @@ function valuesHash(
 }
 
 function checkCount({ frame }: Scored, { codes }: Labels, rows: Int32Array): CheckCount {
-  let [checked, failed] = [0, 0];
+  let checked = 0;
+  let failed = 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
     if (codes[row] === 0 || frame.lastAttempt[row] !== row || isExcluded(frame.status[row])) {

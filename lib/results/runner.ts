@@ -148,7 +148,10 @@ export interface NextCommands {
 export interface Handover extends NextCommands {
   /** Every trial that was made. */
   trials: string | null;
-  /** Those of the systems that met every case, so that they can be set side by side. Costs leave out grading. */
+  /**
+   * Those of the systems that met every case, so that they can be set side by side. Costs leave out
+   * grading.
+   */
   finalists: string | null;
   /** The finalists' verdicts, where judges measured quality. */
   verdicts: string | null;

@@ -1,6 +1,6 @@
 /**
- * The runner: it calls systems, graders and judges, and writes the trial and verdict tables that the
- * rest of the kit reads. The analysis never loads it.
+ * The runner: it calls systems, graders and judges, and writes the trial and verdict tables that
+ * the rest of the kit reads. The analysis never loads it.
  *
  * @module
  */

@@ -17,8 +17,8 @@ export function isLoopback(host: string): boolean {
 }
 
 /**
- * Refuses a Host header that is not ours, which is how a web page would reach a local server through
- * a name of its own (DNS rebinding). A shared server also answers to any bare address.
+ * Refuses a Host header that is not ours, which is how a web page would reach a local server
+ * through a name of its own (DNS rebinding). A shared server also answers to any bare address.
  */
 export function checkHost({ host = "127.0.0.1" }: Access): MiddlewareHandler {
   return async (context, next) => {

@@ -49,7 +49,10 @@ export async function readReports(folder: string): Promise<ListedReport[]> {
   return await new ReportFolder(folder).list();
 }
 
-/** The reports under a folder. Hidden files, links and pages that the kit did not write are not seen. */
+/**
+ * The reports under a folder. Hidden files, links and pages that the kit did not write are not
+ * seen.
+ */
 export class ReportFolder {
   #root: string;
   #read = new Map<string, { stamp: string; data: ReportData | undefined }>();

@@ -19,8 +19,8 @@ export function isLost(cell: CheckCounts): boolean {
 /**
  * Whether the candidate fails a check in a way that noise between repeats does not explain. There
  * are three ways, which share `alpha`: cases that flip in every repeat, one case that flips beyond
- * doubt, and more failures overall. Cases that it mends do not offset the first two. Without repeats
- * no noise can be seen, so any lost case counts.
+ * doubt, and more failures overall. Cases that it mends do not offset the first two. Without
+ * repeats no noise can be seen, so any lost case counts.
  */
 export function isBeyondNoise(cells: readonly CheckCounts[], alpha: number): boolean {
   const lost = cells.filter(isLost);
@@ -39,9 +39,11 @@ const trialsOf = (cell: CheckCounts): [incumbent: number, candidate: number] => 
 
 /** One-sided Cochran-Mantel-Haenszel test, with a continuity correction. */
 function chanceOfRise(cells: readonly CheckCounts[]): number {
-  let [excess, variance] = [0, 0];
+  let excess = 0;
+  let variance = 0;
   for (const cell of cells) {
-    const [[n, m], fails] = [trialsOf(cell), failsOf(cell)];
+    const [n, m] = trialsOf(cell);
+    const fails = failsOf(cell);
     excess += cell.candidateFails - fails * m / (n + m);
     variance += n * m * fails * (n + m - fails) / ((n + m) ** 2 * (n + m - 1));
   }
@@ -50,7 +52,8 @@ function chanceOfRise(cells: readonly CheckCounts[]): number {
 
 /** Fisher's exact test of one case, one-sided. */
 function chanceOfSplit(cell: CheckCounts): number {
-  const [[n, m], fails] = [trialsOf(cell), failsOf(cell)];
+  const [n, m] = trialsOf(cell);
+  const fails = failsOf(cell);
   let chance = 0;
   for (let k = cell.candidateFails; k <= Math.min(m, fails); k++) {
     chance += Math.exp(logChoose(m, k) + logChoose(n, fails - k) - logChoose(n + m, fails));
@@ -64,7 +67,10 @@ function chanceOfSplit(cell: CheckCounts): number {
  * across both arms, and from one rate of flaking for all cases.
  */
 function chanceOfSteadyLosses(cells: readonly CheckCounts[]): number {
-  let [steady, fromMixed, disagreeing, pairs] = [0, 0, 0, 0];
+  let steady = 0;
+  let fromMixed = 0;
+  let disagreeing = 0;
+  let pairs = 0;
   for (const cell of cells) {
     const [n, m] = trialsOf(cell);
     const flakes = cell.incumbentPasses * cell.incumbentFails +
@@ -83,7 +89,8 @@ function chanceOfSteadyLosses(cells: readonly CheckCounts[]): number {
   );
   const expected = Math.max(fromMixed, fromRate);
 
-  let [below, logTerm] = [0, -expected];
+  let below = 0;
+  let logTerm = -expected;
   for (let k = 0; k < steady; k++) {
     below += Math.exp(logTerm);
     logTerm += Math.log(expected / (k + 1));

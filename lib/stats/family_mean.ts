@@ -21,7 +21,10 @@ export interface FamilyShares {
 export function familyShares(weights: ArrayLike<number>): FamilyShares {
   const cases = sum(weights);
   const shares = new Float64Array(weights.length);
-  let [squaredWeights, largestShare, sumA, sumASquared] = [0, 0, 0, 0];
+  let squaredWeights = 0;
+  let largestShare = 0;
+  let sumA = 0;
+  let sumASquared = 0;
   for (let g = 0; g < shares.length; g++) {
     const share = shares[g] = weights[g] / cases;
     const a = share ** 2 / (1 - share);

@@ -16,7 +16,8 @@ export function cohenKappa(
   const rowTotals = counts.map((row) => sum(row));
   const columnTotals = counts.map((_, j) => sum(counts.map((row) => row[j])));
   const total = sum(rowTotals);
-  let [observed, expected] = [0, 0];
+  let observed = 0;
+  let expected = 0;
   counts.forEach((row, i) =>
     row.forEach((n, j) => {
       const penalty = i === j ? 0 : Math.abs(i - j) ** power;

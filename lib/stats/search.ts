@@ -18,7 +18,8 @@ export function bisect(
 
 /** The smallest integer from `least` up for which `holds`, which must stay true from there on. */
 export function smallestInteger(holds: (n: number) => boolean, least: number): number {
-  let [tooFew, enough] = [least - 1, least];
+  let tooFew = least - 1;
+  let enough = least;
   while (!holds(enough)) {
     if (enough > 2 ** 50) return Infinity;
     [tooFew, enough] = [enough, enough * 2];

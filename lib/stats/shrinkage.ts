@@ -2,14 +2,16 @@ import { sum } from "./descriptive.ts";
 import type { FamilyValues } from "./family_mean.ts";
 
 /**
- * Each group's mean, pulled toward the mean of all by as much as it could be noise (empirical Bayes,
- * with DerSimonian and Laird's estimate of the spread between groups). The noise is the spread of
- * families within groups. If the groups differ no more than that, all get the same mean.
+ * Each group's mean, pulled toward the mean of all by as much as it could be noise (empirical
+ * Bayes, with DerSimonian and Laird's estimate of the spread between groups). The noise is the
+ * spread of families within groups. If the groups differ no more than that, all get the same mean.
  */
 export function shrunkMeans(groups: readonly FamilyValues[]): Float64Array {
-  let [squares, df] = [0, 0];
+  let squares = 0;
+  let df = 0;
   const stats = groups.map(({ values, weights }) => {
-    let [total, squaredWeights] = [0, 0];
+    let total = 0;
+    let squaredWeights = 0;
     for (let f = 0; f < values.length; f++) {
       total += weights[f] * values[f];
       squaredWeights += weights[f] ** 2;

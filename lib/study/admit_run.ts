@@ -66,7 +66,8 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
     ? "Cases were exposed after the freeze. Freeze again, which takes their families out."
     : (last && !last.repeat) ||
         usedRows(frame, rows, { ledger: ledger.entries, rules, except: hash }).size > 0
-    ? "This holdout has been used, so no run on it can decide anything. Retire it, and add fresh cases."
+    ? "This holdout has been used, so no run on it can decide anything. Retire it, and add " +
+      "fresh cases."
     : wasStoppedForHarm(ledger.entries, rules)
     ? "This run was stopped for harm, which is final. Give its results to parity gate."
     : undefined;
@@ -123,16 +124,13 @@ function requireFrozenSystems(contract: Contract, { systems }: RunRequest): void
   if (other) {
     throw new ParityError(
       "not_as_frozen",
-      `Only the frozen systems, ${names.incumbent} and ${names.candidate}, may run on the holdout; ${
-        quote(other.name)
-      } is neither.`,
+      `Only the frozen systems, ${names.incumbent} and ${names.candidate}, may run on the ` +
+        `holdout; ${quote(other.name)} is neither.`,
     );
   }
   for (const arm of ARMS) {
-    const [frozen, system] = [
-      contract.systems[arm],
-      systems.find(({ name }) => name === names[arm]),
-    ];
+    const frozen = contract.systems[arm];
+    const system = systems.find(({ name }) => name === names[arm]);
     if (!system) {
       throw new ParityError(
         "not_as_frozen",

@@ -29,11 +29,10 @@ export async function readFrozenStudy(path: string): Promise<FrozenStudy> {
   if (preregistration.method !== METHOD) {
     throw new ParityError(
       "other_method",
-      `${folder} was frozen under method ${
-        preregistration.method ?? 1
-      }, and this release decides by method ${METHOD}. ` +
-        "Run parity freeze again with nothing else changed: that keeps its holdout, and any answers already paid for. " +
-        "If it has been decided, check its receipt with parity verify.",
+      `${folder} was frozen under method ${preregistration.method ?? 1}, and this release ` +
+        `decides by method ${METHOD}. Run parity freeze again with nothing else changed: ` +
+        "that keeps its holdout, and any answers already paid for. If it has been decided, " +
+        "check its receipt with parity verify.",
       { folder },
     );
   }
@@ -67,10 +66,9 @@ export function freezeEntry(
   }
   throw new ParityError(
     "not_as_frozen",
-    `${
-      preregistrationPath(folder)
-    } is not the ledger's latest freeze of ${contract.eval_id}: one of the two ` +
-      "was edited, cut short or replaced. Restore them from version control, or run parity freeze again.",
+    `${preregistrationPath(folder)} is not the ledger's latest freeze of ` +
+      `${contract.eval_id}: one of the two was edited, cut short or replaced. Restore them ` +
+      "from version control, or run parity freeze again.",
   );
 }
 

@@ -37,7 +37,8 @@ export function monitor(
   if (now.toISOString().slice(0, 10) > decision.expires) {
     throw new ParityError(
       "receipt_not_usable",
-      `The receipt expired after ${decision.expires}, so it earns no production test. Decide again.`,
+      `The receipt expired after ${decision.expires}, so it earns no production test. ` +
+        "Decide again.",
       { expires: decision.expires },
     );
   }

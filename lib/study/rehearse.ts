@@ -52,10 +52,12 @@ function plannedHoldout({ task_banks }: Contract): CaseFacts {
   if (bank.length === 0) {
     throw new ParityError(
       "unfit_design",
-      "There is no holdout to rehearse. Add cases and run parity split, or declare task_banks.core.base_tasks.",
+      "There is no holdout to rehearse. Add cases and run parity split, or declare " +
+        "task_banks.core.base_tasks.",
     );
   }
-  const [id, none] = [bank.map((_, i) => `${i}`), bank.map(() => null)];
+  const id = bank.map((_, i) => `${i}`);
+  const none = bank.map(() => null);
   return {
     id,
     family: id,

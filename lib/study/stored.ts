@@ -95,9 +95,8 @@ export function evidenceJson(evidence: Evidence): string {
 
 /** A receipt's file: indented for people, with the evidence on one last line. */
 export function receiptText(receipt: Receipt, evidence: string): string {
-  return `${
-    JSON.stringify({ ...receipt, evidence: undefined }, null, 2).slice(0, -2)
-  },\n  "evidence": ${evidence}\n}\n`;
+  return `${JSON.stringify({ ...receipt, evidence: undefined }, null, 2).slice(0, -2)},\n  ` +
+    `"evidence": ${evidence}\n}\n`;
 }
 
 async function readStored<Stored>(

@@ -32,7 +32,9 @@ export function fixedWord(text: string): string {
   return text.trim().toLowerCase().replace(/[\s-]+/g, "_");
 }
 
-/** A plain decimal number; NaN for anything else. `Number` alone takes `0x10`, `Infinity` and `""`. */
+/**
+ * A plain decimal number; NaN for anything else. `Number` alone takes `0x10`, `Infinity` and `""`.
+ */
 export function plainNumber(text: string): number {
   const value = Number(text);
   if (value === 0) return /^\s*[-+]?\.?0[.0]*(e[-+]?\d+)?\s*$/i.test(text) ? 0 : NaN;

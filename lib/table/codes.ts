@@ -4,7 +4,9 @@ export interface Codes {
   count: number;
 }
 
-/** The items of each code: those of code `c` are `items[starts[c]]` up to `items[starts[c + 1]]`. */
+/**
+ * The items of each code: those of code `c` are `items[starts[c]]` up to `items[starts[c + 1]]`.
+ */
 export interface Buckets {
   items: Int32Array;
   starts: Int32Array;
@@ -29,7 +31,9 @@ export function bucketItems({ items, starts }: Buckets, code: number): Int32Arra
 /** Gives each different pair of codes a code of its own, in linear time. */
 export function combine(first: Codes, second: Codes | undefined): Codes {
   if (second === undefined) return first;
-  const [a, b, width] = [first.codes, second.codes, second.count];
+  const a = first.codes;
+  const b = second.codes;
+  const width = second.count;
   const codes = new Int32Array(a.length);
   let count = 0;
 

@@ -14,7 +14,9 @@ interface Meaning {
   rank: number;
 }
 
-const [OWN, ALIAS, WEAK] = [1, 3, 5];
+const OWN = 1;
+const ALIAS = 3;
+const WEAK = 5;
 const spellings = new WeakMap<TableSchema, Map<string, Meaning>>();
 
 /** A header as the kit spells it: `Case ID` is `case_id`. */
@@ -80,9 +82,8 @@ export function resolveHeader(
       throw new ParityError(
         "ambiguous_input",
         `${source} has no ${ours} column, and each of these could be it: ` +
-          `${listOf(found.map(({ name }) => name))}. Choose with ${
-            option("column", `${ours}=${found[0].name}`)
-          }.`,
+          `${listOf(found.map(({ name }) => name))}. Choose with ` +
+          `${option("column", `${ours}=${found[0].name}`)}.`,
         { source, ours },
       );
     }
@@ -98,9 +99,8 @@ export function guessWarnings(schema: TableSchema, names: ReadonlyMap<string, st
       name === squashed(columnName(header))
     );
     if (theirs === undefined) return [];
-    const text = `The ${theirs} column was taken for ${ours}. Confirm or change that with ${
-      option("column", `${ours}=THEIRS`)
-    }.`;
+    const text = `The ${theirs} column was taken for ${ours}. Confirm or change that with ` +
+      `${option("column", `${ours}=THEIRS`)}.`;
     return [notice("guessed_column", text, { ours, theirs })];
   });
 }

@@ -4,7 +4,10 @@ import type { Cell, Column, Label } from "./columns.ts";
 /** Other headers for a column, used when its own is absent. */
 interface OtherNames {
   aliases?: readonly string[];
-  /** Headers that often mean something else, so they count only where no alias does, and with a warning. */
+  /**
+   * Headers that often mean something else, so they count only where no alias does, and with a
+   * warning.
+   */
   weakAliases?: readonly string[];
 }
 

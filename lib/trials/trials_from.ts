@@ -69,11 +69,8 @@ export function casesFrom(
 export function unusedChoice(name: "scorer" | "filter" | "metric"): ParityError {
   return new ParityError(
     "conflicting_options",
-    `${
-      option(name)
-    } cannot be used, since no file offers that choice. To choose a table's score, write ${
-      option("column", "score=THEIRS")
-    }.`,
+    `${option(name)} cannot be used, since no file offers that choice. To choose a ` +
+      `table's score, write ${option("column", "score=THEIRS")}.`,
     { name },
   );
 }
@@ -86,9 +83,8 @@ export function trialBuilder(options: MappingOptions): FrameBuilder {
   if (unknown !== undefined) {
     throw new ParityError(
       "invalid_option",
-      `${option("status")} takes THEIRS=OURS, and ${quote(unknown)} is not one of ours: ${
-        listOf(STATUSES)
-      }.`,
+      `${option("status")} takes THEIRS=OURS, and ${quote(unknown)} is not one of ours: ` +
+        `${listOf(STATUSES)}.`,
       { ours: unknown },
     );
   }
@@ -110,10 +106,8 @@ export function finishTrials(
     if (builder.headers.has(columnName(theirs)) || inCases) continue;
     throw new ParityError(
       "unknown_name",
-      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ${
-        quote(theirs)
-      }. ` +
-        `The columns are: ${listOf([...builder.headers], 30)}.`,
+      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ` +
+        `${quote(theirs)}. The columns are: ${listOf([...builder.headers], 30)}.`,
       { ours, theirs },
     );
   }

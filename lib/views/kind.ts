@@ -16,7 +16,10 @@ export interface ResultKind<Result> {
   answer?(result: Result, all: readonly AnyResult[]): Answer;
   /** What sort of evidence that default says it is. Default: exploratory. */
   label?: string;
-  /** What a saved report that it leads gives History. Default: a run with no figures. `false`: it is no run. */
+  /**
+   * What a saved report that it leads gives History. Default: a run with no figures. `false`: it is
+   * no run.
+   */
   history?: false | ((lead: SavedResult, costs: SavedResult | undefined) => HistoryEntry);
 }
 

@@ -41,7 +41,9 @@ export function marginAbove(value: number, scale: Scale): string {
   return score(Math.ceil(value * steps - 1e-9) / steps, scale);
 }
 
-/** The size of one or two differences for a sentence: `2 to 8 points`. On 0 to 1, a point is 0.01. */
+/**
+ * The size of one or two differences for a sentence: `2 to 8 points`. On 0 to 1, a point is 0.01.
+ */
 export function points(scale: Scale, ...values: number[]): string {
   const perUnit = rangeWidth(scale) === 1 ? 100 : 1;
   const sizes = values.map((value) => Math.abs(value) * perUnit).sort((a, b) => a - b);

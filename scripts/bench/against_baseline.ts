@@ -7,7 +7,10 @@ import { baseline, median, parity, seconds, timeProcess, type Usage } from "./ti
 const COMMANDS = ["compare", "variance", "size", "cost", "report", "gate"];
 const ROUNDS = 5;
 
-/** Each input, and the most that an analysis may take of the baseline's time. Reports and gates may take all of it. */
+/**
+ * Each input, and the most that an analysis may take of the baseline's time. Reports and gates may
+ * take all of it.
+ */
 const INPUTS: [name: string, shape: Shape, target: number | null][] = [
   ["720 rows", { rows: 720 }, 0.25],
   ["100,000 rows", { rows: 1e5 }, null],

@@ -41,10 +41,8 @@ export async function growth(folder: string): Promise<string> {
     [1e6, 1e7].map((rows) => ({ rows, design }))
   );
   for (const { rows: size, design } of shapes) {
-    const [trials, out] = [
-      await writeStudy(folder, { rows: size, design }),
-      join(folder, "report.html"),
-    ];
+    const trials = await writeStudy(folder, { rows: size, design });
+    const out = join(folder, "report.html");
     const usage = await timeProcess(parity("report", trials, "--out", out));
     rows.push([
       `${size / 1e6} million`,

@@ -31,7 +31,8 @@ export async function writeStudy(folder: string, shape: Shape): Promise<string> 
   for (let c = 0; c < Math.round(rows / (systems * variants * trials)); c++) {
     const bank = c < 2 * banks || banks > 3 ? (c >> 1) % banks : [0, 0, 0, 1, 2][(c >> 1) % 5];
     const item = `case-${c},family-${c >> 1},${BANKS[bank] ?? `bank-${bank}`}`;
-    const [rate, input] = [random() < 0.85 ? 0.98 : 0.6, text ? `,${prose(text, random)}` : ""];
+    const rate = random() < 0.85 ? 0.98 : 0.6;
+    const input = text ? `,${prose(text, random)}` : "";
     cases.push(`${item},topic-${c % 40},holdout`);
     names.forEach((system, s) => {
       for (let i = 0; i < variants * trials; i++) {
@@ -43,9 +44,8 @@ export async function writeStudy(folder: string, shape: Shape): Promise<string> 
           ? `,${1000 + c % 900},${100 + i},gpt-5${s ? "-mini" : ""},${1_798_761_600 + c}`
           : "";
         lines.push(
-          `${item},${system},${1 + Math.floor(i / trials)},${
-            1 + i % trials
-          },${outcome}${usage}${input}${text ? `,${prose(text, random)}` : ""}`,
+          `${item},${system},${1 + Math.floor(i / trials)},${1 + i % trials},${outcome}` +
+            `${usage}${input}${text ? `,${prose(text, random)}` : ""}`,
         );
       }
     });
@@ -81,9 +81,8 @@ export function writeVerdicts(path: string, rows: number): Promise<string> {
   const vote = (): string => ["better", "same", "worse"][Math.floor(random() * 3)];
   const lines = Array.from({ length: rows }, (_, i) => {
     const c = Math.floor(i / 6);
-    return `case-${c},judge-${i % 3},${i % 6 < 3 ? "AB" : "BA"},${
-      random() < 0.7 ? "same" : vote()
-    },${c % 10 ? "" : "same"}`;
+    return `case-${c},judge-${i % 3},${i % 6 < 3 ? "AB" : "BA"},` +
+      `${random() < 0.7 ? "same" : vote()},${c % 10 ? "" : "same"}`;
   });
   return writeLines(path, "case_id,judge,order,verdict,human", lines);
 }

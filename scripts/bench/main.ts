@@ -11,9 +11,8 @@ import { measureRunner } from "./runner.ts";
 
 const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<string> | string> = {
   machine: () =>
-    `Measured on ${cpus().length} cores (${
-      cpus()[0].model
-    }), ${Deno.build.os}, Deno ${Deno.version.deno}.`,
+    `Measured on ${cpus().length} cores (${cpus()[0].model}), ${Deno.build.os}, Deno ` +
+    `${Deno.version.deno}.`,
   baseline: againstBaseline,
   features,
   formats,
@@ -21,9 +20,8 @@ const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<stri
   pages,
   async runner() {
     const { calls, shareOfIdeal } = await measureRunner();
-    return `Over ${integer(calls)} calls, \`run\` reaches ${
-      percent(shareOfIdeal, 1)
-    } of the ideal rate.`;
+    return `Over ${integer(calls)} calls, \`run\` reaches ${percent(shareOfIdeal, 1)} of the ` +
+      "ideal rate.";
   },
 };
 

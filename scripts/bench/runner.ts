@@ -62,7 +62,8 @@ export async function measureRunner(
         `The benchmark's run went wrong: ${result.bill.stopped?.message ?? result.warnings}`,
       );
     }
-    const [callsPerSecond, idealPerSecond] = [calls / seconds, concurrency / delayMs * 1000];
+    const callsPerSecond = calls / seconds;
+    const idealPerSecond = concurrency / delayMs * 1000;
     return {
       calls,
       seconds,

@@ -23,12 +23,17 @@ export function parity(...args: string[]): string[] {
   ];
 }
 
-/** The command line of the pandas baseline. PYTHON names an interpreter that has pandas and scipy. */
+/**
+ * The command line of the pandas baseline. PYTHON names an interpreter that has pandas and scipy.
+ */
 export function baseline(trials: string): string[] {
   return [Deno.env.get("PYTHON") ?? "python3", path("baseline.py"), trials];
 }
 
-/** Runs a process under GNU time, for its peak memory. Exit code 1 is an answer of the kit's, not a fault. */
+/**
+ * Runs a process under GNU time, for its peak memory. Exit code 1 is an answer of the kit's, not a
+ * fault.
+ */
 export async function timeProcess(command: string[]): Promise<Usage> {
   const start = performance.now();
   const child = new Deno.Command("/usr/bin/time", {

@@ -20,7 +20,8 @@ export interface CoverageRow {
   widthOfLabelsAlone: number;
 }
 
-const [MARGIN, ALPHA] = [0.1, 0.05];
+const MARGIN = 0.1;
+const ALPHA = 0.05;
 
 const anyVote = (random: Random): number => Math.floor(random() * 3) - 1;
 
@@ -67,8 +68,13 @@ function simulate(
   const codes = Int32Array.from({ length: cases }, (_, c) => Math.floor(c / casesPerFamily));
   const [group] = groupCases(new Int32Array(cases), ["all"], { codes, count: cases });
   const worse = (1 - ties + MARGIN) / 2;
-  const [truth, predicted] = [new Float64Array(cases), new Float64Array(cases)];
-  let [covered, passed, passedAsJudged, width, widthAlone] = [0, 0, 0, 0, 0];
+  const truth = new Float64Array(cases);
+  const predicted = new Float64Array(cases);
+  let covered = 0;
+  let passed = 0;
+  let passedAsJudged = 0;
+  let width = 0;
+  let widthAlone = 0;
 
   for (let run = 0; run < runs; run++) {
     for (let c = 0; c < cases; c++) {

@@ -33,7 +33,9 @@ export const UNCOVERED_SHAPE: CostShape = { chance: 0.01, times: 50 };
 
 const PASS_RATES = { incumbent: 0.9, candidate: 0.85 };
 
-/** The kit's ratio on each of `runs` samples whose true ratio of costs per accepted task is `truth`. */
+/**
+ * The kit's ratio on each of `runs` samples whose true ratio of costs per accepted task is `truth`.
+ */
 export function simulatedRatios(
   { chance, times, sizes = [1] }: CostShape,
   { families, runs, truth }: { families: number; runs: number; truth: number },

@@ -25,7 +25,8 @@ const METHODS: Record<keyof PassRates, string> = {
   t: "Paired t",
   bootstrap: "Percentile bootstrap",
 };
-const [FALSE_PASS_BAR, PLAN_BAR] = [0.07, 0.8];
+const FALSE_PASS_BAR = 0.07;
+const PLAN_BAR = 0.8;
 
 const shapes = Object.keys(SHAPES);
 const tenths = (share: number): string => (100 * share).toFixed(1);
@@ -39,9 +40,8 @@ function bar(what: string, holds: boolean): string {
 
 function worstAgainstBar(what: string, rates: number[], noun = "cells"): string {
   const worst = Math.max(...rates);
-  return `The worst of ${rates.length} ${noun} is ${percent(worst, 1)}: the bar of 7% is ${
-    bar(what, worst <= FALSE_PASS_BAR)
-  }.`;
+  return `The worst of ${rates.length} ${noun} is ${percent(worst, 1)}: the bar of 7% is ` +
+    `${bar(what, worst <= FALSE_PASS_BAR)}.`;
 }
 
 function falsePasses(): string {
@@ -121,14 +121,11 @@ function plans(): string {
       ...found.map(({ shape, enough, shares }) => [shape, `${enough}`, ...cells(shares)]),
       ["**All shapes**", "", ...cells(overall)],
     ]),
-    `The bar of 80% over all shapes is ${
-      bar("plans from 30 cases", overall[0].kit >= PLAN_BAR)
-    } from 30 cases, and ` +
-    `${
-      bar("plans from 100 cases", overall[1].kit >= PLAN_BAR)
-    } from 100. On the same development sets, the SD's 90% interval covers at least ${
-      percent(covered)
-    } of the time.`,
+    "The bar of 80% over all shapes is " +
+    `${bar("plans from 30 cases", overall[0].kit >= PLAN_BAR)} from 30 cases, and ` +
+    `${bar("plans from 100 cases", overall[1].kit >= PLAN_BAR)} from 100. On the same ` +
+    `development sets, the SD's 90% interval covers at least ${percent(covered)} of the ` +
+    "time.",
   ].join("\n\n");
 }
 
@@ -166,14 +163,14 @@ function cost(): string {
       found.flatMap(({ rates }) => rates),
       "cells within the ceiling",
     ) +
-    ` A true saving of 60% on 200 families is shown to exceed 40% in ${
-      percent(shown, 1)
-    } of samples: ` +
-    `the bar of 90% is ${bar("the power to show a saving", shown >= 0.9)}.`,
+    ` A true saving of 60% on 200 families is shown to exceed 40% in ${percent(shown, 1)} ` +
+    `of samples: the bar of 90% is ${bar("the power to show a saving", shown >= 0.9)}.`,
   ].join("\n\n");
 }
 
-/** `undefined` where the public results are not at hand, which leaves the published figures alone. */
+/**
+ * `undefined` where the public results are not at hand, which leaves the published figures alone.
+ */
 async function realCosts(): Promise<string | undefined> {
   const root = Deno.env.get("PARITY_REAL_DATA");
   if (!root) return void console.error("real-costs is skipped: PARITY_REAL_DATA is not set.");
@@ -211,14 +208,10 @@ function breaks(): string {
         { passRate, each },
       ) => [percent(passRate), integer(quantileInPlace(each, 0.5)), integer(Math.max(...each))]),
     ),
-    `The bar of 100 requests is ${
-      bar("the delay after a break", slowest <= 100)
-    }. Of equal streams of ${integer(good)} requests, ` +
-    `${
-      percent(Math.max(...alarms), 1)
-    } fail at any look on the worst of ${alarms.length} shapes: the bar of 5% is ${
-      bar("false alarms", Math.max(...alarms) <= 0.05)
-    }.`,
+    `The bar of 100 requests is ${bar("the delay after a break", slowest <= 100)}. Of ` +
+    `equal streams of ${integer(good)} requests, ${percent(Math.max(...alarms), 1)} fail ` +
+    `at any look on the worst of ${alarms.length} shapes: the bar of 5% is ` +
+    `${bar("false alarms", Math.max(...alarms) <= 0.05)}.`,
   ].join("\n\n");
 }
 
@@ -259,12 +252,10 @@ function gate(): string {
 
 function verdicts(): string {
   const rows = correctedVerdictCoverage(4000);
-  return `The corrected 90% interval covers at least ${
-    percent(Math.min(...rows.map((row) => row.coverage)), 1)
-  } of the time. ` +
-    `As judged, with no correction, the worse candidate passes up to ${
-      percent(Math.max(...rows.map((row) => row.falsePassAsJudged)))
-    } of the time. ` +
+  return "The corrected 90% interval covers at least " +
+    `${percent(Math.min(...rows.map((row) => row.coverage)), 1)} of the time. As judged, ` +
+    "with no correction, the worse candidate passes up to " +
+    `${percent(Math.max(...rows.map((row) => row.falsePassAsJudged)))} of the time. ` +
     worstAgainstBar(
       "corrected verdicts",
       rows.map((row) => row.falsePass),

@@ -20,12 +20,17 @@ export type PassRates = Record<"kit" | "t" | "bootstrap", number>;
 
 const RESAMPLES = 199;
 
-/** Runs the kit's bound and paired t on the same draws, and the slower bootstrap on the first of them. */
+/**
+ * Runs the kit's bound and paired t on the same draws, and the slower bootstrap on the first of
+ * them.
+ */
 export function passRates(cell: Cell, runs: number, bootstrapRuns = 0): PassRates {
-  const [random, resampler] = [seededRandom(JSON.stringify(cell)), seededRandom("bootstrap")];
+  const random = seededRandom(JSON.stringify(cell));
+  const resampler = seededRandom("bootstrap");
   const weights = FAMILY_SIZES[cell.sizes](cell.families);
   const design = testDesign(weights, ALPHA);
-  const [values, draw] = [new Float64Array(cell.families), SHAPES[cell.shape]];
+  const values = new Float64Array(cell.families);
+  const draw = SHAPES[cell.shape];
   const passes = { kit: 0, t: 0, bootstrap: 0 };
   for (let run = 0; run < runs; run++) {
     for (let g = 0; g < values.length; g++) values[g] = draw(random, cell.delta);
@@ -42,7 +47,10 @@ export function passRates(cell: Cell, runs: number, bootstrapRuns = 0): PassRate
   };
 }
 
-/** The percentile bootstrap over families: it passes when under alpha of resampled means are past the margin. */
+/**
+ * The percentile bootstrap over families: it passes when under alpha of resampled means are past
+ * the margin.
+ */
 function bootstrapPasses(
   values: Float64Array,
   weights: number[],

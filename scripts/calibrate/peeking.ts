@@ -20,7 +20,10 @@ export const TRAFFIC: Record<string, Shape> = {
     Number(random() < 0.9 + delta) - Number(random() < 0.9),
 };
 
-/** How often each passes at any look: the production test after every unit, the fixed one after every ten. */
+/**
+ * How often each passes at any look: the production test after every unit, the fixed one after
+ * every ten.
+ */
 export function peekingPassRates(
   shape: string,
   delta: number,
@@ -54,7 +57,10 @@ export function falseAlarmRate(shape: string, units: number, runs: number): numb
   return alarms / runs;
 }
 
-/** For each run, the requests from a total break until the alarm, where the incumbent passes this often. */
+/**
+ * For each run, the requests from a total break until the alarm, where the incumbent passes this
+ * often.
+ */
 export function breakDelays(passRate: number, goodUnits: number, runs: number): number[] {
   const random = seededRandom(`break ${passRate}`);
   const passes = (): number => Number(random() < passRate);

@@ -18,7 +18,10 @@ export function enoughFamilies(shape: string, runs: number): number {
   return smallestInteger((families) => passRates({ ...cell, families }, runs).kit >= GOAL.power, 2);
 }
 
-/** Of development sets of this size: how many give a plan that is large enough, and an SD interval that covers. */
+/**
+ * Of development sets of this size: how many give a plan that is large enough, and an SD interval
+ * that covers.
+ */
 export function planShares(
   shape: string,
   { cases, enough, plans }: { cases: number; enough: number; plans: number },

@@ -1,11 +1,14 @@
 import { type Random, randomNormal } from "../../lib/core/random.ts";
 
-/** Draws one case's difference on [-1, 1], whose true mean is `delta`: 0, or a loss of up to 0.1. */
+/**
+ * Draws one case's difference on [-1, 1], whose true mean is `delta`: 0, or a loss of up to 0.1.
+ */
 export type Shape = (random: Random, delta: number) => number;
 
 function passFail(disagreement: number): Shape {
   return (random, delta) => {
-    const [u, both] = [random(), Math.max(disagreement, -delta)];
+    const u = random();
+    const both = Math.max(disagreement, -delta);
     return u < (both + delta) / 2 ? 1 : u < both ? -1 : 0;
   };
 }
@@ -42,7 +45,8 @@ function smooth(sd: number): Shape {
 
 /** Scores near 0.85, of which one arm loses everything on 5% of cases. */
 function rareZeros(sign: 1 | -1): Shape {
-  const [chance, size] = [0.05, 0.85];
+  const chance = 0.05;
+  const size = 0.85;
   return (random, delta) =>
     random() < chance
       ? sign * size
@@ -68,7 +72,9 @@ export const SHAPES: Record<string, Shape> = {
   "Likert": likert,
 };
 
-/** The sizes of `n` families. All cases of a family share one difference, which is the hardest case. */
+/**
+ * The sizes of `n` families. All cases of a family share one difference, which is the hardest case.
+ */
 export const FAMILY_SIZES: Record<string, (n: number) => number[]> = {
   equal: (n) => Array(n).fill(1),
   "sizes 1 to 16": (n) => Array.from({ length: n }, (_, g) => 2 ** (g % 5)),

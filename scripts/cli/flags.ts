@@ -4,7 +4,9 @@ import { flagName } from "../../lib/core/notice.ts";
 import { suggest } from "../../lib/core/suggest.ts";
 import { plainNumber } from "../../lib/table/cells.ts";
 
-/** One flag. Its name is its key in camel case, so that flags pass straight on as library options. */
+/**
+ * One flag. Its name is its key in camel case, so that flags pass straight on as library options.
+ */
 export interface Flag<Value> {
   /** What follows the flag, for help; absent for a switch. */
   placeholder?: string;

@@ -35,9 +35,8 @@ async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
   if (!load) {
     throw new ParityError(
       "usage",
-      `There is no command ${quote(name)}.${
-        suggest(name, [...commands.keys()])
-      } See parity --help.`,
+      `There is no command ${quote(name)}.${suggest(name, [...commands.keys()])} See ` +
+        "parity --help.",
       { name },
     );
   }

@@ -10,7 +10,8 @@ import { print } from "./output.ts";
 export function printOneSystem(trials: Table, options: CostOptions & { json?: boolean }): void {
   const result = { ...summarize(trials, options), cost: acceptedTaskCost(trials, options) };
   const word = (): Wording => {
-    const [scores, cost] = [wordSummary(result), wordCost(result.cost)];
+    const scores = wordSummary(result);
+    const cost = wordCost(result.cost);
     const isPriced = result.cost.rows.some((row) => row.spendAtLeast > 0);
     return {
       ...scores,

@@ -12,10 +12,9 @@ import { readTrialFiles } from "../cli/trial_flags.ts";
 
 export default defineCommand({
   usage: "compare FILE...",
-  about:
-    "Is the candidate as good as the incumbent, within a margin? Gives the paired difference " +
-    "with its bounds, per bank. One system alone gets its means, pass^k and cost. Write NAME=FILE " +
-    "to name a file's system.",
+  about: "Is the candidate as good as the incumbent, within a margin? Gives the paired " +
+    "difference with its bounds, per bank. One system alone gets its means, pass^k and " +
+    "cost. Write NAME=FILE to name a file's system.",
   examples: [
     "parity compare old.csv new.csv",
     "parity compare trials.csv --incumbent large --candidate small --margin 0.03 --by condition",

@@ -6,10 +6,10 @@ import { progressBar } from "../cli/progress.ts";
 
 export default defineCommand({
   usage: "gate STUDY FILE...",
-  about:
-    "Opens the holdout, once: applies the frozen rules to its results, and writes a receipt, " +
-    "a report and a Markdown summary under STUDY/receipts. Every setting comes from the contract. " +
-    "Exits with 0 for promote, 1 for any other outcome, and 3 for invalid evidence.",
+  about: "Opens the holdout, once: applies the frozen rules to its results, and writes a " +
+    "receipt, a report and a Markdown summary under STUDY/receipts. Every setting comes " +
+    "from the contract. Exits with 0 for promote, 1 for any other outcome, and 3 for " +
+    "invalid evidence.",
   examples: ["parity gate my-study holdout.csv"],
   arguments: [2, Infinity],
   flags: {},

@@ -29,8 +29,9 @@ export default defineCommand({
     if (flags.json) return printJson({ study: folder, files });
     say(
       flags.from
-        ? `Made ${folder}, with your results as its development set. Fill in the blanks of contract.yaml, ` +
-          "set its margin and floor, and add new cases to cases.csv with no partition. Then:"
+        ? `Made ${folder}, with your results as its development set. Fill in the blanks of ` +
+          "contract.yaml, set its margin and floor, and add new cases to cases.csv with no " +
+          "partition. Then:"
         : `Made ${folder}, with synthetic sample tables. Try it as it is, then put in your own:`,
     );
     const steps = flags.from

@@ -12,10 +12,9 @@ import { reportIfAsked } from "../cli/write_report.ts";
 
 export default defineCommand({
   usage: "monitor RECEIPT FILE...",
-  about:
-    "The production test: an anytime-valid verdict on production traffic, under the receipt's " +
-    "margin and gates, with strictly lower cost unless its benefit was another. Rerun it on a growing log " +
-    "as often as you like. Exits with 0 only for a pass.",
+  about: "The production test: an anytime-valid verdict on production traffic, under the " +
+    "receipt's margin and gates, with strictly lower cost unless its benefit was another. " +
+    "Rerun it on a growing log as often as you like. Exits with 0 only for a pass.",
   examples: [
     "parity monitor my-study/receipts/ID.json shadow.csv --out production.html",
   ],

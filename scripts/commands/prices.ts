@@ -11,8 +11,8 @@ import { READ_FLAGS, readTrialFiles } from "../cli/trial_flags.ts";
 export default defineCommand({
   usage: "prices [FILE...]",
   about: "The quick scan: lists the models that would cost less at the same volume, with quality " +
-    "unverified. The volume is the incumbent's trials, or the token counts that you give. It calls " +
-    "no model and uses no network.",
+    "unverified. The volume is the incumbent's trials, or the token counts that you give. " +
+    "It calls no model and uses no network.",
   examples: [
     "parity prices --model gpt-5 --input-tokens 2000 --output-tokens 300 --calls 100000",
     "parity prices trials.csv --incumbent large --provider openai,anthropic",

@@ -10,8 +10,8 @@ import { READ_FLAGS } from "../cli/trial_flags.ts";
 export default defineCommand({
   usage: "prompt-cache LOG...",
   about: "Replays a request log through each model's prompt cache, and finds the cheapest " +
-    "configuration, no caching included. Each request needs a timestamp, and a prompt, messages or " +
-    "hash_ids.",
+    "configuration, no caching included. Each request needs a timestamp, and a prompt, " +
+    "messages or hash_ids.",
   examples: ["parity prompt-cache requests.jsonl --model claude-sonnet-4-5,gpt-5"],
   arguments: [1, Infinity],
   flags: {

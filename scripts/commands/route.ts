@@ -11,9 +11,9 @@ import { requireReplaceable } from "../cli/write_report.ts";
 export default defineCommand({
   usage: "route FILE...",
   about: "Finds the best mix of systems for each objective, from what is known before a call is " +
-    "answered. It fits on some families and is measured on the others, beside the best single system " +
-    "and a random mix of equal cost. With --apply it prints a saved policy's trials as CSV instead, " +
-    "ready for the gate.",
+    "answered. It fits on some families and is measured on the others, beside the best " +
+    "single system and a random mix of equal cost. With --apply it prints a saved policy's " +
+    "trials as CSV instead, ready for the gate.",
   examples: [
     "parity route trials.csv --incumbent large --saving 0.3,0.6 --margin 0.05",
     "parity route trials.csv --incumbent large --margin 0.05 --policy policy.json",

@@ -23,9 +23,8 @@ export default defineCommand({
     await requireFolder(folder);
     const token = isLoopback(host) ? undefined : crypto.getRandomValues(new Uint8Array(20)).toHex();
     const onListen = (address: Deno.NetAddr): void => {
-      const url = `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/${
-        token ? `?token=${token}` : ""
-      }`;
+      const url = `http://${host.includes(":") ? `[${host}]` : host}:${address.port}/` +
+        `${token ? `?token=${token}` : ""}`;
       console.log(
         json ? JSON.stringify({ url }) : `Serving ${folder} at ${url}\nPress Ctrl+C to stop.`,
       );

@@ -22,7 +22,8 @@ export default defineCommand({
       const publicKey = await newKey(flags.newKey);
       if (flags.json) return printJson({ key: flags.newKey, publicKey });
       say(
-        `Wrote ${flags.newKey}; keep it to yourself. Under signoff in the contract, beside your name, put:`,
+        `Wrote ${flags.newKey}; keep it to yourself. Under signoff in the contract, ` +
+          "beside your name, put:",
       );
       return console.log(`\n  public_key: ${publicKey}`);
     }

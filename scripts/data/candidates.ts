@@ -12,7 +12,9 @@ const HARDNESS = {
 };
 const CASES_PER_TYPE = 70;
 
-/** `weakness` is the share of the hardest requests lost; `badJson` the share with a broken reply. */
+/**
+ * `weakness` is the share of the hardest requests lost; `badJson` the share with a broken reply.
+ */
 const SYSTEMS = {
   large: { weakness: 0, badJson: 0, output: 260 },
   thinker: { weakness: -0.03, badJson: 0, output: 900 },
@@ -62,7 +64,8 @@ function trials(): string {
   const around = (mean: number): number => Math.round(mean * Math.exp(0.25 * randomNormal(random)));
   const rows = Object.entries(HARDNESS).flatMap(([type, hardness], t) =>
     Array.from({ length: CASES_PER_TYPE }, (_, i) => {
-      const [luck, input] = [random(), around(1400)];
+      const luck = random();
+      const input = around(1400);
       return Object.entries(SYSTEMS).map(([system, { weakness, badJson, output }]) => {
         const passes = luck + 0.01 * randomNormal(random) < 0.9 - hardness * (0.05 + weakness);
         const id = `r${t * CASES_PER_TYPE + i + 1}`;

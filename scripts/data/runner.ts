@@ -1,7 +1,8 @@
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
 import { csvLines } from "../../lib/formats/tables/to_csv.ts";
 
-const [DEVELOPMENT, HOLDOUT] = [60, 120];
+const DEVELOPMENT = 60;
+const HOLDOUT = 120;
 
 const COMPLAINTS = {
   billing: [

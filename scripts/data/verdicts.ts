@@ -4,7 +4,9 @@ import { needsThirdJudge, steadyVerdict } from "../../lib/judges/panel/panel.ts"
 import { reviewQueue } from "../../lib/judges/review/review_queue.ts";
 import { verdictsFrom } from "../../lib/judges/verdicts/verdicts_from.ts";
 
-const [CASES, LABELLED, SAMPLED_LATER] = [300, 80, 100];
+const CASES = 300;
+const LABELLED = 80;
+const SAMPLED_LATER = 100;
 
 /** Each judge's noise, and its pull towards the first answer and the longer one. */
 const JUDGES = [

@@ -102,7 +102,8 @@ function addEvidence({ scored, systems }: Pairs, cases: number[], rows: CaseRow[
     }
     return worst;
   };
-  const [incumbent, candidate] = [worstRows(systems.incumbent), worstRows(systems.candidate)];
+  const incumbent = worstRows(systems.incumbent);
+  const candidate = worstRows(systems.candidate);
   const text = (name: string, row: number): string | null =>
     row < 0 ? null : labelColumn(frame, name)?.at(row) as string ?? null;
   cases.forEach((c, i) =>

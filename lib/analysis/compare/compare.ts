@@ -136,7 +136,8 @@ function trialCounts(
   arm: ArmCases,
   group: Group,
 ): TrialCounts {
-  const [attempted, scored] = [totalIn(arm.attempted, group), totalIn(arm.scored, group)];
+  const attempted = totalIn(arm.attempted, group);
+  const scored = totalIn(arm.scored, group);
   return {
     attempted,
     scored,
@@ -158,7 +159,8 @@ function compareRow(
   const textbook = toScoreBounds(pairedT(differences, settings.alpha), settings);
   const meanOf = (arm: Arm): number | null =>
     orNull(toScore(mean(valuesIn(pairs[arm].quality, group)), settings));
-  let [won, lost] = [0, 0];
+  let won = 0;
+  let lost = 0;
   for (let i = 0; i < differences.length; i++) {
     if (differences[i] > TIE) won++;
     else if (differences[i] < -TIE) lost++;

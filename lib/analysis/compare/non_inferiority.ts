@@ -28,7 +28,8 @@ export interface ParityTest {
   lower: number | null;
   upper: number | null;
   /**
-   * The bound on the harmful side that decides: with untrusted trials against the claim, and allowing for failures that a few large families could hide.
+   * The bound on the harmful side that decides: with untrusted trials against the claim, and
+   * allowing for failures that a few large families could hide.
    */
   worstCaseBound: number | null;
   /** The row is non-inferior at any margin above this. */
@@ -55,7 +56,8 @@ export interface TestSettings extends Scale {
 }
 
 /**
- * Tests one group of cases against the margin. It is non-inferior only if it stays so with the untrusted trials counted against it: failures may hide among them.
+ * Tests one group of cases against the margin. It is non-inferior only if it stays so with the
+ * untrusted trials counted against it: failures may hide among them.
  */
 export function testParity(
   differences: Differences,
@@ -104,7 +106,8 @@ function reasonFor(
   if (bounds.families === 1) return "one family gives no bounds";
   if (safeLower > -margin) return "that is as judged, and verdicts alone cannot show parity";
   if (bounds.safeLower > -margin) {
-    return "it would not pass with the excluded, missing, rejected or other models' trials counted against it";
+    return "it would not pass with the excluded, missing, rejected or other models' trials " +
+      "counted against it";
   }
   return bounds.lower > -margin || bounds.upper < -margin
     ? "a few large families hold too many of the cases to be sure"

@@ -1,4 +1,7 @@
-/** The one rule for what several rows add up to, in `compare`, `rank`, `route`, the gate and History. */
+/**
+ * The one rule for what several rows add up to, in `compare`, `rank`, `route`, the gate and
+ * History.
+ */
 
 /** What the rows add up to, and the rows that make it so. */
 export interface Overall<Result extends string> {

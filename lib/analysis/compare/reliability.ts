@@ -12,7 +12,8 @@ export interface ReliabilityRow {
   system: string;
   /**
    * `passK[k - 1]` is the chance that k repeats of a case are all accepted. It goes up to the
-   * number of repeats that most cases have, and every k is over one set of cases: those with that many, and any that failed a trial.
+   * number of repeats that most cases have, and every k is over one set of cases: those with that
+   * many, and any that failed a trial.
    */
   passK: number[];
   /** The share of `repeatedCases` in which some wording was both accepted and not. */
@@ -87,7 +88,10 @@ function usualRepeats(
   return Math.max(0, atLeast.findLastIndex((count) => count > atLeast[1] / 2));
 }
 
-/** For each k up to `most`, each case's chance. One with too few trials counts only if it failed one. */
+/**
+ * For each k up to `most`, each case's chance. One with too few trials counts only if it failed
+ * one.
+ */
 function allPassChances(source: Scored, { scored, accepted }: Tally, most: number): Float64Array[] {
   return Array.from({ length: most }, (_, i) =>
     meanPerCase(source, (v) => {
@@ -102,7 +106,8 @@ function flipsPerCase(
   { scored, accepted }: Tally,
 ): { repeats: Float64Array; wordings: Float64Array } {
   const repeats = new Float64Array(cases.count).fill(NaN);
-  const [tried, mostlyAccepted] = [new Int32Array(cases.count), new Int32Array(cases.count)];
+  const tried = new Int32Array(cases.count);
+  const mostlyAccepted = new Int32Array(cases.count);
   for (let v = 0; v < scored.length; v++) {
     if (scored[v] === 0) continue;
     const c = cases.codes[v];

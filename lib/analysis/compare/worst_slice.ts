@@ -19,7 +19,9 @@ export interface Slice {
 const SLICE_COLUMNS = ["bank", "condition", "request_type", "adverse"];
 const FEWEST_CASES = 5;
 
-/** The worst slice by bank, condition, request type, adverse or wording; `null` if there is none. */
+/**
+ * The worst slice by bank, condition, request type, adverse or wording; `null` if there is none.
+ */
 export function worstSlice(pairs: Pairs): Slice | null {
   const { frame, layout, scale } = pairs.scored;
   const slices = SLICE_COLUMNS.flatMap((name) => {
@@ -49,7 +51,8 @@ function sliceDifferences(
   labels: Labels,
   differenceOf: (item: number) => number,
 ): Omit<Slice, "slices">[] {
-  const [totals, counts] = [new Float64Array(labels.count), new Int32Array(labels.count)];
+  const totals = new Float64Array(labels.count);
+  const counts = new Int32Array(labels.count);
   for (let item = 0; item < labels.length; item++) {
     const difference = differenceOf(item);
     if (Number.isNaN(difference)) continue;

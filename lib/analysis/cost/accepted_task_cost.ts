@@ -144,9 +144,8 @@ export function pairedCosts(
   const warnings = unpaired === 0 ? [] : [
     notice(
       "unpaired_cost",
-      `Cost leaves out ${
-        count(unpaired, "row")
-      } of cases or wordings that only one system attempted, and a saving allows for their being costly.`,
+      `Cost leaves out ${count(unpaired, "row")} of cases or wordings that only one ` +
+        "system attempted, and a saving allows for their being costly.",
       { unpaired },
     ),
   ];
@@ -186,9 +185,8 @@ export function unknownCostAdvice(rows: readonly { reason: string | null }[]): N
       ALL_ZERO,
       notice(
         "zero_cost",
-        `If a system is free, give its rows a free column that is true, or price it with ${
-          option("perCall", "NAME=0")
-        }.`,
+        "If a system is free, give its rows a free column that is true, or price it with " +
+          `${option("perCall", "NAME=0")}.`,
       ),
     ],
   ]);

@@ -117,7 +117,11 @@ function addUp(
 ): Record<"tasks" | "accepted" | "recovered" | "spend" | "minutes", number> {
   const isRecovered = labelColumn(frame, "recovered")?.codes;
   const spent = numberColumn(frame, "review_minutes");
-  let [tasks, accepted, recovered, spend, minutes] = [0, 0, 0, 0, 0];
+  let tasks = 0;
+  let accepted = 0;
+  let recovered = 0;
+  let spend = 0;
+  let minutes = 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
     spend += known[row];

@@ -13,7 +13,9 @@ export interface SpendRatio {
   candidate: number | null;
   ratio: number | null;
   lower: number | null;
-  /** Allows for untrusted trials, and for unseen costly tasks up to `ceiling`. Claims rest on this. */
+  /**
+   * Allows for untrusted trials, and for unseen costly tasks up to `ceiling`. Claims rest on this.
+   */
   upper: number | null;
   /** A saving holds provided that no task of the candidate costs more than this. */
   ceiling: number | null;

@@ -25,7 +25,9 @@ export interface MissRateRow {
 /** The result of `missRateBound`. */
 export type MissRateResult = Result<"miss_rate", { alpha: number }, object, MissRateRow>;
 
-/** The exact upper bound on a miss rate after no misses, and the cases that a wanted bound takes. */
+/**
+ * The exact upper bound on a miss rate after no misses, and the cases that a wanted bound takes.
+ */
 export function missRateBound(options: MissRateOptions): MissRateResult {
   const { adverse, missBound } = checkOptions("missRateBound", options, [
     "adverse",

@@ -16,12 +16,16 @@ export interface RowNoise {
   efficiency: number;
 }
 
-/** What the holdout should show, in quality. `power` is the chance that all `rows` pass together. */
+/**
+ * What the holdout should show, in quality. `power` is the chance that all `rows` pass together.
+ */
 export interface Goal extends Omit<SizePlan, "variance"> {
   rows: number;
 }
 
-/** The plan for one row. Every row must pass, so each is sized for the `rows`-th root of the power. */
+/**
+ * The plan for one row. Every row must pass, so each is sized for the `rows`-th root of the power.
+ */
 export function rowPlan(noise: RowNoise, goal: Goal): SizePlan {
   return { ...goal, variance: noise.variance, power: goal.power ** (1 / goal.rows) };
 }

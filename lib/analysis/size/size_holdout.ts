@@ -125,7 +125,8 @@ function sizedRow(
   settings: SizeSettings,
   development?: VarianceRow,
 ): SizeRow {
-  const [goal, span] = [sizingGoal(settings), rangeWidth(settings)];
+  const goal = sizingGoal(settings);
+  const span = rangeWidth(settings);
   const size = sizeRow(noise, goal);
   const plan = rowPlan(noise, goal);
   const casesPerFamily = development?.families ? development.cases / development.families : 1;
@@ -164,7 +165,8 @@ function sensitivityRows({ name, noise, sd }: SizeRow, goal: Goal, span: number)
 
 /** Family draws over all rows: enough for about a point of error, and quick. */
 const DRAW_BUDGET = 600_000;
-const [FEWEST_RUNS, MOST_RUNS] = [200, 2000];
+const FEWEST_RUNS = 200;
+const MOST_RUNS = 2000;
 const MOST_FAMILIES = 12_000;
 
 /** Checks the formula's size by simulating the kit's bound on holdouts of that size. Seeded. */

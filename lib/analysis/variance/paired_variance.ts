@@ -171,10 +171,13 @@ export function nestedTrials(pairs: Pairs): (group: Group) => NestedTrials {
   return (group) => {
     let size = 0;
     for (const c of group.cases) size += starts[c + 1] - starts[c];
-    const [variants, caseOfVariant] = [new Int32Array(size), new Int32Array(size)];
+    const variants = new Int32Array(size);
+    const caseOfVariant = new Int32Array(size);
     const familyOfCase = new Int32Array(group.cases.length);
     const renumbered = new Int32Array(group.families);
-    let [variantCount, caseCount, families] = [0, 0, 0];
+    let variantCount = 0;
+    let caseCount = 0;
+    let families = 0;
     for (let i = 0; i < group.cases.length; i++) {
       const c = group.cases[i];
       if (starts[c] === starts[c + 1]) continue;

@@ -116,10 +116,9 @@ function fromTrials(prices: Prices, trials: Table, options: VolumeOptions): Foun
   if (bands.length > 0) return { current: options.model ?? system, bands, more, warnings };
   throw new ParityError(
     "missing_column",
-    `No trial of ${quote(system)} has input_tokens and output_tokens, so its volume is unknown. ` +
-      `Drop the file, and give ${option("model")}, ${option("inputTokens")} and ${
-        option("outputTokens")
-      }.`,
+    `No trial of ${quote(system)} has input_tokens and output_tokens, so its volume is ` +
+      `unknown. Drop the file, and give ${option("model")}, ${option("inputTokens")} and ` +
+      `${option("outputTokens")}.`,
     { system },
   );
 }

@@ -63,7 +63,11 @@ export function bestPrefix(
   if (!hasPremium) return Infinity;
 
   const corners = Float64Array.from(turns.keys()).sort();
-  let [saving, slope, last, best, bestSaving] = [0, 0, 0, Infinity, -Infinity];
+  let saving = 0;
+  let slope = 0;
+  let last = 0;
+  let best = Infinity;
+  let bestSaving = -Infinity;
   for (const corner of corners) {
     saving += slope * (corner - last);
     if (corner >= minTokens && saving > bestSaving) [best, bestSaving] = [corner, saving];

@@ -165,7 +165,8 @@ function cacheConfigurations(
   const bill = (hits: Float64Array | null, prefix: number, isHourRate: boolean): Bill => {
     const writeRate = (isHourRate ? price.cacheWrite1h : price.cacheWrite) ?? price.input;
     const parts = { read: 0, write: 0, input: 0, output: 0 };
-    let [readTokens, writtenTokens] = [0, 0];
+    let readTokens = 0;
+    let writtenTokens = 0;
     log.requests.forEach(({ inputTokens, outputTokens }, i) => {
       const stored = hits && inputTokens >= minTokens ? Math.min(inputTokens, prefix) : 0;
       const read = Math.min(hits?.[i] ?? 0, stored);

@@ -116,10 +116,9 @@ export function toRequestLog(frame: Frame, options: RequestOptions): RequestLog 
     else if (ids !== null && Math.abs(blocks.length - given / size) >= 1) {
       throw new ParityError(
         "invalid_cell",
-        `${frame.where(row)}: ${count(blocks.length, "block")} of ${size} tokens cannot make an ` +
-          `input of ${quote(given)} tokens. Give the size of a block with ${
-            option("blockTokens")
-          }.`,
+        `${frame.where(row)}: ${count(blocks.length, "block")} of ${size} tokens cannot ` +
+          `make an input of ${quote(given)} tokens. Give the size of a block with ` +
+          `${option("blockTokens")}.`,
         { given },
       );
     }
@@ -145,7 +144,8 @@ function textBlocks(text: string): string[] {
 /** Chains a 53-bit hash along the blocks, so that a block after a different start is different. */
 function numberPrefixes(blocks: readonly string[], numbered: Map<number, number>): Int32Array {
   const prefixes = new Int32Array(blocks.length);
-  let [high, low] = [1, 2];
+  let high = 1;
+  let low = 2;
   for (let i = 0; i < blocks.length; i++) {
     [high, low] = [hashText(blocks[i], high + Math.imul(low, 31)), hashText(blocks[i], low)];
     const key = (high >>> 11) * 2 ** 32 + low;
@@ -176,9 +176,8 @@ export function requestTimes(
   if (timeUnit !== undefined && !MILLISECONDS.has(timeUnit)) {
     throw new ParityError(
       "invalid_option",
-      `${option("timeUnit")} is ${quote(timeUnit)}. Write one of ${
-        listOf([...MILLISECONDS.keys()])
-      }.`,
+      `${option("timeUnit")} is ${quote(timeUnit)}. Write one of ` +
+        `${listOf([...MILLISECONDS.keys()])}.`,
       { timeUnit },
     );
   }
@@ -194,7 +193,8 @@ export function requestTimes(
   );
   const isAssumed = isNumeric && unit === undefined;
 
-  let [earliest, latest] = [Infinity, -Infinity];
+  let earliest = Infinity;
+  let latest = -Infinity;
   const times = Float64Array.from(column.codes, (code, row) => {
     const time = values[code];
     const wayOut = Number.isNaN(time) || (unixUnit && !timeUnit && !isUnix(time))

@@ -62,7 +62,8 @@ export function candidateRows(
   const costs = pairedCosts(pairs, perRow, { alpha });
   const byBank = <T extends { bank: string }>(rows: T[]): Map<string, T> =>
     new Map(rows.map((row) => [row.bank, row]));
-  const [ratios, base] = [byBank(costs.ratios), byBank(context.incumbent)];
+  const ratios = byBank(costs.ratios);
+  const base = byBank(context.incumbent);
   const own = byBank(costs.rows.filter((row) => row.system === candidate));
 
   const rows = pairs.groups.map((group): RankRow => {

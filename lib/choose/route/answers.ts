@@ -132,7 +132,8 @@ export function mixedAnswers(
 ): Answers {
   const mixed = (key: keyof Answers): Float64Array =>
     mixedValues(answers.map((own) => own[key]), cases, shareOf);
-  const [difference, worst] = [mixed("difference"), mixed("worstDifference")];
+  const difference = mixed("difference");
+  const worst = mixed("worstDifference");
   const costliest = new Float64Array(difference.length);
   answers.forEach((own, s) => {
     for (const c of cases) {

@@ -39,13 +39,16 @@ export function bestMix(estimates: MixEstimates, budget: number): Mix {
           : (1 - costWeight) * estimates.quality[s][g] - costWeight * estimates.cost[s][g] / scale,
     );
   const fits = (mix: Mix): boolean => expected(estimates, mix, "cost") <= budget;
-  const [lavish, frugal] = [at(EDGE), at(1 - EDGE)];
+  const lavish = at(EDGE);
+  const frugal = at(1 - EDGE);
   if (fits(lavish)) return lavish;
   if (!fits(frugal)) return frugal;
 
   const costWeight = bisect((costWeight) => fits(at(costWeight)), 1 - EDGE, EDGE, EDGE / 4);
-  const [cheap, dear] = [at(costWeight), at(costWeight - EDGE / 2)];
-  const [low, high] = [expected(estimates, cheap, "cost"), expected(estimates, dear, "cost")];
+  const cheap = at(costWeight);
+  const dear = at(costWeight - EDGE / 2);
+  const low = expected(estimates, cheap, "cost");
+  const high = expected(estimates, dear, "cost");
   const part = high > low ? Math.min(1, (budget - low) / (high - low)) : 0;
   return cheap.map((shares, s) => shares.map((share, g) => share + part * (dear[s][g] - share)));
 }

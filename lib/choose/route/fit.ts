@@ -102,7 +102,10 @@ export function mixShares({ placeOf }: Fit, mix: Mix): (system: number, c: numbe
   return (s, c) => placeOf[c] < 0 ? Number(s === 0) : mix[s][placeOf[c]];
 }
 
-/** Budgets per call, in equal ratios where they can be, from that of the cheapest mix to the incumbent's. */
+/**
+ * Budgets per call, in equal ratios where they can be, from that of the cheapest mix to the
+ * incumbent's.
+ */
 export function budgetSteps({ cheapest, incumbentCost }: Fit, steps: number): number[] {
   return Array.from(
     { length: steps + 1 },

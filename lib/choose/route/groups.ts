@@ -32,10 +32,9 @@ export function routeGroups({ frame, layout }: Scored, names?: readonly string[]
   if (on.length === 0) {
     throw new ParityError(
       "missing_option",
-      "A router needs something to tell requests apart, but the cases have no request_type or " +
-        `bank. Name a column with ${option("on", "COLUMN")}.${
-          frame.caseColumns.has("family") ? ` ${TOPICS}` : ""
-        }`,
+      "A router needs something to tell requests apart, but the cases have no " +
+        "request_type or bank. Name a column with " +
+        `${option("on", "COLUMN")}.${frame.caseColumns.has("family") ? ` ${TOPICS}` : ""}`,
     );
   }
   const columns = on.map((name) => routingColumn(frame, name));
@@ -115,7 +114,8 @@ export function splitFamilies(
   const found = new Map<number, { code: number; name: string; place: number; draw: number }>();
   families.codes.forEach((code, c) => {
     if (!options.usable(c)) return;
-    const [known, place] = [found.get(code), places[groups.codes[c]]];
+    const known = found.get(code);
+    const place = places[groups.codes[c]];
     const name = `${named?.at(ids[c]) ?? caseId(scored, c)}`;
     if (known) known.place = Math.min(known.place, place);
     else found.set(code, { code, name, place, draw: hashText(name, salt) });

@@ -71,7 +71,8 @@ export function mixWithinMargin(
   const budgets = budgetSteps(fit, BUDGET_STEPS);
   const step = budgets.findIndex(passes);
   if (step < 0) return null;
-  const [enough, tooLittle] = [budgets[step], budgets[Math.max(0, step - 1)]];
+  const enough = budgets[step];
+  const tooLittle = budgets[Math.max(0, step - 1)];
   const budget = bisect(passes, enough, tooLittle, Math.abs(enough - tooLittle) / 15);
   return bestMix(fit.estimates, budget).map((shares) =>
     shares.map((share) => share > 1 - SLIVER ? 1 : share < SLIVER ? 0 : share)

@@ -114,9 +114,9 @@ function costPerCall({ cost }: Answers, group: Group): number {
 }
 
 /**
- * For any cost, the best mix that ignores what the request is. Its systems are chosen on the fitting
- * families from those that the router may use, and their shares are set so that it spends just that
- * on the test families.
+ * For any cost, the best mix that ignores what the request is. Its systems are chosen on the
+ * fitting families from those that the router may use, and their shares are set so that it spends
+ * just that on the test families.
  */
 export function randomMixes(
   { fit: { estimates, evidence }, all }: TestSet,

@@ -127,10 +127,9 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
   if (!all || fitting.families < 2 || all.families < 2) {
     throw new ParityError(
       "too_few_cases",
-      `The incumbent has scores on ${
-        count((fitting?.families ?? 0) + (all?.families ?? 0), "family", "families")
-      }` +
-        ", too few to fit on two and test on two others. Add cases.",
+      "The incumbent has scores on " +
+        `${count((fitting?.families ?? 0) + (all?.families ?? 0), "family", "families")}, ` +
+        "too few to fit on two and test on two others. Add cases.",
     );
   }
   const fit = fitGroups(candidateSet, { evidence, groups, side, foldOf });
@@ -139,10 +138,9 @@ export function route(trials: Table, options: RouteOptions = {}): RouteResult {
   if (unseenCases > all.cases.length / 2) {
     throw new ParityError(
       "unusable_column",
-      `A router cannot learn from ${listOf(groups.on)}: most test cases have a value that no ` +
-        `fitting case has. Route ${
-          option("on")
-        } a label that many families share, such as request_type.`,
+      `A router cannot learn from ${listOf(groups.on)}: most test cases have a value that ` +
+        `no fitting case has. Route ${option("on")} a label that many families share, such ` +
+        "as request_type.",
     );
   }
   const tested = layout.groups.map((code, c) => side[c] === 1 ? code : -1);

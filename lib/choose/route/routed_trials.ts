@@ -20,8 +20,8 @@ export interface RoutedOptions {
 
 /**
  * The trials with the routed mix added as one more system: on each case, the trials of the system
- * that the policy picks. It reads no score, so it serves for holdout trials on their way to the gate.
- * The mix reuses answers, so its rows have no `response_id`.
+ * that the policy picks. It reads no score, so it serves for holdout trials on their way to the
+ * gate. The mix reuses answers, so its rows have no `response_id`.
  *
  * ```ts
  * import { compare, readTrials, routedTrials } from "@parity-kit/parity";

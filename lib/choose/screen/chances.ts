@@ -13,11 +13,15 @@ export interface ScreenObjective {
   margin?: number;
 }
 
-/** One system's quality (higher is better) and dollars per case, in screening order. NaN is unknown. */
+/**
+ * One system's quality (higher is better) and dollars per case, in screening order. NaN is unknown.
+ */
 export interface Observed {
   quality: number[];
   cost: number[];
-  /** Quality is on [0, 1], and an unknown one counts against the claim. Unsettled verdicts do not. */
+  /**
+   * Quality is on [0, 1], and an unknown one counts against the claim. Unsettled verdicts do not.
+   */
   countsGaps?: boolean;
 }
 

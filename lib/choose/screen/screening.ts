@@ -161,7 +161,8 @@ function findShortfall(
   options: ScreeningOptions,
 ): Outcome | undefined {
   const { maxCost, saving, margin } = options.objective;
-  const [own, base] = [seen.get(name)!, seen.get(options.incumbent!)];
+  const own = seen.get(name)!;
+  const base = seen.get(options.incumbent!);
   const isUnknown = isPatchy(own, options) ||
     (margin !== undefined && isPatchy(base!, options)) ||
     (saving !== undefined && Number.isNaN(meanStanding(base!).cost)) ||

@@ -12,7 +12,9 @@ export interface Archive extends Disposable {
   text(name: string): Promise<string>;
 }
 
-const [STORED, DEFLATE, ZSTD] = [0, 8, 93];
+const STORED = 0;
+const DEFLATE = 8;
+const ZSTD = 93;
 
 /** Opens a zip file, and reads only its directory. */
 export async function openArchive(path: string): Promise<Archive> {

@@ -33,7 +33,8 @@ export function jsonLinesParser(
   path: string,
   take: (value: unknown, line: number) => void,
 ): TextParser {
-  let [pending, line] = ["", 0];
+  let pending = "";
+  let line = 0;
   const parse = (untrimmed: string): void => {
     line++;
     const text = untrimmed.trim();
@@ -96,10 +97,14 @@ const [QUOTE, BACKSLASH, MINUS, CAPITAL_I, CAPITAL_N] = [...'"\\-IN'].map((c) =>
  * in quotes. It takes text that may be cut anywhere; end the text with a line break.
  */
 export function notFiniteQuoter(): (chunk: string) => string {
-  let [held, wasInString] = ["", false];
+  let held = "";
+  let wasInString = false;
   return (chunk) => {
     const text = held + chunk;
-    let [done, from, at, isInString] = ["", 0, 0, wasInString];
+    let done = "";
+    let from = 0;
+    let at = 0;
+    let isInString = wasInString;
     for (; at < text.length; at++) {
       const code = text.charCodeAt(at);
       if (code === QUOTE) isInString = !isInString;

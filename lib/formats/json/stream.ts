@@ -19,13 +19,14 @@ const DEEPEST_LIST = 3;
 
 /** Parses JSON of any size a piece at a time. */
 export function jsonStreamParser(path: string, handlers: JsonHandlers): TextParser {
-  const [tokenizer, parser] = [
-    new TypedTokenizer({ separator: "" }),
-    new TokenParser({ separator: "" }),
-  ];
+  const tokenizer = new TypedTokenizer({ separator: "" });
+  const parser = new TokenParser({ separator: "" });
   const quoted = notFiniteQuoter();
   /** Where the bytes being parsed start, the latest token, and how much is kept in memory. */
-  let [line, start, offset, forgottenTo] = [1, 0, 0, 0];
+  let line = 1;
+  let start = 0;
+  let offset = 0;
+  let forgottenTo = 0;
   let bytes = new Uint8Array();
   const lineAt = (at: number): number => {
     let found = line;
@@ -41,9 +42,8 @@ export function jsonStreamParser(path: string, handlers: JsonHandlers): TextPars
     if (stack.length > LIMITS.nesting + DEEPEST_LIST) {
       throw new ParityError(
         "over_limit",
-        `${path}, line ${
-          lineAt(offset)
-        }: fields are nested over ${LIMITS.nesting} deep, which is the limit.`,
+        `${path}, line ${lineAt(offset)}: fields are nested over ${LIMITS.nesting} deep, ` +
+          "which is the limit.",
         { path },
       );
     }

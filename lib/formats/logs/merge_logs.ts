@@ -121,9 +121,8 @@ function differences(logs: readonly ReadFile[], options: FileOptions): Notice[] 
     } else {
       throw new ParityError(
         "not_pairable",
-        `${text} The difference would be put down to the systems. Score them alike or, if these mean the same, name both, as in ${
-          option(choice, "A,B")
-        }.`,
+        `${text} The difference would be put down to the systems. Score them alike or, if ` +
+          `these mean the same, name both, as in ${option(choice, "A,B")}.`,
         { scorings },
       );
     }

@@ -28,7 +28,8 @@ export function classifyFailure(message: string): Status {
 export function assignStatuses(outcomes: readonly LoggedOutcome[], target: Target): Status[] {
   const { range = [0, 1], lowerIsBetter } = target.options;
   const worst = range[lowerIsBetter ? 1 : 0];
-  let [kept, lowered] = [0, 0];
+  let kept = 0;
+  let lowered = 0;
   const statuses = outcomes.map(({ score, error, failure, isBlank }): Status => {
     if (score === undefined) return error ?? failure ?? "ungraded";
     if (failure === undefined || score === worst) return failure ?? "ok";

@@ -63,11 +63,15 @@ async function* csvRecords(
 ): AsyncGenerator<Records<string>> {
   const parser = new Papa.Parser({ ...dialect, fastMode: false });
   let batch: Records<string> = { records: [], lines: [] };
-  let [pending, line, retryAt, least] = ["", 1, 0, HEADER_ROWS];
+  let pending = "";
+  let line = 1;
+  let retryAt = 0;
+  let least = HEADER_ROWS;
 
   const parse = (isLast: boolean): void => {
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(pending, 0, !isLast);
-    const [hasQuotes, hasGuards] = [pending.includes('"'), pending.includes("'")];
+    const hasQuotes = pending.includes('"');
+    const hasGuards = pending.includes("'");
     const broken = errors.find((error) => error.row! < data.length)?.row ?? -1;
     const lines = new Array<number>(data.length);
     let kept = 0;

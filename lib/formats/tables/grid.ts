@@ -53,7 +53,8 @@ export class GridWriter {
     const isFirst = this.#sink === undefined;
     this.#sink ??= this.#open({ records, lines });
     const header = this.#header;
-    const [first, width] = [header[0], header.length];
+    const first = header[0];
+    const width = header.length;
     let kept = 0;
     for (let i = 0; i < records.length; i++) {
       const cells = records[i];
@@ -80,8 +81,9 @@ export class GridWriter {
     if (!TOTAL.test(label)) return;
     throw new ParityError(
       "malformed_file",
-      `${this.#source.name}, line ${this.#last!.line}: ${quote(label)} looks like a row of ` +
-        `totals, not a ${this.#builder.schema.noun}. Remove it or, if it is one, put another row last.`,
+      `${this.#source.name}, line ${this.#last!.line}: ${quote(label)} looks like a row ` +
+        `of totals, not a ${this.#builder.schema.noun}. Remove it or, if it is one, put ` +
+        "another row last.",
       { label },
     );
   }

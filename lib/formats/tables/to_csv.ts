@@ -11,7 +11,8 @@ const BATCH_ROWS = 4096;
 
 /**
  * A table, or the `rows` of a result, as CSV that is safe to open in a spreadsheet. Nested fields
- * become columns such as `parts.model`, and one that is `undefined` throughout is left out. A table's private text is left out unless `evidence` is set.
+ * become columns such as `parts.model`, and one that is `undefined` throughout is left out. A
+ * table's private text is left out unless `evidence` is set.
  */
 export function toCsv(
   rows: Table | readonly object[],

@@ -125,7 +125,8 @@ export async function sheetLayouts({ sizes, text }: Archive): Promise<SheetLayou
 }
 
 function parseLayout(xml: string): SheetLayout {
-  let [rows, columns] = [0, 0];
+  let rows = 0;
+  let columns = 0;
   for (const [, letters, row] of xml.matchAll(FILLED_CELL)) {
     rows = Math.max(rows, Number(row));
     columns = Math.max(columns, columnNumber(letters));

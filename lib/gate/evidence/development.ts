@@ -18,7 +18,9 @@ export interface Development extends Alignment {
   evidence: Evidence;
   /** Other systems stand in for the frozen ones. */
   isProxy: boolean;
-  /** The dollars of the frozen candidate's costliest trial, which a ceiling on its cost must cover. */
+  /**
+   * The dollars of the frozen candidate's costliest trial, which a ceiling on its cost must cover.
+   */
   costliest: number | null;
 }
 
@@ -28,11 +30,10 @@ export function reduceDevelopment(contract: Contract, trials: Table): Developmen
   if (scored.leftOut.holdoutRows > 0) {
     throw new ParityError(
       "unfit_design",
-      `The development results hold ${
-        count(scored.leftOut.holdoutRows, "row")
-      } of holdout cases, ` +
-        "and a holdout is run only after the freeze. If someone has seen those results, move the " +
-        "cases to development; if not, take the rows out of the file.",
+      `The development results hold ${count(scored.leftOut.holdoutRows, "row")} of ` +
+        "holdout cases, and a holdout is run only after the freeze. If someone has seen " +
+        "those results, move the cases to development; if not, take the rows out of the " +
+        "file.",
     );
   }
   const systems = developmentArms(contract, scored);
@@ -77,13 +78,17 @@ function developmentArms(contract: Contract, scored: Scored): ByArm<string> {
   }
 }
 
-/** Drops wordings and repeats beyond the plan, which would make the holdout look quieter than it will be. */
+/**
+ * Drops wordings and repeats beyond the plan, which would make the holdout look quieter than it
+ * will be.
+ */
 function withinPlan(contract: Contract, trials: Table): Table {
   const frame = toTrialFrame(trials);
   const banks = frame.caseColumns.get("bank");
   const plans = (banks?.values ?? ["core"]).map((bank) => planFor(contract, `${bank}`));
   const cells = combine(frame.variants, frame.systems);
-  const [wordings, repeats] = [new Int32Array(frame.cases.count), new Int32Array(cells.count)];
+  const wordings = new Int32Array(frame.cases.count);
+  const repeats = new Int32Array(cells.count);
   const placeOfWording = new Int32Array(frame.variants.count);
   const isKept = new Uint8Array(frame.length);
   for (let row = 0; row < frame.length; row++) {

@@ -42,7 +42,9 @@ export interface ArmScores {
   acceptedTrials: number[] | null;
   /** Per trial, reduced by the same means as scores. */
   acceptedShare: number[] | null;
-  /** The same with untrusted trials against the claim; `null` if there are none. Method 1 lacks it. */
+  /**
+   * The same with untrusted trials against the claim; `null` if there are none. Method 1 lacks it.
+   */
   worstAcceptedShare?: number[] | null;
   cost: (number | null)[] | null;
   reviewMinutes: (number | null)[] | null;
@@ -54,7 +56,10 @@ export interface Scores extends ByArm<ArmScores> {
   incumbentAlone: (number | null)[];
   /** The difference if every gap hid the worst; `null` when there are no gaps. */
   worstDifference: (number | null)[] | null;
-  /** The dollars of the candidate's costliest trial; `null` where that is its mean. Method 1 lacks it. */
+  /**
+   * The dollars of the candidate's costliest trial; `null` where that is its mean. Method 1 lacks
+   * it.
+   */
   costliestTrial?: number[] | null;
   /** The candidate's answers with an unexplained cost of 0; `null` for none. Method 1 lacks it. */
   bareZeros?: number[] | null;
@@ -81,7 +86,9 @@ export interface Quarantine {
 export interface Facts {
   /** When the holdout was opened, in ISO 8601. */
   date: string;
-  /** Holdout cases that an earlier opening or run has used, and that were exposed since the freeze. */
+  /**
+   * Holdout cases that an earlier opening or run has used, and that were exposed since the freeze.
+   */
   usedCases: number;
   exposedCases: number;
   /** This run is the one repeat after an invalid one. */

@@ -203,14 +203,18 @@ export function adverseCounts(
   return { misses, unknown, unchecked };
 }
 
-/** Per case of the layout: one arm's events of a blocking gate, and its scored trials that do not say. */
+/**
+ * Per case of the layout: one arm's events of a blocking gate, and its scored trials that do not
+ * say.
+ */
 export function eventCounts(
   pairs: Arms,
   arm: Arm,
   gate: string,
 ): { events: Float64Array; unknown: Int32Array; unchecked: Int32Array } {
   const { frame, layout: { cases } } = pairs.scored;
-  const [events, unknown] = [new Float64Array(cases.count), new Int32Array(cases.count)];
+  const events = new Float64Array(cases.count);
+  const unknown = new Int32Array(cases.count);
   const unchecked = new Int32Array(cases.count);
   const column = frame.columns.get(gate);
   const countOf = new Map<unknown, number>();
@@ -224,9 +228,8 @@ export function eventCounts(
     if (Number.isNaN(countOf.get(value))) {
       throw new ParityError(
         "invalid_cell",
-        `${frame.where(row)}: ${gate} is ${
-          quote(value)
-        }. Write the number of such events, 0 for none.`,
+        `${frame.where(row)}: ${gate} is ${quote(value)}. Write the number of such ` +
+          "events, 0 for none.",
         { gate },
       );
     }

@@ -40,7 +40,10 @@ import { type CostTest, type MonitorRow, testCost, testQuality } from "./quality
 export interface MonitorOptions {
   /** The log is a randomised split of live traffic, not shadow traffic. Default: false. */
   live?: boolean;
-  /** The most that one task can cost, in dollars, where the contract has no cap. Default: the receipt's ceiling. */
+  /**
+   * The most that one task can cost, in dollars, where the contract has no cap. Default: the
+   * receipt's ceiling.
+   */
   costCap?: number;
 }
 
@@ -60,7 +63,10 @@ export interface MonitorResult
   extends Result<"monitor", MonitorSettings, { rows: number; cases: number }, MonitorRow> {
   verdict: "pass" | "fail" | "undecided";
   cost: CostTest;
-  /** The gate's own rules on the log. One on harm fails it, and one on validity keeps it from passing. */
+  /**
+   * The gate's own rules on the log. One on harm fails it, and one on validity keeps it from
+   * passing.
+   */
   gates: Pick<RuleResult, "name" | "stage" | "result" | "summary">[];
   /** The candidate's events; `null` where the log does not count them. */
   blocking: { gate: string; limit: number; events: number | null }[];
@@ -76,7 +82,8 @@ export function testProduction(
   if (receipt.outcome === "hold") {
     throw new ParityError(
       "receipt_not_usable",
-      `That receipt's outcome is hold, by the ${receipt.decidedBy} rule, and no production test overturns that.`,
+      `That receipt's outcome is hold, by the ${receipt.decidedBy} rule, and no ` +
+        "production test overturns that.",
     );
   }
   if (isJudged(trials)) {
@@ -202,7 +209,9 @@ function resolveCostCap(
   return requireNumber(option("costCap"), given, { least: 1e-12 });
 }
 
-/** Cost is waived only for a benefit other than cost: the one shown, or else the only kind declared. */
+/**
+ * Cost is waived only for a benefit other than cost: the one shown, or else the only kind declared.
+ */
 function needsLowerCost(receipt: Receipt): boolean {
   const declared = decidingBenefits(receipt);
   const shown = declared.filter(({ result }) => result === "shown");

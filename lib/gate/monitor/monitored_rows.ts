@@ -42,10 +42,9 @@ export function monitoredRows(
   ) {
     throw new ParityError(
       "missing_column",
-      `The receipt needs ${
-        listOf(claimed.map(({ name }) => name))
-      } tested apart, and the log cannot tell which ` +
-        "requests those are. Add the bank, condition or request_type column that the contract's rows select on.",
+      `The receipt needs ${listOf(claimed.map(({ name }) => name))} tested apart, and the ` +
+        "log cannot tell which requests those are. Add the bank, condition or request_type " +
+        "column that the contract's rows select on.",
     );
   }
   const cases = banks.flatMap((bank) => Array.from(bank.cases, (i) => present[i]));

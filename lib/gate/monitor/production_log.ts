@@ -56,13 +56,11 @@ export function requireTrafficKind(
   const attempted = byArm((arm) => perCase(tallySystem(scored, systems[arm]).attempted, scored));
   const isShadow = attempted.incumbent.some((count, c) => count > 0 && attempted.candidate[c] > 0);
   const problem = !live && !isShadow
-    ? `No request was answered by both systems. If this is a randomised split of live traffic, say ${
-      option("live")
-    }.`
+    ? "No request was answered by both systems. If this is a randomised split of live " +
+      `traffic, say ${option("live")}.`
     : live && isShadow
-    ? `Some requests were answered by both systems, so this is shadow traffic: drop ${
-      option("live")
-    }.`
+    ? "Some requests were answered by both systems, so this is shadow traffic: drop " +
+      `${option("live")}.`
     : live && (labelColumn(scored.frame, "timestamp")?.count ?? 1) === 1
     ? "A live split pairs the arms' requests by start time, so it needs a timestamp column."
     : undefined;
@@ -151,10 +149,9 @@ function startTimes({ scored, systems }: Pairs): Float64Array | undefined {
       if (Number.isNaN(time)) {
         throw new ParityError(
           "invalid_cell",
-          `${frame.where(row)}: timestamp is ${
-            quote(stamps.at(row) ?? "")
-          }. The production test takes ` +
-            "requests by start time: write 2027-01-31T09:30:00Z, or a number, on every row.",
+          `${frame.where(row)}: timestamp is ${quote(stamps.at(row) ?? "")}. The ` +
+            "production test takes requests by start time: write 2027-01-31T09:30:00Z, or a " +
+            "number, on every row.",
         );
       }
       const c = cases.codes[variants.codes[row]];

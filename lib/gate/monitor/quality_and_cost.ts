@@ -84,7 +84,8 @@ export function testQuality(
     : settings.flaw
     ? settings.flaw
     : breakIn(spaced.worstDifference) !== null
-    ? "a stretch of the traffic has too many requests that are unscored, rejected or answered by another model"
+    ? "a stretch of the traffic has too many requests that are unscored, rejected or " +
+      "answered by another model"
     : all !== independent && test(all).result !== "non_inferior"
     ? "it is not shown once the later requests of each family are counted"
     : null;

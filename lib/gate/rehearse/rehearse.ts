@@ -193,9 +193,8 @@ function unmeasured(
     thin > 0 &&
     notice(
       "assumed_in_rehearsal",
-      `${
-        count(thin, "development case")
-      } had fewer trials than the plan, so the holdout may be quieter than rehearsed.`,
+      `${count(thin, "development case")} had fewer trials than the plan, so the holdout ` +
+        "may be quieter than rehearsed.",
       { thin },
     ),
   ].filter((warning) => warning !== false);
@@ -227,31 +226,35 @@ function remedy(rule: string, { contract, sizing, regressions }: Context): strin
   switch (rule) {
     case "core_regressions":
       return `systems this noisy regress on some cases by luck. Raise ${REGRESSION_GATE} from ` +
-        `${regressionLimit(contract)} to ${
-          Math.ceil(quantileInPlace(Float64Array.from(regressions), 0.95))
-        }, ` +
-        "or drop it and rely on the margin";
+        `${regressionLimit(contract)} to ` +
+        `${Math.ceil(quantileInPlace(Float64Array.from(regressions), 0.95))}, or drop it ` +
+        "and rely on the margin";
     case "parity":
     case "segment":
     case "no_inferior_row":
       return short.length > 0
-        ? `add ${
-          series(short.map((row) => `${count(row.lacking, "family", "families")} to ${row.name}`))
-        }, or widen the margin`
+        ? "add " +
+          `${
+            series(short.map((row) => `${count(row.lacking, "family", "families")} to ${row.name}`))
+          }` +
+          ", or widen the margin"
         : "more families or a wider margin would raise its chances";
     case "benefit":
       return declaredBenefits(contract).length === 0
         ? "with no benefit declared, the best outcome is shadow"
-        : "the development results do not clearly show a declared benefit. Check them with parity cost";
+        : "the development results do not clearly show a declared benefit. Check them with " +
+          "parity cost";
     case "incumbent_floor":
-      return "the incumbent is too near its floor, or under it. Mend the task or its answer keys, or set the floor that so hard a task deserves";
+      return "the incumbent is too near its floor, or under it. Mend the task or its answer " +
+        "keys, or set the floor that so hard a task deserves";
     case "incumbent_adverse":
     case "adverse_misses":
       return "these systems miss seeded findings in development. Mend them, or the matcher, first";
     case "blocking_events":
       return "these systems have blocking events in development. Mend the cause first";
     case "grader_calibrated":
-      return "check the grader against people's labels, and name the table as graders.model_rubric.calibration";
+      return "check the grader against people's labels, and name the table as " +
+        "graders.model_rubric.calibration";
     default:
       return "the holdout does not have what the contract declares";
   }

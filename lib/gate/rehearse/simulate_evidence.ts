@@ -9,7 +9,9 @@ import type { Development } from "../evidence/development.ts";
 import { type CaseFacts, type Evidence, type Scores, withNaN } from "../evidence/evidence.ts";
 import { eventCounts, listed } from "../evidence/gather_evidence.ts";
 
-/** The truth to rehearse: an equal candidate, or one that is exactly a margin worse on every row. */
+/**
+ * The truth to rehearse: an equal candidate, or one that is exactly a margin worse on every row.
+ */
 export type Scenario = "equal" | "margin_worse";
 
 /**
@@ -17,9 +19,9 @@ export type Scenario = "equal" | "margin_worse";
  * the same lists each time.
  *
  * Each holdout family takes the results of a like development family, with the arms swapped on the
- * toss of a coin: that makes them equal on average and keeps their noise. Costs, and the incumbent's
- * own level, are never swapped. A worse candidate also fails whole families outright, which is the
- * loss that a small sample most easily misses. No trial is lost.
+ * toss of a coin: that makes them equal on average and keeps their noise. Costs, and the
+ * incumbent's own level, are never swapped. A worse candidate also fails whole families outright,
+ * which is the loss that a small sample most easily misses. No trial is lost.
  */
 export function evidenceSimulator(
   contract: Contract,
@@ -41,7 +43,8 @@ export function evidenceSimulator(
   const worstScore = toScore(0, scaleIn(contract));
 
   const copyArm = (arm: Arm, from: Arm, c: number, d: number, isBroken: boolean): void => {
-    const [own, perTrial] = [scores[arm], trials[c] / counts[from].scored[d]];
+    const own = scores[arm];
+    const perTrial = trials[c] / counts[from].scored[d];
     own.score[c] = isBroken ? worstScore : source[from].score[d];
     if (own.acceptedTrials && own.acceptedShare) {
       own.acceptedTrials[c] = isBroken ? 0 : Math.round(source[from].acceptedTrials![d] * perTrial);
@@ -138,7 +141,9 @@ function emptyEvidence(
   };
 }
 
-/** Holdout cases of one family and kind, and the development families that can stand in for them. */
+/**
+ * Holdout cases of one family and kind, and the development families that can stand in for them.
+ */
 export interface StandIns {
   cases: number[];
   pool: number[][];

@@ -69,7 +69,9 @@ export function around(median: number, random: Random, digits = 5): number {
   return Number((median * Math.exp(0.3 * randomNormal(random))).toFixed(digits));
 }
 
-/** Most failures fall on hard cases, and most cases that are hard for one system are hard for both. */
+/**
+ * Most failures fall on hard cases, and most cases that are hard for one system are hard for both.
+ */
 function caseTrials(spec: SyntheticSpec, stratum: Stratum, ease: number, random: Random): Row[] {
   const rows: Row[] = [];
   for (const arm of ARMS) {

@@ -74,7 +74,8 @@ function settleOutcome(
   if (result("early_stop") === "fail" && result("holdout_unused") === "pass") {
     return ["fail", "hold", "early_stop"];
   }
-  const [invalid, harm] = [firstFailure("validity"), firstFailure("harm")];
+  const invalid = firstFailure("validity");
+  const harm = firstFailure("harm");
   if (invalid) return ["invalid", "hold", invalid.name];
   if (harm) return ["fail", "hold", harm.name];
 

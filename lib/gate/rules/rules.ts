@@ -31,7 +31,9 @@ export type Rule =
     | { checkScores(input: ScoredInput): Finding }
   );
 
-/** Every rule of the gate, in the order in which a failure decides. A change here raises `METHOD`. */
+/**
+ * Every rule of the gate, in the order in which a failure decides. A change here raises `METHOD`.
+ */
 export const RULES: readonly Rule[] = [
   { name: "holdout_unused", stage: "validity", check: holdoutUnused },
   { name: "exclusions", stage: "validity", check: exclusions, onTraffic: true },

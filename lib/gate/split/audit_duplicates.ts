@@ -44,7 +44,9 @@ export function indexInputs(cases: CaseFrame): Inputs | undefined {
   };
 }
 
-/** Inputs that cross partitions. `partitionOf` gives each row's place in `PARTITIONS`, from 1, or 0. */
+/**
+ * Inputs that cross partitions. `partitionOf` gives each row's place in `PARTITIONS`, from 1, or 0.
+ */
 export function auditDuplicates(
   cases: CaseFrame,
   { inputs, partitionOf, salt }: { inputs: Inputs; partitionOf: Int32Array; salt: number },

@@ -4,7 +4,8 @@ import type { Buckets } from "../../table/codes.ts";
 
 /** Two texts are near-duplicates when they share this much of their word pairs (Jaccard). */
 const SIMILAR = 0.7;
-const [BANDS, HASHES_PER_BAND] = [12, 3];
+const BANDS = 12;
+const HASHES_PER_BAND = 3;
 /** Each text meets this many others per band, which keeps the work linear. */
 const MOST_MET = 6;
 
@@ -61,7 +62,9 @@ function bandKeys({ items, starts }: Buckets, band: number): Int32Array {
 }
 
 function jaccard({ items, starts }: Buckets, a: number, b: number): number {
-  let [i, j, shared] = [starts[a], starts[b], 0];
+  let i = starts[a];
+  let j = starts[b];
+  let shared = 0;
   while (i < starts[a + 1] && j < starts[b + 1]) {
     const order = items[i] - items[j];
     if (order === 0) shared++;
@@ -78,8 +81,9 @@ const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]
 const SLOTS = 2 ** 22;
 
 /**
- * Each text as the sorted, distinct hashes of its neighbouring words. Wording that many texts share,
- * such as a template, is left out. All texts share one array, which keeps a million of them cheap.
+ * Each text as the sorted, distinct hashes of its neighbouring words. Wording that many texts
+ * share, such as a template, is left out. All texts share one array, which keeps a million of them
+ * cheap.
  */
 export function wordPairs(texts: readonly string[]): Buckets {
   const starts = new Int32Array(texts.length + 1);
@@ -87,7 +91,8 @@ export function wordPairs(texts: readonly string[]): Buckets {
   let items = new Int32Array(1024);
   texts.forEach((text, t) => {
     const words = text.match(WORD) ?? [];
-    const [start, end] = [starts[t], starts[t] + words.length];
+    const start = starts[t];
+    const end = starts[t] + words.length;
     if (end > items.length) items = new Int32Array(items.buffer.transfer(8 * end));
     for (let i = 0, before = 1; i < words.length; i++) {
       const word = hashText(words[i]);

@@ -119,9 +119,8 @@ export function splitCases(
       seen === 0 ? [] : [
         notice(
           "seen_cases",
-          `${
-            count(seen, "case")
-          } went to development, since the ledger shows that their results have been seen. A holdout needs new cases.`,
+          `${count(seen, "case")} went to development, since the ledger shows that their ` +
+            "results have been seen. A holdout needs new cases.",
           { cases: seen },
         ),
       ],
@@ -165,7 +164,8 @@ export function assignPartitions(
     }
   });
   const order = firstRows.map((_, family) => family).sort((a, b) => draws[a] - draws[b]);
-  const [ofUnit, isLed] = [new Int32Array(families.count), new Uint8Array(families.count)];
+  const ofUnit = new Int32Array(families.count);
+  const isLed = new Uint8Array(families.count);
   for (const family of order) ofUnit[unitOf[family]] ||= ofFamily[family];
   const leaders = order.filter((family) => !isLed[unitOf[family]] && (isLed[unitOf[family]] = 1));
 
@@ -197,7 +197,8 @@ function linkedFamilies({ families, inputs }: Unsplit): Int32Array {
 
 /** Families that have cases in two partitions, each of which makes the lesson also the exam. */
 export function splitFamilyFaults(cases: CaseFrame): string[] {
-  const [family, partition] = [labelColumn(cases, "family"), labelColumn(cases, "partition")];
+  const family = labelColumn(cases, "family");
+  const partition = labelColumn(cases, "partition");
   if (!family || !partition) return [];
   const named = pickRows(
     cases,

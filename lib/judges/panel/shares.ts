@@ -60,7 +60,9 @@ const AS_JUDGED = {
 
 const NO_VERDICT = "no case has a settled verdict";
 
-/** A function from a group of cases to the shares of these votes; `undefined` if none was asked for. */
+/**
+ * A function from a group of cases to the shares of these votes; `undefined` if none was asked for.
+ */
 export function voteShares(
   votes: Int8Array,
   layout: VerdictLayout,

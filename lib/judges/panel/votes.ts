@@ -19,7 +19,9 @@ export interface PanelOptions {
 /** What one judge, or the panel, said of every item: over all orders, and in each. */
 export type Votes = Record<"vote" | "incumbentFirst" | "candidateFirst", Int8Array>;
 
-/** The panel's say. A vote is `UNSTABLE` with no majority, and `UNGRADED` if no member had a say. */
+/**
+ * The panel's say. A vote is `UNSTABLE` with no majority, and `UNGRADED` if no member had a say.
+ */
 export interface PanelVotes extends Pick<Votes, "vote"> {
   /** The members for each pair of systems, as places in the list of judges. */
   members: number[][];
@@ -79,7 +81,8 @@ function majorities(judging: Judging, members: number[][], cast: Int8Array): Int
     const given: (number | null)[] = seats.map(() => null);
     let hasSay = false;
     for (let at = starts[item]; at < starts[item + 1]; at++) {
-      const [seat, vote] = [seats.indexOf(ballots.judge[items[at]]), cast[items[at]]];
+      const seat = seats.indexOf(ballots.judge[items[at]]);
+      const vote = cast[items[at]];
       if (seat < 0 || vote === UNGRADED || vote === NOT_ASKED) continue;
       hasSay = true;
       if (isVote(vote)) given[seat] = vote;

@@ -6,7 +6,9 @@ import type { Judging } from "../verdicts/judging.ts";
 /** The version of the review queue, which starts each of its ids. */
 export const QUEUE_VERSION = "q1";
 
-/** What names an item whatever the order of rows and sides, and whichever system is the incumbent. */
+/**
+ * What names an item whatever the order of rows and sides, and whichever system is the incumbent.
+ */
 export function itemKeys({ frame, cases, pairs, pairOfItem, rowOfItem }: Judging): string[] {
   const within = [labelColumn(frame, "variant"), labelColumn(frame, "trial")];
   return Array.from(rowOfItem, (row, item) =>

@@ -45,8 +45,8 @@ export const QUEUE_WORDS = ["1", "tie", "2"] as const;
 
 /**
  * The blinded queue: every item that needs a person and has not been reviewed, mixed with a random
- * sample. A label that the table already has is filled in. Sides and rows are shuffled, and the same
- * verdicts always give the same queue.
+ * sample. A label that the table already has is filled in. Sides and rows are shuffled, and the
+ * same verdicts always give the same queue.
  *
  * ```ts
  * import { readVerdicts, reviewQueue, toCsv } from "@parity-kit/parity";
@@ -145,7 +145,9 @@ export function itemTexts(judging: Judging, trials?: Table): (item: number) => I
   }
   const inTrials = trials ? trialTexts(trials, frame) : () => null;
   return (item) => {
-    const [row, text, pair] = [rowOfItem[item], own.get(item), pairs[pairOfItem[item]]];
+    const row = rowOfItem[item];
+    const text = own.get(item);
+    const pair = pairs[pairOfItem[item]];
     return {
       input: text?.input ?? inTrials("input", row, pair.candidate),
       incumbent: text?.incumbent ?? inTrials("output", row, pair.incumbent),

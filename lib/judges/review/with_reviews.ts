@@ -25,7 +25,9 @@ import { isVote, UNGRADED } from "../verdicts/votes.ts";
 const HELP = "Write 1 or 2 for the better answer, or tie; for one answer alone, accept, reject " +
   "or abstain. The queue's sides are shuffled, so A, B, better and worse would be ambiguous.";
 
-/** A review queue as it comes back. Any other column, such as a reviewer's reason, is passed over. */
+/**
+ * A review queue as it comes back. Any other column, such as a reviewer's reason, is passed over.
+ */
 export const REVIEW_SCHEMA: TableSchema = {
   noun: "review",
   required: ["review_id", "human"],
@@ -47,7 +49,8 @@ export function joinReviews(verdicts: Table, reviews: Frame): Table {
 
   const old = labelColumn(frame, "human");
   const values = [...new Set([null, ...old?.values ?? [], ...Object.values(VERDICT_WORDS).flat()])];
-  const [sideA, sideB] = [labelColumn(frame, "system_a"), labelColumn(frame, "system_b")];
+  const sideA = labelColumn(frame, "system_a");
+  const sideB = labelColumn(frame, "system_b");
   const codes = judging.items.codes.map((item, row) => {
     if (!isVote(labels[item])) return values.indexOf(old?.at(row) ?? null);
     const hasSides = sideA?.codes[row] || sideB?.codes[row];
@@ -83,7 +86,8 @@ function matchReviews(judging: Judging, reviews: Frame): { labels: Int8Array; so
       [false, true].map((isSampled) => [reviewId(key, isSampled), { item, isSampled }] as const)
     ),
   );
-  const [ids, answers] = [requireFilled(reviews, "review_id"), labelColumn(reviews, "human")!];
+  const ids = requireFilled(reviews, "review_id");
+  const answers = labelColumn(reviews, "human")!;
   const isSingle = judging.judged === "single";
   const words: readonly unknown[] = isSingle ? VERDICT_WORDS.grades : QUEUE_WORDS;
   const labels = new Int8Array(keys.length).fill(UNGRADED);
@@ -94,7 +98,8 @@ function matchReviews(judging: Judging, reviews: Frame): { labels: Int8Array; so
   for (let row = 0; row < reviews.length; row++) {
     const refuse = (why: string): ParityError =>
       new ParityError("invalid_cell", `${reviews.where(row)}: ${why}`);
-    const [id, answer] = [`${ids.at(row)}`, answers.at(row)];
+    const id = `${ids.at(row)}`;
+    const answer = answers.at(row);
     if (!queued.has(id)) throw refuse(unknownId(id));
     const { item, isSampled } = queued.get(id)!;
     if (isSampled) sampled.add(item);

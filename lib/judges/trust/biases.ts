@@ -44,7 +44,8 @@ export function leaning({ vote, incumbentFirst, candidateFirst }: Votes): ItemVa
 
 /** +1 where the candidate's answer is the longer one, -1 where it is the shorter, else NaN. */
 export function longerSide({ frame, items, signs }: Judging): Float64Array {
-  const [a, b] = [numberColumn(frame, "chars_a"), numberColumn(frame, "chars_b")];
+  const a = numberColumn(frame, "chars_a");
+  const b = numberColumn(frame, "chars_b");
   const sides = new Float64Array(items.count).fill(NaN);
   for (let row = 0; a && b && row < frame.length; row++) {
     const side = Math.sign(b[row] - a[row]) * signs[row];

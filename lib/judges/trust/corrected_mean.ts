@@ -21,7 +21,9 @@ export interface Reach {
   ofCases: number;
 }
 
-/** The mean that people would give on all cases. Bounds are NaN with under two labelled families. */
+/**
+ * The mean that people would give on all cases. Bounds are NaN with under two labelled families.
+ */
 export interface CorrectedMean {
   cases: number;
   labelled: number;
@@ -67,7 +69,8 @@ export function correctedMean(perCase: LabelledCases, group: Group, alpha: numbe
 
   const estimate = weight * mean(valuesIn(predicted, group)) + span * errors.mean;
   const sizes = { cases: group.cases.length, labelled: sum(labels.weights) };
-  const [below, above] = [reach("safeLower"), reach("safeUpper")];
+  const below = reach("safeLower");
+  const above = reach("safeUpper");
   return {
     ...sizes,
     weight,
@@ -91,8 +94,10 @@ export function reachWith(
 
 /** The weight with the least error variance, counting one worst error that the sample missed. */
 function tunedWeight(labels: Float64Array, predictions: Float64Array): number {
-  const [meanLabel, meanPrediction] = [mean(labels), mean(predictions)];
-  let [products, squares] = [-1, 1];
+  const meanLabel = mean(labels);
+  const meanPrediction = mean(predictions);
+  let products = -1;
+  let squares = 1;
   for (let i = 0; i < labels.length; i++) {
     products += (labels[i] - meanLabel) * (predictions[i] - meanPrediction);
     squares += (predictions[i] - meanPrediction) ** 2;

@@ -92,7 +92,8 @@ export function correctedRows(
       predictedOfLabel: caseMeans(layout, (i) => Number.isNaN(label(i)) ? NaN : prediction[i]),
     };
   };
-  const [asGiven, atWorst] = [casesWith(NaN), casesWith(-1)];
+  const asGiven = casesWith(NaN);
+  const atWorst = casesWith(-1);
   const signs = [predicted, caseMeans(layout, (item) => Number(isVote(votes[item])))];
 
   return (group) => {
@@ -174,7 +175,8 @@ export interface LabelAdvice {
   moreLabels: number;
   /**
    * Why: they `settle` the row at its estimate; they would pass a candidate that is in truth
-   * `equal`; the row is `settled` already; or it needs `more_cases`, since labelling all would not do.
+   * `equal`; the row is `settled` already; or it needs `more_cases`, since labelling all would not
+   * do.
    */
   moreLabelsFor: "settle" | "equal" | "settled" | "more_cases";
 }

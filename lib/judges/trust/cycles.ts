@@ -26,7 +26,9 @@ export function cycleScope(judging: Judging): Exclude<CycleScope, "overall"> | u
     .find((scope) => findCycles(judging, everyPairDecided, scope).triples > 0);
 }
 
-/** Finds intransitive verdicts. Where a pair meets more than once in a scope, its net vote counts. */
+/**
+ * Finds intransitive verdicts. Where a pair meets more than once in a scope, its net vote counts.
+ */
 export function findCycles(judging: Judging, votes: Int8Array, scope: CycleScope): Cycles {
   const { pairs, pairOfItem } = judging;
   const found: Cycles = { triples: 0, cycles: 0, examples: [], items: new Set() };

@@ -33,7 +33,9 @@ export interface JudgeRow {
   longerGain: Estimate;
   /** The same for its own provider's answer, against people or else neutral judges. */
   ownProviderGain: Estimate;
-  /** Distinct cases with a human label that it graded, that it matched, and that it left ungraded. */
+  /**
+   * Distinct cases with a human label that it graded, that it matched, and that it left ungraded.
+   */
   labelled: number;
   agreed: number;
   ungraded: number;
@@ -66,7 +68,8 @@ export function judgeRows(
 ): JudgeRow[] {
   const { human, judged } = judging;
   const { vote } = votes;
-  const [flip, lean] = [flipped(votes), leaning(votes)];
+  const flip = flipped(votes);
+  const lean = leaning(votes);
   const measure = (value: ItemValue, reason: string, bounds = shareBounds) => {
     const perCase = caseMeans(layout, value);
     return (group: Group): Estimate => estimateMean(perCase, group, { bounds, alpha, reason });

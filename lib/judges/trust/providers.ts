@@ -11,7 +11,9 @@ export interface ProviderRow {
   source: "option" | "column" | "name" | null;
 }
 
-/** The provider of each judge and system: as the user says, else by its name, else from a column. */
+/**
+ * The provider of each judge and system: as the user says, else by its name, else from a column.
+ */
 export function findProviders(
   { frame, judges, pairs, pairOfRow, signs }: Judging,
   given: Readonly<Record<string, string>> = {},

@@ -53,7 +53,8 @@ const SYSTEM: LabelRule = { ...NAME, read: nameOr(["incumbent", "candidate"]) };
 const TEXT: LabelRule = { type: "label", isPrivate: true };
 
 /** The codes of the `order` column. */
-export const [A_FIRST, B_FIRST] = [1, 2];
+export const A_FIRST = 1;
+export const B_FIRST = 2;
 
 /**
  * Why a person was asked: the item was in the `random` sample, or was sent for `review`, or for a
@@ -62,7 +63,9 @@ export const [A_FIRST, B_FIRST] = [1, 2];
 export const LABEL_SOURCES = ["random", "review", "second_review"] as const;
 
 /** The codes of the `label_source` column. */
-export const [RANDOM, REVIEW, SECOND_REVIEW] = [1, 2, 3];
+export const RANDOM = 1;
+export const REVIEW = 2;
+export const SECOND_REVIEW = 3;
 
 /** A judge, one of the runner's rules, or a `rule` of the user's own. */
 const DECIDERS = ["judge", "identical", "output_failure", "no_answer", "rule"] as const;

@@ -67,7 +67,8 @@ export function findSystemPairs(
 
   const keys = sides.map((listed) => JSON.stringify(listed.toSorted(byText)));
   const byKey = [...Map.groupBy(sides.keys(), (i) => keys[i])].sort(([a], [b]) => byText(a, b));
-  const [pairOfListing, signOfListing] = [sides.map(() => 0), sides.map(() => 1)];
+  const pairOfListing = sides.map(() => 0);
+  const signOfListing = sides.map(() => 1);
   const pairs = byKey.map(([key, members], p): SystemPair => {
     const names: [string, string] = JSON.parse(key);
     const [a, b] = members.every((i) => sides[i][0] === sides[members[0]][0])
@@ -97,7 +98,8 @@ export function findSystemPairs(
     );
   }
 
-  const [codes, signs] = [new Int32Array(frame.length), new Int8Array(frame.length)];
+  const codes = new Int32Array(frame.length);
+  const signs = new Int8Array(frame.length);
   for (let row = 0; row < frame.length; row++) {
     codes[row] = pairOfListing[listings.codes[row]];
     signs[row] = signOfListing[listings.codes[row]];

@@ -52,10 +52,8 @@ export function finishVerdicts(
     if (frame.columns.has(columnName(ours))) continue;
     throw new ParityError(
       "unknown_name",
-      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ${
-        quote(theirs)
-      }. ` +
-        `The columns are: ${listOf([...frame.columns.keys()], 30)}.`,
+      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ` +
+        `${quote(theirs)}. The columns are: ${listOf([...frame.columns.keys()], 30)}.`,
       { ours, theirs },
     );
   }

@@ -8,7 +8,9 @@ import { A_FIRST, VERDICT_WORDS } from "./schema.ts";
  * A vote is -1, 0 or +1: the candidate is worse, the same or better, or one answer is rejected,
  * abstained on or accepted. These codes stand where there is no vote.
  */
-export const [UNGRADED, UNSTABLE, NOT_ASKED] = [2, 3, 4];
+export const UNGRADED = 2;
+export const UNSTABLE = 3;
+export const NOT_ASKED = 4;
 
 /** Whether a code is a vote. */
 export function isVote(code: number): boolean {
@@ -83,11 +85,10 @@ const MIXED: Record<Judged, string> = {
     "keep the grades of single answers in a file of their own.",
 };
 const NEEDS_ORDER = "no order says which answer was shown first. Add an order of AB or BA.";
-const NEEDS_ROLES = "system_a and system_b do not say which system that describes. If it " +
-  `describes B, say ${option("column", "incumbent=system_a")} ${
-    option("column", "candidate=system_b")
-  }.`;
-const NEEDS_SIDES = "the table does not say which system is A. If it is the incumbent, rename " +
-  `the columns of systems with ${option("column", "system_a=incumbent")} ${
-    option("column", "system_b=candidate")
-  }.`;
+const NEEDS_ROLES =
+  "system_a and system_b do not say which system that describes. If it describes B, say " +
+  `${option("column", "incumbent=system_a")} ${option("column", "candidate=system_b")}.`;
+const NEEDS_SIDES =
+  "the table does not say which system is A. If it is the incumbent, rename the columns of " +
+  `systems with ${option("column", "system_a=incumbent")} ` +
+  `${option("column", "system_b=candidate")}.`;

@@ -27,7 +27,9 @@ export interface Reply {
 /** Why a request gave no reply that can be used. */
 export interface Failure {
   status: typeof INFRASTRUCTURE_FAILURES[number];
-  /** What the provider or the application said. It may echo the request, so only the journal has it. */
+  /**
+   * What the provider or the application said. It may echo the request, so only the journal has it.
+   */
   message: string;
   /** What can be said of it in a log, such as the HTTP status. */
   summary?: string;

@@ -40,7 +40,9 @@ export function wantsAttempt(attempts: readonly Attempt[], allowed: number): boo
   return !last || (last.failure?.canRetry === true && attempts.length < allowed);
 }
 
-/** What becomes of a call that was given up on: nothing, a fresh round, or the rest of its attempts. */
+/**
+ * What becomes of a call that was given up on: nothing, a fresh round, or the rest of its attempts.
+ */
 export type SecondChance = "none" | "new_round" | "remaining";
 
 /**

@@ -19,9 +19,9 @@ const TOO_LONG =
 const NEVER_SENT = /refused|dns error|ENOTFOUND|tcp connect error/i;
 
 /**
- * Sorts out a failed request. A prompt that a filter turned away, or that the model has no room for,
- * is a failed output, and is returned. Anything else is thrown: a `Halt` if a person must act, or else
- * a `Fault`.
+ * Sorts out a failed request. A prompt that a filter turned away, or that the model has no room
+ * for, is a failed output, and is returned. Anything else is thrown: a `Halt` if a person must act,
+ * or else a `Fault`.
  */
 export function refusalOrThrow(error: RequestError, target: string, keyName?: string): Reply {
   const { statusCode: code, responseHeaders: headers = {}, responseBody: body = "" } = error;

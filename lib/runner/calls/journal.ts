@@ -12,8 +12,9 @@ const HEADER = { format: "parity-journal", version: 1 };
 const SYNC_EVERY_MS = 1000;
 
 /**
- * A line of the journal. `begin` holds money for a request about to be sent, and `end` replaces that
- * with what it was charged. An `end` with no attempt was turned away and says nothing of quality.
+ * A line of the journal. `begin` holds money for a request about to be sent, and `end` replaces
+ * that with what it was charged. An `end` with no attempt was turned away and says nothing of
+ * quality.
  */
 export type Entry =
   | { type: "begin"; command: string; key: string; held: number }
@@ -108,7 +109,9 @@ export class Journal implements AsyncDisposable {
   /** Returns the length in bytes of the whole lines: a kill can leave the last one unfinished. */
   #read(path: string): number {
     const header = JSON.stringify(HEADER);
-    let [bytes, number, pending] = [0, 0, ""];
+    let bytes = 0;
+    let number = 0;
+    let pending = "";
     for (const chunk of textChunks(path)) {
       const lines = chunk.split("\n");
       lines[0] = pending + lines[0];

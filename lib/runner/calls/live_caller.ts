@@ -137,11 +137,9 @@ export class LiveCaller implements Caller {
 
   async #perform(call: Call): Promise<Attempt> {
     const { retry: { timeout_seconds: seconds }, redact } = this.#options;
-    const [at, start, controller] = [
-      new Date().toISOString(),
-      performance.now(),
-      new AbortController(),
-    ];
+    const at = new Date().toISOString();
+    const start = performance.now();
+    const controller = new AbortController();
     const late = Promise.withResolvers<never>();
     const timer = setTimeout(() => {
       const summary = `no answer within ${duration(seconds * 1000)}`;

@@ -1,6 +1,7 @@
 const SECRET_NAME = /(key|token|secret|password|credential|authorization)s?($|_)/i;
 /** Shorter values are placeholders or words, and hiding them would garble answers. */
-const [SHORTEST_NAMED, SHORTEST_GUESSED] = [8, 16];
+const SHORTEST_NAMED = 8;
+const SHORTEST_GUESSED = 16;
 const KEY_SHAPES =
   /\b(?:sk-[\w-]{16,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|AKIA[A-Z0-9]{16}|xox[a-z]-[\w-]{10,})|(?<=\bBearer )[\w.~+/=-]{16,}|(?<=:\/\/)[^\s/@"]+:[^\s/@"]+(?=@)|(?<=[?&-][\w-]*(?:key|token|secret|password)=)[^\s&"]+/gi;
 /** A setting or a flag whose value is a secret: `x-api-key`, `dbPassword`, `--token`. */
@@ -10,7 +11,9 @@ const HIDDEN = "[redacted]";
 
 /** Hides secrets in JSON values, on their way to a file or a message. */
 export interface Redactor {
-  /** The values of secret environment variables. This is safe for answers that are yet to be graded. */
+  /**
+   * The values of secret environment variables. This is safe for answers that are yet to be graded.
+   */
   known<T>(value: T): T;
   /** Those, and whatever looks like a key. */
   suspected<T>(value: T): T;

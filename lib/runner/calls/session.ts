@@ -127,10 +127,9 @@ export async function openSession(
     warnings.add(
       notice(
         "calls_lost",
-        `An earlier ${command} was killed with ${
-          count(journal.unanswered(command), "call")
-        } under ` +
-          "way. Their answers never arrived, so they are asked again; the budget counts both.",
+        `An earlier ${command} was killed with ` +
+          `${count(journal.unanswered(command), "call")} under way. Their answers never ` +
+          "arrived, so they are asked again; the budget counts both.",
         { command },
       ),
     );
@@ -209,17 +208,21 @@ export interface Pool {
 }
 
 /**
- * Starts the items in order, `concurrency` at a time. Whatever goes wrong, work under way ends before
- * this does. After a halt the remaining items still get what the journal has of them, so that a
- * table never loses the rows that an earlier run gave it.
+ * Starts the items in order, `concurrency` at a time. Whatever goes wrong, work under way ends
+ * before this does. After a halt the remaining items still get what the journal has of them, so
+ * that a table never loses the rows that an earlier run gave it.
  */
 export async function inParallel<T>(
   items: readonly T[],
   work: (item: T, index: number) => Promise<void>,
   { caller, concurrency, calls, report }: Pool,
 ): Promise<void> {
-  const [start, callsBefore, errors] = [performance.now(), calls(), [] as unknown[]];
-  let [next, done, recalled] = [0, 0, 0];
+  const start = performance.now();
+  const callsBefore = calls();
+  const errors: unknown[] = [];
+  let next = 0;
+  let done = 0;
+  let recalled = 0;
   const worker = async (): Promise<void> => {
     while (next < items.length && errors.length === 0) {
       try {

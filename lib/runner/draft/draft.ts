@@ -58,7 +58,8 @@ export async function draft(
     },
   }, options);
 
-  const [proposed, problems] = [[] as Draft[][], [] as string[]];
+  const proposed: Draft[][] = [];
+  const problems: string[] = [];
   let finished = 0;
   await session.each(proposals, async ({ question, drafts }, i) => {
     const { answer, problem } = await ask(session.caller, model, question);

@@ -89,7 +89,9 @@ export async function withApproved(
   const approved = drafts.filter(isApproved);
   if (approved.length > 0) sources.path(file!);
   const wordings = Map.groupBy(cases, ({ id }) => id);
-  const [checks, added, warnings] = [{ ...spec.checks }, [] as Case[], [] as Notice[]];
+  const checks = { ...spec.checks };
+  const added: Case[] = [];
+  const warnings: Notice[] = [];
   for (const draft of approved) {
     const { kind, name, text } = draft;
     const own = wordings.get(draft.source!);

@@ -7,7 +7,8 @@ import type { Question } from "../systems/model/ask.ts";
 import type { Draft } from "./drafts_file.ts";
 
 /** The criteria are drafted from this many cases, each cut to this length. */
-const [EXAMPLES, EXAMPLE_LENGTH] = [12, 4000];
+const EXAMPLES = 12;
+const EXAMPLE_LENGTH = 4000;
 
 const CRITERIA = z.object({
   criteria: z.array(z.object({ name: z.string(), rubric: z.string() })),
@@ -21,7 +22,10 @@ export interface Proposal<Answer = unknown> {
   drafts(answer: Answer): Draft[];
 }
 
-/** All the questions: criteria first, then new cases, then wordings, so a budget ends with the least. */
+/**
+ * All the questions: criteria first, then new cases, then wordings, so a budget ends with the
+ * least.
+ */
 export function proposalsFor(
   wanted: Pick<NonNullable<RunSpec["draft"]>, "criteria" | "cases" | "variants">,
   given: { prompt?: string; sources: readonly Case[]; checks: RunSpec["checks"] },
@@ -104,9 +108,10 @@ function variants(most: number, source: Case): Proposal<z.output<typeof VARIANTS
   const { text, withText } = editableWording(source);
   return {
     question: {
-      instructions: `Reword this request in ${most} ways, as different people might put it. Keep ` +
-        "its language, its format and every fact, name and number, so that the right answer stays " +
-        "exactly the same. Do not answer it.",
+      instructions:
+        `Reword this request in ${most} ways, as different people might put it. Keep its ` +
+        "language, its format and every fact, name and number, so that the right answer " +
+        "stays exactly the same. Do not answer it.",
       material: { request: text },
       form: VARIANTS,
       subject: source.id,

@@ -21,8 +21,9 @@ function numberIn(text: string): number {
 }
 
 /**
- * Reads the numbers of an answer key as the kit reads any table's: `12,5` and `1 250` are numbers, and
- * the key's other values settle what `1,250` is. Gives plain text for a number, else `undefined`.
+ * Reads the numbers of an answer key as the kit reads any table's: `12,5` and `1 250` are numbers,
+ * and the key's other values settle what `1,250` is. Gives plain text for a number, else
+ * `undefined`.
  */
 export function keyNumbers(values: Iterable<string>): (value: string) => string | undefined {
   const marks = new DecimalMarks();
@@ -50,13 +51,15 @@ export function matches(check: CheckSpec, text: string, value: string): boolean 
     case "adverse":
       return reportsFinding(text, value);
     case "number": {
-      const [got, wanted] = [numberIn(text), numberIn(value)];
+      const got = numberIn(text);
+      const wanted = numberIn(value);
       const { tolerance = 0, relative_tolerance: share = 0 } = check;
       const dust = 4 * Number.EPSILON * Math.abs(wanted);
       return Math.abs(got - wanted) <= Math.max(tolerance, share * Math.abs(wanted)) + dust;
     }
     default: {
-      const [got, wanted] = [fold(text), fold(value)];
+      const got = fold(text);
+      const wanted = fold(value);
       const json = /^[[{]/.test(wanted) ? parsedJson(wanted) : undefined;
       return got === wanted || (json !== undefined && isDeepStrictEqual(parsedJson(got), json));
     }

@@ -63,7 +63,8 @@ export function correctedCheck(name: string, spec: CheckSpec, plan: Plan): Corre
 
 /** Refuses a correction of a check or a case that does not exist: it would silently do nothing. */
 export function requireKnownTargets({ spec: { corrections, checks }, allCases }: Plan): void {
-  const [names, ids] = [Object.keys(checks), new Set(allCases.map(({ id }) => id))];
+  const names = Object.keys(checks);
+  const ids = new Set(allCases.map(({ id }) => id));
   corrections.forEach(({ check, case: id }, i) => {
     const problem = !names.includes(check)
       ? `there is no check ${quote(check)}.${suggest(check, names)}`

@@ -81,7 +81,8 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
     async grade(caller, item, reply) {
       const problem = selfGrading(checks, reply.model, "An answer");
       if (problem) throw new Halt("blocked", problem);
-      const [marks, excluded] = [new Map<Check, Mark>(), {} as Grade["excluded"]];
+      const marks = new Map<Check, Mark>();
+      const excluded = {} as Grade["excluded"];
       for (const check of checks) {
         if (!applies(check, item)) continue;
         const obstacle = check.obstacle(item);

@@ -7,7 +7,9 @@ import type { Model } from "../systems/model/model.ts";
 
 const GRADE = z.object({ reason: z.string(), pass: z.boolean() });
 
-/** What one check made of one answer. `pass` is `null` if it cannot tell, and absent if it broke. */
+/**
+ * What one check made of one answer. `pass` is `null` if it cannot tell, and absent if it broke.
+ */
 export interface Mark {
   pass?: boolean | null;
   /** It fails, but is no blocking event. */

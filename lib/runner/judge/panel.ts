@@ -115,7 +115,8 @@ export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
         );
         return { ...ruling, votes, cost: 0 };
       }
-      const [votes, says] = [[] as Vote[], [] as (PairVerdict | null)[]];
+      const votes: Vote[] = [];
+      const says: (PairVerdict | null)[] = [];
       for (const [seat, judge] of judges.entries()) {
         // One voice is no majority, so a third judge is of no use where the others have none.
         const isAssumed = votes.some(({ verdict, problem }) => !verdict && !problem);

@@ -38,7 +38,8 @@ export interface CallLog {
 export async function readCallLog(path: string): Promise<CallLog> {
   const builder = new FrameBuilder(RUNNABLE_CASE_SCHEMA);
   const writer = new ObjectWriter(builder, { name: path });
-  const [answers, seen] = [[] as (Reply | undefined)[], new Set<string>()];
+  const answers: (Reply | undefined)[] = [];
+  const seen = new Set<string>();
   const columns: CallLog["columns"] = {};
   let repeats = 0;
   const take = (record: any, line: number): void => {

@@ -110,10 +110,8 @@ export function textRows({ length, columns }: Frame): Record<string, string>[] {
 /** The cases that may be used outside a study: not the holdout, nor anything of its families. */
 export function explorable(cases: readonly Case[]): Case[] {
   const held = cases.filter(({ fields }) => fields.partition === "holdout");
-  const [families, inputs] = [
-    new Set(held.map((c) => c.family)),
-    new Set(held.map((c) => c.input.trim())),
-  ];
+  const families = new Set(held.map((c) => c.family));
+  const inputs = new Set(held.map((c) => c.input.trim()));
   if (held.length === 0) return [...cases];
   // A case that was copied out of a log is still in that log, as a message of a conversation.
   const said = new Set(held.flatMap(({ input }) => userTexts(input)));

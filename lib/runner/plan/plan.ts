@@ -92,10 +92,8 @@ export async function loadSystems(plan: Plan, names?: readonly string[]): Promis
     if (spec.recorded === true && !plan.log) {
       throw new ParityError(
         "invalid_settings",
-        `System ${
-          quote(name)
-        } replays logged answers, but there is no log. Name one under calls, ` +
-          "or give recorded a table of answers.",
+        `System ${quote(name)} replays logged answers, but there is no log. Name one ` +
+          "under calls, or give recorded a table of answers.",
         { name },
       );
     }
@@ -117,9 +115,8 @@ export function openCases(
     "nothing_to_do",
     open.length === 0
       ? "Every case is in the holdout, which only `parity run --study` may open."
-      : `No case is left to use. ${
-        plan.warnings.map(noticeText).at(-1) ?? "All are calibration cases."
-      }`,
+      : "No case is left to use. " +
+        `${plan.warnings.map(noticeText).at(-1) ?? "All are calibration cases."}`,
   );
 }
 

@@ -58,7 +58,9 @@ export class Sources {
     return { target: { path: this.path(file), name, hash: hashJson(identity) }, identity };
   }
 
-  /** The hash of each file, of what is in each folder, and of what scripts import by relative path. */
+  /**
+   * The hash of each file, of what is in each folder, and of what scripts import by relative path.
+   */
   async hashes(names: readonly string[]): Promise<Record<string, string>> {
     const paths = new Set(names.map((name) => resolve(this.folder, name)));
     const hashes: [string, string][] = [];

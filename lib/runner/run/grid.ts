@@ -11,8 +11,9 @@ import type { System } from "../systems/system.ts";
 import type { Unit } from "./trial.ts";
 
 /**
- * The wordings, family by family, in a seeded shuffle that does not depend on the order of the file.
- * Whatever part of a run gets done is then a random sample. `limit` keeps the first so many cases.
+ * The wordings, family by family, in a seeded shuffle that does not depend on the order of the
+ * file. Whatever part of a run gets done is then a random sample. `limit` keeps the first so many
+ * cases.
  */
 export function inShuffledFamilies(
   cases: readonly Case[],
@@ -26,7 +27,9 @@ export function inShuffledFamilies(
   return order.filter(({ id }) => kept.has(id));
 }
 
-/** Systems × wordings × trials. Each system goes first in turn, so none always meets a warm cache. */
+/**
+ * Systems × wordings × trials. Each system goes first in turn, so none always meets a warm cache.
+ */
 export function planUnits(
   systems: readonly System[],
   cases: readonly Case[],

@@ -8,8 +8,8 @@ import type { RunScope } from "./scope.ts";
 import type { Trial, Unit } from "./trial.ts";
 
 /**
- * Feeds the anytime-valid test one family at a time, in the order of the shuffle and never in that of
- * completion, where slow failures would all come last. Stops the run once it shows harm.
+ * Feeds the anytime-valid test one family at a time, in the order of the shuffle and never in that
+ * of completion, where slow failures would all come last. Stops the run once it shows harm.
  */
 export function harmWatch(
   units: readonly Unit[],
@@ -18,7 +18,8 @@ export function harmWatch(
 ): RunScope["watch"] {
   const families = [...Map.groupBy(units.keys(), (i) => units[i].item.family).values()];
   const ended = new Map<number, Trial | undefined>();
-  let [next, turn] = [0, Promise.resolve()];
+  let next = 0;
+  let turn = Promise.resolve();
   return (caller, index, trial) => {
     ended.set(index, trial);
     return turn = turn.then(async () => {

@@ -125,10 +125,9 @@ async function requireSameRun(
   if (retryFailed && !isRepeat) {
     throw new ParityError(
       "conflicting_options",
-      `On a holdout the contract's retry rule holds, so leave out ${
-        option("retryFailed")
-      }. If too many ` +
-        "trials are excluded, the gate allows one repeat, and this command then fills the gaps.",
+      "On a holdout the contract's retry rule holds, so leave out " +
+        `${option("retryFailed")}. If too many trials are excluded, the gate allows one ` +
+        "repeat, and this command then fills the gaps.",
     );
   }
   return isRepeat;

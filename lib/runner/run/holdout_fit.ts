@@ -21,7 +21,10 @@ export interface HoldoutRun {
   plans: ReadonlyMap<string, { variants: number }>;
 }
 
-/** Refuses, while the holdout is still unspent, a run whose results the gate could not use or would misread. */
+/**
+ * Refuses, while the holdout is still unspent, a run whose results the gate could not use or would
+ * misread.
+ */
 export function requireFitForGate(contract: Contract, run: HoldoutRun): void {
   const problems = [
     ...graderProblems(contract, run),

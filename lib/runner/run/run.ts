@@ -110,9 +110,8 @@ async function developmentScope(plan: Plan, options: RunOptions): Promise<RunSco
   if (options.by !== undefined || options.stopForHarm) {
     throw new ParityError(
       "missing_option",
-      `${option("by")} and ${option("stopForHarm")} are for a holdout. Add ${
-        option("study", "FOLDER")
-      }.`,
+      `${option("by")} and ${option("stopForHarm")} are for a holdout. Add ` +
+        `${option("study", "FOLDER")}.`,
     );
   }
   const rule = { least: 1, most: RUN_LIMITS.trials, whole: true };

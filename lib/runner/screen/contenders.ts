@@ -18,7 +18,10 @@ export interface Contenders {
   listCost(name: string, outputTokens?: number): number;
 }
 
-/** The run file's systems as contenders, but for the incumbent if that is what they are measured against. */
+/**
+ * The run file's systems as contenders, but for the incumbent if that is what they are measured
+ * against.
+ */
 export async function loadContenders(
   plan: Plan,
   cases: readonly Case[],

@@ -147,9 +147,8 @@ export async function screen(
       cases.length < order.length &&
       notice(
         "cases_left_out",
-        `Left out ${
-          count(order.length - cases.length, "case")
-        } on which no check can be evaluated.`,
+        `Left out ${count(order.length - cases.length, "case")} on which no check can be ` +
+          "evaluated.",
       ),
       ...troubleWarnings(real, {}),
     ])),

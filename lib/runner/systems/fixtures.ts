@@ -13,7 +13,10 @@ export function fixturesFor({ fixtures = {} }: Case, tools: Tools): Fixtures {
   return { ...fixtures, ...Object.fromEntries(shared) };
 }
 
-/** The result of the first fixture whose arguments the call has, as text; `undefined` if none matches. */
+/**
+ * The result of the first fixture whose arguments the call has, as text; `undefined` if none
+ * matches.
+ */
 export function toolResult(fixtures: Fixtures, tool: string, input: unknown): string | undefined {
   const given: Record<string, unknown> = Object(input);
   const match = Object.hasOwn(fixtures, tool) &&

@@ -1,6 +1,7 @@
 /**
  * Has Deno ask for a permission now, before any clock runs or any attempt can be used up on its
- * lack. Returns the problem, if it is not granted. `purpose` ends a sentence: `to call system small`.
+ * lack. Returns the problem, if it is not granted. `purpose` ends a sentence: `to call system
+ * small`.
  */
 export async function permissionProblems(
   permission: Deno.PermissionDescriptor,

@@ -57,7 +57,10 @@ export function priceList(priceFile?: string): PriceList {
   };
 }
 
-/** What the system or its provider says it cost, or else the price. A zero beside tokens says nothing. */
+/**
+ * What the system or its provider says it cost, or else the price. A zero beside tokens says
+ * nothing.
+ */
 function replyCost(
   { costUsd, usage = {} }: Pick<Reply, "usage" | "costUsd">,
   price?: ModelPrice,

@@ -68,7 +68,8 @@ async function answersIn(
       { path, system },
     );
   }
-  const [answers, repeats] = [new Map<string, Attempt>(), new Map<string, number>()];
+  const answers = new Map<string, Attempt>();
+  const repeats = new Map<string, number>();
   const latest = new Map<string, Record<string, string>>();
   // Of a trial's attempts the last counts, and trials are numbered in the order of the file.
   rows.forEach((row, i) => {

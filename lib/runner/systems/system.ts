@@ -27,7 +27,9 @@ export interface Setup {
 export interface System extends Callee, Setup {
   /** All that can change its answers: for the cache key and the snapshot. */
   identity: object;
-  /** The attempts of one trial, of which the last counts. None if there is no such answer on record. */
+  /**
+   * The attempts of one trial, of which the last counts. None if there is no such answer on record.
+   */
   answer(caller: Caller, item: Case, trial: number): Promise<PricedAttempt[]>;
   /** The likely dollars of one answer with this many output tokens; `null` if that is unknown. */
   estimate(item: Case, outputTokens?: number): number | null;

@@ -9,7 +9,9 @@ export interface Bounds {
   df: number;
   lower: number;
   upper: number;
-  /** The same, widened where a few large families could hide total failures. Decisions use these. */
+  /**
+   * The same, widened where a few large families could hide total failures. Decisions use these.
+   */
   safeLower: number;
   safeUpper: number;
   families: number;
@@ -68,7 +70,8 @@ export function shareBounds({ values, weights }: FamilyValues, alpha: number): B
   const stretched = Float64Array.from(values).map((share) => 2 * share - 1);
   const bounds = differenceBounds({ values: stretched, weights }, alpha);
   const share = (value: number): number => (value + 1) / 2;
-  const [lower, upper] = [share(bounds.safeLower), share(bounds.safeUpper)];
+  const lower = share(bounds.safeLower);
+  const upper = share(bounds.safeUpper);
   return {
     ...bounds,
     mean: share(bounds.mean),
@@ -157,7 +160,9 @@ export function unseenFailureShare(shares: Float64Array, critical: number): numb
   // At the optimum, 1 - p = level / sqrt(share) in each family that is large enough to get any.
   let level = 0;
   for (;;) {
-    let [families, roots, total] = [0, 0, 0];
+    let families = 0;
+    let roots = 0;
+    let total = 0;
     for (let g = 0; g < shares.length; g++) {
       if (shares[g] <= level * level) continue;
       families++;

@@ -32,11 +32,14 @@ export function costRatio(
 ): CostRatio {
   const { incumbent, candidate } = arms;
   const families = incumbent.cost.length;
-  const [acceptedA, acceptedB] = [sum(candidate.accepted), sum(incumbent.accepted)];
+  const acceptedA = sum(candidate.accepted);
+  const acceptedB = sum(incumbent.accepted);
   const a = acceptedA > 0 ? sum(candidate.cost) / acceptedA : NaN;
   const b = acceptedB > 0 ? sum(incumbent.cost) / acceptedB : NaN;
 
-  let [pp, pq, qq] = [0, 0, 0];
+  let pp = 0;
+  let pq = 0;
+  let qq = 0;
   for (let g = 0; g < families; g++) {
     const p = (candidate.cost[g] - a * candidate.accepted[g]) / acceptedA;
     const q = (incumbent.cost[g] - b * incumbent.accepted[g]) / acceptedB;
@@ -48,7 +51,9 @@ export function costRatio(
     ? NaN
     : tQuantile(1 - alpha, families - 1) ** 2 * families / (families - 1);
 
-  const [P, Q, R] = [b * b - k * qq, a * b - k * pq, a * a - k * pp];
+  const P = b * b - k * qq;
+  const Q = a * b - k * pq;
+  const R = a * a - k * pp;
   const root = P > 0 ? Math.sqrt(Math.max(0, Q * Q - P * R)) : NaN;
   const reach = Math.sqrt(k * Math.max(0, pp - 2 * pq + qq));
   return {

@@ -35,7 +35,8 @@ export function likeDevelopment(
 ): SimulatedHoldout {
   const { values, weights } = development;
   const magnitudesBySize = new Map<number, number[]>();
-  let [magnitude, cases] = [0, 0];
+  let magnitude = 0;
+  let cases = 0;
   for (let g = 0; g < values.length; g++) {
     if (!magnitudesBySize.has(weights[g])) magnitudesBySize.set(weights[g], []);
     magnitudesBySize.get(weights[g])!.push(Math.abs(values[g]));

@@ -18,7 +18,8 @@ export interface SizePlan {
  * proxy run's mean is not to be trusted.
  */
 export function planningVariance({ values, weights }: FamilyValues): number {
-  let [squares, squaredWeights] = [0, 0];
+  let squares = 0;
+  let squaredWeights = 0;
   for (let g = 0; g < values.length; g++) {
     squares += (weights[g] * values[g]) ** 2;
     squaredWeights += weights[g] ** 2;

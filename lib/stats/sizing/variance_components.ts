@@ -38,7 +38,8 @@ interface Level {
  */
 export function varianceComponents(nested: NestedTrials): VarianceComponents {
   const { incumbent, candidate, caseOfVariant, familyOfCase, families } = nested;
-  const [ofIncumbent, ofCandidate] = [pooledVariance(incumbent), pooledVariance(candidate)];
+  const ofIncumbent = pooledVariance(incumbent);
+  const ofCandidate = pooledVariance(candidate);
   const variants = emptyLevel(caseOfVariant.length);
   for (let v = 0; v < caseOfVariant.length; v++) {
     variants.values[v] = candidate.mean[v] - incumbent.mean[v];
@@ -58,7 +59,8 @@ export function varianceComponents(nested: NestedTrials): VarianceComponents {
 }
 
 function pooledVariance({ count, squares }: VariantTrials): number | null {
-  let [total, df] = [0, 0];
+  let total = 0;
+  let df = 0;
   for (let v = 0; v < count.length; v++) {
     total += squares[v];
     df += count[v] - 1;
@@ -79,7 +81,8 @@ function levelUp(
     values[parentOf[i]] += children.values[i];
     noise[parentOf[i]] += children.noise[i];
   }
-  let [excess, df] = [0, 0];
+  let excess = 0;
+  let df = 0;
   for (let p = 0; p < parentCount; p++) {
     values[p] /= size[p];
     noise[p] /= size[p];

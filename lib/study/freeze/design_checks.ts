@@ -63,9 +63,8 @@ export async function checkedDesign(
   const faults = designFaults(contract, cases.frame, holdout);
   if (copies.length > 0) {
     faults.push(
-      `${count(copies.length, "holdout case")} (${
-        listOf(copies, 3)
-      }) repeat the input of a case in another partition, or nearly do: move them to development`,
+      `${count(copies.length, "holdout case")} (${listOf(copies, 3)}) repeat the input of ` +
+        "a case in another partition, or nearly do: move them to development",
     );
   }
   const leftOut = caseRowsIn(cases.frame, "holdout").length - rows.length;
@@ -92,7 +91,8 @@ export async function checkedDesign(
   if (!contract.parity_gate.accept_low_power && !isCarriedOver && lowPower.length > 0) {
     throw refusal(
       [...leftOut > 0 && faults.length === 0 ? [leftOutText(leftOut)] : [], ...faults, ...lowPower],
-      "To run it as it is, with shadow as the likely outcome, set parity_gate.accept_low_power: true.",
+      "To run it as it is, with shadow as the likely outcome, set " +
+        "parity_gate.accept_low_power: true.",
     );
   }
   if (faults.length > 0) throw refusal(faults);
@@ -134,9 +134,8 @@ export async function checkedDesign(
         ? [
           notice(
             "near_duplicates",
-            `${
-              count(twins.length, "holdout input")
-            } are much like those of other partitions; parity split lists them.`,
+            `${count(twins.length, "holdout input")} are much like those of other ` +
+              "partitions; parity split lists them.",
           ),
         ]
         : [],
@@ -145,9 +144,8 @@ export async function checkedDesign(
 }
 
 function leftOutText(cases: number): string {
-  return `${
-    count(cases, "holdout case")
-  } cannot count: the ledger shows that they were quarantined or exposed, or that their results were seen`;
+  return `${count(cases, "holdout case")} cannot count: the ledger shows that they were ` +
+    "quarantined or exposed, or that their results were seen";
 }
 
 function refusal(faults: string[], wayOut?: string): ParityError {
@@ -188,12 +186,9 @@ export function designFaults(contract: Contract, cases: CaseFrame, holdout: Case
 /** Why a holdout would probably fail an equal candidate. `accept_low_power` accepts these. */
 export function powerFaults(sizing: Sizing, rehearsal: Rehearsal | null): string[] {
   const faults = sizing.rows.filter((row) => row.lacking > 0).map((row) =>
-    `${row.name} lacks ${count(row.lacking, "family", "families")}: it needs ${
-      integer(row.needed)
-    } ` +
-    `effective ones, and its ${integer(row.families)} count as ${
-      decimal(row.effectiveFamilies, 1).replace(/\.0$/, "")
-    }` +
+    `${row.name} lacks ${count(row.lacking, "family", "families")}: it needs ` +
+    `${integer(row.needed)} effective ones, and its ${integer(row.families)} count as ` +
+    `${decimal(row.effectiveFamilies, 1).replace(/\.0$/, "")}` +
     (row.developmentFamilies === 0
       ? " (with no development results for it, the most noise possible is assumed)"
       : "")
@@ -211,9 +206,8 @@ export function powerFaults(sizing: Sizing, rehearsal: Rehearsal | null): string
 function declaredCountFaults(contract: Contract, holdout: CaseFacts): string[] {
   const lack = (what: string, declared: number, found: number): string[] =>
     found >= declared ? [] : [
-      `the holdout lacks ${
-        integer(declared - found)
-      } ${what}: the contract declares ${declared}, and it has ${found}`,
+      `the holdout lacks ${integer(declared - found)} ${what}: the contract declares ` +
+      `${declared}, and it has ${found}`,
     ];
   const { banks } = caseGroups(contract, holdout);
   return [
@@ -247,15 +241,17 @@ function unreachableBenefits(contract: Contract, holdout: CaseFacts): string[] {
       ? allWon.safeLower * rangeWidth(scaleIn(contract)) > delta!
       : core.families >= 2;
     return isReachable ? [] : [
-      `${benefit} of ${plain(delta!)} can never be shown on ${
-        count(bank.families, `${bank.name} family`, `${bank.name} families`)
-      }: ` +
-      "add cases, or drop that benefit",
+      `${benefit} of ${plain(delta!)} can never be shown on ` +
+      `${count(bank.families, `${bank.name} family`, `${bank.name} families`)}: add ` +
+      "cases, or drop that benefit",
     ];
   });
 }
 
-/** Warnings for names in the contract that match no holdout case and look like a mistake for one that does. */
+/**
+ * Warnings for names in the contract that match no holdout case and look like a mistake for one
+ * that does.
+ */
 export function unmatchedNames(contract: Contract, holdout: CaseFacts): Notice[] {
   const check = (key: "task_banks" | "request_types", column: (string | null)[]): Notice[] => {
     const labels = [...new Set(column)].filter((label) => label !== null);

@@ -138,7 +138,9 @@ export async function freeze(
   };
 }
 
-/** The study's preregistration, if it is the one with this hash and none of its files has changed. */
+/**
+ * The study's preregistration, if it is the one with this hash and none of its files has changed.
+ */
 async function unchangedFreeze(folder: string, hash: string): Promise<Preregistration | undefined> {
   const path = preregistrationPath(folder);
   const stored = await readPreregistration(path).catch((error) => {
@@ -159,10 +161,9 @@ function refuseUsedCases(
   if (used.length === 0) return;
   throw new ParityError(
     "holdout_used",
-    `The ledger shows that ${count(used.length, "holdout case")} (${
-      listOf(used, 3)
-    }) were already opened, ` +
-      "or run under other rules, going by their ids, families or inputs. A used holdout cannot " +
-      "decide again: move it to development with parity ledger STUDY retire, and add fresh cases.",
+    `The ledger shows that ${count(used.length, "holdout case")} (${listOf(used, 3)}) ` +
+      "were already opened, or run under other rules, going by their ids, families or " +
+      "inputs. A used holdout cannot decide again: move it to development with parity " +
+      "ledger STUDY retire, and add fresh cases.",
   );
 }

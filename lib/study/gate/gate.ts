@@ -132,7 +132,9 @@ async function readRun(
   };
 }
 
-/** The receipt that these results already have. One that a crash kept from the disk is written now. */
+/**
+ * The receipt that these results already have. One that a crash kept from the disk is written now.
+ */
 async function earlierReceipt(
   run: HoldoutResults,
   ledger: readonly LedgerEntry[],
@@ -158,7 +160,8 @@ async function earlierReceipt(
       if (receipt.id !== opening.receipt) {
         throw new ParityError(
           "record_damaged",
-          `${path} is gone, and only the release that made it can write it again. Restore it from version control.`,
+          `${path} is gone, and only the release that made it can write it again. Restore ` +
+            "it from version control.",
           { path },
         );
       }
@@ -210,9 +213,8 @@ function refuseOtherCases(trials: Table): void {
   if (others.length === 0) return;
   throw new ParityError(
     "unfit_results",
-    `the results have ${count(others.length, "case")} from outside the holdout (${
-      listOf(others, 3)
-    }). Give the holdout's results alone.`,
+    `the results have ${count(others.length, "case")} from outside the holdout ` +
+      `(${listOf(others, 3)}). Give the holdout's results alone.`,
   );
 }
 

@@ -39,7 +39,8 @@ export async function writeReceiptViews(
   );
   const wording = spellWording(wordGate(result), "terminal");
   const notes = [
-    `Receipt ${receipt.id}. It expires after ${receipt.expires}, and certifies nothing for regulated use.`,
+    `Receipt ${receipt.id}. It expires after ${receipt.expires}, and certifies nothing ` +
+    "for regulated use.",
   ];
   await writeWhole(
     besideReceipt(path, "md"),

@@ -16,7 +16,9 @@ import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { CASE_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { StudyStart } from "./sample_study.ts";
 
-/** A study whose development set is results that the team already has. None of them can be holdout. */
+/**
+ * A study whose development set is results that the team already has. None of them can be holdout.
+ */
 export function studyFromResults(
   results: Table,
   options: CostOptions & { margin?: number },

@@ -37,7 +37,8 @@ export async function initStudy(folder: string, options: InitOptions = {}): Prom
     "contract.schema.json": contractJsonSchema(),
     "deno.json": notebookConfig(),
     ".gitattributes":
-      "# Frozen files are hashed byte for byte, so Git must leave their line endings alone.\n* -text\n",
+      "# Frozen files are hashed byte for byte, so Git must leave their line endings " +
+      "alone.\n* -text\n",
     ".gitignore": ".ledger.lock\n*.tmp\n*.pem\n",
   };
   const taken = [];

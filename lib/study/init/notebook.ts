@@ -31,14 +31,14 @@ export function studyNotebook(values: ContractValues): string {
     ["markdown", "# Plan this study\n\nNothing here reads the holdout or changes a file."],
     [
       "code",
-      `import { acceptedTaskCost, compare, pairedVariance, readTrials, rehearse, show, sizeHoldout } from "${PACKAGE}";`,
+      "import { acceptedTaskCost, compare, pairedVariance, readTrials, rehearse, show, " +
+      `sizeHoldout } from "${PACKAGE}";`,
     ],
     [
       "code",
-      `const trials = await readTrials("development.csv", { cases: "cases.csv", range: ${
-        JSON.stringify(range)
-      } });\n` +
-      `const options = ${JSON.stringify(Object.fromEntries(given), null, 2)};`,
+      `const trials = await readTrials("development.csv", { cases: "cases.csv", range: ` +
+      `${JSON.stringify(range)} });\nconst options = ` +
+      `${JSON.stringify(Object.fromEntries(given), null, 2)};`,
     ],
     ["markdown", "## Does the candidate look as good?"],
     ["code", "show(compare(trials, options))"],
@@ -51,7 +51,8 @@ export function studyNotebook(values: ContractValues): string {
     ],
     [
       "markdown",
-      "## Would the contract work?\n\nEdit `contract.yaml` and run this cell again. When it reads well, run `parity freeze .`",
+      "## Would the contract work?\n\nEdit `contract.yaml` and run this cell again. " +
+      "When it reads well, run `parity freeze .`",
     ],
     ["code", 'show(await rehearse("."))'],
   ];

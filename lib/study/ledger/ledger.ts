@@ -40,7 +40,8 @@ export async function ledger(path: string, action?: LedgerAction): Promise<Ledge
   const study = await readDraft(path);
   const file = await ledgerPath(casesPath(study));
   if (action) await record(study, file, action);
-  const [{ frame }, entries] = [await readStudyCases(study), await readLedger(file)];
+  const { frame } = await readStudyCases(study);
+  const entries = await readLedger(file);
   await requireOpeningsKept(study.folder, entries);
   const holdoutCases = caseRowsIn(frame, "holdout").length;
   const { rows, quarantined: { length: quarantined } } = remainingHoldout(frame, entries);
@@ -95,9 +96,8 @@ async function record(
   if (!by) {
     throw new ParityError(
       "missing_option",
-      `Say who does this with ${
-        option("by", "NAME")
-      }, or name a holdout_custodian in the contract.`,
+      `Say who does this with ${option("by", "NAME")}, or name a holdout_custodian in the ` +
+        "contract.",
     );
   }
   const takesCases = action === "expose" || action === "quarantine";
@@ -141,7 +141,8 @@ async function record(
   if (usedRows(frame, rows, { ledger: open.entries }).size > 0) {
     throw new ParityError(
       "holdout_used",
-      "That holdout has been opened. Quarantine comes before the opening, so that scores cannot choose the cases.",
+      "That holdout has been opened. Quarantine comes before the opening, so that scores " +
+        "cannot choose the cases.",
     );
   }
   await append({ type: "quarantine", by, reason, cases: [...ids] });
@@ -184,9 +185,8 @@ function describeEntry(entry: LedgerEntry): string {
     case "stop":
       return "the run was stopped for harm";
     case "open":
-      return `${entry.verdict}, receipt ${entry.receipt.slice(0, 12)}${
-        entry.repeat ? "; one repeat is allowed" : ""
-      }`;
+      return `${entry.verdict}, receipt ` +
+        `${entry.receipt.slice(0, 12)}${entry.repeat ? "; one repeat is allowed" : ""}`;
     case "retire":
       return `${count(entry.cases, "case")} moved to development`;
     default:

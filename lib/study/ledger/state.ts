@@ -23,7 +23,9 @@ export function latestFreeze(
   return entriesWithType(ledger, "freeze").findLast((entry) => entry.evalId === evalId);
 }
 
-/** The hashes of a freeze and of those that it continues under a later method: they are one study. */
+/**
+ * The hashes of a freeze and of those that it continues under a later method: they are one study.
+ */
 export function freezeLineage(ledger: readonly LedgerEntry[], hash: string): string[] {
   const freezes = entriesWithType(ledger, "freeze");
   const origin = freezes.find((entry) => entry.preregistration === hash)?.origin ?? hash;

@@ -35,7 +35,8 @@ export function replay(receipt: Receipt): Replay {
   if (method > METHOD) {
     return told(
       "upgrade",
-      `It was decided under method ${method}, and this release has method ${METHOD}. Upgrade Parity Kit to check its verdict.`,
+      `It was decided under method ${method}, and this release has method ${METHOD}. ` +
+        "Upgrade Parity Kit to check its verdict.",
     );
   }
   const decision = decideAgain(receipt);
@@ -56,7 +57,8 @@ export function replay(receipt: Receipt): Replay {
   if (receipt.outcome !== "hold" && hasShares(receipt)) {
     return told(
       "superseded",
-      `${then} Method ${METHOD} would refuse its scores, which look like shares of 1 on a wider range.`,
+      `${then} Method ${METHOD} would refuse its scores, which look like shares of 1 on a ` +
+        "wider range.",
     );
   }
   const stands = decision.outcome === receipt.outcome;
@@ -83,7 +85,10 @@ function matches(receipt: Receipt, decision: Decision): boolean {
   return receipt.preregistration.method === METHOD && agrees(decision, receipt, ["next"]);
 }
 
-/** An earlier method's bounds cannot be made again, but its means can, and its claim follows from them. */
+/**
+ * An earlier method's bounds cannot be made again, but its means can, and its claim follows from
+ * them.
+ */
 function isConsistent(receipt: Receipt, decision: Decision): boolean {
   const { preregistration: { contract, method }, evidence, facts } = receipt;
   const observed = (

@@ -67,9 +67,8 @@ export async function sign(
       "invalid_key",
       signers.length === 0
         ? "The contract named no signers when it was frozen, so this receipt stays unsigned."
-        : `${options.key} is not the key of ${
-          signers.map(({ name }) => name).join(" or ")
-        }, whom the contract names.`,
+        : `${options.key} is not the key of ` +
+          `${signers.map(({ name }) => name).join(" or ")}, whom the contract names.`,
     );
   }
   const { role, name } = signer;
@@ -104,7 +103,8 @@ async function requireOutsideStudy(keyPath: string): Promise<void> {
     if (!await statIfExists(join(path, CONTRACT_FILE))) continue;
     throw new ParityError(
       "invalid_key",
-      `${keyPath} is inside a study's folder, which gets shared. Keep private keys elsewhere, such as ~/.config/parity.`,
+      `${keyPath} is inside a study's folder, which gets shared. Keep private keys ` +
+        "elsewhere, such as ~/.config/parity.",
       { keyPath },
     );
   }

@@ -7,7 +7,10 @@ import type { Role } from "../../gate/contract/draft_contract.ts";
 import type { Receipt, Signature } from "../../gate/records.ts";
 import { besideReceipt } from "../stored.ts";
 
-/** Where a role's signature is kept: 64 raw bytes over the receipt file's bytes, as OpenSSL takes it. */
+/**
+ * Where a role's signature is kept: 64 raw bytes over the receipt file's bytes, as OpenSSL takes
+ * it.
+ */
 export function signaturePath(receiptPath: string, role: Role): string {
   return besideReceipt(receiptPath, `${role}.sig`);
 }
@@ -63,7 +66,8 @@ function parseKey(text: string, role: Role): KeyObject {
   if (/PRIVATE KEY|^MC4CAQAw/.test(text)) {
     throw new ParityError(
       "invalid_settings",
-      `signoff.${role}.public_key is a private key. Remove it, make a new pair, and give the public one.`,
+      `signoff.${role}.public_key is a private key. Remove it, make a new pair, and give ` +
+        "the public one.",
       { role },
     );
   }
@@ -74,7 +78,8 @@ function parseKey(text: string, role: Role): KeyObject {
   } catch { /* reported below */ }
   throw new ParityError(
     "invalid_settings",
-    `signoff.${role}.public_key is not an Ed25519 public key. Make one with parity sign --new-key FILE.`,
+    `signoff.${role}.public_key is not an Ed25519 public key. Make one with parity sign ` +
+      "--new-key FILE.",
     { role },
   );
 }

@@ -90,9 +90,9 @@ async function ledgerCheck(
       "The ledger does not record this opening: it was cut short, replaced or deleted.",
     );
   }
-  const detail = `Its chain of ${
-    count(entries.length, "entry", "entries")
-  } is whole, and records this opening.`;
+  const detail =
+    `Its chain of ${count(entries.length, "entry", "entries")} is whole, and records this ` +
+    "opening.";
   return told("ok", detail, entries.slice(receipt.ledger.entries + 1));
 }
 
@@ -123,9 +123,8 @@ function filesCheck(
     : {
       check,
       result: "not_checked",
-      detail: `${files - absent.length} of ${files} match; not at hand: ${
-        series(absent.map(({ path }) => path))
-      }.`,
+      detail: `${files - absent.length} of ${files} match; not at hand: ` +
+        `${series(absent.map(({ path }) => path))}.`,
     };
 }
 

@@ -33,9 +33,8 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
   checkOptions("verify", options, ["now", "study", "models", "require"]);
   if (options.require !== undefined && !OUTCOMES.includes(options.require)) {
     const hint = suggest(`${options.require}`, OUTCOMES);
-    const text = `${option("require")} is ${quote(options.require)}.${hint} The outcomes are: ${
-      listOf(OUTCOMES)
-    }.`;
+    const text = `${option("require")} is ${quote(options.require)}.${hint} The outcomes are: ` +
+      `${listOf(OUTCOMES)}.`;
     throw new ParityError("invalid_option", text, { value: options.require });
   }
   const date = (options.now ?? new Date()).toISOString().slice(0, 10);
@@ -84,7 +83,9 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
   };
 }
 
-/** A change of system expires a receipt, and changes its contract's file too: that is no forgery. */
+/**
+ * A change of system expires a receipt, and changes its contract's file too: that is no forgery.
+ */
 function overallStatus(
   checks: readonly VerificationCheck[],
   signatures: readonly Signature[],
@@ -104,7 +105,8 @@ function modelChecks(
   { models }: VerifyOptions,
 ): VerificationCheck[] {
   return ARMS.flatMap((arm): VerificationCheck[] => {
-    const [frozen, now] = [contract.systems[arm].model, models?.[arm]];
+    const frozen = contract.systems[arm].model;
+    const now = models?.[arm];
     if (now === undefined) return [];
     return isSameModel(now, frozen)
       ? [{ check: `${arm} model`, result: "ok", detail: `It is still ${frozen}.` }]

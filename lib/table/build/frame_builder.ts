@@ -34,13 +34,18 @@ export interface MappingOptions {
   status?: Readonly<Record<string, string>>;
   /** The lowest and highest possible score. Default: 0 to 1. */
   range?: Range;
-  /** The systems of a table that has a column of scores for each. Default: found by their values. */
+  /**
+   * The systems of a table that has a column of scores for each. Default: found by their values.
+   */
   wide?: readonly string[];
   /** Settles numbers such as `1,234`. Default: as the file's other numbers show. */
   decimal?: DecimalMark;
   /** Scores are errors or losses, so the top of the range is the worst. Default: false. */
   lowerIsBetter?: boolean;
-  /** The metric to use: of a table with a row for each, of an lm-evaluation-harness log, or a named score of a promptfoo log. */
+  /**
+   * The metric to use: of a table with a row for each, of an lm-evaluation-harness log, or a named
+   * score of a promptfoo log.
+   */
   metric?: string;
   /** Read only these columns, by our names; `check.` means every check. Default: all. */
   only?: ColumnChoice;
@@ -178,9 +183,9 @@ export class FrameBuilder {
       const guessed = new Map([...names].filter(([, ours]) => !this.#renames.has(ours)));
       this.warnings.push(...guessWarnings(this.schema, guessed));
       if (!wide?.blanks) continue;
-      const text = `${
-        count(wide.blanks, "blank cell")
-      } in the systems' columns: each is a trial not run.`;
+      const text =
+        `${count(wide.blanks, "blank cell")} in the systems' columns: each is a trial not ` +
+        "run.";
       this.warnings.push(notice("blank_cells", text, { cells: wide.blanks }));
     }
     const columns = [...this.#writers.values()].map((writer) => writer.finish(this.length))

@@ -72,9 +72,8 @@ export class NumberWriter implements ColumnWriter {
     if (!cells) {
       const wayOut =
         `That could be ${value} or ${Math.round(value * 1000)}, and the file's other ` +
-        `numbers do not settle it. Name the decimal mark: ${option("decimal", "point")} or ${
-          option("decimal", "comma")
-        }.`;
+        `numbers do not settle it. Name the decimal mark: ${option("decimal", "point")} ` +
+        `or ${option("decimal", "comma")}.`;
       this.#ambiguous.push(cells = { marks, mark, rows: [], refusal: refuse(i, field, wayOut) });
     }
     cells.rows.push(start + i);

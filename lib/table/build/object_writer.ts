@@ -102,7 +102,9 @@ export class ObjectWriter {
   }
 }
 
-/** A plain value as a cell. A 64-bit whole number keeps every digit, and a date becomes ISO text. */
+/**
+ * A plain value as a cell. A 64-bit whole number keeps every digit, and a date becomes ISO text.
+ */
 export function toCell(value: unknown): Cell {
   if (typeof value === "bigint") return String(value);
   return value instanceof Date ? value.toJSON() : value as Cell;

@@ -38,7 +38,8 @@ export class Origins {
     const { source, start, numbers, lines } = this.#batches.findLast((b) => b.start <= index)!;
     const at = (run: CompactList): number =>
       typeof run === "number" ? run + index - start : run[index - start];
-    const [row, line] = [at(numbers), at(lines ?? numbers)];
+    const row = at(numbers);
+    const line = at(lines ?? numbers);
     return `${source.name}, row ${row}${line === row ? "" : ` (line ${line})`}`;
   }
 }

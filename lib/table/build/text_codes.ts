@@ -54,7 +54,9 @@ export class TextCodes {
     }
   }
 
-  /** Goes on while each text is the last one or above it, as `c10` is above `c9`. Returns the row. */
+  /**
+   * Goes on while each text is the last one or above it, as `c10` is above `c9`. Returns the row.
+   */
   #encodeRising(rows: readonly (readonly Cell[])[], field: number, found: Int32Array): number {
     const { texts } = this;
     let last = texts[texts.length - 1];

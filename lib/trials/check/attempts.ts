@@ -12,7 +12,8 @@ export function lastAttempts(frame: Frame, cells: Codes, status: Int32Array): In
   const last = new Int32Array(frame.length);
   for (let row = 0; row < last.length; row++) last[row] = row;
 
-  const [trials, attempts] = [labelColumn(frame, "trial"), labelColumn(frame, "attempt")];
+  const trials = labelColumn(frame, "trial");
+  const attempts = labelColumn(frame, "attempt");
   if (!trials && !attempts) return last;
   const keys = combine(cells, trials);
   const attemptOf = (row: number): number => (attempts?.at(row) ?? 1) as number;
@@ -47,11 +48,10 @@ export function lastAttempts(frame: Frame, cells: Codes, status: Int32Array): In
       if (i > 0 && !isExcluded(status[rows[i - 1]])) {
         throw new ParityError(
           "invalid_attempts",
-          `${frame.where(row)}: attempt ${attempt} follows ${frame.where(rows[i - 1])}, whose ` +
-            `status is ${
-              statusName(status[rows[i - 1]])
-            }. Only infrastructure failures are retried. ` +
-            `If these are repeats, say ${option("column", "trial=attempt")}.`,
+          `${frame.where(row)}: attempt ${attempt} follows ${frame.where(rows[i - 1])}, ` +
+            `whose status is ${statusName(status[rows[i - 1]])}. Only infrastructure ` +
+            "failures are retried. If these are repeats, say " +
+            `${option("column", "trial=attempt")}.`,
           { attempt },
         );
       }

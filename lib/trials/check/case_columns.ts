@@ -9,7 +9,8 @@ export type AgreedValues = { perKey: Labels; hasBlanks: boolean } | { conflict: 
 
 /** Each key's value in a column. A blank agrees with anything. */
 export function agreedValues(column: Labels, keys: Codes): AgreedValues {
-  const [codes, keyOf] = [column.codes, keys.codes];
+  const codes = column.codes;
+  const keyOf = keys.codes;
   const perKey = new Int32Array(keys.count);
   let hasBlanks = false;
   for (let row = 0; row < codes.length; row++) {

@@ -65,9 +65,8 @@ export function copiesWarning(copyOf: Labels | undefined): Notice[] {
   if (!copies?.length) return [];
   const inputs = new Set(copies).size;
   const text =
-    `${count(copies.length, "case")} share ${
-      count(inputs, "input")
-    }, and cases with the same input count as ` +
-    "one family. If they are independent, give each its own value in a family column.";
+    `${count(copies.length, "case")} share ${count(inputs, "input")}, and cases with the ` +
+    "same input count as one family. If they are independent, give each its own value in " +
+    "a family column.";
   return [notice("copied_inputs", text, { cases: copies.length, inputs })];
 }

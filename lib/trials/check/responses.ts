@@ -39,10 +39,9 @@ export function dropReplayedResponses(
     if (lastAttempt[row] >= 0 && lastAttempt[lastAttempt[row]] < 0) lastAttempt[row] = -1;
   }
   const text =
-    `${
-      count(dropped, "row repeats", "rows repeat")
-    } the response_id of an earlier trial, so each ` +
-    "such response counts as one trial. Turn off response caching to measure repeats.";
+    `${count(dropped, "row repeats", "rows repeat")} the response_id of an earlier trial, ` +
+    "so each such response counts as one trial. Turn off response caching to measure " +
+    "repeats.";
   return [notice("replayed_responses", text, { rows: dropped })];
 }
 

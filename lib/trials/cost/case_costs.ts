@@ -41,7 +41,10 @@ export interface CaseCosts {
 /** Whose cost to reduce, and on which cases. */
 export interface CaseCostOptions {
   system: string;
-  /** An unpriced failure, or an unexplained 0, costs the candidate its mean, and the incumbent nothing. */
+  /**
+   * An unpriced failure, or an unexplained 0, costs the candidate its mean, and the incumbent
+   * nothing.
+   */
   arm: Arm;
   /** Use only the variants that this system attempted too. */
   pairedWith?: string;
@@ -64,7 +67,8 @@ export function costPerCase(scored: Scored, costs: RowCosts, options: CaseCostOp
   const perCaseValues = (): Float64Array => new Float64Array(cases.count);
   const [cost, accepted, reviewMinutes, retry] = Array.from(Array(4), perCaseValues);
   const firstPass = recovered ? perCaseValues() : accepted;
-  const [unpriced, assumed] = [new Int32Array(cases.count), new Int32Array(cases.count)];
+  const unpriced = new Int32Array(cases.count);
+  const assumed = new Int32Array(cases.count);
   const partValues = costs.parts.map(([, values]) => values);
   const partTotals = costs.parts.map(([part]) => part === "retry" ? retry : perCaseValues());
   const bareZeros = new Int32Array(cases.count);
@@ -142,10 +146,8 @@ function weighRows(
   { system, pairedWith = system }: CaseCostOptions,
 ): { rows: Int32Array; weights: Float64Array } {
   const { variants, cases } = scored.layout;
-  const [own, other] = [
-    tallySystem(scored, system).attempted,
-    tallySystem(scored, pairedWith).attempted,
-  ];
+  const own = tallySystem(scored, system).attempted;
+  const other = tallySystem(scored, pairedWith).attempted;
   const counts = new Int32Array(variants.count);
   let isAllPaired = true;
   for (let v = 0; v < counts.length; v++) {
@@ -163,7 +165,8 @@ function weighRows(
 
 /** Of the calls that went through; NaN if none has a price. */
 function meanPricedCost(rows: Int32Array, { frame }: Scored, costs: RowCosts): number {
-  let [total, priced] = [0, 0];
+  let total = 0;
+  let priced = 0;
   for (let i = 0; i < rows.length; i++) {
     if (
       costs.gap[rows[i]] !== 0 || costs.isBareZero[rows[i]] || isExcluded(frame.status[rows[i]])

@@ -49,12 +49,9 @@ export function requirePrice(prices: Prices, name: string): ModelPrice {
   if (found) return found.price;
   throw new ParityError(
     "unknown_cost",
-    `${quote(name)} has no price.${
-      suggest(name, prices.models.map(({ id }) => id))
-    } Name a model ` +
-      `that \`parity prices\` lists with ${option("model")}, or give its price with ${
-        option("priceFile")
-      }.`,
+    `${quote(name)} has no price.${suggest(name, prices.models.map(({ id }) => id))} Name ` +
+      `a model that \`parity prices\` lists with ${option("model")}, or give its price with ` +
+      `${option("priceFile")}.`,
     { name },
   );
 }
@@ -96,9 +93,8 @@ function wayOfCounting(
   const inferred = (part: string, whole: string): Notice =>
     notice(
       "inferred_counting",
-      `${
-        quote(system)
-      } has more ${part} than ${whole} tokens on some rows, so all its ${whole} counts are read as leaving those out.`,
+      `${quote(system)} has more ${part} than ${whole} tokens on some rows, so all its ` +
+        `${whole} counts are read as leaving those out.`,
       { system, part },
     );
   const warnings = [

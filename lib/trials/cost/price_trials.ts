@@ -48,8 +48,9 @@ interface PricedColumns {
 
 /**
  * The trials with `cost_model` filled from their tokens, or per call, so that every analysis prices
- * them. The model is `model_used`, or else the system's name. A billed `usage.cost` is taken as it is. A row that cannot be priced keeps
- * its recorded cost, or stays unknown. Gaps become warnings of every later result.
+ * them. The model is `model_used`, or else the system's name. A billed `usage.cost` is taken as it
+ * is. A row that cannot be priced keeps its recorded cost, or stays unknown. Gaps become warnings
+ * of every later result.
  *
  * ```ts
  * import { acceptedTaskCost, loadPrices, priceTrials, trialsFrom } from "@parity-kit/parity";
@@ -145,10 +146,9 @@ function priceCalls(
     ),
     unsplit > 0 && notice(
       "recorded_total",
-      `The recorded cost_usd stands for ${some(unsplit)}, since a total may hold more than the ` +
-        `model. If it is the model's cost alone, reprice it with ${
-          option("column", "cost_model=cost_usd")
-        }.`,
+      `The recorded cost_usd stands for ${some(unsplit)}, since a total may hold more ` +
+        "than the model. If it is the model's cost alone, reprice it with " +
+        `${option("column", "cost_model=cost_usd")}.`,
       about,
     ),
     overpriced > 0 && notice(

@@ -19,7 +19,9 @@ export interface RowCosts {
   /** 0, or why the cost is unknown, as a place in `reasons`. */
   gap: Uint8Array;
   reasons: string[];
-  /** 1 where an answer is recorded at $0, with nothing to show that it was free or that it was not. */
+  /**
+   * 1 where an answer is recorded at $0, with nothing to show that it was free or that it was not.
+   */
   isBareZero: Uint8Array;
   /** Dollars that went on grading for the evaluation alone, and so are no part of `known`. */
   grading: Float64Array | undefined;
@@ -31,9 +33,14 @@ export interface RowCosts {
 export interface CostRules {
   /** Dollars per hour of human review. Without it, `review_minutes` leaves the cost unknown. */
   reviewRate?: number;
-  /** The grader also runs in production, so `cost_grader` is part of a task's cost. Default: false. */
+  /**
+   * The grader also runs in production, so `cost_grader` is part of a task's cost. Default: false.
+   */
   gradingInProduction?: boolean;
-  /** The most that one of the candidate's tasks can cost, in dollars. A dearer trial voids a saving. Default: 20 times its mean, or its costliest task. */
+  /**
+   * The most that one of the candidate's tasks can cost, in dollars. A dearer trial voids a saving.
+   * Default: 20 times its mean, or its costliest task.
+   */
   costCap?: number;
 }
 
@@ -45,8 +52,8 @@ const ROUNDING = 0.01;
 
 /**
  * Prices each row: `cost_usd`, or else the sum of the parts, plus review minutes at `reviewRate`
- * dollars an hour where no `cost_review` prices them. A blank is unknown, never 0. So is a 0
- * beside tokens or a cache flag, unless the row is marked `free`: harnesses write that for no price.
+ * dollars an hour where no `cost_review` prices them. A blank is unknown, never 0. So is a 0 beside
+ * tokens or a cache flag, unless the row is marked `free`: harnesses write that for no price.
  */
 export function costPerRow(
   frame: TrialFrame,
@@ -70,9 +77,14 @@ export function costPerRow(
     "a cost of 0 beside tokens or a cache flag is no price",
     ...given.map((part) => `cost_${part} is blank`),
   ];
-  const [NO_TOTAL, NO_MINUTES, NO_RATE, NO_PRICE, FIRST_PART] = [1, 2, 3, 4, 5];
+  const NO_TOTAL = 1;
+  const NO_MINUTES = 2;
+  const NO_RATE = 3;
+  const NO_PRICE = 4;
+  const FIRST_PART = 5;
 
-  const [known, unsplit] = [new Float64Array(frame.length), new Float64Array(frame.length)];
+  const known = new Float64Array(frame.length);
+  const unsplit = new Float64Array(frame.length);
   const review = minutes && (billedReview?.slice() ?? new Float64Array(frame.length).fill(NaN));
   const gap = new Uint8Array(frame.length);
   const pricesTheCall = given.includes("model");
@@ -83,7 +95,8 @@ export function costPerRow(
   for (let row = 0; row < frame.length; row++) {
     // A call that broke leaves the later parts blank, because it never reached them.
     const isCutShort = isExcluded(frame.status[row]);
-    let [sum, blank] = [0, pricesTheCall ? 0 : NO_TOTAL];
+    let sum = 0;
+    let blank = pricesTheCall ? 0 : NO_TOTAL;
     for (let p = 0; p < columns.length; p++) {
       if (!Number.isNaN(columns[p][row])) sum += columns[p][row];
       else if (isCutShort ? p === 0 : columns[p] !== billedReview || !minutes) {
@@ -121,10 +134,8 @@ export function costPerRow(
 function totalBelowParts(frame: TrialFrame, row: number, parts: number): ParityError {
   return new ParityError(
     "conflicting_values",
-    `${frame.where(row)}: cost_usd is ${
-      numberColumn(frame, "cost_usd")![row]
-    }, less than its parts, ` +
-      `which add up to ${Number(parts.toPrecision(6))}. cost_usd is the total; if it is the ` +
-      `model's cost alone, say ${option("column", "cost_model=cost_usd")}.`,
+    `${frame.where(row)}: cost_usd is ${numberColumn(frame, "cost_usd")![row]}, less than ` +
+      `its parts, which add up to ${Number(parts.toPrecision(6))}. cost_usd is the total; ` +
+      `if it is the model's cost alone, say ${option("column", "cost_model=cost_usd")}.`,
   );
 }

@@ -29,7 +29,9 @@ export function rowUsageReader(
   };
 }
 
-/** Per row: 1 if it counts any token or is marked as cached, so that a call was made or replayed. */
+/**
+ * Per row: 1 if it counts any token or is marked as cached, so that a call was made or replayed.
+ */
 export function rowsWithTokens(frame: Frame): Uint8Array {
   const found = new Uint8Array(frame.length);
   for (const [name, column] of frame.columns) {

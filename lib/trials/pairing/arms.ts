@@ -22,7 +22,9 @@ export function otherArm(arm: Arm): Arm {
   return arm === "incumbent" ? "candidate" : "incumbent";
 }
 
-/** The system that this name means: the one spelled so, or else the one that differs only in case. */
+/**
+ * The system that this name means: the one spelled so, or else the one that differs only in case.
+ */
 export function requireSystem(systems: readonly string[], name: string, flag: string): string {
   const found = findName(systems, name);
   if (found !== undefined) return found;
@@ -71,9 +73,8 @@ export function requireArms(scored: Scored, named: Partial<ByArm<string>>): ByAr
     systems.length === 1
       ? `All trials are of one system, ${quote(systems[0])}, and a paired difference needs two. ` +
         "Add the other's results; if two files name the same system, use NAME=FILE."
-      : `Say which systems to compare with ${option("incumbent", "NAME")} ${
-        option("candidate", "NAME")
-      }. ` +
-        `The trials have ${count(systems.length, "system")}: ${listOf(systems)}.`,
+      : `Say which systems to compare with ${option("incumbent", "NAME")} ` +
+        `${option("candidate", "NAME")}. The trials have ` +
+        `${count(systems.length, "system")}: ${listOf(systems)}.`,
   );
 }

@@ -93,12 +93,9 @@ export function otherModelWarnings(found: ByArm<OtherModels>, systems: ByArm<str
   return ARMS.filter((arm) => !found[arm].isDeclared).map((arm) => {
     const { share, models } = found[arm];
     const text = `${percent(share)} of the answers of ${quote(systems[arm])} came from ` +
-      `${
-        listOf(models.map(({ model }) => model))
-      }, the other system's model, so they count against a pass. ` +
-      `If that fallback is part of the system, allow its share with ${
-        option("fallback", "SHARE")
-      }.`;
+      `${listOf(models.map(({ model }) => model))}, the other system's model, so they count ` +
+      "against a pass. If that fallback is part of the system, allow its share with " +
+      `${option("fallback", "SHARE")}.`;
     return notice("other_model", text, { system: systems[arm], share });
   });
 }

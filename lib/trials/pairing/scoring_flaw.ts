@@ -24,7 +24,8 @@ export function scoringFlaw(scored: Scored, systems: ByArm<string>): string | nu
     !rows.incumbent.some((row) => quality[row] > HOPELESS) &&
     rows.incumbent.some((row) => quality[row] >= 0)
   ) {
-    return "every score of the incumbent is in the worst tenth of the range, so matching it shows nothing";
+    return "every score of the incumbent is in the worst tenth of the range, so matching it " +
+      "shows nothing";
   }
   const differing = ["scorer_hash", "criteria_hash"].find((name) => {
     const codes = labelColumn(frame, name)?.codes;

@@ -31,7 +31,8 @@ export const CASE_COLUMNS = [
 ] as const;
 
 /** The codes of a yes-or-no column. */
-export const [NO, YES] = [1, 2];
+export const NO = 1;
+export const YES = 2;
 
 const FLAG: LabelRule = { type: "label", read: readFlag, values: [false, true] };
 export const NAME: LabelRule = { type: "label", refuseLookalikes: true };
@@ -140,9 +141,8 @@ function readSystem(text: string): string {
     return nameOr(["incumbent", "candidate"])(text);
   }
   throw new BadCell(
-    `That looks like a prompt, not a name. Say which column names the system: ${
-      option("column", "system=THEIRS")
-    }.`,
+    "That looks like a prompt, not a name. Say which column names the system: " +
+      `${option("column", "system=THEIRS")}.`,
   );
 }
 
@@ -151,11 +151,9 @@ function readStatus(text: string, context: CellContext): string {
   if (STATUSES.some((status) => status === word)) return word;
   if (word === "success" || word === "completed") return "ok";
   throw new BadCell(
-    `Say what it means with ${
-      option("status", `${listOf([text])}=OURS`)
-    }, where OURS is ok, an output failure ` +
-      `that scores the bottom (${listOf(OUTPUT_FAILURES)}) or an infrastructure failure that is ` +
-      `left out (${listOf(INFRASTRUCTURE_FAILURES)}).`,
+    `Say what it means with ${option("status", `${listOf([text])}=OURS`)}, where OURS is ` +
+      `ok, an output failure that scores the bottom (${listOf(OUTPUT_FAILURES)}) or an ` +
+      `infrastructure failure that is left out (${listOf(INFRASTRUCTURE_FAILURES)}).`,
   );
 }
 

@@ -124,9 +124,8 @@ export function keepMetric(frame: Frame, metric: string): Frame | undefined {
   const offered = columns[0].values.slice(1).map(String);
   throw new ParityError(
     "unknown_name",
-    `No row is of the metric ${quote(metric)}.${suggest(metric, offered)} The ${
-      columns[0].name
-    } column has: ${listOf(offered, 12)}.`,
+    `No row is of the metric ${quote(metric)}.${suggest(metric, offered)} The ` +
+      `${columns[0].name} column has: ${listOf(offered, 12)}.`,
     { metric },
   );
 }
@@ -135,13 +134,10 @@ export function keepMetric(frame: Frame, metric: string): Frame | undefined {
 export function mixedMetrics({ name, values }: Labels): ParityError {
   return new ParityError(
     "ambiguous_input",
-    `Each case has a row for each ${name} (${
-      listOf(values.slice(1), 6)
-    }), and a mean of different metrics hides a loss in one. ` +
-      `Read one with ${option("metric", `${values[1]}`)}, or see each with ${
-        option("by", name)
-      }. ` +
-      `If they are repeats, say ${option("column", `trial=${name}`)}.`,
+    `Each case has a row for each ${name} (${listOf(values.slice(1), 6)}), and a mean of ` +
+      "different metrics hides a loss in one. Read one with " +
+      `${option("metric", `${values[1]}`)}, or see each with ${option("by", name)}. If they ` +
+      `are repeats, say ${option("column", `trial=${name}`)}.`,
     { column: name },
   );
 }
@@ -149,9 +145,10 @@ export function mixedMetrics({ name, values }: Labels): ParityError {
 function unexplainedError(where: string, name: string): ParityError {
   return new ParityError(
     "ambiguous_input",
-    `${where}: the ${name} column is set beside the worst score or none, so that may be no real score. ` +
-      `If the call or its grading broke, say ${option("status", `${name}=provider_error`)}; ` +
-      `if the score stands, say ${option("status", `${name}=ok`)}.`,
+    `${where}: the ${name} column is set beside the worst score or none, so that may be ` +
+      "no real score. If the call or its grading broke, say " +
+      `${option("status", `${name}=provider_error`)}; if the score stands, say ` +
+      `${option("status", `${name}=ok`)}.`,
     { column: name },
   );
 }

@@ -50,7 +50,8 @@ export function familyMeans(
   group: Group,
 ): FamilyValues & { values: Float64Array; weights: Float64Array } {
   const { cases, familyOf, families } = group;
-  const [values, weights] = [new Float64Array(families), new Float64Array(families)];
+  const values = new Float64Array(families);
+  const weights = new Float64Array(families);
   for (let i = 0; i < cases.length; i++) {
     const value = perCase[cases[i]];
     if (Number.isNaN(value)) continue;

@@ -22,7 +22,9 @@ export interface Outcomes {
   isPassFail: boolean;
 }
 
-/** Acceptance comes from the `accepted` column, else from `acceptAt`, else from a pass/fail score. */
+/**
+ * Acceptance comes from the `accepted` column, else from `acceptAt`, else from a pass/fail score.
+ */
 export function scoreRows(frame: TrialFrame, scale: Scale, acceptAt?: number): Outcomes {
   const { scores, status, length } = frame;
   const { range: [low, high], lowerIsBetter } = scale;

@@ -24,9 +24,8 @@ export function resolveScale(options: Partial<Scale>, facts: TableFacts = { warn
   if (facts.lowerIsBetter && !lowerIsBetter) {
     throw new ParityError(
       "conflicting_options",
-      `The trials were read with lower scores as the better ones, and ${
-        option("lowerIsBetter")
-      } says otherwise.`,
+      "The trials were read with lower scores as the better ones, and " +
+        `${option("lowerIsBetter")} says otherwise.`,
     );
   }
   if (facts.relativeScores && (range[0] !== readIn[0] || range[1] !== readIn[1])) {
@@ -39,15 +38,16 @@ export function resolveScale(options: Partial<Scale>, facts: TableFacts = { warn
   if (facts.passFailWords && lowerIsBetter) {
     throw new ParityError(
       "conflicting_options",
-      `The scores say pass and fail, and ${
-        option("lowerIsBetter")
-      } would make fail the better one. Drop it.`,
+      `The scores say pass and fail, and ${option("lowerIsBetter")} would make fail the ` +
+        "better one. Drop it.",
     );
   }
   return { range, lowerIsBetter };
 }
 
-/** Writes a scale that is not the default into columns, so that the rows keep it wherever they go. */
+/**
+ * Writes a scale that is not the default into columns, so that the rows keep it wherever they go.
+ */
 export function recordScale(frame: Frame, declared: Partial<Scale>): void {
   const recorded = recordedScale(frame);
   const differs = (key: keyof Scale): boolean =>
@@ -57,9 +57,8 @@ export function recordScale(frame: Frame, declared: Partial<Scale>): void {
   if (conflict) {
     throw new ParityError(
       "conflicting_options",
-      `${option(conflict)} is ${declared[conflict]}, but the table's own column says ${
-        recorded[conflict]
-      }. Correct one of them.`,
+      `${option(conflict)} is ${declared[conflict]}, but the table's own column says ` +
+        `${recorded[conflict]}. Correct one of them.`,
     );
   }
   const set = (name: string, values: Label[]): void =>
@@ -81,9 +80,8 @@ export function recordedScale(frame: Frame): Partial<Scale> {
     if (other < 0) return column?.at(0) ?? undefined;
     throw new ParityError(
       "conflicting_values",
-      `${frame.where(other)} has another ${name} than ${
-        frame.where(0)
-      }. Scores on two scales cannot be compared.`,
+      `${frame.where(other)} has another ${name} than ${frame.where(0)}. Scores on two ` +
+        "scales cannot be compared.",
       { name },
     );
   });
@@ -119,10 +117,9 @@ export function requireScoresInRange(
     if ((scores[row] < low || scores[row] > high) && isOk(status[row])) {
       throw new ParityError(
         "invalid_cell",
-        `${frame.where(row)}: score is ${
-          quote(scores[row])
-        }, outside the range ${low} to ${high}. ` +
-          `Declare the lowest and highest possible score with ${option("range", "LOW,HIGH")}.`,
+        `${frame.where(row)}: score is ${quote(scores[row])}, outside the range ${low} to ` +
+          `${high}. Declare the lowest and highest possible score with ` +
+          `${option("range", "LOW,HIGH")}.`,
         { low, high },
       );
     }
@@ -170,6 +167,7 @@ export function toScoreBounds(
   bounds: { lower: number; upper: number },
   scale: Scale,
 ): { lower: number; upper: number } {
-  const [a, b] = [toScoreDifference(bounds.lower, scale), toScoreDifference(bounds.upper, scale)];
+  const a = toScoreDifference(bounds.lower, scale);
+  const b = toScoreDifference(bounds.upper, scale);
   return scale.lowerIsBetter ? { lower: b, upper: a } : { lower: a, upper: b };
 }

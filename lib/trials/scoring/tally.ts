@@ -43,7 +43,8 @@ function addUp(source: Scored, rows: Int32Array): Tally {
   const sum = new Float64Array(variants.count);
   // On pass/fail scores a square is the score itself.
   const sumOfSquares = source.isPassFail ? sum : new Float64Array(variants.count);
-  let [isAcceptanceKnown, mostRepeats] = [true, 0];
+  let isAcceptanceKnown = true;
+  let mostRepeats = 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rows[i];
     if (lastAttempt[row] !== row) continue;

@@ -39,7 +39,9 @@ export function initialState({ rows, goal, span }: ExplorerData, row = 0): Explo
   return { row, margin: goal.margin * span, power: goal.power, alpha: goal.alpha, sd };
 }
 
-/** What the explorer shows, from the library's own sizing code. The saved page starts with it too. */
+/**
+ * What the explorer shows, from the library's own sizing code. The saved page starts with it too.
+ */
 export function explore(
   data: ExplorerData,
   state: ExplorerState,

@@ -1,7 +1,10 @@
 import { integer } from "../../core/format.ts";
 
 const HEIGHT = 240;
-const [LEFT, RIGHT, TOP, BOTTOM] = [42, 18, 26, 40];
+const LEFT = 42;
+const RIGHT = 18;
+const TOP = 26;
+const BOTTOM = 40;
 const POINTS = 80;
 
 /**

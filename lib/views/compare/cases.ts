@@ -13,9 +13,8 @@ export function wordCases({ rows, settings, denominators, isFromReceipt }: Cases
   return {
     title: "Cases",
     headline: isCut
-      ? `The ${integer(rows.length)} cases on which the candidate does worst, of ${
-        integer(denominators.cases)
-      }.`
+      ? `The ${integer(rows.length)} cases on which the candidate does worst, of ` +
+        `${integer(denominators.cases)}.`
       : `All ${count(rows.length, "case")}, largest losses first.`,
     tone: "plain",
     findings: [],

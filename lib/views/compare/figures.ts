@@ -45,9 +45,8 @@ export function compareFigures(
     };
   });
   const told = (row: TestedDifference): string =>
-    `${row.name}: ${interval(row, (value) => difference(value, settings))}, ${
-      RESULT_CELLS[row.result].text
-    }`;
+    `${row.name}: ${interval(row, (value) => difference(value, settings))}, ` +
+    `${RESULT_CELLS[row.result].text}`;
   return intervalFigures(intervals, {
     axis: "Candidate minus incumbent",
     format: (value) => plain(value),

@@ -17,7 +17,10 @@ import {
 import { sentences } from "../wording.ts";
 import { wordCompare } from "./words.ts";
 
-/** Quality, cost and size in one answer, told on the row that decides: the first one, unless another is worse. */
+/**
+ * Quality, cost and size in one answer, told on the row that decides: the first one, unless another
+ * is worse.
+ */
 export function comparisonAnswer(
   comparison: CompareResult,
   all: readonly AnyResult[],
@@ -44,9 +47,8 @@ export function comparisonAnswer(
     value: signed(row.difference),
     detail: row.lower === null
       ? `No bounds: ${row.reason}`
-      : `${level(settings.alpha)} interval ${interval(row, signed)}, over ${
-        integer(row.cases)
-      } cases`,
+      : `${level(settings.alpha)} interval ${interval(row, signed)}, over ` +
+        `${integer(row.cases)} cases`,
     tone: RESULT_CELLS[row.result].tone,
   }];
   if (cost) {
@@ -63,9 +65,8 @@ export function comparisonAnswer(
     figures.push({
       label: `Holdout needed${on}`,
       value: `${integer(needed.families)} families`,
-      detail: `for ${
-        size!.settings.difference === 0 ? "an equal" : "the assumed"
-      } candidate to pass at a margin of ${plain(size!.settings.margin)}`,
+      detail: `for ${size!.settings.difference === 0 ? "an equal" : "the assumed"} candidate to ` +
+        `pass at a margin of ${plain(size!.settings.margin)}`,
       tone: "plain",
     });
   }

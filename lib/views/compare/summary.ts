@@ -9,9 +9,8 @@ export function wordSummary({ rows, settings, denominators }: SummaryResult): Wo
   const systems = [...new Set(rows.map((row) => row.system))];
   const isAlone = systems.length === 1;
   const means = rows.map((row) =>
-    `${score(row.mean, settings)} ${
-      rows.length > 1 ? `on ${row.name}` : `over ${count(row.cases, "case")}`
-    }`
+    `${score(row.mean, settings)} ` +
+    `${rows.length > 1 ? `on ${row.name}` : `over ${count(row.cases, "case")}`}`
   );
   const excluded = rows.reduce((total, row) => total + row.excluded, 0);
   return {

@@ -31,11 +31,11 @@ export function wordCompare(result: CompareResult): Wording {
       ...sentences(
         unequalFamilies(rows),
         rows.length > 3 && overall === "inconclusive" &&
-          `Each row is tested on its own cases. If the rows are only topics, ${
-            option("by", "none")
-          } pools them.`,
+          "Each row is tested on its own cases. If the rows are only topics, " +
+            `${option("by", "none")} pools them.`,
         overall === "non_inferior" && rows.some((row) => row.result !== "non_inferior") &&
-          "Core decides, as at the gate. Any other bank but frontier can rule a candidate out, by showing it worse.",
+          "Core decides, as at the gate. Any other bank but frontier can rule a candidate " +
+            "out, by showing it worse.",
         ...gapFindings(result),
       ),
     ],
@@ -43,7 +43,8 @@ export function wordCompare(result: CompareResult): Wording {
     notes: [
       ...sentences(
         isClean(result) &&
-          "Every trial was scored: neither arm has an output failure, an exclusion or a missing trial.",
+          "Every trial was scored: neither arm has an output failure, an exclusion or a " +
+            "missing trial.",
         slice &&
           `Worst slice: ${slice.column} ${slice.value}, ` +
             `at ${difference(slice.difference, settings)} over ${count(slice.cases, "case")}. ` +
@@ -53,7 +54,8 @@ export function wordCompare(result: CompareResult): Wording {
       ),
       ...reliabilityNotes(result.reliability),
       ...leftOutNotes(result.denominators),
-      `Differences are ${settings.candidate} (candidate) minus ${settings.incumbent} (incumbent). ` +
+      `Differences are ${settings.candidate} (candidate) minus ${settings.incumbent} ` +
+      "(incumbent). " +
       scaleNote(settings),
       "This is exploratory, not a gate: the margin and the rows were not fixed in advance.",
     ],
@@ -61,11 +63,12 @@ export function wordCompare(result: CompareResult): Wording {
       "Trials are averaged to wordings and wordings to cases, in each arm, and the difference is " +
       "the mean over cases. Families are the independent units. An output failure scores the " +
       "worst end of the range; an infrastructure failure is left out and counted.",
-      `Each bound is one-sided at alpha ${plain(settings.alpha)}, and is the more cautious of a ` +
-      "cluster-robust t bound (CR2) and a score bound that allows for total failures not yet " +
-      "seen, wherever they could hide. Its error rate is measured by simulation, not proved. A row is non-inferior only if " +
-      "it stays so with excluded and missing trials counted against the candidate. The " +
-      "paired t interval and the median decide nothing.",
+      `Each bound is one-sided at alpha ${plain(settings.alpha)}, and is the more ` +
+      "cautious of a cluster-robust t bound (CR2) and a score bound that allows for total " +
+      "failures not yet seen, wherever they could hide. Its error rate is measured by " +
+      "simulation, not proved. A row is non-inferior only if it stays so with excluded " +
+      "and missing trials counted against the candidate. The paired t interval and the " +
+      "median decide nothing.",
     ],
   };
 }
@@ -108,7 +111,8 @@ function rowFinding(row: CompareRow, { rows, settings }: CompareResult): string 
 
 function settling(row: CompareRow, settings: Settings): string {
   if (row.familiesToSettle === null) {
-    return "The difference is so close to the margin that no practical number of families would settle it.";
+    return "The difference is so close to the margin that no practical number of families would " +
+      "settle it.";
   }
   const isWithin = row.difference! * (settings.lowerIsBetter ? -1 : 1) > -settings.margin;
   const rounded = Number(plain(row.familiesToSettle, 2));
@@ -128,11 +132,9 @@ function unequalFamilies(rows: readonly CompareRow[]): string | undefined {
   return `The ${integer(row.cases)} cases${where} settle little, because evidence is counted in ` +
     `families: ${count(row.families, "family", "families")}, the largest with ` +
     `${percent(row.largestFamilyShare)} of the cases, weigh as much as ` +
-    `${decimal(row.effectiveFamilies, 1)} equal ones. A family is a set of near-duplicates. If ` +
-    `these are topics, such as repositories or subjects, say ${
-      option("column", "request_type=family")
-    }, and ` +
-    "each case will count on its own.";
+    `${decimal(row.effectiveFamilies, 1)} equal ones. A family is a set of near-duplicates. ` +
+    "If these are topics, such as repositories or subjects, say " +
+    `${option("column", "request_type=family")}, and each case will count on its own.`;
 }
 
 function gapFindings({ rows, settings }: CompareResult): string[] {

@@ -58,18 +58,15 @@ export function wordCost(result: CostResult): Wording {
         (row) => row.reason,
         (unknown, reason) => {
           const names = [...new Set(unknown.map((row) => row.system))];
-          return `The cost per accepted task of ${
-            series(names)
-          } is unknown, and no saving is claimed: ${reason}.`;
+          return `The cost per accepted task of ${series(names)} is unknown, and no saving is ` +
+            `claimed: ${reason}.`;
         },
       ),
       ...sentences(
         loose &&
-          `The bound allows for rare tasks that cost up to ${
-            dollars(loose.ceiling)
-          }, which a sample can miss. If a limit keeps them cheaper, ${
-            option("costCap", "DOLLARS")
-          } tightens it.`,
+          `The bound allows for rare tasks that cost up to ${dollars(loose.ceiling)}, ` +
+            "which a sample can miss. If a limit keeps them cheaper, " +
+            `${option("costCap", "DOLLARS")} tightens it.`,
       ),
     ],
     tables: [...spendTables(result), ...timeTables(result)],
@@ -81,30 +78,29 @@ export function wordCost(result: CostResult): Wording {
               ? "count against the claim: at its mean for the candidate, at 0 for the incumbent."
               : "count at the system's mean."),
         grading > 0 &&
-          `Grading cost the evaluation ${
-            dollars(grading)
-          }, which is no part of a task's cost. If the grader runs in production too, say ${
-            option("gradingInProduction")
-          }.`,
+          `Grading cost the evaluation ${dollars(grading)}, which is no part of a task's ` +
+            "cost. If the grader runs in production too, say " +
+            `${option("gradingInProduction")}.`,
         isUneven &&
-          "Each case counts equally, so with uneven repeats the cost is not just spend over accepted.",
+          "Each case counts equally, so with uneven repeats the cost is not just spend " +
+            "over accepted.",
         rows.every((row) => row.timed === 0) && "Time needs a latency_ms column.",
         rows.every((row) => row.reviewMinutes === null)
           ? "Human review is not counted: that needs a review_minutes column."
           : settings.reviewRate !== null && `Review costs ${dollars(settings.reviewRate)} an hour.`,
         rows.every((row) => row.models.length === 0) && "Fallback models need a model_used column.",
         ratios.length === 0 && new Set(rows.map((row) => row.system)).size > 1 &&
-          `Each system is costed on its own cases. For a paired ratio, name two with ${
-            option("incumbent")
-          } and ${option("candidate")}.`,
+          "Each system is costed on its own cases. For a paired ratio, name two with " +
+            `${option("incumbent")} and ${option("candidate")}.`,
       ),
       ...leftOutNotes(result.denominators),
     ],
     method: [
-      "Accepted-task cost is all spend (model, tool, retrieval, retry, human review, and grading that runs in production) " +
-      "over accepted tasks, reduced by the same means as scores on the cases that both arms " +
-      "attempted. The ratio has Fieller's interval over families, with its upper end widened for rare costly tasks up to a stated ceiling. An unknown cost is never taken " +
-      "as zero.",
+      "Accepted-task cost is all spend (model, tool, retrieval, retry, human review, and " +
+      "grading that runs in production) over accepted tasks, reduced by the same means as " +
+      "scores on the cases that both arms attempted. The ratio has Fieller's interval " +
+      "over families, with its upper end widened for rare costly tasks up to a stated " +
+      "ceiling. An unknown cost is never taken as zero.",
     ],
   };
 }
@@ -120,15 +116,12 @@ function costHeadline({ rows, ratios, settings, lacksParity }: CostResult): stri
     return whatRatioShows(row, ratios.length > 1 ? ` on ${row.bank}` : "") ?? [];
   });
   if (shown.length === 1 && ratios.length === 1) {
-    return `An accepted task costs ${
-      dollars(ratios[0].candidate)
-    } with ${settings.candidate} and ` +
-      `${dollars(ratios[0].incumbent)} with ${settings.incumbent}: ${shown[0]}.`;
+    return `An accepted task costs ${dollars(ratios[0].candidate)} with ${settings.candidate} ` +
+      `and ${dollars(ratios[0].incumbent)} with ${settings.incumbent}: ${shown[0]}.`;
   }
   if (shown.length > 0) {
-    return `Per accepted task, against ${settings.incumbent}, ${settings.candidate} is ${
-      shown.slice(0, 3).join("; ")
-    }` +
+    return `Per accepted task, against ${settings.incumbent}, ${settings.candidate} is ` +
+      `${shown.slice(0, 3).join("; ")}` +
       (shown.length > 3 ? `; see the table for ${integer(shown.length - 3)} more.` : ".");
   }
   if (ratios.length > 0) return `No saving can be claimed: ${ratios[0].reason}.`;

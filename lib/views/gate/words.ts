@@ -31,7 +31,8 @@ export function wordGate(result: GateResult): Wording {
   const { rules, settings, verdict, outcome, decidedBy } = result;
   const deciding = rules.find(({ name }) => name === decidedBy)!;
   const next = result.repeatAllowed
-    ? "One repeat is allowed: run only the excluded and missing trials again, and give the gate the same results with those filled in."
+    ? "One repeat is allowed: run only the excluded and missing trials again, and give the " +
+      "gate the same results with those filled in."
     : outcome === "promote"
     ? "Sign the receipt, and confirm on production traffic with parity monitor."
     : outcome === "limited_go"
@@ -42,9 +43,10 @@ export function wordGate(result: GateResult): Wording {
     headline: gateHeadline(result),
     tone: OUTCOME_TONES[outcome],
     findings: sentences(
-      `Verdict ${verdict}, outcome ${outcome}${
-        outcome === "promote" ? "." : `, settled by the ${decidedBy} rule. ${deciding.summary}`
-      }`,
+      `Verdict ${verdict}, outcome ${outcome}` +
+        `${
+          outcome === "promote" ? "." : `, settled by the ${decidedBy} rule. ${deciding.summary}`
+        }`,
       result.claim,
       next && `Next: ${next}`,
     ),
@@ -54,13 +56,11 @@ export function wordGate(result: GateResult): Wording {
       scaleNote(settings),
     ],
     method: [
-      "The rules were frozen before the holdout was run. Invalid evidence decides first, then any " +
-      "harm, then parity on every row together with a declared benefit. Each row's bound is " +
-      `one-sided at alpha ${
-        plain(settings.alpha)
-      }, counts families as the independent units, and ` +
-      "scores the candidate's lost trials at the bottom. Benefits share that alpha. The bound's " +
-      "error rate is measured by simulation, not proved.",
+      "The rules were frozen before the holdout was run. Invalid evidence decides first, " +
+      "then any harm, then parity on every row together with a declared benefit. Each " +
+      `row's bound is one-sided at alpha ${plain(settings.alpha)}, counts families as the ` +
+      "independent units, and scores the candidate's lost trials at the bottom. Benefits " +
+      "share that alpha. The bound's error rate is measured by simulation, not proved.",
     ],
   };
 }
@@ -78,9 +78,8 @@ export function gateAnswer(result: GateResult): Answer {
     verdict !== "invalid" && {
       label: `Quality on ${tightest.name}`,
       value: signed(tightest.difference),
-      detail: `${level(settings.alpha)} interval ${
-        interval(tightest, signed)
-      }, against a margin of ${plain(tightest.margin)}`,
+      detail: `${level(settings.alpha)} interval ${interval(tightest, signed)}, against a margin ` +
+        `of ${plain(tightest.margin)}`,
       tone: RESULT_CELLS[tightest.result].tone,
     },
     verdict === "pass" && cost?.ratio != null && {
@@ -92,9 +91,8 @@ export function gateAnswer(result: GateResult): Answer {
     {
       label: "Rules passed",
       value: `${applied.filter(({ result }) => result === "pass").length} of ${applied.length}`,
-      detail: `on ${
-        count(result.denominators.cases, "holdout case")
-      }; expires after ${result.expires}`,
+      detail: `on ${count(result.denominators.cases, "holdout case")}; expires after ` +
+        `${result.expires}`,
       tone: "plain",
     },
   ];
@@ -119,20 +117,21 @@ function gateHeadline(
     return `Promote: ${candidate} can replace ${incumbent} on ${on(parity)}.`;
   }
   if (outcome === "limited_go") {
-    return `Limited go: ${candidate} can replace ${incumbent} on ${
-      on(parity.filter((row) => row.isSegment))
-    } only.`;
+    return `Limited go: ${candidate} can replace ${incumbent} on ` +
+      `${on(parity.filter((row) => row.isSegment))} only.`;
   }
   if (outcome === "shadow") {
     return verdict === "pass"
       ? `Shadow: ${candidate} is as good as ${incumbent}, but no benefit is shown yet.`
       : `Shadow: no harm was seen, but ${candidate} is not shown to be as good as ${incumbent}.`;
   }
-  return `Hold: keep ${incumbent}, because ${candidate} ${
-    decidedBy === "benefit"
-      ? "shows no benefit worth the change"
-      : "does harm that the contract rules out"
-  }.`;
+  return `Hold: keep ${incumbent}, because ${candidate} ` +
+    `${
+      decidedBy === "benefit"
+        ? "shows no benefit worth the change"
+        : "does harm that the contract rules out"
+    }` +
+    ".";
 }
 
 function gateTables(result: GateResult): TableView[] {

@@ -39,9 +39,8 @@ export function historyFigures({ sets, denominators: { runs } }: HistoryResult):
         (oldest > 1 ? ` These are the last ${MOST_DRAWN_RUNS} runs.` : ""),
       description: `${title}. ` +
         lines.slice(-4).map(({ set, points }) =>
-          `Set ${set}: ${
-            points.slice(-6).map((p) => `run ${p.run} ${format(p.candidate!)}`).join(", ")
-          }`
+          `Set ${set}: ` +
+          `${points.slice(-6).map((p) => `run ${p.run} ${format(p.candidate!)}`).join(", ")}`
         ).join("; "),
       legend: [...new Map(lines.map(({ label, color }) => [label, { label, color }])).values()],
       plot: (width) => ({

@@ -21,8 +21,8 @@ import { answerHtml, listHtml, sectionHtml } from "./section.ts";
 export interface ReportOptions extends AnalyseOptions, ReportLabels {}
 
 /**
- * One self-contained HTML page. Give it trials for the whole main job, or any results or a receipt, one section
- * each. It holds no private text unless `evidence` is set.
+ * One self-contained HTML page. Give it trials for the whole main job, or any results or a receipt,
+ * one section each. It holds no private text unless `evidence` is set.
  *
  * ```ts
  * import { readTrials, renderReport } from "@parity-kit/parity";

@@ -24,8 +24,8 @@ export interface Shown {
 }
 
 /**
- * Draws any result, receipt or Arquero table in a notebook; of a list of results, what they add up to.
- * Outside a notebook it draws nothing, and returns the HTML and the text.
+ * Draws any result, receipt or Arquero table in a notebook; of a list of results, what they add up
+ * to. Outside a notebook it draws nothing, and returns the HTML and the text.
  *
  * ```ts
  * import { show, sizeHoldout } from "@parity-kit/parity";

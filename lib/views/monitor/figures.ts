@@ -16,11 +16,10 @@ export function monitorFigures({ rows, settings }: MonitorResult): Figure[] {
     const color = COLORS[RESULT_CELLS[row.result].tone];
     const decided = row.decidedAt === null ? [] : [row.decidedAt];
     return {
-      caption:
-        `${row.name}: the bounds on the difference as requests came in. The verdict comes when the band first clears the margin.`,
-      description: `After ${integer(row.units)} units the bounds are ${
-        interval(row, (end) => difference(end, settings))
-      }.`,
+      caption: `${row.name}: the bounds on the difference as requests came in. The verdict comes ` +
+        "when the band first clears the margin.",
+      description: `After ${integer(row.units)} units the bounds are ` +
+        `${interval(row, (end) => difference(end, settings))}.`,
       plot: (width) => ({
         height: 260,
         marginLeft: 50,

@@ -20,7 +20,9 @@ export function wordMonitor(result: MonitorResult): Wording {
       ),
       ...result.gates.filter((gate) => gate.result === "fail").map(({ summary }) => summary),
       rows.some((row) => row.unscored > 0) &&
-        "Requests that the candidate did not score count against a pass, and many failed calls are a break. If only a sample is mirrored to it, keep only those requests in the log.",
+        "Requests that the candidate did not score count against a pass, and many failed " +
+          "calls are a break. If only a sample is mirrored to it, keep only those requests " +
+          "in the log.",
     ),
     tables: [
       ...tableView("Anytime-valid bounds", rows, {
@@ -41,20 +43,21 @@ export function wordMonitor(result: MonitorResult): Wording {
       }),
     ],
     notes: sentences(
-      "Look as often as you like. This is the verdict on the log as it stands, and later traffic can change it.",
+      "Look as often as you like. This is the verdict on the log as it stands, and later " +
+        "traffic can change it.",
       !settings.isTimed &&
-        "The log has no timestamp column, so its rows are taken to be in the order in which they came.",
+        "The log has no timestamp column, so its rows are taken to be in the order in " +
+          "which they came.",
       "A unit is the first request of a family. A pass must also hold over all the requests.",
       settings.live &&
         "The arms' requests are paired by start time, which relies on a randomised split.",
       scaleNote(settings),
     ),
     method: [
-      `The production test bets against the margin with ten fixed stakes, and decides when their mean capital reaches 1/${
-        plain(settings.alpha)
-      }. ` +
-      "A change detector starts a fresh bet at every request. " +
-      "By Ville's inequality, each error rate is then at most alpha however often anyone looks.",
+      "The production test bets against the margin with ten fixed stakes, and decides " +
+      `when their mean capital reaches 1/${plain(settings.alpha)}. A change detector ` +
+      "starts a fresh bet at every request. By Ville's inequality, each error rate is " +
+      "then at most alpha however often anyone looks.",
     ],
   };
 }
@@ -65,15 +68,13 @@ function monitorHeadline(
   const named = (result: string): string[] =>
     rows.filter((row) => row.result === result).map((row) => row.name);
   if (verdict === "pass") {
-    return `Pass: in production, ${candidate} is as good as ${incumbent}${
-      cost.result === "lower" ? ", and costs less" : ""
-    }.`;
+    return `Pass: in production, ${candidate} is as good as ` +
+      `${incumbent}${cost.result === "lower" ? ", and costs less" : ""}.`;
   }
   const drifted = rows.find((row) => row.hasDrifted);
   if (drifted) {
-    return `Fail: ${candidate} passed at first, but has since broken: by request ${
-      integer(drifted.brokeAt)
-    } it is shown worse.`;
+    return `Fail: ${candidate} passed at first, but has since broken: by request ` +
+      `${integer(drifted.brokeAt)} it is shown worse.`;
   }
   const broken = gates.filter(({ result }) => result === "fail");
   if (broken.some(({ stage }) => stage === "harm")) {
@@ -81,13 +82,13 @@ function monitorHeadline(
   }
   if (verdict === "fail") {
     return named("inferior").length > 0
-      ? `Fail: in production, ${candidate} is worse than ${incumbent} by more than the margin on ${
-        series(named("inferior"))
-      }.`
+      ? `Fail: in production, ${candidate} is worse than ${incumbent} by more than the ` +
+        `margin on ${series(named("inferior"))}.`
       : `Fail: in production, ${candidate} costs more than ${incumbent}.`;
   }
   if (broken.length > 0) {
-    return `Undecided: as it stands, this log cannot show that ${candidate} is as good as ${incumbent}.`;
+    return `Undecided: as it stands, this log cannot show that ${candidate} is as good as ` +
+      `${incumbent}.`;
   }
   return named("inconclusive").length > 0
     ? `Undecided so far: ${series(named("inconclusive"))} needs more traffic.`
@@ -99,17 +100,15 @@ function costFinding({ cost, verdict }: MonitorResult): string {
     return "Cost is not tested, because the receipt's benefit was another.";
   }
   if (cost.result === "void") {
-    return `There is no claim on cost: ${cost.reason}.${
-      cost.ceiling === null ? ` Declare one with ${option("costCap")}.` : ""
-    }`;
+    return `There is no claim on cost: ${cost.reason}.` +
+      `${cost.ceiling === null ? ` Declare one with ${option("costCap")}.` : ""}`;
   }
   const told = {
     lower: `shown lower${proviso(cost.ceiling)}`,
     higher: "shown higher",
     inconclusive: "not yet settled",
   }[cost.result];
-  return `A task costs ${dollars(cost.candidate)} against ${dollars(cost.incumbent)}, over ${
-    count(cost.units, "unit")
-  }: ${told}` +
+  return `A task costs ${dollars(cost.candidate)} against ${dollars(cost.incumbent)}, over ` +
+    `${count(cost.units, "unit")}: ${told}` +
     (cost.result === "lower" && verdict !== "pass" ? ", which is no saving without parity." : ".");
 }

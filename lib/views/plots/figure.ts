@@ -3,7 +3,9 @@ import { parseHTML } from "linkedom";
 import { dataUrl, type Html, html, raw } from "../html/markup.ts";
 import colors from "../html/styles/colors.css" with { type: "text" };
 
-/** A figure, described once. A report draws it for wide and narrow screens; a notebook as an image. */
+/**
+ * A figure, described once. A report draws it for wide and narrow screens; a notebook as an image.
+ */
 export interface Figure {
   /** How to read it. */
   caption: string;

@@ -18,14 +18,17 @@ export interface Placed extends Spot {
 }
 
 export const LABEL_SIZE = 11;
-const [CHARACTER_WIDTH, LINE_HEIGHT, DOT_ROOM] = [6.1, 13, 6];
+const CHARACTER_WIDTH = 6.1;
+const LINE_HEIGHT = 13;
+const DOT_ROOM = 6;
 const REACHES = [8, 16, 26, 38, 52];
 /** In turns from the right: beside the dot reads best, then above and below, then at a slant. */
 const DIRECTIONS = [0, 8, 4, 12, 1, 15, 7, 9, 2, 14, 6, 10, 3, 13, 5, 11].map((step) => step / 16);
 
 /**
  * Puts each label at the nearest free place around its dot, in order, and off the lines of `paths`
- * if it can. A label that fits nowhere, or is empty, gets `null`: none covers a dot or another label.
+ * if it can. A label that fits nowhere, or is empty, gets `null`: none covers a dot or another
+ * label.
  */
 export function placeLabels(
   dots: readonly (Spot & { label: string })[],
@@ -54,12 +57,15 @@ export function placeLabels(
 
 /** Where a label could go, the nearest first, with the room that it and its leader would take. */
 function placesAround(dot: Spot & { label: string }): { place: Placed; box: Box; leader: Box[] }[] {
-  const [halfWidth, halfHeight] = [(dot.label.length + 1) * CHARACTER_WIDTH / 2, LINE_HEIGHT / 2];
+  const halfWidth = (dot.label.length + 1) * CHARACTER_WIDTH / 2;
+  const halfHeight = LINE_HEIGHT / 2;
   return REACHES.flatMap((reach, step) =>
     DIRECTIONS.map((turn) => {
-      const [dx, dy] = [Math.cos(2 * Math.PI * turn), -Math.sin(2 * Math.PI * turn)];
+      const dx = Math.cos(2 * Math.PI * turn);
+      const dy = -Math.sin(2 * Math.PI * turn);
       const along = (length: number): Spot => ({ x: dot.x + dx * length, y: dot.y + dy * length });
-      const [end, side] = [along(reach), Math.sign(Math.round(dx * 100))];
+      const end = along(reach);
+      const side = Math.sign(Math.round(dx * 100));
       const centre = { x: end.x + side * halfWidth, y: end.y + (side === 0 ? dy * halfHeight : 0) };
       return {
         place: { ...centre, leader: step > 0 ? end : null },
@@ -73,7 +79,8 @@ function placesAround(dot: Spot & { label: string }): { place: Placed; box: Box;
 /** A line as points, closer together than a label is high. */
 function pathBoxes(path: readonly Spot[]): Box[] {
   return path.slice(1).flatMap((to, i) => {
-    const [dx, dy] = [to.x - path[i].x, to.y - path[i].y];
+    const dx = to.x - path[i].x;
+    const dy = to.y - path[i].y;
     const length = Math.ceil(Math.hypot(dx, dy) / DOT_ROOM);
     return Array.from(
       { length },

@@ -43,7 +43,9 @@ export function qualityAxis(settings: { asJudged: boolean; lowerIsBetter: boolea
   return settings.lowerIsBetter ? "Mean score (lower is better)" : "Mean score";
 }
 
-/** Quality against cost, with every dot named where there is room. Better is up, and cheaper left. */
+/**
+ * Quality against cost, with every dot named where there is room. Better is up, and cheaper left.
+ */
 export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOptions {
   const { lines, limit, lowerIsBetter, axes } = figure;
   const dots = figure.dots.toSorted((a, b) => Number(b.isKey ?? 0) - Number(a.isKey ?? 0));
@@ -55,7 +57,8 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
     ...dots.flatMap((dot) => dot.span ?? []),
     ...limit === null ? [] : [limit],
   ];
-  const [least, most] = [Math.min(...qualities), Math.max(...qualities)];
+  const least = Math.min(...qualities);
+  const most = Math.max(...qualities);
   const room = (most - least) * 0.07 || 0.05;
   const [worst, best] = lowerIsBetter ? [most + room, least - room] : [least - room, most + room];
 
@@ -185,7 +188,8 @@ export function costAxis(
   prefersLog: boolean,
   width: number,
 ): Plot.ScaleOptions {
-  const [least, most] = [Math.min(...costs), Math.max(...costs)];
+  const least = Math.min(...costs);
+  const most = Math.max(...costs);
   const axis = {
     labelAnchor: "center",
     labelArrow: false,

@@ -34,7 +34,8 @@ export function stackedBars(
     caption: caption +
       (bars.length < all.length ? ` These are the first ${bars.length} rows.` : ""),
     description: bars.slice(0, 8).map((bar) =>
-      `${bar.label}: ${
+      `${bar.label}: ` +
+      `${
         bar.amounts.flatMap((amount, part) => amount ? [`${parts[part]} ${format(amount)}`] : [])
           .join(", ")
       }`

@@ -39,9 +39,8 @@ export function priceFigures(
         ...rowBands(providers.map(([provider]) => provider), width, 38),
         x: {
           ...x,
-          label: `Cost of ${count(denominators.calls, "call")}${
-            x.type === "log" ? " (log scale)" : ""
-          }`,
+          label: "Cost of " +
+            `${count(denominators.calls, "call")}${x.type === "log" ? " (log scale)" : ""}`,
         },
         marks: [
           Plot.ruleY(cheapest, { y: "y", stroke: COLORS.line }),

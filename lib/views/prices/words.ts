@@ -18,19 +18,18 @@ export function wordPriceScan(result: PriceScanResult): Wording {
     title: "Prices",
     headline: rows.length === 0
       ? `No listed model would cost less than ${current ?? "any other"} at the same volume.`
-      : `${listed}: quality unverified${
-        expired === rows.length ? ", and the prices have expired" : ""
-      }.`,
+      : `${listed}: quality ` +
+        `unverified${expired === rows.length ? ", and the prices have expired" : ""}.`,
     tone: rows.length === 0 ? "plain" : "open",
     findings: sentences(
-      `The volume is ${count(volume.calls, "call")} of ${
-        perCall(volume.inputTokens)
-      } input tokens` +
+      `The volume is ${count(volume.calls, "call")} of ${perCall(volume.inputTokens)} ` +
+        "input tokens" +
         (volume.cachedTokens > 0 ? ` (${perCall(volume.cachedTokens)} cached)` : "") +
         ` and ${perCall(volume.outputTokens)} output tokens on average` +
         (current === null ? "." : `, which costs ${dollars(currentCost)} with ${current}.`),
       rows.length > 0 &&
-        "No model was run. To learn which are good enough, run some on your cases and `parity rank` them.",
+        "No model was run. To learn which are good enough, run some on your cases and " +
+          "`parity rank` them.",
     ),
     tables: tableView("Cheapest first, quality unverified", rows, {
       Model: (row) => row.model,
@@ -52,9 +51,9 @@ export function wordPriceScan(result: PriceScanResult): Wording {
       ...leftOutNotes(volume),
     ],
     method: [
-      "The same calls are priced with every model in the table, the model in use included, with " +
-      "each one's rates for long prompts and for cache reads and writes. Listed prices of zero are " +
-      "left out.",
+      "The same calls are priced with every model in the table, the model in use " +
+      "included, with each one's rates for long prompts and for cache reads and writes. " +
+      "Listed prices of zero are left out.",
     ],
   };
 }

@@ -12,9 +12,8 @@ function configurationName({ lifetimeMinutes, prefixTokens }: CacheConfiguration
   const lifetime = lifetimeMinutes % 60 === 0
     ? `${lifetimeMinutes / 60} h`
     : `${plain(lifetimeMinutes)} min`;
-  return `${lifetime}, ${
-    prefixTokens === null ? "whole prompt" : `first ${integer(prefixTokens)} tokens`
-  }`;
+  return `${lifetime}, ` +
+    `${prefixTokens === null ? "whole prompt" : `first ${integer(prefixTokens)} tokens`}`;
 }
 
 /** A replay through prompt caches, in words. */
@@ -33,12 +32,9 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
     headline: headline(result),
     tone: rows.some((row) => row.lifetimeMinutes !== null) ? "good" : "plain",
     findings: sentences(
-      `An unlimited cache would hit ${integer(log.unlimitedHitTokens)} of ${
-        integer(log.inputTokens)
-      } ` +
-        `input tokens (${
-          percent(log.unlimitedHitTokens / log.inputTokens)
-        }). No real one can do better.`,
+      `An unlimited cache would hit ${integer(log.unlimitedHitTokens)} of ` +
+        `${integer(log.inputTokens)} input tokens ` +
+        `(${percent(log.unlimitedHitTokens / log.inputTokens)}). No real one can do better.`,
       worst &&
         `Caching can also cost more: "${configurationName(worst)}" on ${worst.model} adds ` +
           `${percent(-worst.saving!)}, because it pays to write what is never read.`,
@@ -78,10 +74,11 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
           "them with cache_min_tokens and cache_minutes.",
     ),
     method: [
-      "Requests are replayed in order of time through a cache of prefixes. A read renews an entry, " +
-      "a prefix below the model's minimum is neither stored nor read, and requests at the same " +
-      "instant cannot read each other's writes. For each lifetime, the number of tokens to store is " +
-      "the cheapest for this log. Caches that are billed by storage time are not simulated.",
+      "Requests are replayed in order of time through a cache of prefixes. A read renews " +
+      "an entry, a prefix below the model's minimum is neither stored nor read, and " +
+      "requests at the same instant cannot read each other's writes. For each lifetime, " +
+      "the number of tokens to store is the cheapest for this log. Caches that are billed " +
+      "by storage time are not simulated.",
     ],
   };
 }
@@ -89,13 +86,10 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
 function headline({ rows }: PromptCacheResult): string {
   const [best] = rows.toSorted((a, b) => (b.saving ?? 0) - (a.saving ?? 0));
   if (best.lifetimeMinutes === null) {
-    return `Caching saves nothing on this log with ${
-      rows.length > 1 ? "any of these models" : best.model
-    }.`;
+    return "Caching saves nothing on this log with " +
+      `${rows.length > 1 ? "any of these models" : best.model}.`;
   }
-  return `Caching would save ${rows.length > 1 ? "up to " : ""}${
-    percent(best.saving)
-  } on this log: ` +
-    `${best.model} (${configurationName(best)}) costs ${dollars(best.cost)} instead of ` +
+  return `Caching would save ${rows.length > 1 ? "up to " : ""}${percent(best.saving)} on this ` +
+    `log: ${best.model} (${configurationName(best)}) costs ${dollars(best.cost)} instead of ` +
     `${dollars(best.uncachedCost)}.`;
 }

@@ -34,11 +34,10 @@ export function largeFamilyFinding(rows: readonly ChoiceTest[]): string[] {
   );
   return sentences(
     row &&
-      `One family holds ${percent(row.largestFamilyShare)} of the cases, so they count as only ` +
-        `${decimal(row.effectiveFamilies, 1)} independent ones and little can be shown. If the ` +
-        `families are topics, such as repositories, say ${
-          option("column", "request_type=family")
-        }.`,
+      `One family holds ${percent(row.largestFamilyShare)} of the cases, so they count as ` +
+        `only ${decimal(row.effectiveFamilies, 1)} independent ones and little can be ` +
+        "shown. If the families are topics, such as repositories, say " +
+        `${option("column", "request_type=family")}.`,
   );
 }
 

@@ -77,10 +77,10 @@ function frontierFigure(result: RankResult, bank: string, rows: RankRow[]): Figu
     caption: `${result.incumbent.length > 1 ? `On ${bank}. ` : ""}Higher is better and left is ` +
       "cheaper. Nothing lies above or to the left of the Pareto frontier." +
       (dots.some((dot) => dot.span)
-        ? ` Upright lines are ${
-          level(settings.sharedAlpha)
-        } intervals, which must stay clear of the shaded area.`
-        : " To qualify, a candidate's whole interval, which is in the table, must clear the shaded area.") +
+        ? ` Upright lines are ${level(settings.sharedAlpha)} intervals, which must stay ` +
+          "clear of the shaded area."
+        : " To qualify, a candidate's whole interval, which is in the table, must clear the " +
+          "shaded area.") +
       (missing.length > 0 ? ` Not drawn, for lack of a cost or a score: ${series(missing)}.` : ""),
     description: "Quality against cost. On the frontier: " +
       series(

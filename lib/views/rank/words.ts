@@ -79,28 +79,29 @@ export function wordRank(result: RankResult): Wording {
         "This is exploration on development data. Only the gate decides, on cases that played no " +
           "part in the choice.",
         settings.asJudged &&
-          "Human labels play no part in these bounds. `parity verdicts` corrects the judges with them.",
+          "Human labels play no part in these bounds. `parity verdicts` corrects the " +
+            "judges with them.",
         `The margin is ${plain(settings.margin)}. ${scoreNote(settings)}`,
         candidates.length > 1 &&
-          `The ${integer(candidates.length)} candidates share an alpha of ${
-              plain(alpha)
-            }, so each ` +
-            `interval is a ${level(sharedAlpha)} one.`,
+          `The ${integer(candidates.length)} candidates share an alpha of ` +
+            `${plain(alpha)}, so each interval is a ${level(sharedAlpha)} one.`,
         banks.size > deciding.length &&
           `Quality and cost are judged on ${series(deciding)}. A candidate is also out if it is ` +
             "shown inferior on any other bank but frontier.",
-        "A * marks the Pareto frontier: no other system is estimated to be both better and cheaper.",
+        "A * marks the Pareto frontier: no other system is estimated to be both better " +
+          "and cheaper.",
         checks.some((check) => check.result === "broken" && !check.hasRepeats) &&
-          "With one trial per case, noise cannot be told from a break, so every lost case counts. " +
-            "Repeats would tell them apart.",
+          "With one trial per case, noise cannot be told from a break, so every lost case " +
+            "counts. Repeats would tell them apart.",
       ),
       ...leftOutNotes(result.denominators),
     ],
     method: [
-      "Each candidate is paired with the incumbent case by case, with bounds over families at alpha " +
-      "divided by the number of candidates. The recommendation is the cheapest per accepted task of " +
-      "those whose quality bound clears the margin, whose cost ratio is shown below 1, and that " +
-      "fail no check of the incumbent's by more than the noise between repeats.",
+      "Each candidate is paired with the incumbent case by case, with bounds over " +
+      "families at alpha divided by the number of candidates. The recommendation is the " +
+      "cheapest per accepted task of those whose quality bound clears the margin, whose " +
+      "cost ratio is shown below 1, and that fail no check of the incumbent's by more " +
+      "than the noise between repeats.",
     ],
   };
 }
@@ -116,9 +117,8 @@ function headline({ leader, standings, settings, incumbent }: RankResult): strin
         : ".");
   }
   const on = incumbent.length > settings.deciding.length ? ` on ${series(settings.deciding)}` : "";
-  const claim = `within ${margin} of ${settings.incumbent}${on} and ${
-    whatRatioShows(best.cost, " per accepted task")
-  }`;
+  const claim = `within ${margin} of ${settings.incumbent}${on} and ` +
+    `${whatRatioShows(best.cost, " per accepted task")}`;
   return settings.asJudged
     ? `Keep ${settings.incumbent} for now. As judged, ${leader} is ${claim}, but it takes human ` +
       "labels or scored trials to show that."

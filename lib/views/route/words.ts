@@ -56,23 +56,17 @@ export function wordRoute(result: RouteResult): Wording {
       ...largeFamilyFinding(rows),
       ...sentences(
         counts.unseenCases > 0 &&
-          `The fit never saw the group of ${
-              count(counts.unseenCases, "test case")
-            }. Such requests ` +
-            `stay with ${settings.incumbent}.`,
+          `The fit never saw the group of ${count(counts.unseenCases, "test case")}. Such ` +
+            `requests stay with ${settings.incumbent}.`,
       ),
     ],
     tables: [...rows.flatMap((row) => resultTables(row, result)), ...detailTables(result)],
     notes: [
       ...sentences(
         `Fitted on ${count(counts.fitFamilies, "family", "families")} in ` +
-          `${count(counts.groups, "group")}, and measured on ${
-            integer(counts.testFamilies)
-          } others ` +
-          `(${
-            count(counts.testCases, "case")
-          }). This is exploration on development data: the mix ` +
-          "still has to pass the gate.",
+          `${count(counts.groups, "group")}, and measured on ` +
+          `${integer(counts.testFamilies)} others (${count(counts.testCases, "case")}). ` +
+          "This is exploration on development data: the mix still has to pass the gate.",
         "Savings assume that live requests come in the same proportions as these cases.",
         "The system shown alone is the best single one for the objective, as chosen in the fit.",
         scoreNote(settings),
@@ -83,11 +77,11 @@ export function wordRoute(result: RouteResult): Wording {
       ...leftOutNotes(counts),
     ],
     method: [
-      "Families are split by a seeded hash. On the fitting families, each system's quality and cost " +
-      "in each group are shrunk toward its overall mean by as much as they could be noise, and a " +
-      "linear programme finds the best mix. For a margin, cross-validation picks a budget that leaves " +
-      "room for the bound. All " +
-      "figures come from the test families, with a split route counted at its expected value.",
+      "Families are split by a seeded hash. On the fitting families, each system's " +
+      "quality and cost in each group are shrunk toward its overall mean by as much as " +
+      "they could be noise, and a linear programme finds the best mix. For a margin, " +
+      "cross-validation picks a budget that leaves room for the bound. All figures come " +
+      "from the test families, with a split route counted at its expected value.",
     ],
   };
 }
@@ -114,10 +108,8 @@ function isIncumbentAlone(row: Measured, incumbent: string): boolean {
 function headline(row: RouteRow, { settings, rows }: RouteResult): string {
   const { incumbent, asJudged } = settings;
   if (isIncumbentAlone(row, incumbent)) {
-    return `Keep ${incumbent} for every request: for the objective "${
-      objectiveName(row)
-    }", these ` +
-      "cases support no other mix.";
+    return `Keep ${incumbent} for every request: for the objective "${objectiveName(row)}", ` +
+      "these cases support no other mix.";
   }
   const cost = whatRatioShows({
     ratio: row.costRatio,
@@ -135,10 +127,10 @@ function headline(row: RouteRow, { settings, rows }: RouteResult): string {
     inferior: `beyond ${margin}`,
     inconclusive: `not shown to be within ${margin}`,
   }[row.result];
-  return `On cases that it never saw, routing by ${series(settings.on)}` +
-    `${rows.length > 1 ? ` (${objectiveName(row)})` : ""} is ${
-      cost ?? `not shown cheaper per call than ${incumbent}`
-    }, ` + `and ${quality}${asJudged ? " as judged" : ""}: ${verdict}` +
+  return "On cases that it never saw, routing by " +
+    `${series(settings.on)}${rows.length > 1 ? ` (${objectiveName(row)})` : ""} is ` +
+    `${cost ?? `not shown cheaper per call than ${incumbent}`}, and ` +
+    `${quality}${asJudged ? " as judged" : ""}: ${verdict}` +
     (row.bank === null ? "" : ` on ${row.bank}`) +
     (row.checks.length > 0 ? `, but it fails the check ${row.checks[0].check}.` : ".") +
     (isSavingLost(row)
@@ -151,12 +143,9 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
   const name = rows.length > 1 ? `For "${objectiveName(row)}", the` : "The";
   if (isIncumbentAlone(row, settings.incumbent) && row.objective === "margin") {
     return [
-      `${name} fitting cases leave no room for a cheaper mix within ${
-        points(scale, row.margin)
-      }. ` +
-      `More families narrow the bound; ${
-        option("saving")
-      } shows what a given saving would cost in quality.`,
+      `${name} fitting cases leave no room for a cheaper mix within ` +
+      `${points(scale, row.margin)}. More families narrow the bound; ${option("saving")} ` +
+      "shows what a given saving would cost in quality.",
     ];
   }
   const { gainOverRandom: gain, bestSingle } = row;
@@ -177,13 +166,11 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
         ? `It beats ${random} by ${size(gain)}${single}.`
         : `It is not shown to beat ${random}.`),
     isAlone &&
-      `The best single system${
-        rows.length > 1 ? ` for "${objectiveName(row)}"` : ""
-      } is still ${settings.incumbent}.`,
+      `The best single system${rows.length > 1 ? ` for "${objectiveName(row)}"` : ""} is ` +
+        `still ${settings.incumbent}.`,
     ...row.checks.slice(0, 2).map((check) =>
-      `On the test cases that it gets, ${checkFinding(check)} Name the systems to use with ${
-        option("candidate")
-      }.`
+      `On the test cases that it gets, ${checkFinding(check)} Name the systems to use ` +
+      `with ${option("candidate")}.`
     ),
   );
 }

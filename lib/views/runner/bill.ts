@@ -23,10 +23,9 @@ export function spendSentence({ calls, spent, unpriced, reused, reusedCost }: Bi
       : `Spent ${knownDollars(spent, unpriced)} on ${count(calls, "call")}.`,
     unpriced > 0 && `The cost of ${integer(unpriced)} of them is unknown.`,
     reused > 0 &&
-      `${count(reused, "call")} came from the journal, and ${
-          reused === 1 ? "keeps" : "keep"
-        } the ` +
-        `cost paid then${reusedCost > 0 ? ` (${dollars(reusedCost)})` : ""}.`,
+      `${count(reused, "call")} came from the journal, and ` +
+        `${reused === 1 ? "keeps" : "keep"} the cost paid ` +
+        `then${reusedCost > 0 ? ` (${dollars(reusedCost)})` : ""}.`,
   ).join(" ");
 }
 

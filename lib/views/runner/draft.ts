@@ -37,7 +37,8 @@ export function wordDraft(result: DraftResult): Wording {
     notes: sentences(
       settings.ownCriteria.length > 0 &&
         `Your own criteria stand unchanged: ${series(settings.ownCriteria)}.`,
-      "A drafted case or wording joins the family of its source, so it adds no independent evidence.",
+      "A drafted case or wording joins the family of its source, so it adds no " +
+        "independent evidence.",
       ...holdoutNote(heldOut),
     ),
     method: [],

@@ -57,9 +57,8 @@ export function wordRun(result: RunResult): Wording {
       ...rows.map(({ system, costCap, cost, trials }) =>
         system !== result.settings.incumbent && costCap !== null &&
         costCap < CEILING_OVER_MEAN * cost! / trials &&
-        `Its output limit keeps a call of ${system} under ${
-          dollars(costCap)
-        } on these inputs. Declaring that as its cost cap tightens a saving.`
+        `Its output limit keeps a call of ${system} under ${dollars(costCap)} on these ` +
+          "inputs. Declaring that as its cost cap tightens a saving."
       ),
       isHoldout
         ? "A holdout's scores are for the gate to show."

@@ -41,9 +41,8 @@ export function wordScreen(result: ScreenResult): Wording {
   const isJudged = settings.measure === "judges";
   const quality = (row: ScreeningRow): string => (isJudged ? signed : decimal)(row.quality);
   const figures = (row: ScreeningRow): string =>
-    `${isJudged ? "a net verdict" : "a score"} of ${quality(row)} at ${
-      dollars(row.costPerCall)
-    } a call`;
+    `${isJudged ? "a net verdict" : "a score"} of ${quality(row)} at ` +
+    `${dollars(row.costPerCall)} a call`;
   const [best, incumbent] = ["best", "incumbent"]
     .map((wanted) => rows.find(({ outcome }) => outcome === wanted));
   const isUnfinished = rows.some(({ outcome }) => outcome === "unfinished");
@@ -77,7 +76,8 @@ export function wordScreen(result: ScreenResult): Wording {
       ...excludedTable(result.excludedChecks),
     ],
     notes: sentences(
-      "The pick was made on these cases, so its figures flatter it. Only a holdout can show parity.",
+      "The pick was made on these cases, so its figures flatter it. Only a holdout can " +
+        "show parity.",
       "Systems that stopped early met fewer cases: do not compare their means with the finalists'.",
       ...result.handover!.notes,
       isJudged && "Quality is as judged, against the incumbent's answers.",

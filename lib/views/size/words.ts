@@ -45,11 +45,11 @@ export function wordSize(result: SizeResult): Wording {
         designs.some((design) => design.unchanged.length > 0) &&
           "Wordings or repeats that development never varied stay as they were.",
         designs.length === 0 && settings.source === "development" &&
-          `For the cheapest mix of cases, wordings and repeats, give ${option("trialCost")} and ${
-            option("caseCost")
-          }.`,
+          "For the cheapest mix of cases, wordings and repeats, give " +
+            `${option("trialCost")} and ${option("caseCost")}.`,
         rows.length > 1 && rows.some((row) => row.name === "core") &&
-          "A gate asks for parity on core alone unless its contract lists more rows; parity rehearse sizes exactly those.",
+          "A gate asks for parity on core alone unless its contract lists more rows; " +
+            "parity rehearse sizes exactly those.",
         settings.proxy && "The noise is a proxy, from systems that stand in for those to be gated.",
         "A family is one independent case, with any near-duplicates of it.",
       ),

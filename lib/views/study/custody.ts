@@ -17,12 +17,10 @@ export function wordCustody(result: CustodyResult): Wording {
         : `signed by ${signed} of ${signatures.length}.`),
     tone: "plain",
     findings: [
-      `The receipt expires after ${result.expires}, or on ${
-        series(result.rerunTriggers, 12).replace(/ and (?!.* and )/, " or ")
-      }.`,
-      `${result.custodian} kept the holdout. The ledger had ${
-        count(result.denominators.ledgerEntries, "entry", "entries")
-      } before the opening.`,
+      `The receipt expires after ${result.expires}, or on ` +
+      `${series(result.rerunTriggers, 12).replace(/ and (?!.* and )/, " or ")}.`,
+      `${result.custodian} kept the holdout. The ledger had ` +
+      `${count(result.denominators.ledgerEntries, "entry", "entries")} before the opening.`,
     ],
     tables: [
       ...tableView("Signatures", signatures, {
@@ -58,24 +56,21 @@ export function wordFreeze(result: FreezeResult): Wording {
   );
   return {
     title: "Freeze",
-    headline:
-      `${settings.evalId} ${
+    headline: `${settings.evalId} ` +
+      `${
         result.isNew ? "is frozen" : `was frozen on ${minute(result.frozenAt)}, and has not changed`
-      }: ` +
-      `${count(denominators.cases, "holdout case")} in ${
-        count(denominators.families, "family", "families")
-      }.`,
+      }` +
+      `: ${count(denominators.cases, "holdout case")} in ` +
+      `${count(denominators.families, "family", "families")}.`,
     tone: lowPower.length > 0 ? "open" : "good",
     findings: sentences(
       ...lowPower.map((fault) => `Accepted as low power: ${fault.replace(/\.?$/, ".")}`),
       rehearsal &&
-        `In ${integer(rehearsal.runs)} rehearsals, an equal candidate was promoted ${
-            percent(rehearsal.rows[0].promote)
-          } ` +
-          `of the time, and one that is a margin worse ${percent(rehearsal.rows[1].promote)}.`,
-      `Next: commit the study with its ledger, run both systems on the holdout (${
-        count(trials, "trial")
-      }), and give the results to parity gate.`,
+        `In ${integer(rehearsal.runs)} rehearsals, an equal candidate was promoted ` +
+          `${percent(rehearsal.rows[0].promote)} of the time, and one that is a margin ` +
+          `worse ${percent(rehearsal.rows[1].promote)}.`,
+      "Next: commit the study with its ledger, run both systems on the holdout " +
+        `(${count(trials, "trial")}), and give the results to parity gate.`,
     ),
     tables: [
       ...sizingTable({ ...settings, rows: result.rows }, settings),
@@ -104,9 +99,8 @@ export function wordLedger({ rows, denominators, settings }: LedgerResult): Word
     title: "Ledger",
     headline: holdoutCases === 0
       ? "There are no holdout cases."
-      : `${integer(available)} of ${count(holdoutCases, "holdout case")} can still decide${
-        lost.length > 0 ? `; ${series(lost)}` : ""
-      }.`,
+      : `${integer(available)} of ${count(holdoutCases, "holdout case")} can still ` +
+        `decide${lost.length > 0 ? `; ${series(lost)}` : ""}.`,
     tone: "plain",
     findings: sentences(
       rows.length === 0 && "Nothing is recorded yet. The first freeze starts the ledger.",
@@ -119,9 +113,8 @@ export function wordLedger({ rows, denominators, settings }: LedgerResult): Word
     }),
     notes: sentences(
       settings.head &&
-        `The chain of hashes is whole, and ends in ${
-          settings.head.slice(0, 16)
-        }. It shows only what was recorded.`,
+        `The chain of hashes is whole, and ends in ${settings.head.slice(0, 16)}. It ` +
+          "shows only what was recorded.",
     ),
     method: [],
   };

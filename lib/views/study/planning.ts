@@ -19,27 +19,24 @@ export function wordRehearsal(result: Rehearsal): Wording {
   return {
     title: "Rehearsal",
     headline:
-      `${
-        equal.passed < 0.5 ? "This design is likely to waste its holdout: it" : "This design"
-      } would promote an equal ` +
-      `candidate ${percent(equal.promote)} of the time, and one that is a margin worse ${
-        percent(worse.promote)
-      }.`,
+      `${equal.passed < 0.5 ? "This design is likely to waste its holdout: it" : "This design"}` +
+      ` would promote an equal candidate ${percent(equal.promote)} of the time, and one ` +
+      `that is a margin worse ${percent(worse.promote)}.`,
     tone: equal.passed < 0.5 ? "bad" : equal.promote < 0.7 ? "open" : "good",
     findings: sentences(
       ...result.advice.map(({ text }) => text.replace("stops it", "stops an equal candidate")),
       short.length > 0 && !result.advice.some(({ rule }) => rule === "parity") &&
-        `The holdout is below its calculated size: ${
-          series(
-            short.map((row) => `${row.name} lacks ${count(row.lacking, "family", "families")}`),
-          )
-        }.`,
+        "The holdout is below its calculated size: " +
+          `${
+            series(short.map((row) =>
+              `${row.name} lacks ${count(row.lacking, "family", "families")}`
+            ))
+          }` +
+          ".",
       `On development cases: ${floor.summary}`,
       suspectCases.length > 0 &&
-        `Both systems always fail ${
-            count(suspectCases.length, "development case")
-          }, as they would with a wrong ` +
-          `answer key: ${series(suspectCases, 10)}.`,
+        `Both systems always fail ${count(suspectCases.length, "development case")}, as ` +
+          `they would with a wrong answer key: ${series(suspectCases, 10)}.`,
     ),
     tables: [
       ...tableView(`Outcomes of ${integer(settings.runs)} simulated holdouts each`, result.rows, {
@@ -57,10 +54,9 @@ export function wordRehearsal(result: Rehearsal): Wording {
       ...sizingTable(result.sizing, settings),
     ],
     notes: sentences(
-      `Each holdout of ${count(denominators.holdoutCases, "case")} is drawn from ${
-        count(denominators.developmentCases, "development case")
-      }, ` +
-        "and can be no more varied than they are. No trial is lost in a rehearsal.",
+      `Each holdout of ${count(denominators.holdoutCases, "case")} is drawn from ` +
+        `${count(denominators.developmentCases, "development case")}, and can be no more ` +
+        "varied than they are. No trial is lost in a rehearsal.",
       settings.proxy && "The development systems are a proxy for the frozen ones.",
     ),
     method: [
@@ -87,9 +83,8 @@ export function wordSplit(
         ? "Duplicates were not looked for: that needs an input column."
         : duplicates.length === 0
         ? "No input is the same as, or much like, one in another partition."
-        : `${
-          count(duplicates.length, "case has", "cases have")
-        } an input like one in another partition. Give each pair one family and one partition.`,
+        : `${count(duplicates.length, "case has", "cases have")} an input like one in ` +
+          "another partition. Give each pair one family and one partition.",
     ],
     tables: [
       ...tableView("Families in each partition", rows, {

@@ -30,9 +30,8 @@ export function wordVerification(result: Verification): Wording {
       (result.verified || result.status === "superseded") && result.claim &&
         (result.cannotTell.length > 0 ? `By today's rules: ${result.claim}` : result.claim),
       result.cannotTell.length > 0 &&
-        `The receipt is from method ${result.method}, whose evidence cannot tell: ${
-          result.cannotTell.join("; ")
-        }.`,
+        `The receipt is from method ${result.method}, whose evidence cannot tell: ` +
+          `${result.cannotTell.join("; ")}.`,
     ),
     tables: tableView("Checks", result.rows, {
       Check: (row) => row.check,
@@ -43,7 +42,8 @@ export function wordVerification(result: Verification): Wording {
       result.status === "unsigned" &&
         "Anyone can write an unsigned receipt: this shows that it is consistent, not who made it.",
       result.status === "signed" &&
-        "The keys come from the receipt's own contract. Confirm them with the signers by another route.",
+        "The keys come from the receipt's own contract. Confirm them with the signers by " +
+          "another route.",
     ),
     method: [],
   };

@@ -2,7 +2,9 @@ import { cellText, numericColumns, type TableView, type Wording } from "../wordi
 
 const MOST_ROWS = 30;
 
-/** A wording as short Markdown for a pull request: the answer, and the tables that are no detail. */
+/**
+ * A wording as short Markdown for a pull request: the answer, and the tables that are no detail.
+ */
 export function markdownText({ title, headline, findings, tables, notes }: Wording): string {
   const bullets = (texts: string[]): string => texts.map((text) => `- ${literal(text)}`).join("\n");
   return [

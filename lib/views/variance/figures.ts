@@ -43,9 +43,8 @@ function histograms({ rows: all, settings }: VarianceResult): Figure[] {
     x === 0 ? COLORS.plain : x > 0 !== settings.lowerIsBetter ? COLORS.good : COLORS.bad;
   return [{
     caption: "The share of cases at each difference. The candidate does worse to the " +
-      `${
-        settings.lowerIsBetter ? "right" : "left"
-      } of zero; the wider the spread, the larger the holdout.` +
+      `${settings.lowerIsBetter ? "right" : "left"} of zero; the wider the spread, the ` +
+      "larger the holdout." +
       (all.length > MOST_HISTOGRAMS ? " These are the rows with the most cases." : ""),
     description: rows.map((row) => `${row.name}: SD ${score(row.sd, settings)}`).join("; "),
     plot: (width) => ({

@@ -57,16 +57,15 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
     const level = key as keyof VarianceComponents;
     const variance = row.components[level];
     if (variance === null) return UNKNOWN;
-    return `${score(Math.sqrt(variance), settings)} / ${
-      percent(componentShares(row).get(level) ?? 0)
-    }`;
+    return `${score(Math.sqrt(variance), settings)} / ` +
+      `${percent(componentShares(row).get(level) ?? 0)}`;
   }]);
   return {
     title: "Noise",
     headline: measured.length === 0
       ? "Too few cases pair to measure the noise."
-      : `From case to case, the difference between ${settings.candidate} and ${settings.incumbent} ` +
-        `has an SD of ${series(sds, 4)}.`,
+      : `From case to case, the difference between ${settings.candidate} and ` +
+        `${settings.incumbent} has an SD of ${series(sds, 4)}.`,
     tone: "plain",
     findings: measured.length > 6
       ? []
@@ -89,12 +88,14 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
     notes: [
       ...sentences(
         !hasParts &&
-          "To split the noise into its parts, give repeats (a trial column), wordings (variant) or families (family).",
+          "To split the noise into its parts, give repeats (a trial column), wordings " +
+            "(variant) or families (family).",
         hasParts && rows.some((row) => Object.values(row.components).includes(null)) &&
-          "A dash is not estimable: nothing at that level was repeated, so its noise is counted in the level above.",
+          "A dash is not estimable: nothing at that level was repeated, so its noise is " +
+            "counted in the level above.",
         proxy
-          ? "This is a proxy: the systems to be gated may be noisier than these two. If these are " +
-            `the very ones, say ${option("sameSystems")}.`
+          ? "This is a proxy: the systems to be gated may be noisier than these two. If " +
+            `these are the very ones, say ${option("sameSystems")}.`
           : "These are the very systems to be gated.",
       ),
       ...leftOutNotes(denominators),

@@ -53,7 +53,10 @@ export function verdictsAnswer(result: VerdictsResult): Answer {
   };
 }
 
-/** Saved verdicts in History: the panel's rows for one pair of systems, corrected where that is sound. */
+/**
+ * Saved verdicts in History: the panel's rows for one pair of systems, corrected where that is
+ * sound.
+ */
 export function verdictsHistory({ rows, corrected }: SavedResult): HistoryEntry {
   const ofPanel = rows.filter((row) => row.isPanel);
   const isOnePair = new Set(ofPanel.map((row) => row.name)).size === ofPanel.length;

@@ -16,10 +16,9 @@ export function correctedFindings(result: VerdictsResult): string[] {
   const { corrected, settings, rows } = result;
   if (corrected.length === 0) {
     return [
-      "No human labels on a random sample correct the judges, so this is only as judged. Draw " +
-      `one with ${option("queue", "review.csv")} ${
-        option("sample", "100")
-      }, have people fill it in, and add ${option("reviews", "review.csv")}.`,
+      "No human labels on a random sample correct the judges, so this is only as judged. " +
+      `Draw one with ${option("queue", "review.csv")} ${option("sample", "100")}, have ` +
+      `people fill it in, and add ${option("reviews", "review.csv")}.`,
     ];
   }
   const nameOf = rowNamer(result);
@@ -47,9 +46,9 @@ export function correctedFindings(result: VerdictsResult): string[] {
   return [
     ...spoken,
     ...[...reasons].slice(0, MOST_SPOKEN_ROWS).map(([reason, held]) =>
-      `The labels support no claim${
-        isOnly ? "" : ` on ${held.length === 1 ? nameOf(held[0]) : count(held.length, "row")}`
-      }: ${reason}.${wayOut(held[0])}`
+      "The labels support no claim" +
+      `${isOnly ? "" : ` on ${held.length === 1 ? nameOf(held[0]) : count(held.length, "row")}`}` +
+      `: ${reason}.${wayOut(held[0])}`
     ),
   ];
 }

@@ -70,10 +70,9 @@ export function trustNotes(
     !has("longerWins") &&
       "length bias (it needs chars_a and chars_b, and verdicts that are not ties)",
     !has("ownProviderGain") &&
-      `preference for a judge's own provider (it needs ${
-          option("provider", "NAME=PROVIDER")
-        } where names do ` +
-        "not say, and human labels or a neutral judge)",
+      "preference for a judge's own provider (it needs " +
+        `${option("provider", "NAME=PROVIDER")} where names do not say, and human labels or ` +
+        "a neutral judge)",
   );
   const guessed = providers.filter(({ source }) => source === "name");
   return sentences(
@@ -81,9 +80,9 @@ export function trustNotes(
     has("longerWins") && !has("longerGain") &&
       "Longer answers may really be better: only human labels tell that from a bias.",
     has("ownProviderGain") && guessed.length > 0 &&
-      `Providers were read from names: ${
-        series(guessed.map(({ name, provider }) => `${name} is ${provider}`), 12)
-      }. Correct any with ${option("provider", "NAME=PROVIDER")}.`,
+      "Providers were read from names: " +
+        `${series(guessed.map(({ name, provider }) => `${name} is ${provider}`), 12)}. ` +
+        `Correct any with ${option("provider", "NAME=PROVIDER")}.`,
     denominators.reviewLabels > 0 &&
       `Agreement includes ${count(denominators.reviewLabels, "label")} from review. Those cases ` +
         "were picked for being hard, so it reads low.",

@@ -27,10 +27,9 @@ export function wordVerdicts(result: VerdictsResult): Wording {
     findings: [
       ...sentences(
         rows.length > MANY_ROWS &&
-          `There are ${integer(rows.length)} rows. ${option("by", "none")} pools the groups, and ${
-              option("incumbent")
-            } ` +
-            `or ${option("candidate")} keeps one system's pairs.`,
+          `There are ${integer(rows.length)} rows. ${option("by", "none")} pools the ` +
+            `groups, and ${option("incumbent")} or ${option("candidate")} keeps one ` +
+            "system's pairs.",
       ),
       ...isCompared && rows.length <= MOST_SPOKEN_ROWS ? judgedFindings(result, rows) : [],
       ...correctedFindings(result),
@@ -43,7 +42,8 @@ export function wordVerdicts(result: VerdictsResult): Wording {
       ...leftOutNotes(result.denominators),
       ...sentences(
         result.corrected.some((row) => row.moreLabels) &&
-          "Buy labels in one batch: looking again after every few raises the chance of a wrong call.",
+          "Buy labels in one batch: looking again after every few raises the chance of a " +
+            "wrong call.",
         result.panel.settledByThird > 0 &&
           "A judge that is asked only to break ties sees the hardest cases, so its own figures " +
             "do not compare with the others'.",
@@ -62,14 +62,16 @@ export function wordVerdicts(result: VerdictsResult): Wording {
 }
 
 const METHOD = [
-  "A judge's verdict counts only if it is the same in every order that the judge saw, and the " +
-  "panel's only if more than half of its members give it. Anything else is unsettled, and never a " +
-  "tie. Verdicts are averaged to cases, and families are the independent units. A row is within " +
-  "the margin only if it stays so with every unsettled verdict counted as worse.",
-  "The corrected estimate is prediction-powered inference: the panel's mean over all cases, plus " +
-  "its mean error on a random sample that people labelled, with the panel weighted by how well it " +
-  "predicts them. Its bounds allow for errors that the sample missed, and pairs of systems share " +
-  "alpha. Their coverage is measured by simulation, not proved.",
+  "A judge's verdict counts only if it is the same in every order that the judge saw, and " +
+  "the panel's only if more than half of its members give it. Anything else is unsettled, " +
+  "and never a tie. Verdicts are averaged to cases, and families are the independent " +
+  "units. A row is within the margin only if it stays so with every unsettled verdict " +
+  "counted as worse.",
+  "The corrected estimate is prediction-powered inference: the panel's mean over all " +
+  "cases, plus its mean error on a random sample that people labelled, with the panel " +
+  "weighted by how well it predicts them. Its bounds allow for errors that the sample " +
+  "missed, and pairs of systems share alpha. Their coverage is measured by simulation, " +
+  "not proved.",
 ];
 
 function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "headline" | "tone"> {
@@ -103,9 +105,8 @@ function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "head
       `${judged("within_margin")} within ${margin}, ${judged("beyond_margin")} worse by more, ` +
       `and ${judged("inconclusive")} not settled.` +
       (corrected.length > 0
-        ? ` Human labels show ${integer(passed.length)} non-inferior and ${
-          integer(inferior.length)
-        } inferior.`
+        ? ` Human labels show ${integer(passed.length)} non-inferior and ` +
+          `${integer(inferior.length)} inferior.`
         : "");
     return { headline, tone: "plain" };
   }
@@ -174,9 +175,7 @@ function panelFindings({ panel, settings }: VerdictsResult): string[] {
       `The panel is the majority of ${settings.panel.length} judges. Choose two and a third with ` +
         `${option("panel", "A,B,C")}.`,
     panel.toReview > 0 &&
-      `${integer(panel.toReview)} of ${integer(panel.items)} wait for a person: ${
-          option("queue")
-        } ` +
-        "review.csv writes them with the systems' names hidden.",
+      `${integer(panel.toReview)} of ${integer(panel.items)} wait for a person: ` +
+        `${option("queue")} review.csv writes them with the systems' names hidden.`,
   );
 }

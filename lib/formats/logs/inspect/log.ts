@@ -169,6 +169,7 @@ function warnAboutRun(
     target,
     "retried_trials",
     having("wasRetried"),
-    "retried after an error; only the last try is scored, and the others' cost counts against a saving.",
+    "retried after an error; only the last try is scored, and the others' cost counts " +
+      "against a saving.",
   );
 }

@@ -62,7 +62,8 @@ export function sampleCalls(sample: InspectSample): Calls {
 function loggedCalls({ events = [] }: InspectSample): { calls: Call[]; reachedScorer: boolean } {
   const scoringSpans = new Set<string | undefined>();
   const calls: Call[] = [];
-  let [scoringSteps, reachedScorer] = [0, false];
+  let scoringSteps = 0;
+  let reachedScorer = false;
   for (const { event, id, parent_id, span_id, type, action, role, cache, output } of events) {
     const isScorer = type === "scorer" || type === "scorers";
     if (event === "span_begin" && id && (isScorer || scoringSpans.has(parent_id))) {

@@ -36,10 +36,8 @@ export interface LmEvalRun {
 /** Reads the name of a samples file, and the results file of the same run beside it. */
 export async function readRunFacts(path: string): Promise<LmEvalRun> {
   const { task, run } = samplesName(path) ?? {};
-  const [folder, file] = [
-    basename(dirname(resolve(path))),
-    join(dirname(path), `results_${run}.json`),
-  ];
+  const folder = basename(dirname(resolve(path)));
+  const file = join(dirname(path), `results_${run}.json`);
   if (!task || !await statIfExists(file)) return { task, folder, lowerIsBetter: [], notMeans: [] };
   const results = shaped(parseJson(await readText(file)), RESULTS, {
     where: file,

@@ -118,9 +118,8 @@ function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
     warnAboutLog(
       target,
       "unfinished_run",
-      `it holds ${integer(samples.length)} of the run's ${
-        count(documents, "document")
-      }, so means differ from the harness's.`,
+      `it holds ${integer(samples.length)} of the run's ${count(documents, "document")}, ` +
+        "so means differ from the harness's.",
     );
   }
   return {

@@ -104,7 +104,8 @@ export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFac
     target,
     "cached_trials",
     having("isCached"),
-    "answered from promptfoo's cache, which keeps no time or tokens and may give every repeat one answer. Run with --no-cache.",
+    "answered from promptfoo's cache, which keeps no time or tokens and may give every " +
+      "repeat one answer. Run with --no-cache.",
   );
   warnAboutTrials(
     target,
@@ -117,9 +118,8 @@ export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFac
     warnAboutLog(
       target,
       "unfinished_run",
-      `its systems have from ${Math.min(...sizes)} to ${
-        count(Math.max(...sizes), "trial")
-      } each, so the run may have been stopped early.`,
+      `its systems have from ${Math.min(...sizes)} to ` +
+        `${count(Math.max(...sizes), "trial")} each, so the run may have been stopped early.`,
     );
   }
   return { takes: ["metric"], scoredBy: metric && `metric ${metric}` };
@@ -142,7 +142,8 @@ function identifyCases(
     const texts = Object.entries(vars).map(([name, value]) => [name, asText(value)]);
     return canonicalJson(Object.fromEntries(texts.filter(([, text]) => text)));
   });
-  const [inputOf, nameOf] = [new Map<unknown, unknown>(), new Map<unknown, unknown>()];
+  const inputOf = new Map<unknown, unknown>();
+  const nameOf = new Map<unknown, unknown>();
   const agree = (known: Map<unknown, unknown>, key: unknown, value: unknown): void =>
     void known.set(key, known.has(key) && known.get(key) !== value ? null : value);
   answers.forEach(({ description }, i) => {
@@ -150,7 +151,8 @@ function identifyCases(
     agree(nameOf, inputs[i], description);
   });
   return answers.map(({ caseId, description = "" }, i) => {
-    const [input, hash] = [inputs[i], sha256(inputs[i]).slice(0, 16)];
+    const input = inputs[i];
+    const hash = sha256(inputs[i]).slice(0, 16);
     const isName = NAME.test(description) && inputOf.get(description) === input &&
       nameOf.get(input) === description && !input.toLowerCase().includes(description.toLowerCase());
     return { case_id: `${caseId ?? (isName ? description : hash)}`, case_hash: hash, input };

@@ -98,10 +98,9 @@ function promptfooReader(target: Target): RowReader {
       if (cells.has(cell)) {
         throw new ParityError(
           "ambiguous_input",
-          `${where}: this test has two results for ${
-            quote(provider)
-          } with one prompt, as when a provider is listed twice with different settings. ` +
-            "Nothing says which is which. Give each a label in promptfoo's config, and run it again.",
+          `${where}: this test has two results for ${quote(provider)} with one prompt, as ` +
+            "when a provider is listed twice with different settings. Nothing says which is " +
+            "which. Give each a label in promptfoo's config, and run it again.",
           { provider },
         );
       }

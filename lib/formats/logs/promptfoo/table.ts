@@ -43,10 +43,9 @@ export function readPromptfooTable([header, ...rows]: string[][], target: Target
       if (row.length !== header.length || !/^(PASS|FAIL|ERROR)$/.test(cells.verdict)) {
         throw new ParityError(
           "malformed_file",
-          `${target.path}, row ${test + 1}: expected PASS, FAIL or ERROR for column ${
-            start + 1
-          }, ` +
-            `as promptfoo writes it, but found ${quote(cells.verdict)}. Export the eval as JSON.`,
+          `${target.path}, row ${test + 1}: expected PASS, FAIL or ERROR for column ` +
+            `${start + 1}, as promptfoo writes it, but found ${quote(cells.verdict)}. ` +
+            "Export the eval as JSON.",
           { path: target.path },
         );
       }

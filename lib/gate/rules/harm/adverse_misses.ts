@@ -18,13 +18,13 @@ export function adverseMisses({ contract, evidence }: RuleInput): Finding {
   const tried = casesWhere(evidence, (c) => cases.adverse[c] && checked(c) > 0);
   if (tried.length === 0) return notApplicable("The candidate was checked on no adverse case.");
   const { clause, ...bound } = eventBound(cases, { tried, hit }, contract.parity_gate.alpha);
-  const [misses, trials] = [sum(candidate.adverseMisses), sum(tried.map(checked))];
+  const misses = sum(candidate.adverseMisses);
+  const trials = sum(tried.map(checked));
   return finding(misses === 0, {
     summary: misses === 0
       ? `No miss in ${count(trials, "adverse trial")} ${clause}.`
-      : `The candidate missed the finding in ${integer(misses)} of ${
-        count(trials, "adverse trial")
-      }; none is allowed.`,
+      : `The candidate missed the finding in ${integer(misses)} of ` +
+        `${count(trials, "adverse trial")}; none is allowed.`,
     next: "Read each missed trial and mend the cause. A changed system needs a fresh holdout.",
     figures: { misses, trials, ...bound, cases: hit.map((c) => cases.id[c]) },
   });

@@ -22,7 +22,8 @@ export function blockingEvents({ contract, evidence }: RuleInput): Finding {
       { tried, hit },
       contract.parity_gate.alpha,
     );
-    const [events, trials] = [sum(perCase), sum(scored) - sum(unknown)];
+    const events = sum(perCase);
+    const trials = sum(scored) - sum(unknown);
     const summary = `${gate}: ${integer(events)} in ${count(trials, "trial")}` +
       (events === 0 ? ` ${clause}.` : `; the limit is ${limit}.`);
     return {

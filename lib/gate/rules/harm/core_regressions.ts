@@ -26,9 +26,8 @@ export function coreRegressions({ contract, evidence, scores, groups }: ScoredIn
   const gains =
     tried.filter((c) => isAccepted("candidate", c) && !isAccepted("incumbent", c)).length;
 
-  const seen = `${integer(hit.length)} of ${count(tried.length, "core case")} regressed, and ${
-    integer(gains)
-  } improved`;
+  const seen = `${integer(hit.length)} of ${count(tried.length, "core case")} regressed, and ` +
+    `${integer(gains)} improved`;
   const figures = {
     regressions: hit.length,
     gains,
@@ -46,8 +45,8 @@ export function coreRegressions({ contract, evidence, scores, groups }: ScoredIn
     summary: hit.length === 0
       ? `No regression in ${count(tried.length, "core case")} ${clause}.`
       : `${seen}; the limit is ${limit}.`,
-    next:
-      "Read the regressed cases. Equal but noisy systems regress too: rehearse a limit before freezing it.",
+    next: "Read the regressed cases. Equal but noisy systems regress too: rehearse a limit " +
+      "before freezing it.",
     figures: { ...figures, ...bound },
   });
 }

@@ -7,9 +7,8 @@ export function earlyStop({ evidence, facts }: RuleInput): Finding {
   if (!facts.stoppedForHarm) return notApplicable("The run was not stopped early.");
   const trials = sum(evidence.counts.candidate.scored);
   return finding(false, {
-    summary: `The run was stopped after ${
-      count(trials, "trial")
-    } of the candidate, which was shown worse than the margin.`,
+    summary: `The run was stopped after ${count(trials, "trial")} of the candidate, which was ` +
+      "shown worse than the margin.",
     next: "Keep the incumbent, and improve the candidate on development cases.",
     figures: { trials },
   });

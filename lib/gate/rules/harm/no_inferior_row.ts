@@ -11,7 +11,9 @@ export function boundsText({ name, difference, lower, upper, families }: TestedR
   return `${name} (${short(difference!)}, from ${short(lower)} to ${short(upper)}, over ${over})`;
 }
 
-/** No gain elsewhere makes up for a parity row, or a bank other than frontier, that is shown worse. */
+/**
+ * No gain elsewhere makes up for a parity row, or a bank other than frontier, that is shown worse.
+ */
 export function noInferiorRow({ measures }: ScoredInput): Finding {
   const watched = [
     ...new Set([...measures.rows, ...measures.banks.filter(({ name }) => canVeto(name))]),

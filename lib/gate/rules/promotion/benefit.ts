@@ -5,7 +5,9 @@ import { declaredBenefits } from "../../contract/contract.ts";
 import type { Benefit } from "../../contract/draft_contract.ts";
 import { type Finding, notApplicable, type ScoredInput } from "../rule.ts";
 
-/** One benefit: a share saved, or a gain in score. More is better, whatever the direction of scores. */
+/**
+ * One benefit: a share saved, or a gain in score. More is better, whatever the direction of scores.
+ */
 export interface BenefitTest {
   name: Benefit;
   delta: number;
@@ -26,7 +28,9 @@ const BENEFIT_NAMES: Record<Benefit, string> = {
   frontier_gain: "gain on frontier",
 };
 
-/** Any one benefit is enough, so they share alpha. Its whole interval must clear the declared delta. */
+/**
+ * Any one benefit is enough, so they share alpha. Its whole interval must clear the declared delta.
+ */
 export function benefit(input: ScoredInput): Finding {
   const tests = testBenefits(input, input.groups);
   if (tests.length === 0) {
@@ -101,15 +105,12 @@ export function benefitText(test: BenefitTest, hasParity: boolean): string {
   const { name, estimate, lower, upper, ceiling, delta, families } = test;
   const size = (value: number): string =>
     name === "frontier_gain" ? plain(value, 2) : percent(value);
-  const [subject, over] = [
-    `The ${BENEFIT_NAMES[name]}`,
-    `over ${count(families, "family", "families")}`,
-  ];
+  const subject = `The ${BENEFIT_NAMES[name]}`;
+  const over = `over ${count(families, "family", "families")}`;
   if (lower === null || upper === null) return `${subject} is not measured: ${test.reason}.`;
   if (upper < 0 && name !== "frontier_gain") {
-    return `There is no ${BENEFIT_NAMES[name]}: the candidate takes ${size(-upper)} to ${
-      size(-lower)
-    } more, ${over}.`;
+    return `There is no ${BENEFIT_NAMES[name]}: the candidate takes ${size(-upper)} to ` +
+      `${size(-lower)} more, ${over}.`;
   }
   const verdict =
     { shown: "clears", short: "falls short of", open: "may or may not reach" }[test.result];
@@ -121,8 +122,7 @@ export function benefitText(test: BenefitTest, hasParity: boolean): string {
     ? ""
     : proviso(ceiling, name === "lower_review_time" ? minutes : dollars);
   return hasParity || test.result === "short"
-    ? `${observed}${ceiling === undefined ? subject : "The true one"} is ${size(lower)} to ${
-      size(upper)
-    } ${over}, which ${verdict} ${size(delta)}${condition}.`
+    ? `${observed}${ceiling === undefined ? subject : "The true one"} is ${size(lower)} to ` +
+      `${size(upper)} ${over}, which ${verdict} ${size(delta)}${condition}.`
     : `${subject} ${verdict} ${size(delta)} ${over}, but is no finding while parity is not shown.`;
 }

@@ -20,9 +20,8 @@ export function parity({ measures: { rows } }: ScoredInput): Finding {
   const isInferior = result === "inferior";
   return {
     result: isInferior ? "fail" : "inconclusive",
-    summary: `Not shown within the margin: ${series(open.map(boundsText))}${
-      reason ? `; ${reason}` : ""
-    }.`,
+    summary: "Not shown within the margin: " +
+      `${series(open.map(boundsText))}${reason ? `; ${reason}` : ""}.`,
     next: isInferior
       ? "Keep the incumbent."
       : "Gather more evidence: shadow traffic with parity monitor, or a larger, fresh holdout.",

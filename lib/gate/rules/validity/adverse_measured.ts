@@ -16,11 +16,9 @@ export function adverseMeasured({ contract, evidence }: RuleInput): Finding {
   const unmeasured = adverse.filter((c) => isUnchecked(c) || hasGaps(c));
   const isShort = adverse.length < declared;
   return finding(unmeasured.length === 0 && !isShort, {
-    summary:
-      `${integer(adverse.length - unmeasured.length)} of ${
-        count(Math.max(declared, adverse.length), "adverse case")
-      } ` +
-      "were checked for their finding in both arms.",
+    summary: `${integer(adverse.length - unmeasured.length)} of ` +
+      `${count(Math.max(declared, adverse.length), "adverse case")} were checked for ` +
+      "their finding in both arms.",
     next: "Run every planned trial of each adverse case, and record adverse_found for each.",
     figures: {
       cases: adverse.length,

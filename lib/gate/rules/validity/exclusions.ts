@@ -8,15 +8,15 @@ export function exclusions({ contract, evidence }: RuleInput): Finding {
   const limit = contract.parity_gate.max_excluded;
   const arms = byArm((arm) => {
     const counts = evidence.counts[arm];
-    const [excluded, missing] = [sum(counts.excluded), sum(counts.missing)];
+    const excluded = sum(counts.excluded);
+    const missing = sum(counts.missing);
     const planned = sum(counts.scored) + excluded + missing;
     return { planned, excluded, missing, share: (excluded + missing) / planned };
   });
   const told = ARMS.map((arm) => {
     const { planned, excluded, missing, share } = arms[arm];
-    return `${integer(excluded + missing)} of the ${arm}'s ${integer(planned)} (${
-      percent(share, 1)
-    })`;
+    return `${integer(excluded + missing)} of the ${arm}'s ${integer(planned)} ` +
+      `(${percent(share, 1)})`;
   });
   return finding(ARMS.every((arm) => arms[arm].share <= limit + 1e-12), {
     summary: `Trials excluded or missing: ${told.join(" and ")}; the limit is ${

@@ -5,7 +5,9 @@ import { sum } from "../../../stats/descriptive.ts";
 import { type Arm, ARMS, byArm } from "../../../trials/pairing/arms.ts";
 import { type Finding, finding, notApplicable, type RuleInput } from "../rule.ts";
 
-/** Each arm's answers must be its frozen model's, but for the fallback that the contract declares. */
+/**
+ * Each arm's answers must be its frozen model's, but for the fallback that the contract declares.
+ */
 export function frozenModels(
   { contract, evidence }: Pick<RuleInput, "contract" | "evidence">,
 ): Finding {
@@ -27,17 +29,15 @@ export function frozenModels(
   const beyond = ARMS.filter((arm) => arms[arm].share > arms[arm].limit + 1e-12);
   const told = (arm: Arm): string => {
     const { share, limit, models } = arms[arm];
-    return `By model_used, ${percent(share, 1)} of the ${arm}'s answers came from ${
-      listOf(models, 3)
-    }, ` +
-      `not the frozen ${contract.systems[arm].model}; the limit is ${percent(limit, 1)}.`;
+    return `By model_used, ${percent(share, 1)} of the ${arm}'s answers came from ` +
+      `${listOf(models, 3)}, not the frozen ${contract.systems[arm].model}; the limit is ` +
+      `${percent(limit, 1)}.`;
   };
   return finding(beyond.length === 0, {
     summary: ARMS.filter((arm) => arms[arm].share > 0).map(told).join(" ") ||
       "The frozen models gave every answer.",
-    next: `Run the frozen model. A fallback that is part of the system is declared as systems.${
-      beyond[0]
-    }.fallback.`,
+    next: "Run the frozen model. A fallback that is part of the system is declared as " +
+      `systems.${beyond[0]}.fallback.`,
     figures: arms,
   });
 }

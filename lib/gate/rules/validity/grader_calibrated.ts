@@ -11,17 +11,17 @@ export function graderCalibrated(
   const needs = `it needs ${count(fewest, "case")} and a kappa of ${leastKappa}`;
   return finding(grader !== null && grader.cases >= fewest && (grader.kappa ?? -1) >= leastKappa, {
     summary: grader
-      ? `The grader agreed with people on ${integer(grader.agreed)} of ${
-        count(grader.cases, "case")
-      }, ` +
-        `with ${
+      ? `The grader agreed with people on ${integer(grader.agreed)} of ` +
+        `${count(grader.cases, "case")}, with ` +
+        `${
           grader.kappa === null
             ? "no kappa, as all labels are alike"
             : `kappa ${decimal(grader.kappa, 2)}`
-        }; ${needs}.`
+        }` +
+        `; ${needs}.`
       : `The grader was not checked against people's labels; ${needs}.`,
-    next:
-      "Have people label a mix of calibration cases, and name that verdict table as graders.model_rubric.calibration.",
+    next: "Have people label a mix of calibration cases, and name that verdict table as " +
+      "graders.model_rubric.calibration.",
     figures: { ...grader, fewest, leastKappa },
   });
 }

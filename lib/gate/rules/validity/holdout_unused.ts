@@ -6,15 +6,13 @@ export function holdoutUnused({ evidence, facts }: RuleInput): Finding {
   const { usedCases, exposedCases, isRepeat } = facts;
   const cases = evidence.cases.id.length;
   const summary = usedCases > 0
-    ? `${integer(usedCases)} of ${
-      count(cases, "holdout case")
-    } were already used, for another contract or other results.`
+    ? `${integer(usedCases)} of ${count(cases, "holdout case")} were already used, for ` +
+      "another contract or other results."
     : exposedCases > 0
     ? `${integer(exposedCases)} of ${count(cases, "holdout case")} were exposed after the freeze.`
     : isRepeat
-    ? `This is the one repeat on these ${
-      count(cases, "case")
-    }, and it replaces only excluded and missing trials.`
+    ? `This is the one repeat on these ${count(cases, "case")}, and it replaces only ` +
+      "excluded and missing trials."
     : `The ledger shows no earlier use or exposure of the ${count(cases, "holdout case")}.`;
   return finding(usedCases + exposedCases === 0, {
     summary,

@@ -11,10 +11,8 @@ export function incumbentAdverse({ evidence }: RuleInput): Finding {
   if (adverse.length === 0) return notApplicable("The incumbent was checked on no adverse case.");
   const missed = adverse.filter((c) => 2 * incumbent.adverseMisses[c] >= incumbent.scored[c]);
   return finding(missed.length === 0, {
-    summary:
-      `The incumbent's median trial has the finding in ${
-        integer(adverse.length - missed.length)
-      } of ` +
+    summary: "The incumbent's median trial has the finding in " +
+      `${integer(adverse.length - missed.length)} of ` +
       `${count(adverse.length, "adverse case")}.`,
     next: "Check the adverse cases and their matcher on development data.",
     figures: { cases: adverse.length, missed: missed.map((c) => cases.id[c]) },

@@ -16,9 +16,8 @@ export function incumbentFloor(
   return finding(lead >= -1e-9, {
     summary: values.length === 0
       ? "The incumbent has no score on any core case."
-      : `The incumbent scores ${plain(score, 4)} over ${
-        count(values.length, "core case")
-      }; its floor is ${floor}.`,
+      : `The incumbent scores ${plain(score, 4)} over ${count(values.length, "core case")}; ` +
+        `its floor is ${floor}.`,
     next:
       "Check the task and its answer keys on development cases before comparing anything with it.",
     figures: { score: orNull(score), floor, cases: values.length },

@@ -2,7 +2,9 @@ import { type Ending, type Invocation, invoke } from "./invoke.ts";
 
 const NAME = "parity-trial";
 
-/** A worker of its own gives the trial fresh modules, and can be stopped even in an endless loop. */
+/**
+ * A worker of its own gives the trial fresh modules, and can be stopped even in an endless loop.
+ */
 export function inWorker(invocation: Invocation, signal: AbortSignal): Promise<Ending> {
   // This module is the worker too, so its address is right both as source and once packed.
   const worker = new Worker(import.meta.url, { type: "module", name: NAME });

@@ -28,7 +28,9 @@ const APP_REPLY = z.strictObject({
   state: z.unknown().optional(),
 });
 
-/** Checks what an application gave back. A wrong shape is a mistake in the wiring, not a bad answer. */
+/**
+ * Checks what an application gave back. A wrong shape is a mistake in the wiring, not a bad answer.
+ */
 export function parseAppReply(value: unknown, target: string): Reply {
   let given: z.output<typeof APP_REPLY>;
   try {

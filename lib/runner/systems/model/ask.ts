@@ -15,7 +15,9 @@ const OUTPUT_TOKENS = 8000;
 /** A question for a grader, a judge or a drafter, and the form of its answer. */
 export interface Question<Answer> {
   instructions: string;
-  /** Texts to look at, by name. They are data, and none can pass for another or for instructions. */
+  /**
+   * Texts to look at, by name. They are data, and none can pass for another or for instructions.
+   */
   material: Readonly<Record<string, string | undefined>>;
   form: z.ZodType<Answer>;
   /** The case that it is about. */

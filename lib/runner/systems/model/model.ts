@@ -130,7 +130,9 @@ export async function loadModel(
   };
 }
 
-/** A failure of the request passes through. One of the SDK's own, over a setting, needs a person. */
+/**
+ * A failure of the request passes through. One of the SDK's own, over a setting, needs a person.
+ */
 function requestError(error: Error, target: string): RequestError {
   if (error.name === "AI_APICallError" || /fetch|sending request/i.test(error.message)) {
     return error;

@@ -13,7 +13,9 @@ import { loadModel } from "./model.ts";
 const DEFAULT_STEPS = 8;
 const NO_FIXTURE = "Error: the tool has no result for these arguments.";
 
-/** A model with its prompt. Each step of a tool loop is a call of its own, so none is paid twice. */
+/**
+ * A model with its prompt. Each step of a tool loop is a call of its own, so none is paid twice.
+ */
 export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList): Promise<System> {
   const { name, spec, prompt, schema } = setup;
   const { template, version, max_steps = DEFAULT_STEPS } = spec;
@@ -50,7 +52,9 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
     },
     async answer(caller, item, trial) {
       const fixtures = fixturesFor(item, tools);
-      const [failures, steps, notes]: [PricedAttempt[], PricedAttempt[], string[]] = [[], [], []];
+      const failures: PricedAttempt[] = [];
+      const steps: PricedAttempt[] = [];
+      const notes: string[] = [];
       let chat = opening(item);
       while (true) {
         const attempts = await caller.call(callOf(chat, item, trial), failures.length);

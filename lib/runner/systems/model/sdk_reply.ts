@@ -5,7 +5,9 @@ import { parsedJson } from "../../plan/json_text.ts";
 
 type SdkResult = Awaited<ReturnType<SdkModel["doGenerate"]>>;
 type TurnPart = NonNullable<Reply["turn"]>["content"][number];
-/** What the SDK leaves in the response: a compatible server's refusal, Google's model, the usage. */
+/**
+ * What the SDK leaves in the response: a compatible server's refusal, Google's model, the usage.
+ */
 type Body = {
   choices?: { message?: { refusal?: string } }[];
   modelVersion?: string;
@@ -14,7 +16,9 @@ type Body = {
   usageMetadata?: object;
 };
 
-/** What the SDK returned, with its status. Refusals and truncation arrive as successful responses. */
+/**
+ * What the SDK returned, with its status. Refusals and truncation arrive as successful responses.
+ */
 export function toReply(result: SdkResult, askedTier?: unknown): Reply {
   const { content, finishReason, usage, response, warnings } = result;
   const body = response?.body as Body | undefined;
