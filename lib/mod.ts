@@ -95,7 +95,7 @@ export { type RoutedOptions, routedTrials } from "./choose/route/routed_trials.t
 // Judges' verdicts, and the history of runs
 export { readVerdicts, type ReadVerdictsOptions } from "./formats/read_verdicts.ts";
 export { type GraderAgreement, graderAgreement } from "./judges/trust/grader_agreement.ts";
-export { isJudged } from "./trials/pairing/scoring_flaw.ts";
+
 export { judgedTrials, type JudgedTrialsOptions } from "./judges/judged_trials.ts";
 export { needsThirdJudge, panelVerdict, steadyVerdict } from "./judges/panel/panel.ts";
 export { verdictsFrom, type VerdictsFromOptions } from "./judges/verdicts/verdicts_from.ts";

@@ -64,7 +64,7 @@ for (const page of PAGES) {
 
 Deno.test("the examples in doc comments run", async () => {
   has(
-    await succeeds(Deno.execPath(), ["test", "-A", "--doc", "--no-check", "lib"], ROOT),
+    await succeeds(Deno.execPath(), ["test", "-A", "--doc", "--parallel", "lib"], ROOT),
     /ok \| \d\d passed/,
   );
 });
@@ -154,4 +154,17 @@ Deno.test("the example data are what their generators make, and the version is t
     ok(read(`data/${name}`) === content, `run deno task data: ${name}`);
   }
   equal(VERSION, JSON.parse(read("deno.json")).version);
+});
+
+Deno.test("every public function has an example", async () => {
+  for (const module of ["lib/mod.ts", "lib/runner/mod.ts"]) {
+    const args = ["doc", "--json", join(ROOT, module)];
+    const { stdout } = await new Deno.Command(Deno.execPath(), { args }).output();
+    const [{ symbols }] = Object.values(JSON.parse(new TextDecoder().decode(stdout)).nodes);
+    const functions = symbols.filter(({ declarations: [{ kind }] }) => kind === "function");
+    ok(functions.length > 0);
+    for (const { name, declarations: [{ jsDoc }] } of functions) {
+      ok(jsDoc?.doc.includes(`${name}(`), `${name} has no example`);
+    }
+  }
 });

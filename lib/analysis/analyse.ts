@@ -40,6 +40,13 @@ export const REPORTED_CASES = 1000;
 /**
  * The whole main job, as a report shows it: comparison, variance, holdout size, cost, each system's
  * pooled mean, and the cases. One system alone gets its means, pass^k and cost.
+ *
+ * ```ts
+ * import { analyse, readTrials } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * console.log(analyse(trials, { incumbent: "large" }).map(({ kind }) => kind));
+ * ```
  */
 export function analyse(trials: Table, options: AnalyseOptions = {}): AnalysisResult[] {
   options = checkOptions("analyse", options, ANALYSIS_OPTIONS);

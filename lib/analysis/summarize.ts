@@ -36,7 +36,16 @@ export interface SummaryRow extends ReliabilityRow {
 /** The result of `summarize`. */
 export type SummaryResult = Result<"summary", ScoreSettings, RowCounts, SummaryRow>;
 
-/** Each system on its own: mean score, pass^k and flips. Nothing here is paired. */
+/**
+ * Each system on its own: mean score, pass^k and flips. Nothing here is paired.
+ *
+ * ```ts
+ * import { readTrials, summarize } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * for (const { system, name, mean } of summarize(trials).rows) console.log(system, name, mean);
+ * ```
+ */
 export function summarize(
   trials: Table,
   options: ScoreOptions & { alpha?: number } = {},

@@ -52,12 +52,16 @@ export type ErrorCode =
  * prints it and exits with 2. Weak evidence is never an error: it is a result.
  */
 export class ParityError extends Error implements Notice {
+  /** For stack traces. */
   override name = "ParityError";
+  /** What kind it is. docs/errors.md lists them. */
   readonly code: ErrorCode;
   /** What the error is about, such as the path or the name that was given. */
   readonly values: Notice["values"];
+  /** The text, in pieces around the options that it names. */
   readonly parts: Notice["parts"];
 
+  /** `text` may name options. `values.cause` becomes the error's cause. */
   constructor(code: ErrorCode, text: string, { cause, ...values }: Notice["values"] = {}) {
     super(spell(text, "library"), cause === undefined ? undefined : { cause });
     this.code = code;

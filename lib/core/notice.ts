@@ -14,8 +14,11 @@ export interface NamedOption {
 
 /** An error or a warning: what kind it is, what it is about, and its text around the options. */
 export interface Notice {
+  /** What kind it is. docs/errors.md lists them. */
   code: string;
+  /** What it is about, such as a path or a name. */
   values: Record<string, unknown>;
+  /** The text, in pieces around the options that it names. */
   parts: (string | NamedOption)[];
 }
 
@@ -49,6 +52,11 @@ const LIBRARY_CALLS = new Map([["prices", "priceTrials()"], ["queue", "reviewQue
 /** Names a library option inside the text of a message. */
 export function option(name: string, value?: string): string {
   return START + name + (value === undefined ? "" : SEPARATOR + value) + END;
+}
+
+/** A text with each option as its bare name in the library. */
+export function optionsNamed(text: string): string {
+  return text.replace(MARK, "$1");
 }
 
 /** A notice whose text may name options. */

@@ -1,15 +1,26 @@
 import { listOf, ParityError, quote } from "./error.ts";
-import { option } from "./notice.ts";
+import { option, optionsNamed } from "./notice.ts";
 import { suggest } from "./suggest.ts";
 
 /** Set on options that have been checked, so that they can be passed on with more keys. */
 export const CHECKED: unique symbol = Symbol("checked options");
 
 /** The options that take only true or false: the text "false" would otherwise count as true. */
-const SWITCHES = new Set(
-  "lowerIsBetter evidence sameSystems live dryRun retryFailed stopForHarm alone randomLabels gradingInProduction"
-    .split(" "),
-);
+const SWITCHES = new Set([
+  "lowerIsBetter",
+  "evidence",
+  "sameSystems",
+  "live",
+  "dryRun",
+  "retryFailed",
+  "stopForHarm",
+  "alone",
+  "randomLabels",
+  "gradingInProduction",
+]);
+
+/** The options that are one name in every function. */
+const NAMES = new Set(["by", "incumbent"]);
 
 /** Lists the keys of an options type. It does not compile unless the list is whole. */
 export function optionNames<Options>(): <const Name extends keyof Options & string>(
@@ -38,6 +49,10 @@ export function checkOptions<Options extends object>(
       const hint = suggest(name, known) || ` It takes: ${listOf([...new Set(known)].sort())}.`;
       const text = `${caller} has no option ${quote(name)}.${hint}`;
       throw new ParityError("unknown_option", text, { caller, name });
+    }
+    if (NAMES.has(name) && typeof value !== "string") {
+      const text = `${option(name)} is a name, but got the ${typeof value} ${quote(value)}.`;
+      throw new ParityError("invalid_option", text, { name, value });
     }
     if (SWITCHES.has(name) && typeof value !== "boolean") {
       const text = `${option(name)} is true or false, but got the ${typeof value} ${quote(value)}.`;
@@ -68,6 +83,6 @@ export function requireNumber(name: string, value: unknown, rule: NumberLimits =
   throw new ParityError(
     "invalid_option",
     `${name} must be a ${whole ? "whole " : ""}number${span}, but it is ${quote(value)}.`,
-    { name },
+    { name: optionsNamed(name) },
   );
 }

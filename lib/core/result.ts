@@ -5,6 +5,7 @@ import type { Warned } from "./notice.ts";
  * never 0 or NaN.
  */
 export interface Result<Kind extends string, Settings, Denominators, Row> extends Warned {
+  /** Which analysis gave it. */
   kind: Kind;
   /** Everything that produced the result, defaults included. */
   settings: Settings;

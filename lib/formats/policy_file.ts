@@ -25,12 +25,35 @@ const POLICY = z.strictObject({
   });
 });
 
-/** Reads and checks a routing policy. */
+/**
+ * Reads and checks a routing policy.
+ *
+ * ```ts
+ * import { applyPolicy, readPolicy } from "@parity-kit/parity";
+ *
+ * const path = await Deno.makeTempFile({ suffix: ".json" });
+ * const routes = [{ when: ["order_status"], use: { small: 1 } }];
+ * const saved = { format: "parity-route", version: 1, on: ["request_type"], otherwise: "large" };
+ * await Deno.writeTextFile(path, JSON.stringify({ ...saved, routes }));
+ * console.log(applyPolicy(await readPolicy(path), { request_type: "refund" }, "17")); // large
+ * ```
+ */
 export function readPolicy(path: string): Promise<RoutePolicy> {
   return readYaml(path, POLICY);
 }
 
-/** A policy as JSON, with a line for each route so that two versions compare well. */
+/**
+ * A policy as JSON, with a line for each route so that two versions compare well.
+ *
+ * ```ts
+ * import { loadPrices, policyJson, priceTrials, readTrials, route } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/candidates/trials.csv");
+ * const prices = await loadPrices({ priceFile: "data/candidates/prices.yaml" });
+ * const { rows } = route(priceTrials(trials, prices), { incumbent: "large" });
+ * console.log(policyJson(rows[0].policy));
+ * ```
+ */
 export function policyJson({ routes, ...rest }: RoutePolicy): string {
   const fields = Object.entries(rest).map(([key, value]) =>
     `  "${key}": ${JSON.stringify(value)},\n`

@@ -12,6 +12,13 @@ import { readFrame } from "./read_file.ts";
 /**
  * Reads a request log from one file or several: a `timestamp` for each request, and its `prompt`,
  * `messages` or `hash_ids`. Only hashes of the text are kept.
+ *
+ * ```ts
+ * import { loadPrices, promptCache, readRequests } from "@parity-kit/parity";
+ *
+ * const log = await readRequests("data/candidates/requests.jsonl");
+ * console.log(promptCache(log, { prices: await loadPrices(), models: ["gpt-5"] }).rows[0]);
+ * ```
  */
 export async function readRequests(
   paths: string | readonly string[],

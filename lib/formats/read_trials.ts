@@ -80,7 +80,16 @@ export async function readTrials(
   });
 }
 
-/** Reads and checks a case table, in any of the table formats. */
+/**
+ * Reads and checks a case table, in any of the table formats.
+ *
+ * ```ts
+ * import { readCases } from "@parity-kit/parity";
+ *
+ * const cases = await readCases("data/support-triage/cases.csv");
+ * console.log(cases.groupby("partition").count().objects());
+ * ```
+ */
 export async function readCases(
   path: string,
   options: Pick<FileOptions, "column" | "only"> = {},

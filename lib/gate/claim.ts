@@ -3,10 +3,11 @@ import { sum } from "../stats/descriptive.ts";
 import { ARMS } from "../trials/pairing/arms.ts";
 import type { Composition } from "./composition.ts";
 import { type Contract, systemNames } from "./contract/contract.ts";
-import type { Ruling } from "./rules/apply_rules.ts";
 import type { Evidence, Facts } from "./evidence/evidence.ts";
 import type { TestedRow } from "./evidence/measure.ts";
+import type { Ruling } from "./rules/apply_rules.ts";
 import { type BenefitTest, benefitText } from "./rules/promotion/benefit.ts";
+import { uncheckedModels } from "./rules/validity/frozen_models.ts";
 
 /**
  * What the evidence supports and no more: the parity rows, the traffic, and what is not ruled out.
@@ -88,17 +89,19 @@ function trafficText({ rows, coveredShare }: Composition): string {
 /** What changes the meaning of this claim, and so is part of it. */
 export function claimCaveats(
   contract: Contract,
-  { otherModels, counts, scores }: Evidence,
+  evidence: Evidence,
   facts: Facts,
 ): string[] {
+  const { otherModels, counts, scores } = evidence;
   const late = facts.quarantined.filter((entry) => entry.afterFreeze).length;
   return [
     ...ARMS.flatMap((arm) =>
-      otherModels?.[arm].map(({ model, trials }) =>
+      otherModels?.[arm]?.map(({ model, trials }) =>
         `${integer(trials)} of the ${arm}'s ${count(sum(counts[arm].scored), "trial")} ` +
         `came from ${model}, not the frozen ${contract.systems[arm].model}.`
       ) ?? []
     ),
+    ...uncheckedModels(evidence),
     late > 0 &&
     `${count(late, "case")} left the holdout by quarantine after the freeze, for the ` +
       "reasons listed.",

@@ -15,11 +15,15 @@ export interface Decision extends Ruling {
   otherBanks: TestedRow[];
   /** Per accepted task, on core. */
   cost: SpendRatio | null;
+  /** The holdout's request types against production's; `null` if the contract lists none. */
   composition: Composition | null;
+  /** What the evidence supports, in words. */
   claim: string;
+  /** What a reader must not take it for. */
   limitations: string[];
   /** The last day on which the receipt holds. */
   expires: string;
+  /** The changes after which it no longer holds. */
   rerunTriggers: string[];
 }
 
@@ -34,6 +38,18 @@ const DAY_MS = 86_400_000;
 /**
  * The gate, as one pure function. `gate` stores its three arguments in the receipt, `verify`
  * replays them, and `rehearse` simulates the evidence.
+ *
+ * ```ts
+ * import { decide, freeze, gate, initStudy, readReceipt, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * await freeze(study);
+ * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * const { preregistration, evidence, facts } = await readReceipt(receipt);
+ * console.log(decide(preregistration.contract, evidence, facts).outcome);
+ * ```
  */
 export function decide(contract: Contract, evidence: Evidence, facts: Facts): Decision {
   const { measures, ...ruling } = applyRules(contract, evidence, facts);

@@ -16,7 +16,9 @@ export interface FrozenFile {
 
 /** preregistration.json: everything that was fixed before the holdout was run. */
 export interface Preregistration {
+  /** Tells this file from other JSON. */
   format: "parity-preregistration";
+  /** The version of the format. */
   version: 1;
   /**
    * The version of the rules that will decide. Absent, it is 1, and so are the other optional
@@ -25,27 +27,39 @@ export interface Preregistration {
   method?: number;
   /** The hash of the same study's first freeze, if that was under an earlier method. */
   origin?: string;
+  /** In ISO 8601. */
   frozenAt: string;
+  /** With every default filled in. */
   contract: Contract;
+  /** Each frozen file with its hash. */
   files: FrozenFile[];
   /** Of each system's model, prompt hash, harness and files. */
   fingerprints: { incumbent: string; candidate: string };
+  /** The version of the report format at the freeze. */
   reportVersion: number;
+  /** Its size and its cases' fingerprints. */
   holdout: { cases: number; families: number; adverse: number; nearDuplicates: number };
+  /** The families that each parity row needs, and has. */
   sizing: Sizing;
+  /** `null` without development results. */
   rehearsal: { runs: number; rows: RehearsalRow[] } | null;
   /** Why the study is underpowered; empty unless the contract accepts low power. */
   lowPower: string[];
+  /** The model grader's calibration. */
   grader: Facts["grader"];
   /** The family of each holdout case that was joined to its near-duplicates. */
   joinedFamilies?: Record<string, string>;
+  /** The dollars of the candidate's costliest development trial. Method 1 lacks it. */
   costliestInDevelopment?: number | null;
+  /** What freezing warned of. Method 1 lacks it. */
   warnings?: string[];
 }
 
 /** The immutable record of one decision. It holds all that is needed to make it again. */
 export interface Receipt extends Decision {
+  /** Tells this file from other JSON. */
   format: "parity-receipt";
+  /** The version of the format. */
   version: 1;
   /** The version of the rules that decided. Absent, it is 1. */
   method?: number;
@@ -53,13 +67,19 @@ export interface Receipt extends Decision {
   id: string;
   /** The hash of the cases file. */
   datasetVersion: string;
+  /** The SHA-256 of the preregistration's canonical JSON. */
   preregistrationHash: string;
+  /** What was fixed before the holdout was opened. */
   preregistration: Preregistration;
   /** The ledger as it stood before this opening. */
   ledger: { entries: number; head: string };
+  /** What custody found. */
   facts: Facts;
+  /** The run is invalid only for lost trials, and those may be run once more. */
   repeatAllowed: boolean;
+  /** The SHA-256 of the evidence's canonical JSON. */
   evidenceHash: string;
+  /** All that the rules read of the trials. */
   evidence: Evidence;
 }
 

@@ -8,6 +8,16 @@ import { readSavedRun } from "./saved_run.ts";
  * Saved reports as a history: one page of runs, each with its quality change, cost change and
  * outcome, and the sets of runs that may be compared. Give each report's name and JSON, as
  * `readReports` does. A report of a history is no run.
+ *
+ * ```ts
+ * import { analyse, readReports, readTrials, renderReport, runHistory } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * const folder = await Deno.makeTempDir();
+ * const page = renderReport(analyse(trials, { incumbent: "large" }));
+ * await Deno.writeTextFile(`${folder}/first.html`, page);
+ * console.log(runHistory(await readReports(folder)).rows[0].outcome);
+ * ```
  */
 export function runHistory(
   reports: readonly { name: string; data: unknown }[],

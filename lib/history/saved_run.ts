@@ -35,7 +35,7 @@ export function readSavedRun(
       ? null
       : (lowerIsBetter ? range[1] - mean : mean - range[0]) / (range[1] - range[0]);
   const change = (ratio: number | null = null): number | null => ratio === null ? null : ratio - 1;
-  const named = rows.map(({ name, result }) => ({ name: `${name}`, result }));
+  const named = rows.map((row) => ({ ...row, name: `${row.name}` }));
   const overall = overallResult(named, decidingRows(named.map(({ name }) => name), by));
   const outcome = entry.outcome ?? (rows.length > 0 ? overall.result : null);
 

@@ -91,16 +91,21 @@ export type VerdictCounts = Record<
 /** The result of `analyseVerdicts`. */
 export interface VerdictsResult
   extends Result<"verdicts", VerdictSettings, VerdictCounts, VerdictRow> {
+  /** Always true: only the gate decides. */
   exploratory: true;
+  /** How the panel reached its verdicts. */
   panel: PanelCounts;
   /**
    * Each judge and the panel over all pairs: on all cases, and bank by bank if there are several.
    */
   judges: JudgeRow[];
+  /** Each judge on each row. */
   judgesByGroup: JudgeRow[];
+  /** Preferences that go round in a circle. */
   cycles: CycleRow[];
   /** Empty without human labels. Only these rows can be `non_inferior`. */
   corrected: (PairRow & Corrected)[];
+  /** Whether a judge favours its own maker's answers. */
   providers: ProviderRow[];
 }
 

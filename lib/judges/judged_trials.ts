@@ -43,6 +43,13 @@ const AS_JUDGED = notice(
  *   `isJudged` tests, and the table carries a warning into every result. A result on such a table
  *   must say "as judged" and never `non_inferior`.
  * - **Cost** is the mean `cost_usd` of the system's `trials` on the case, and unknown without them.
+ *
+ * ```ts
+ * import { compare, judgedTrials, readVerdicts } from "@parity-kit/parity";
+ *
+ * const verdicts = await readVerdicts("data/judges/verdicts.csv");
+ * console.log(compare(judgedTrials(verdicts), { incumbent: "large" }).rows[0].difference);
+ * ```
  */
 export function judgedTrials(verdicts: Table, options: JudgedTrialsOptions = {}): Table {
   options = checkOptions("judgedTrials", options, [

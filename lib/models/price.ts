@@ -13,15 +13,21 @@ export type Rate = number | { base: number; tiers: readonly { start: number; pri
 
 /** What one model charges. A cache rate that is absent is the input rate. */
 export interface ModelPrice {
+  /** The model's name in the table. */
   id: string;
   /** `user` for a price of the user's own that names none. */
   provider: string;
   /** The table that it comes from, and the day on which that was last checked. */
   source: string;
+  /** When the price was last checked. */
   date: string;
+  /** Dollars per million input tokens. */
   input: Rate;
+  /** Dollars per million output tokens. */
   output: Rate;
+  /** Dollars per million tokens read from the cache. */
   cacheRead?: Rate;
+  /** Dollars per million tokens written to the cache. */
   cacheWrite?: Rate;
   /** For an entry that lives an hour. Absent, it is `cacheWrite`. */
   cacheWrite1h?: Rate;
@@ -29,6 +35,7 @@ export interface ModelPrice {
   serviceTiers?: Readonly<Record<string, number>>;
   /** Dollars for each call, on top of its tokens. */
   perCall: number;
+  /** In tokens. */
   contextWindow?: number;
   /** The shortest prefix that its prompt cache stores, in tokens, where the user gave it. */
   cacheMinTokens?: number;
@@ -50,6 +57,7 @@ export interface Prices {
   day: string;
   /** The text models on offer, the user's first. */
   models: readonly ModelPrice[];
+  /** The price of a model, and how its name matched. */
   find(name: string): PriceMatch | null;
 }
 
@@ -138,7 +146,16 @@ function tokenCost(price: ModelPrice, usage: Usage): number {
     cost(output, price.output);
 }
 
-/** The dollars of one call of a named model; `null` if it has no price or the usage is unknown. */
+/**
+ * The dollars of one call of a named model; `null` if it has no price or the usage is unknown.
+ *
+ * ```ts
+ * import { callCost, loadPrices } from "@parity-kit/parity";
+ *
+ * const usage = { inputTokens: 900, outputTokens: 120 };
+ * console.log(callCost(await loadPrices(), "gpt-5-mini", usage));
+ * ```
+ */
 export function callCost(prices: Prices, model: string, usage: Usage): number | null {
   const found = prices.find(model);
   return found && usageCost(found.price, usage);

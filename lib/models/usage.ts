@@ -1,14 +1,19 @@
+import { ParityError, quote } from "../core/error.ts";
 import { orNull } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
-import { type UsageRole, usageRole } from "./usage_fields.ts";
+import { SERVICE_TIER, unpricedEntries, type UsageRole, usageRole } from "./usage_fields.ts";
 
 /** One call's tokens. Input includes cache reads and writes, and output includes reasoning. */
 export interface Usage {
+  /** `null` is unknown. */
   inputTokens?: number | null;
+  /** Read from the cache. */
   cachedTokens?: number | null;
+  /** Written to the cache. */
   cacheWriteTokens?: number | null;
   /** Those of `cacheWriteTokens` that were stored for an hour. */
   cacheWrite1hTokens?: number | null;
+  /** `null` is unknown. */
   outputTokens?: number | null;
   /** Such as `flex` or `priority`. Absent for the standard tier. */
   serviceTier?: string;
@@ -54,20 +59,21 @@ const TICKS_PER_DOLLAR = 1e10;
  * ```
  */
 export function normalizeUsage(usage: object): Usage {
+  if (typeof usage !== "object" || usage === null) {
+    const text = `normalizeUsage takes a provider's usage object, but got ${quote(usage)}.`;
+    throw new ParityError("wrong_argument", text, { caller: "normalizeUsage" });
+  }
   const fields = new Map(flattened(usage, "usage."));
   const numbers = [...fields].filter(([, value]) => typeof value === "number");
   const read = usageReader(numbers.map(([path]) => path));
   const counts: Usage = read((field) => numbers[field][1] as number).counts;
   for (const kind of TOKEN_KINDS) counts[kind] = orNull(counts[kind]!);
-  return withServiceTier(
-    counts,
-    fields.get("usage.service_tier") ?? fields.get("usage.serviceTier"),
-  );
+  return withServiceTier(counts, [...fields].find(([path]) => SERVICE_TIER.test(path))?.[1]);
 }
 
 /** The usage with its service tier, unless that is the standard one. */
 export function withServiceTier<Of extends Usage>(usage: Of, tier: unknown): Of {
-  const serviceTier = String(tier ?? "").trim().toLowerCase();
+  const serviceTier = String(tier ?? "").trim().toLowerCase().replace(/^on_demand_/, "");
   return STANDARD_TIERS.includes(serviceTier) ? usage : { ...usage, serviceTier };
 }
 
@@ -189,7 +195,7 @@ function firstKnown(a: number, b: number): number {
 
 function flattened(object: object, prefix: string): [path: string, value: unknown][] {
   return Object.entries(object).flatMap(([key, value]): [string, unknown][] => {
-    if (Array.isArray(value)) return [];
+    if (Array.isArray(value)) return [[prefix + key, unpricedEntries(key, value)]];
     const isNested = typeof value === "object" && value !== null;
     return isNested ? flattened(value, `${prefix}${key}.`) : [[prefix + key, value]];
   });

@@ -39,12 +39,32 @@ const SHORT_LEAVES: Record<string, UsageRole> = {
   cost: "billed",
 };
 
-/** Fields that cost nothing by themselves: other views of the same tokens, times and counters. */
+/** Fields that cost nothing: other views of the same tokens, times, counters and settings. */
 const FREE =
-  /^(text|image|nocache|promptcachemiss|ephemeral5minput|(accepted|rejected)prediction)(tokens)?$|time|duration|latency|persecond|cost|^(num)?requests$/;
+  /^(text|image|nocache|promptcachemiss|ephemeral5minput|(accepted|rejected)prediction)(tokens)?$|time|duration|latency|persecond|cost|^(num)?requests$|^toolcalls$|^(max|min)|budget|limit/;
+
+/** A field or column that names the tier at which a call was served. */
+export const SERVICE_TIER = /(^|\.)(service_?tier|traffic_?type)$/i;
 
 /** The columns that may hold a call's usage, for a command that reads only what it needs. */
-export const USAGE_COLUMN = /token|usage|eval_count|^service_?tier$/;
+export const USAGE_COLUMN = new RegExp(`token|usage|eval_count|${SERVICE_TIER.source}`);
+
+/**
+ * How many entries of a list in a usage object cannot be priced. Gemini lists tokens by modality,
+ * and bills audio and generated images at other rates. Anthropic lists a call's iterations, and
+ * its totals hold only those of the type `message`.
+ */
+export function unpricedEntries(path: string, list: readonly unknown[]): number {
+  const atTextRate = /candidates|response/i.test(path)
+    ? /^text$/i
+    : /^(text|image|video|document)$/i;
+  return list.filter((entry) => {
+    if (typeof entry !== "object" || entry === null) return false;
+    const { modality, type } = entry as Record<string, unknown>;
+    const isCounted = Object.values(entry).some((value) => typeof value === "number" && value > 0);
+    return isCounted && type !== "message" && !atTextRate.test(`${modality}`);
+  }).length;
+}
 
 /**
  * The role of a field or column, by its path, such as `usage.prompt_tokens_details.cached_tokens`.

@@ -72,5 +72,6 @@ export interface HistorySet {
 /** The result of `runHistory`. */
 export interface HistoryResult
   extends Result<"history", Required<HistoryOptions>, { runs: number; pages: number }, HistoryRow> {
+  /** The runs that may be compared with each other. */
   sets: HistorySet[];
 }

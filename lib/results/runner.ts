@@ -33,9 +33,13 @@ export const ASSUMED_OUTPUT_TOKENS = 500;
 
 /** What a command cost, and whether it came to its end. */
 export interface Bill extends Omit<Spending, "target" | "ceiling"> {
+  /** No call was made, and the figures are estimates. */
   dryRun: boolean;
+  /** In dollars; `null` for none. */
   budget: number | null;
+  /** What each system, grader and judge spent. */
   targets: Spending[];
+  /** Why the work ended early, if it did. */
   stopped: { reason: StopReason; message: string } | null;
   /** The file that pins the prompts and settings. */
   snapshot: string | null;
@@ -77,7 +81,9 @@ export interface RunResult extends
   > {
   /** The trial table; `null` if no trial was finished. */
   file: string | null;
+  /** Checks that were set aside, with the reason. */
   excludedChecks: ExcludedCheck[];
+  /** The calls made, and their cost. */
   bill: Bill;
 }
 
@@ -100,6 +106,7 @@ export interface DraftResult extends
   > {
   /** The drafts file; `null` if there are none. */
   file: string | null;
+  /** The calls made, and their cost. */
   bill: Bill;
 }
 
@@ -128,6 +135,7 @@ export interface JudgeResult extends
   > {
   /** The verdict table; `null` if no pair was judged. */
   file: string | null;
+  /** The calls made, and their cost. */
   bill: Bill;
 }
 
@@ -172,10 +180,16 @@ export interface ScreenResult extends
   > {
   /** `null` if none meets the objective, or the screening did not come to its end. */
   best: string | null;
+  /** Who was still in at each round. */
   rounds: ScreeningRound[];
+  /** The calls and dollars that screening took. */
   screening: Effort;
+  /** What running every candidate on every case would take. */
   everything: Effort;
+  /** The winner, ready for a contract. */
   handover: Handover | null;
+  /** Checks that were set aside, with the reason. */
   excludedChecks: ExcludedCheck[];
+  /** The calls made, and their cost. */
   bill: Bill;
 }

@@ -14,11 +14,23 @@ const spend = z.object({
   candidate: number,
 });
 const row = z.object({
-  ...{ system: text, bank: text, checks: listOf(z.unknown()) },
-  ...{ costRatio: number, costRatioLower: number, costRatioUpper: number },
-  ...{ acceptedCostRatio: number, acceptedCostRatioLower: number, acceptedCostRatioUpper: number },
-  ...{ ...bounds, name: text, result: text, difference: number },
-  ...{ incumbentMean: number, candidateMean: number, isPanel: z.boolean().catch(true) },
+  ...bounds,
+  name: text,
+  system: text,
+  bank: text,
+  result: text,
+  mayHideLoss: z.boolean().catch(false),
+  difference: number,
+  incumbentMean: number,
+  candidateMean: number,
+  checks: listOf(z.unknown()),
+  costRatio: number,
+  costRatioLower: number,
+  costRatioUpper: number,
+  acceptedCostRatio: number,
+  acceptedCostRatioLower: number,
+  acceptedCostRatioUpper: number,
+  isPanel: z.boolean().catch(true),
 });
 const settings = z.object({
   range: z.tuple([z.number(), z.number()]).catch([0, 1]),

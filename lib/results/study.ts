@@ -17,9 +17,11 @@ export interface FreezeResult extends
   Pick<Preregistration, "frozenAt" | "rehearsal" | "lowPower"> {
   /** The path of the file, and the hash of its content. */
   preregistration: string;
+  /** The SHA-256 of the preregistration's canonical JSON. */
   preregistrationHash: string;
   /** False when the same study was frozen already. */
   isNew: boolean;
+  /** Each frozen file with its hash. */
   files: FrozenFile[];
   /** What each bank's cases must be run with. */
   plan: { bank: string; cases: number; variants: number; trials: number }[];
@@ -47,8 +49,11 @@ export interface Verification
   cannotTell: string[];
   /** As today's rules give them from the receipt's own data; `null` if that failed. */
   verdict: Verdict | null;
+  /** `null` if the receipt cannot be read. */
   outcome: Outcome | null;
+  /** What the evidence supports, in words. */
   claim: string | null;
+  /** One for each role that the contract names. */
   signatures: Signature[];
 }
 

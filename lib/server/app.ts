@@ -12,6 +12,13 @@ import { ReportFolder } from "./report_folder.ts";
  * A read-only app over a folder of reports: an index at `/`, the runs at `/history` and
  * `/history.json`, and each report at `/reports/NAME.html` and `/reports/NAME.json`. It serves
  * nothing else from the folder.
+ *
+ * ```ts
+ * import { reportServer } from "@parity-kit/parity";
+ *
+ * const server = reportServer(await Deno.makeTempDir()); // Give it to Deno.serve.
+ * console.log((await server.fetch(new Request("http://localhost/"))).status); // 200
+ * ```
  */
 export function reportServer(
   folder: string,

@@ -43,7 +43,19 @@ export async function requireFolder(path: string): Promise<void> {
   );
 }
 
-/** The name and JSON of every report page in a folder and its subfolders, newest first. */
+/**
+ * The name and JSON of every report page in a folder and its subfolders, newest first.
+ *
+ * ```ts
+ * import { analyse, readReports, readTrials, renderReport } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * const folder = await Deno.makeTempDir();
+ * const page = renderReport(analyse(trials, { incumbent: "large" }));
+ * await Deno.writeTextFile(`${folder}/first.html`, page);
+ * console.log((await readReports(folder)).map(({ name }) => name));
+ * ```
+ */
 export async function readReports(folder: string): Promise<ListedReport[]> {
   await requireFolder(folder);
   return await new ReportFolder(folder).list();

@@ -14,6 +14,26 @@ import { replay } from "./verify/replay.ts";
  * The production test: anytime-valid non-inferiority under the receipt's margins, strictly lower
  * cost unless its benefit was another, and each of its gates. The verdict is on the log as it
  * stands, so rerun it as often as you like.
+ *
+ * ```ts
+ * import {
+ *   freeze,
+ *   gate,
+ *   initStudy,
+ *   monitor,
+ *   readReceipt,
+ *   readTrials,
+ *   split,
+ * } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * await freeze(study);
+ * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * const log = await readTrials(`${study}/holdout.csv`); // Stands for production traffic.
+ * console.log(monitor(await readReceipt(receipt), log).verdict);
+ * ```
  */
 export function monitor(
   receipt: Receipt,

@@ -17,6 +17,16 @@ import { casesPath, readCalibration, readDevelopment, readStudy, readStudyCases 
 /**
  * How often would this study promote an equal candidate, how often one that is a margin worse, and
  * which rule would stop it? It reads no holdout result, and writes nothing.
+ *
+ * ```ts
+ * import { initStudy, rehearse, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * const [equal, worse] = (await rehearse(study)).rows;
+ * console.log(equal.promote, worse.promote);
+ * ```
  */
 export async function rehearse(path: string, options: RehearseOptions = {}): Promise<Rehearsal> {
   checkOptions("rehearse", options, ["runs", "seed"]);

@@ -12,6 +12,14 @@ import { writePartitions } from "./write_partitions.ts";
 /**
  * Gives a partition to every case that has none, in a study or in a file of cases, and lists inputs
  * that are alike across partitions. It changes only the file's `partition` column.
+ *
+ * ```ts
+ * import { initStudy, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * console.log((await split(study, { dryRun: true })).rows);
+ * ```
  */
 export async function split(
   path: string,

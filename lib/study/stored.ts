@@ -53,7 +53,20 @@ export async function openReceipt(path: string): Promise<{ receipt: Receipt; fau
   return isWellFormed ? { receipt } : { receipt, fault: "is not as the gate writes one" };
 }
 
-/** Opens a receipt, and refuses one that has been edited. `verify` checks the rest. */
+/**
+ * Opens a receipt, and refuses one that has been edited. `verify` checks the rest.
+ *
+ * ```ts
+ * import { freeze, gate, initStudy, readReceipt, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * await freeze(study);
+ * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * console.log((await readReceipt(receipt)).expires);
+ * ```
+ */
 export async function readReceipt(path: string): Promise<Receipt> {
   const { receipt, fault } = await openReceipt(path);
   if (fault) {

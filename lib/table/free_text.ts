@@ -3,11 +3,23 @@ import { type Label, Labels } from "./columns.ts";
 import { type Frame, labelColumn } from "./frame.ts";
 
 /** The labels that results show, and the most words that each can have and still be a name. */
-const SHOWN_LABELS = { case_id: 3, family: 3, variant: 3, bank: 6, condition: 6, request_type: 6 };
+const SHOWN_LABELS = {
+  case_id: 3,
+  family: 3,
+  variant: 3,
+  bank: 6,
+  condition: 6,
+  request_type: 6,
+  model_used: 6,
+};
 
-/** Headers that hold a case's own words, or a field of them. */
+/** Headers that hold a case's own words. */
 const TEXT_HEADER =
-  /^(doc|vars)\.|(^|[._])(inputs?|outputs?|questions?|prompt|query|text|description|expected)($|\.|_text$)/;
+  /(^|[._])(inputs?|outputs?|questions?|prompt|query|text|description|expected)($|\.|_text$)/;
+/** A field of a case, which may hold its words or, as `vars.topic` does, the name of a group. */
+const FIELD_HEADER = /^(doc|vars)\./;
+/** Under a text header, a longer label is the text itself, and not a name such as `short prompt`. */
+const MOST_NAME_WORDS = 2;
 /** Words rather than a key: spaces, a script that needs none, or more than any key's length. */
 const PROSE = /[\s\p{Lo}]|.{65}/u;
 const SENTENCE = /\s.*(\p{L}{3}\.|[?!])$|\n|[。？！]|\p{Lo}{12}|[\w.+-]@[\w-]+\.[a-z]{2}/u;
@@ -19,6 +31,11 @@ const typedValues = new WeakMap<readonly Label[], Label[]>();
 export function isFreeText(label: Label, mostWords: number = SHOWN_LABELS.bank): boolean {
   if (typeof label !== "string" || !/[^!-?A-~]/.test(label)) return false;
   return SENTENCE.test(label) || (label.match(/\p{L}\S*/gu)?.length ?? 0) > mostWords;
+}
+
+/** Whether a label that would name a group is private, given the header of its column. */
+export function isPrivateGroup(header: string, label: Label): boolean {
+  return isFreeText(label, TEXT_HEADER.test(header) ? MOST_NAME_WORDS : SHOWN_LABELS.bank);
 }
 
 /** A case id as results show it. */
@@ -38,14 +55,17 @@ export function hashFreeText(
 ): void {
   for (const [name, mostWords] of Object.entries(SHOWN_LABELS)) {
     const column = labelColumn(frame, name);
-    const isFromText = TEXT_HEADER.test(renames.get(name) ?? "") &&
+    const header = renames.get(name) ?? "";
+    const isFromText = (TEXT_HEADER.test(header) || FIELD_HEADER.test(header)) &&
       (!onlyRenamed || name === "case_id");
     if (!column || (onlyRenamed && !isFromText)) continue;
-    // A field such as vars.topic may well hold the names of groups.
+
     const isKey = mostWords === SHOWN_LABELS.case_id;
     const isPrivate = (label: Label): boolean =>
       label !== null &&
-      (isFreeText(label, mostWords) || (isFromText && isKey && PROSE.test(`${label}`)));
+      (isKey
+        ? isFreeText(label, mostWords) || (isFromText && PROSE.test(`${label}`))
+        : isPrivateGroup(header, label));
     if (!column.values.some(isPrivate)) continue;
     const values = column.values.map((label) => isPrivate(label) ? hashed(`${label}`) : label);
     typedValues.set(values, column.values);

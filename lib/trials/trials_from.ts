@@ -16,7 +16,7 @@ import { joinCases } from "./check/join_cases.ts";
 import { toTrialFrame, toTrialTable } from "./check/trial_frame.ts";
 import { type Status, STATUSES } from "./schema/status.ts";
 import { CASE_SCHEMA, TRIAL_SCHEMA } from "./schema/trial_schema.ts";
-import { fillUsualTexts, keepMetric, markFailures } from "./schema/usual_columns.ts";
+import { fillUsualColumns, keepMetric, markFailures } from "./schema/usual_columns.ts";
 import { guessSystems, systemTrials, wideSystems } from "./schema/wide.ts";
 import { recordedScale, recordScale, requireRange, requireScoresInRange } from "./scoring/scale.ts";
 
@@ -56,7 +56,17 @@ export function trialsFrom(objects: Iterable<object>, options: TrialsFromOptions
   return finishTrials(frame, builder, { ...options, cases });
 }
 
-/** A case table from objects, with the same checks as a file. */
+/**
+ * A case table from objects, with the same checks as a file.
+ *
+ * ```ts
+ * import { casesFrom, trialsFrom } from "@parity-kit/parity";
+ *
+ * const cases = casesFrom([{ case_id: "refund", bank: "edge" }]);
+ * const trials = trialsFrom([{ case_id: "refund", system: "small", score: 1 }], { cases });
+ * console.log(trials.get("bank", 0)); // edge
+ * ```
+ */
 export function casesFrom(
   objects: Iterable<object>,
   options: Pick<MappingOptions, "column"> = {},
@@ -114,7 +124,7 @@ export function finishTrials(
   const joinWarnings = cases && frame.length > 0 ? joinCases(frame, toCaseFrame(cases)) : [];
   const warnings = [...builder.warnings, ...joinWarnings];
   if (frame.length > 0 && frame.columns.has("score")) {
-    fillUsualTexts(frame);
+    fillUsualColumns(frame);
     recordScale(frame, options);
     markFailures(frame, { ...options, ...recordedScale(frame) });
   }

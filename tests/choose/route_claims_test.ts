@@ -28,7 +28,7 @@ Deno.test("routing for a margin keeps a bank from a system that fails it", () =>
 });
 
 Deno.test("the headline names the bank that holds a mix back", () => {
-  has(wordRoute(route(failingOn("edge", 40), { saving: 0.9 })).headline, "5 points on edge");
+  has(wordRoute(route(failingOn("edge", 40), { saving: 0.9 })).headline, "but on edge it is");
 });
 
 Deno.test("cheaper calls that cost more per accepted task are no good news", () => {

@@ -175,3 +175,21 @@ Deno.test("the library refuses an expired or edited receipt, as the command does
     "own data",
   );
 });
+
+Deno.test("a bank that only vetoes cannot be lost, and its cost counts", () => {
+  const withEdge = (change) =>
+    log(1200, ({ n, isNew }) => ({ bank: n % 2 ? "edge" : "core", ...n % 2 && isNew && change }));
+  equal(run(withEdge({})).verdict, "pass");
+  equal(run(withEdge({ human_review: "reject" })).verdict, "undecided");
+  equal(run(withEdge({ cost_usd: 4 })).verdict, "fail");
+});
+
+Deno.test("a late rise in cost fails, though the whole log is still cheaper", () => {
+  const result = run(log(5000, ({ n, isNew }) => isNew && n >= 4700 && { cost_usd: 4 }));
+  deepEqual([result.verdict, result.cost.result], ["fail", "higher"]);
+});
+
+Deno.test("rows marked as holdout are not passed over", async () => {
+  const rows = log(400, ({ n }) => n >= 200 && { partition: "holdout", score: 0 });
+  await refuses(() => run(rows), "unfit_results", "400 rows");
+});

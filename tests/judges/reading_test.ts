@@ -3,13 +3,13 @@ import { seededRandom, shuffled } from "../../lib/core/random.ts";
 import {
   analyseVerdicts,
   compare,
-  isJudged,
   judgedTrials,
   readVerdicts,
   toCsv,
   trialsFrom,
   verdictsFrom,
 } from "../../lib/mod.ts";
+import { isJudged } from "../../lib/trials/pairing/scoring_flaw.ts";
 import { folder, has, near, refuses } from "../support.ts";
 import { analyse, panelRows, rowsOf } from "./support.ts";
 

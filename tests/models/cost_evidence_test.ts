@@ -219,3 +219,44 @@ Deno.test("one lookup knows a provider's other names, and no vendor's price for 
     "update BUILT_IN with the package",
   );
 });
+
+Deno.test("usage in a list is priced only if the totals hold it at the rate of text", () => {
+  const anthropic = (type) => ({
+    input_tokens: 100,
+    output_tokens: 10,
+    iterations: [{ type, input_tokens: 100, output_tokens: 10 }],
+  });
+  const gemini = (modality) => ({
+    promptTokenCount: 100,
+    candidatesTokenCount: 10,
+    promptTokensDetails: [{ modality, tokenCount: 100 }],
+  });
+  const plain = spend({ input_tokens: 100, output_tokens: 10 });
+  for (const usage of [anthropic("message"), gemini("TEXT")]) {
+    deepEqual([normalizeUsage(usage).inputTokens, spend({ usage })], [100, plain]);
+  }
+  for (const usage of [anthropic("compaction"), gemini("AUDIO")]) {
+    deepEqual([normalizeUsage(usage).inputTokens, spend({ usage })], [null, null]);
+  }
+  const priority = { ...gemini("TEXT"), trafficType: "ON_DEMAND_PRIORITY" };
+  deepEqual([normalizeUsage(priority).serviceTier, spend({ usage: priority })], ["priority", null]);
+});
+
+Deno.test("settings and counters beside the tokens leave the price alone", () => {
+  const tokens = { input_tokens: 100, output_tokens: 10 };
+  equal(
+    spend({ ...tokens, max_reasoning_tokens: 900, thinking_budget_tokens: 900 }),
+    spend(tokens),
+  );
+  equal(spend({ usage: { ...tokens, tool_calls: 2 } }), spend(tokens));
+});
+
+Deno.test("the command reads a nested service tier, as the library does", async () => {
+  const row = { case_id: "a", system: "m", score: 1, input_tokens: 100, output_tokens: 10 };
+  await using dir = await folder({
+    "log.jsonl": JSON.stringify({ ...row, response: { service_tier: "priority" } }),
+  });
+  const prices = ["--price-file", fault("cache-field", "prices.yaml")];
+  const { rows } = (await parity(["cost", dir.path("log.jsonl"), ...prices, "--json"])).json();
+  equal(rows[0].spend, null);
+});

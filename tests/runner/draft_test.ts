@@ -1,7 +1,8 @@
 import { deepStrictEqual, equal, notEqual, ok } from "node:assert/strict";
 import { join } from "node:path";
 import { isApproved, readDrafts } from "../../lib/runner/draft/drafts_file.ts";
-import { draft, run, wordDraft } from "../../lib/runner/mod.ts";
+import { draft, run } from "../../lib/runner/mod.ts";
+import { wordDraft } from "../../lib/views/runner/draft.ts";
 import { has, refuses, ROOT } from "../support.ts";
 import { csv, lacks, project, providerServer, questionOf, questions, rowsIn } from "./support.ts";
 

@@ -4,7 +4,8 @@ import { freeze } from "../../lib/study/freeze/freeze.ts";
 import { gate } from "../../lib/study/gate/gate.ts";
 import { ledger } from "../../lib/study/ledger/ledger.ts";
 import { verify } from "../../lib/study/verify/verify.ts";
-import { run, wordRun } from "../../lib/runner/mod.ts";
+import { run } from "../../lib/runner/mod.ts";
+import { wordRun } from "../../lib/views/runner/run.ts";
 import { has, refuses } from "../support.ts";
 import { lacks, project, providerServer, questionOf, questions, rowsIn } from "./support.ts";
 

@@ -1,7 +1,8 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { readVerdicts } from "../../lib/formats/read_verdicts.ts";
 import { judgedTrials } from "../../lib/judges/judged_trials.ts";
-import { judge, run, wordJudge } from "../../lib/runner/mod.ts";
+import { judge, run } from "../../lib/runner/mod.ts";
+import { wordJudge } from "../../lib/views/runner/judge.ts";
 import { has, refuses } from "../support.ts";
 import { lacks, project, providerServer, questionOf, questions, rowsIn, shown } from "./support.ts";
 

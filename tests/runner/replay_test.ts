@@ -1,6 +1,7 @@
 import { deepStrictEqual, equal, notDeepStrictEqual, ok } from "node:assert/strict";
 import { readTrials } from "../../lib/formats/read_trials.ts";
-import { run, wordRun } from "../../lib/runner/mod.ts";
+import { run } from "../../lib/runner/mod.ts";
+import { wordRun } from "../../lib/views/runner/run.ts";
 import { has, near, refuses } from "../support.ts";
 import {
   csv,

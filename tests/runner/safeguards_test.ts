@@ -1,5 +1,6 @@
 import { deepStrictEqual, equal } from "node:assert/strict";
-import { run, wordRun } from "../../lib/runner/mod.ts";
+import { run } from "../../lib/runner/mod.ts";
+import { wordRun } from "../../lib/views/runner/run.ts";
 import { has, refuses } from "../support.ts";
 import { everythingIn, lacks, project, providerServer, questions } from "./support.ts";
 

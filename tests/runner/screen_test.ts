@@ -1,5 +1,6 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
-import { run, screen, wordScreen } from "../../lib/runner/mod.ts";
+import { run, screen } from "../../lib/runner/mod.ts";
+import { wordScreen } from "../../lib/views/runner/screen.ts";
 import { screeningPolicy } from "../../lib/choose/screen/screening.ts";
 import { has, near, parity, refuses } from "../support.ts";
 import { project, providerServer, questionOf, questions, rowsIn, shown } from "./support.ts";

@@ -329,3 +329,84 @@ Deno.test("what reading warned of is in the receipt", async () => {
     "scoring.column",
   );
 });
+
+Deno.test("losing or rejecting the answers of a bank that would veto gives no pass", async () => {
+  const edge = (change) =>
+    ties(400, (i, system) => i >= 300 && { bank: "edge", ...system === "candidate" && change })
+      .map((row) => ({ bank: "core", cost_usd: row.system === "candidate" ? 1 : 9, ...row }));
+  equal(resultOf(edge({ score: 0 })), "inferior");
+  for (const change of [{ score: null, status: "timeout" }, { human_review: "reject" }]) {
+    const trials = trialsFrom(edge(change));
+    deepEqual(compare(trials).overall, { result: "inconclusive", rows: ["edge"] });
+    equal(rank(trials).recommended, null);
+  }
+  equal(rank(trialsFrom(edge({}))).recommended, "candidate");
+
+  const cases = [...casesOf("c", 100), ...casesOf("e", 60, { bank: "edge" })];
+  const rejected = ({ isNew }, { bank }) => isNew && bank === "edge" && { human_review: "reject" };
+  equal((await decided({ cases })).outcome, "promote");
+  equal((await decided({ cases }, rejected)).told, "fail shadow no_inferior_row");
+});
+
+Deno.test("the gate vouches for no model that it could not check", async () => {
+  const blank = await decided({}, ({ isNew }) => ({ model_used: isNew ? "" : "old-1" }));
+  has(blank.claim, "Nothing shows that the candidate's frozen model answered");
+  const allRouted = ({ isNew }) => ({ model_used: "old-1", routed_to: isNew ? "old" : "" });
+  await refuses(() => decided({}, allRouted), "unfit_results", "old-1");
+  await refuses(() => decided({}, () => ({ model: "old-1" })), "unfit_results", "old-1");
+});
+
+Deno.test("a failure saved as 0 is no score, under each usual name", async () => {
+  const failed = (name, value, otherwise) =>
+    pairedRows(
+      [...repeat(40, [0, 1]), ...repeat(20, [0, 0]), ...repeat(200, [1, 1])],
+      (i, system) => ({
+        [name]: system === "incumbent" && i < 40 ? value : otherwise,
+      }),
+    );
+  equal(compare(trialsFrom(failed("graded", false, true))).rows[0].incumbentTrials.excluded, 40);
+  for (
+    const column of [
+      ["judge_status", "failed", "ok"],
+      ["judge_success", false, true],
+      ["errors", "boom", ""],
+      ["llm_error", "boom", ""],
+      ["timed_out", true, false],
+      ["status_code", 429, 200],
+      ["finish_reason", "error", "stop"],
+      ["metadata.error", "boom", ""],
+    ]
+  ) await refuses(() => trialsFrom(failed(...column)), "ambiguous_input", column[0]);
+  for (const column of [["timeout", 30, 30], ["failure_reason", "wrong total", ""]]) {
+    equal(compare(trialsFrom(failed(...column))).rows[0].cases, 260);
+  }
+});
+
+Deno.test("a row per metric is not averaged, whatever the column is called", async () => {
+  for (const name of ["metric_type", "grader", "judge", "test_name", "measure", "variable"]) {
+    const rows = ["correct", "polite"].flatMap((metric) => ties(20, () => ({ [name]: metric })));
+    await refuses(() => compare(trialsFrom(rows)), "ambiguous_input", name);
+  }
+});
+
+Deno.test("cases are copies only if all their input is the same", async () => {
+  const families = (more) => compare(trialsFrom(ties(300, more))).rows[0].families;
+  for (const name of ["messages", "content", "question"]) {
+    equal(families((i) => ({ [name]: question(i % 10) })), 10);
+  }
+  equal(families((i) => ({ question: `3+${i % 10}=?` })), 10);
+  equal(families((i) => ({ instruction: question(i % 5), text: `Ticket number ${i}` })), 300);
+  equal(families((i) => ({ question: "Who signed it?", context: `Contract number ${i}` })), 300);
+  const spaced = (i, system) => question(i).replace(" ", system === "candidate" ? "\u00a0" : " ");
+  equal(families((i, system) => ({ question: spaced(i, system) })), 300);
+  const reworded = (i, system) => ({ query: `${system} asks about ${i}` });
+  await refuses(() => families(reworded), "not_pairable", "--column note=query");
+});
+
+Deno.test("a question names no row of a result", async () => {
+  const rows = ties(20, (i) => ({ question: `John Smith has diabetes ${i % 2}` }));
+  await refuses(() => compare(trialsFrom(rows), { by: "question" }), "unusable_column");
+  const renamed = trialsFrom(rows, { column: { request_type: "question" } });
+  ok(!JSON.stringify(compare(renamed, { by: "request_type" })).includes("Smith"));
+  await refuses(() => compare(renamed, { by: 3 }), "invalid_option");
+});

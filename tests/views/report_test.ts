@@ -1,18 +1,23 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { parseHTML } from "linkedom";
+import { run } from "../../lib/runner/mod.ts";
 import {
   analyse,
   aq,
   compare,
+  readReceipt,
+  readReports,
   renderReport,
+  runHistory,
   show,
   sizeHoldout,
   trialsFrom,
 } from "../../lib/mod.ts";
 import { markdownText } from "../../lib/views/terminal/markdown.ts";
 import { word } from "../../lib/views/kinds.ts";
-import { has, pairedRows, refuses, repeat } from "../support.ts";
+import { folder, has, pairedRows, refuses, repeat, ROOT } from "../support.ts";
 
 const HOSTILE = "</script><b>x</b>";
 const secrets = {
@@ -116,4 +121,21 @@ Deno.test("show keeps a table's holdout rows to itself", () => {
   );
   has(text, "c0", "2 holdout rows");
   ok(!text.includes("c1"));
+});
+
+Deno.test("a receipt and a runner's result can be shown, saved as a page and listed", async () => {
+  await using dir = await folder();
+  const receipt = await readReceipt(
+    join(ROOT, "tests/fixtures/receipts/method-2/promote-benefit.json"),
+  );
+  const dryRun = await run(join(ROOT, "data/runner/run.yaml"), {
+    dryRun: true,
+    out: dir.path("out"),
+  });
+  for (const [name, result] of Object.entries({ receipt, dryRun })) {
+    has(show(result).html, 'class="headline');
+    await dir.write(`${name}.html`, renderReport(result));
+  }
+  const { rows } = runHistory(await readReports(dir.root));
+  deepEqual(rows.map(({ kind }) => kind).sort(), ["gate", "run"]);
 });

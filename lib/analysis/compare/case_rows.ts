@@ -48,7 +48,17 @@ export interface CasesResult
   isFromReceipt?: boolean;
 }
 
-/** Each case's mean score in both arms: largest losses first, cases that do not pair last. */
+/**
+ * Each case's mean score in both arms: largest losses first, cases that do not pair last.
+ *
+ * ```ts
+ * import { pairedCases, readTrials } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * const [worst] = pairedCases(trials, { incumbent: "large" }).rows;
+ * console.log(worst.case_id, worst.difference);
+ * ```
+ */
 export function pairedCases(trials: Table, options: PairedCasesOptions = {}): CasesResult {
   options = checkOptions("pairedCases", options, ANALYSIS_OPTIONS);
   const { pairs, settings } = pairTrials(trials, options);

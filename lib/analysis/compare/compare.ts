@@ -82,8 +82,11 @@ export interface CompareResult
   exploratory: true;
   /** What the rows add up to: core decides, and any bank but frontier can show it inferior. */
   overall: Overall<ParityResult>;
+  /** The ten cases that lost most. */
   largestLosses: CaseRow[];
+  /** pass^k and flips, for each arm and row. */
   reliability: ReliabilityRow[];
+  /** Picked after looking, so it is a lead and no finding. */
   worstSlice: Slice | null;
 }
 

@@ -35,9 +35,15 @@ export interface ParityTest {
   /** The row is non-inferior at any margin above this. */
   passesAtMargin: number | null;
   result: ParityResult;
+  /** It is not shown inferior, but would be with the untrusted trials counted against it. */
+  mayHideLoss: boolean;
   /** Why there are no bounds, or why bounds that clear the margin are not enough. */
   reason: string | null;
 }
+
+/** What `mayHideLoss` means, said of a candidate. */
+export const MAY_HIDE_LOSS = "is worse by more than the margin if its excluded, missing, " +
+  "rejected or other models' trials count against it";
 
 /** Per-case differences in quality; NaN where a case does not pair. */
 export interface Differences {
@@ -91,6 +97,7 @@ export function testParity(
     worstCaseBound: orNull(toScoreDifference(safeLower, settings)),
     passesAtMargin: orNull(Math.max(0, -safeLower) * rangeWidth(settings)),
     result,
+    mayHideLoss: result === "inconclusive" && worst.safeUpper < -margin,
     reason: result === "inconclusive"
       ? (bounds.families > 1 && differences.flaw) || reasonFor(bounds, { margin, safeLower })
       : null,

@@ -27,6 +27,12 @@ export type MissRateResult = Result<"miss_rate", { alpha: number }, object, Miss
 
 /**
  * The exact upper bound on a miss rate after no misses, and the cases that a wanted bound takes.
+ *
+ * ```ts
+ * import { missRateBound } from "@parity-kit/parity";
+ *
+ * console.log(missRateBound({ adverse: 59 }).rows[0]);
+ * ```
  */
 export function missRateBound(options: MissRateOptions): MissRateResult {
   const { adverse, missBound } = checkOptions("missRateBound", options, [

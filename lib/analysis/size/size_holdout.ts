@@ -57,9 +57,11 @@ export interface SensitivityRow {
 
 /** The result of `sizeHoldout`. */
 export interface SizeResult extends Result<"size", SizeSettings, Partial<RowCounts>, SizeRow> {
+  /** The size at other margins and amounts of noise. */
   sensitivity: SensitivityRow[];
   /** The cheapest mix per row; empty unless there are development results and a trial's cost. */
   designs: DesignRow[];
+  /** The adverse cases that a wanted bound takes, if one was asked for. */
   missRate: MissRateResult | null;
 }
 

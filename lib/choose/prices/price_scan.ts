@@ -16,6 +16,7 @@ import { measureVolume, type Volume, type VolumeOptions } from "./volume.ts";
 
 /** Options for `scanPrices`. */
 export interface PriceScanOptions extends VolumeOptions {
+  /** From `loadPrices`. */
   prices: Prices;
 }
 
@@ -45,6 +46,7 @@ export interface PriceScanResult extends
     Volume["counts"] & { models: number; tooSmall: number },
     PriceScanRow
   > {
+  /** Always true: only the gate decides. */
   exploratory: true;
   /** What the volume costs now, at the table's prices. */
   currentCost: number | null;

@@ -18,6 +18,7 @@ import type { RequestLog } from "./request_log.ts";
 
 /** Options for `promptCache`. */
 export interface PromptCacheOptions {
+  /** From `loadPrices`. */
   prices: Prices;
   /** Default: the user's own models that are priced by token, or else a few well-known ones. */
   models?: readonly string[];
@@ -70,6 +71,7 @@ export interface LogCounts {
 /** The result of `promptCache`. */
 export interface PromptCacheResult
   extends Result<"prompt_cache", { priceDate: string }, LogCounts, PromptCacheRow> {
+  /** Always true: only the gate decides. */
   exploratory: true;
   /** Every configuration that was tried. */
   configurations: CacheConfiguration[];

@@ -62,18 +62,33 @@ export interface LoggedRequest {
 
 /** Requests in order of time. */
 export interface RequestLog {
+  /** In the order in which they were made. */
   requests: LoggedRequest[];
   /** How many different prefixes there are. */
   prefixes: number;
   /** Requests whose tokens were estimated from their characters or blocks. */
   estimated: number;
+  /** From reading the log. */
   warnings: Notice[];
 }
 
 const CHARACTERS_PER_TOKEN = 4;
 const BLOCK_CHARACTERS = 128;
 
-/** A request log from objects, with the same checks as a file. */
+/**
+ * A request log from objects, with the same checks as a file.
+ *
+ * ```ts
+ * import { loadPrices, promptCache, requestsFrom } from "@parity-kit/parity";
+ *
+ * const prompt = "Sort this ticket. ".repeat(500);
+ * const log = requestsFrom([
+ *   { timestamp: "2027-01-04T09:00:00Z", prompt },
+ *   { timestamp: "2027-01-04T09:01:00Z", prompt },
+ * ]);
+ * console.log(promptCache(log, { prices: await loadPrices(), models: ["gpt-5"] }).rows[0]);
+ * ```
+ */
 export function requestsFrom(objects: Iterable<object>, options: RequestOptions = {}): RequestLog {
   checkOptions("requestsFrom", options, REQUEST_OPTIONS);
   return toRequestLog(

@@ -63,14 +63,17 @@ export interface RankSettings extends CandidateSetSettings {
 
 /** The result of `rank`. */
 export interface RankResult extends Result<"rank", RankSettings, RowCounts, RankRow> {
+  /** Always true: only the gate decides. */
   exploratory: true;
   /** The candidate to take to the gate; `null` means keep the incumbent. */
   recommended: string | null;
   /** The cheapest with no obstacle. From verdicts, it is worth human labels but not recommended. */
   leader: string | null;
+  /** The incumbent on each bank. */
   incumbent: RankPoint[];
   /** The cheapest first, and those with no price last. */
   standings: Standing[];
+  /** Checks that the incumbent passes and a candidate does not. */
   checks: CheckRow[];
 }
 
@@ -106,7 +109,7 @@ export function rank(trials: Table, options: RankOptions = {}): RankResult {
     const arms = { incumbent: settings.incumbent, candidate: system };
     const checks = brokenChecks(scored, arms, settings).map(({ row }) => row);
     const overall = overallResult(
-      rows.map(({ bank, result }) => ({ name: bank, result })),
+      rows.map((row) => ({ ...row, name: row.bank })),
       deciding,
     );
     const standing = {

@@ -62,7 +62,7 @@ export function measure(
     [...testSet.fit.deciding, ...testSet.banks].map(({ name }) => name),
     settings.by,
   );
-  const byRows = overallResult(banks.map(({ bank, result }) => ({ name: bank, result })), deciding);
+  const byRows = overallResult(banks.map((row) => ({ ...row, name: row.bank })), deciding);
   const isHeldByAll = !isWithinMargin(test.result) && byRows.result !== "inferior";
   const { result } = isHeldByAll ? test : byRows;
   const bank = isHeldByAll || isWithinMargin(result) ? null : byRows.rows[0];

@@ -3,7 +3,9 @@ import { hashText } from "../../core/random.ts";
 
 /** Which system answers which requests. It is plain JSON. */
 export interface RoutePolicy {
+  /** Tells this file from other JSON. */
   format: "parity-route";
+  /** The version of the format. */
   version: 1;
   /** The fields of a request that it looks at. */
   on: string[];

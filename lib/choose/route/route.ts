@@ -80,6 +80,7 @@ export type RouteCounts =
 /** The result of `route`. */
 export interface RouteResult
   extends Result<"route", RouteSettings, RouteCounts, RouteRow>, RouteCurves {
+  /** Always true: only the gate decides. */
   exploratory: true;
   /** Systems that are kept from some groups, where they broke a check in the fit. */
   barred: { system: string; groups: number }[];

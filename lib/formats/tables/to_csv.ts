@@ -13,6 +13,13 @@ const BATCH_ROWS = 4096;
  * A table, or the `rows` of a result, as CSV that is safe to open in a spreadsheet. Nested fields
  * become columns such as `parts.model`, and one that is `undefined` throughout is left out. A
  * table's private text is left out unless `evidence` is set.
+ *
+ * ```ts
+ * import { compare, readTrials, toCsv } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * console.log(toCsv(compare(trials, { incumbent: "large" }).rows));
+ * ```
  */
 export function toCsv(
   rows: Table | readonly object[],

@@ -67,11 +67,15 @@ export interface Scores extends ByArm<ArmScores> {
 
 /** Everything that the rules read about a run. */
 export interface Evidence {
+  /** What each holdout case is. */
   cases: CaseFacts;
+  /** What became of each arm's planned trials. */
   counts: ByArm<ArmCounts>;
+  /** By blocking gate. */
   blocking: Record<string, EventCounts>;
   /** Trials answered by another model than the frozen one; `null` if the trials do not say. */
-  otherModels: ByArm<{ model: string; trials: number }[]> | null;
+  otherModels: ByArm<{ model: string; trials: number }[] | null> | null;
+  /** `null` where an invalid run withholds them. */
   scores: Scores | null;
 }
 
@@ -90,11 +94,13 @@ export interface Facts {
    * Holdout cases that an earlier opening or run has used, and that were exposed since the freeze.
    */
   usedCases: number;
+  /** Holdout cases that someone has seen since the freeze. */
   exposedCases: number;
   /** This run is the one repeat after an invalid one. */
   isRepeat: boolean;
   /** The runner stopped because the anytime-valid test showed harm. */
   stoppedForHarm: boolean;
+  /** Cases taken out of both arms. */
   quarantined: Quarantine[];
   /** A model grader against people's labels; `null` when there is no calibration. */
   grader: { cases: number; agreed: number; kappa: number | null } | null;

@@ -79,7 +79,7 @@ export function gatherEvidence(contract: Contract, cases: CaseFacts, aligned: Al
       }),
     ),
     otherModels: frame.columns.has("model_used")
-      ? byArm((arm) => pairs.otherModels[arm].models)
+      ? byArm((arm) => pairs.otherModels[arm].isChecked ? pairs.otherModels[arm].models : null)
       : null,
     scores: {
       ...byArm((arm) => armScores(aligned, arm, costs[arm], perRow.parts.length > 0)),

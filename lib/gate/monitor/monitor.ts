@@ -1,6 +1,6 @@
 import { overallResult } from "../../analysis/compare/overall_result.ts";
 import { ParityError } from "../../core/error.ts";
-import { capitalized } from "../../core/format.ts";
+import { capitalized, count } from "../../core/format.ts";
 import { option, warned } from "../../core/notice.ts";
 import { requireNumber } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
@@ -61,7 +61,9 @@ export interface MonitorSettings extends Scale, ByArm<string> {
 /** The result of `monitor`. */
 export interface MonitorResult
   extends Result<"monitor", MonitorSettings, { rows: number; cases: number }, MonitorRow> {
+  /** On the log as it stands. */
   verdict: "pass" | "fail" | "undecided";
+  /** Whether the candidate costs less per task, over all the traffic. */
   cost: CostTest;
   /**
    * The gate's own rules on the log. One on harm fails it, and one on validity keeps it from
@@ -93,6 +95,13 @@ export function testProduction(
     );
   }
   const scored = scoreTrials(trials, { ...scoreOptions(contract), by: "none" });
+  if (scored.leftOut.holdoutRows > 0) {
+    throw new ParityError(
+      "unfit_results",
+      `The partition of ${count(scored.leftOut.holdoutRows, "row")} is holdout. If they are ` +
+        "production traffic, clear that column. If they are the gate's results, take them out.",
+    );
+  }
   const systems = requireArms(scored, systemNames(contract));
   const { live = false } = options;
   const kind = requireTrafficKind(scored, systems, live);
@@ -114,10 +123,13 @@ export function testProduction(
   const traffic = groups.map((group) => log.trafficOf(group.cases));
   const rows = groups.map(({ name, margin }, g) => testQuality(name, margin, traffic[g], testing));
   const deciding = groups.filter(({ decides }) => decides);
-  const monitored = [...new Set(deciding.flatMap((group) => group.cases))];
+  // Every request is paid for, whichever row it is in. A limited go speaks only for its segment.
+  const monitored = receipt.outcome === "limited_go"
+    ? [...new Set(deciding.flatMap((group) => group.cases))]
+    : Array.from(aligned.places);
   const ceiling = settings.costCap ?? receipt.cost?.ceiling ?? null;
   const tested = testCost(
-    deciding.length === 1 ? traffic[0] : log.trafficOf(monitored),
+    groups[0].cases.length === monitored.length ? traffic[0] : log.trafficOf(monitored),
     ceiling,
     testing,
   );

@@ -1,8 +1,8 @@
 import type { ParityResult } from "../../analysis/compare/non_inferiority.ts";
-import { count, dollars } from "../../core/format.ts";
+import { count, dollars, integer } from "../../core/format.ts";
 import { orNull } from "../../core/result.ts";
-import { largest, mean, sum } from "../../stats/descriptive.ts";
 import { firstBreak, sequentialBounds, sequentialTest } from "../../stats/bounds/sequential.ts";
+import { largest, mean, sum } from "../../stats/descriptive.ts";
 import { type Arm, ARMS, byArm } from "../../trials/pairing/arms.ts";
 import {
   rangeWidth,
@@ -23,6 +23,8 @@ export interface MonitorRow {
   lower: number;
   upper: number;
   result: ParityResult;
+  /** It is not shown inferior, but would be with the untrusted trials counted against it. */
+  mayHideLoss: boolean;
   /** From how many units on that verdict has held. */
   decidedAt: number | null;
   /** It passed at first, and broke later. */
@@ -79,17 +81,21 @@ export function testQuality(
     firstBreak(differences, { ...goal, alpha: goal.alpha / settings.rows });
   const { result: byFamily, since } = test(independent);
   const brokeAt = breakIn(spaced.withFailedCalls);
-  const reason = byFamily !== "non_inferior" || brokeAt !== null
-    ? null
-    : settings.flaw
-    ? settings.flaw
-    : breakIn(spaced.worstDifference) !== null
-    ? "a stretch of the traffic has too many requests that are unscored, rejected or " +
-      "answered by another model"
-    : all !== independent && test(all).result !== "non_inferior"
-    ? "it is not shown once the later requests of each family are counted"
-    : null;
-  const result = brokeAt !== null ? "inferior" : reason ? "inconclusive" : byFamily;
+  const { worstDifference: worst } = independent;
+  const isInferior = byFamily === "inferior" || brokeAt !== null;
+  const mayHideLoss = !isInferior && (breakIn(spaced.worstDifference) !== null ||
+    sequentialTest({ toPass: worst, toFail: worst }, goal).result === "inferior");
+  const whyNoPass = (): string | null => {
+    if (mayHideLoss) {
+      return "too many requests are unscored, rejected or answered by another model";
+    }
+    if (isInferior || byFamily !== "non_inferior") return null;
+    if (settings.flaw) return settings.flaw;
+    const holdsOnAll = all === independent || test(all).result === "non_inferior";
+    return holdsOnAll ? null : "it is not shown once the later requests of each family are counted";
+  };
+  const reason = whyNoPass();
+  const result = isInferior ? "inferior" : reason ? "inconclusive" : byFamily;
   const scored = independent.difference.filter((value) => !Number.isNaN(value));
   const path = boundsPath(independent, settings);
   return {
@@ -101,6 +107,7 @@ export function testQuality(
     lower: path.at(-1)!.lower,
     upper: path.at(-1)!.upper,
     result,
+    mayHideLoss,
     decidedAt: result === "inconclusive" ? null : result === byFamily ? since : brokeAt,
     hasDrifted: brokeAt !== null && brokeAt > (test(independent).passedAt ?? Infinity),
     brokeAt,
@@ -114,7 +121,7 @@ export function testQuality(
  * hide a runaway. An absent trial costs the candidate the ceiling, and the incumbent nothing.
  */
 export function testCost(
-  { all, independent }: Traffic,
+  { all, independent, spaced }: Traffic,
   ceiling: number | null,
   { alpha }: Settings,
 ): CostTest {
@@ -137,7 +144,7 @@ export function testCost(
   if (ceiling === null) {
     return voided("the receipt has no ceiling on what one task can cost, and none was declared");
   }
-  const test = ({ cost }: Units): ReturnType<typeof sequentialTest> => {
+  const savings = ({ cost }: Units): { toPass: Float64Array; toFail: Float64Array } => {
     // Any scale that holds every cost will do; a free candidate's ceiling is 0.
     const scale = ceiling || largest(cost.incumbent) || 1;
     const toPass = cost.incumbent.map((spent, i) => {
@@ -150,10 +157,18 @@ export function testCost(
         ? NaN
         : (spent - Math.min(widest, cost.candidate[i])) / widest
     );
-    return sequentialTest({ toPass, toFail }, { margin: 0, alpha });
+    return { toPass, toFail };
   };
+  const goal = { margin: 0, alpha };
+  const test = (units: Units): ReturnType<typeof sequentialTest> =>
+    sequentialTest(savings(units), goal);
   const { result, since } = test(independent);
   if (result === "inferior") return { ...seen, result: "higher", decidedAt: since, reason: null };
+  const brokeAt = firstBreak(savings(spaced).toFail, goal);
+  if (brokeAt !== null) {
+    const reason = `by request ${integer(brokeAt)}, a stretch of the traffic was shown dearer`;
+    return { ...seen, result: "higher", decidedAt: brokeAt, reason };
+  }
   if (over > 0) {
     return voided(`${count(over, "task")} cost more than the ceiling of ${dollars(ceiling)}`);
   }

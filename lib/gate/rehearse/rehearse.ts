@@ -45,6 +45,7 @@ export interface Rehearsal extends
   > {
   /** What to change, for each rule that often stops an equal candidate. */
   advice: { rule: string; share: number; text: string }[];
+  /** The families that each parity row needs, and has. */
   sizing: Sizing;
   /** The incumbent against its floor, on the development cases themselves. */
   floor: Finding;
@@ -231,14 +232,14 @@ function remedy(rule: string, { contract, sizing, regressions }: Context): strin
         "and rely on the margin";
     case "parity":
     case "segment":
-    case "no_inferior_row":
+    case "no_inferior_row": {
+      const additions = short.map((row) =>
+        `${count(row.lacking, "family", "families")} to ${row.name}`
+      );
       return short.length > 0
-        ? "add " +
-          `${
-            series(short.map((row) => `${count(row.lacking, "family", "families")} to ${row.name}`))
-          }` +
-          ", or widen the margin"
+        ? `add ${series(additions)}, or widen the margin`
         : "more families or a wider margin would raise its chances";
+    }
     case "benefit":
       return declaredBenefits(contract).length === 0
         ? "with no benefit declared, the best outcome is shadow"

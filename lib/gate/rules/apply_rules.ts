@@ -80,6 +80,9 @@ function settleOutcome(
   if (harm) return ["fail", "hold", harm.name];
 
   const hasParity = result("parity") === "pass";
+  if (result("no_inferior_row") !== "pass" && (hasParity || result("segment") === "pass")) {
+    return ["fail", result("benefit") === "fail" ? "hold" : "shadow", "no_inferior_row"];
+  }
   if (hasParity && result("benefit") === "pass") return ["pass", "promote", "benefit"];
   if (result("segment") === "pass") return ["fail", "limited_go", "segment"];
 

@@ -1,6 +1,13 @@
 /**
  * Whether the third judge must be asked: the first two disagree, or one of them gave no verdict.
  * A verdict is any value that compares with `===`, and `null` is none.
+ *
+ * ```ts
+ * import { needsThirdJudge } from "@parity-kit/parity";
+ *
+ * console.log(needsThirdJudge("better", "better")); // false
+ * console.log(needsThirdJudge("better", null)); // true
+ * ```
  */
 export function needsThirdJudge<Verdict>(first: Verdict | null, second: Verdict | null): boolean {
   return panelVerdict([first, second]) === null;
@@ -32,6 +39,13 @@ export function panelVerdict<Verdict>(verdicts: readonly (Verdict | null)[]): Ve
 /**
  * One judge's verdict over the orders in which it saw the answers: the one that it gave in every
  * order, else `null`. A verdict that changes with the order is no verdict, and never a tie.
+ *
+ * ```ts
+ * import { steadyVerdict } from "@parity-kit/parity";
+ *
+ * console.log(steadyVerdict(["better", "better"])); // better
+ * console.log(steadyVerdict(["better", "worse"])); // null
+ * ```
  */
 export function steadyVerdict<Verdict>(byOrder: readonly (Verdict | null)[]): Verdict | null {
   return byOrder.every((verdict) => verdict === byOrder[0]) ? byOrder[0] ?? null : null;

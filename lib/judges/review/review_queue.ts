@@ -35,6 +35,7 @@ export interface ReviewQueue {
   key: Row[];
   /** Rows that the panel did not settle, and rows of the random sample. A row can be both. */
   unstable: number;
+  /** How many of the rows are the random sample. */
   sampled: number;
   /** Rows that lack an answer's text, which someone must fetch by the key. */
   withoutAnswers: number;

@@ -34,7 +34,17 @@ export const REVIEW_SCHEMA: TableSchema = {
   columns: { review_id: { type: "label" }, human: { type: "label", read: readReview } },
 };
 
-/** The verdicts with the labels of a filled-in review queue, given as its rows. */
+/**
+ * The verdicts with the labels of a filled-in review queue, given as its rows.
+ *
+ * ```ts
+ * import { aq, readVerdicts, withReviews } from "@parity-kit/parity";
+ *
+ * const verdicts = await readVerdicts("data/judges/verdicts.csv");
+ * const queue = aq.fromCSV(await Deno.readTextFile("data/judges/review.csv"));
+ * console.log(withReviews(verdicts, queue.objects()).numRows());
+ * ```
+ */
 export function withReviews(verdicts: Table, reviews: Iterable<object>): Table {
   const builder = new FrameBuilder(REVIEW_SCHEMA, { only: REVIEW_SCHEMA.required });
   return joinReviews(verdicts, frameFromObjects(reviews, builder));

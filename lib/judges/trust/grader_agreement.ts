@@ -10,9 +10,11 @@ import { isVote, NOT_ASKED, UNGRADED } from "../verdicts/votes.ts";
 
 /** How well one judge matches human labels. */
 export interface GraderAgreement {
+  /** The grader's name. */
   judge: string;
   /** Distinct cases that have a human label and that the judge graded. */
   cases: number;
+  /** Cases on which it gave the label's verdict. */
   agreed: number;
   /** Further labelled cases, on which the judge was asked and gave no verdict. */
   ungraded: number;

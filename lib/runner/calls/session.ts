@@ -19,7 +19,9 @@ import { LiveCaller } from "./live_caller.ts";
 
 /** How far work has come. */
 export interface Progress {
+  /** Pieces of work finished. */
   done: number;
+  /** Pieces of work in all. */
   total: number;
   /** Known dollars spent since the start. */
   spent: number;
@@ -35,11 +37,13 @@ export interface CallOptions {
   budget?: number;
   /** Count and price the calls, and make none. */
   dryRun?: boolean;
+  /** Calls in flight at once. */
   concurrency?: number;
   /** Give calls that ran out of attempts another round. */
   retryFailed?: boolean;
   /** Stops new calls; those under way are finished and kept. */
   signal?: AbortSignal;
+  /** Called as each piece of work ends. */
   onProgress?(progress: Progress): void;
 }
 

@@ -25,6 +25,18 @@ export interface DraftOptions extends CallOptions {
 /**
  * Has a model propose criteria, cases and wordings from the incumbent's prompt and the development
  * cases. They are added to the drafts file, where each counts once a person has approved it.
+ *
+ * ```ts
+ * import { draft } from "@parity-kit/parity/runner";
+ *
+ * const runFile = {
+ *   version: 1,
+ *   cases: "data/runner/cases.csv",
+ *   systems: { large: { model: "openai/gpt-5", prompt: "Sort the ticket.", max_output_tokens: 500 } },
+ *   draft: { model: "anthropic/claude-sonnet-4-5" },
+ * } as const;
+ * console.log((await draft(runFile, { dryRun: true })).bill.calls);
+ * ```
  */
 export async function draft(
   runFile: string | RunFile,

@@ -31,6 +31,18 @@ export interface JudgeOptions extends CallOptions {
 /**
  * Shows each candidate's answers beside the incumbent's to a panel, unnamed and in both orders, and
  * writes a verdict table. Answers that `run` left in the journal are used; the rest are fetched.
+ *
+ * ```ts
+ * import { judge } from "@parity-kit/parity/runner";
+ *
+ * const result = await judge({
+ *   version: 1,
+ *   cases: "data/runner/cases.csv",
+ *   systems: { large: { model: "openai/gpt-5" }, small: { model: "openai/gpt-5-mini" } },
+ *   judges: ["anthropic/claude-sonnet-4-5", "google/gemini-2.5-pro"],
+ * }, { dryRun: true });
+ * console.log(result.bill.calls);
+ * ```
  */
 export async function judge(
   runFile: string | RunFile,

@@ -15,14 +15,21 @@ export type FixtureList = { args?: JsonObject; result: Json }[];
 
 /** What an application is told of a trial. It never gets the expected answer. */
 export interface AppRequest {
+  /** The case's input, in this wording. */
   input: string;
+  /** The case's id. */
   case_id: string;
+  /** The wording's name. */
   variant: string;
+  /** The repeat, counted from 1. */
   trial: number;
   /** The system's settings in the run file, for an application that takes them. */
   model?: string;
+  /** The system prompt. */
   prompt?: string;
+  /** The reasoning effort. */
   reasoning?: string;
+  /** The system's own options, as the run file gives them. */
   options?: JsonObject;
   /** By the name of the tool. */
   fixtures: Record<string, FixtureList>;
@@ -51,10 +58,13 @@ export type AppReply = string | {
 
 /** What a user's own check is told besides the output. */
 export interface CheckContext {
+  /** The case's input, in this wording. */
   input: string;
+  /** The case's answer key. */
   expected: string | undefined;
   /** Every column of the case. */
   case: Record<string, string>;
+  /** What the application reported beside its answer. */
   state: unknown;
 }
 
@@ -76,24 +86,39 @@ type Helper = string | ModelSettings & { model: string };
 
 /** A model, or exactly one of `function`, `command` and `recorded`. */
 export interface SystemSettings extends ModelSettings {
+  /** Your own code, as `file.ts#name` or as a function. */
   function?: Code<[input: string, request: AppRequest], AppReply>;
+  /** A program and its arguments. */
   command?: string[];
+  /** Replays answers from the call log, or from this file, and calls nothing. */
   recorded?: true | string;
+  /** The system prompt. */
   prompt?: string;
+  /** A file that holds the system prompt. */
   prompt_file?: string;
+  /** The user message, with `{{column}}` for a case's fields. */
   template?: string;
+  /** A JSON Schema, or its file. An answer that does not fit is `schema_invalid`. */
   output_schema?: string | JsonObject;
+  /** The most calls to the model in one trial with tools. */
   max_steps?: number;
+  /** Other reasoning efforts for `screen` to try. */
   efforts?: Effort[];
+  /** Dollars, for a system that reports no usage. */
   cost_per_call?: number;
+  /** The most dollars that one call can cost, for the budget. */
   max_cost_per_call?: number;
+  /** Runs each trial in a fresh worker. Default: true. */
   isolate?: boolean;
+  /** Files whose change makes this another system. */
   files?: string[];
+  /** Change it to have the system called again. */
   version?: string | number;
 }
 
 /** One named check. */
 export interface CheckSettings {
+  /** How the answer is checked. */
   type:
     | "exact"
     | "contains"
@@ -103,47 +128,79 @@ export interface CheckSettings {
     | "adverse"
     | "function"
     | "rubric";
+  /** Checks this field of a JSON answer. */
   field?: string;
+  /** Passes where the check would fail. */
   negate?: boolean;
+  /** Its weight in a `mean` score. */
   weight?: number;
+  /** The blocking gate that a failure counts toward. */
   blocking?: string;
+  /** What to compare with. Default: the case's `expected`. */
   value?: string | number | boolean;
+  /** Letter case does not count. */
   ignore_case?: boolean;
+  /** A JSON Schema, or its file. */
   schema?: string | JsonObject;
+  /** How far a number may be off. */
   tolerance?: number;
+  /** The same, as a share of the number. */
   relative_tolerance?: number;
   /** Returns `null` where it cannot tell. */
   function?: Code<[output: string, context: CheckContext], boolean | null>;
+  /** What a model grader is asked. */
   rubric?: string;
+  /** Change it to have answers graded again. */
   version?: string | number;
+  /** The models that grade rubrics. */
   graders?: Helper[];
 }
 
 /** What a run file holds. */
 export interface RunFile {
+  /** The version of the format. */
   version?: 1;
+  /** A case table. */
   cases?: string;
+  /** The cases' column names, as ours to theirs. */
   columns?: Record<string, string>;
+  /** A log of past chat calls, in place of cases. */
   calls?: string;
+  /** A price file. */
   prices?: string;
+  /** By name. */
   systems: Record<string, SystemSettings>;
+  /** For every system. */
   defaults?: SystemSettings;
+  /** Default: the first system. */
   incumbent?: string;
+  /** By name, with their recorded results. */
   tools?: Record<string, { description?: string; parameters?: JsonObject; fixtures?: FixtureList }>;
+  /** By name. */
   checks?: Record<string, CheckSettings>;
+  /** `all` gives 1 if every check passes, and `mean` the weighted share that do. */
   score?: "all" | "mean";
+  /** The models that grade rubrics. */
   graders?: Helper[];
+  /** Checks to set aside, with the reason. */
   corrections?: (
     & { check: string; by: string; pass?: boolean; value?: string | number | boolean }
     & Partial<Record<"case" | "reason" | "output" | "rule", string>>
   )[];
+  /** The panel for `judge`. */
   judges?: Helper[];
+  /** What the judges are asked to weigh. */
   judge_criteria?: string;
+  /** What `draft` proposes, and with which model. */
   draft?: { model: Helper; file?: string; criteria?: number; cases?: number; variants?: number };
+  /** Repeats of each wording. */
   trials?: number;
+  /** For infrastructure failures only. */
   retry?: Partial<
     Record<"max_attempts" | "timeout_seconds" | "backoff_seconds" | "longest_wait_seconds", number>
   >;
+  /** Calls in flight at once. */
   concurrency?: number;
+  /** Fixes the order of the calls. */
   seed?: string | number;
 }

@@ -41,7 +41,16 @@ export interface ScreenOptions extends CallOptions, ScreenObjective {
   seed?: string | number;
 }
 
-/** Finds the candidate that best meets an objective on development cases, with few calls. */
+/**
+ * Finds the candidate that best meets an objective on development cases, with few calls.
+ *
+ * ```ts
+ * import { screen } from "@parity-kit/parity/runner";
+ *
+ * const result = await screen("data/runner/run.yaml", { margin: 0.1, dryRun: true });
+ * console.log(result.bill.calls);
+ * ```
+ */
 export async function screen(
   runFile: string | RunFile,
   options: ScreenOptions = {},

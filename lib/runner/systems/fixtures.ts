@@ -16,6 +16,13 @@ export function fixturesFor({ fixtures = {} }: Case, tools: Tools): Fixtures {
 /**
  * The result of the first fixture whose arguments the call has, as text; `undefined` if none
  * matches.
+ *
+ * ```ts
+ * import { toolResult } from "@parity-kit/parity/runner";
+ *
+ * const fixtures = { find_order: [{ args: { id: 7 }, result: "shipped" }] };
+ * console.log(toolResult(fixtures, "find_order", { id: 7 })); // shipped
+ * ```
  */
 export function toolResult(fixtures: Fixtures, tool: string, input: unknown): string | undefined {
   const given: Record<string, unknown> = Object(input);

@@ -195,11 +195,10 @@ export function powerFaults(sizing: Sizing, rehearsal: Rehearsal | null): string
   );
   const equal = rehearsal?.rows[0];
   if (!equal || equal.passed >= 0.5) return faults;
+  const advice = rehearsal.advice.find(({ rule }) => rule !== "benefit")?.text ?? "";
   return [
     ...faults,
-    `in rehearsal an equal candidate passes ${percent(equal.passed)} of the time. ${
-      rehearsal.advice.find(({ rule }) => rule !== "benefit")?.text ?? ""
-    }`.trim(),
+    `in rehearsal an equal candidate passes ${percent(equal.passed)} of the time. ${advice}`.trim(),
   ];
 }
 

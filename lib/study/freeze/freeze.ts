@@ -35,6 +35,15 @@ const FOR_THE_RECEIPT = ["no_review_required", "unmatched_name"];
  * Preregisters a study: checks its design, hashes everything that moves a result, and records the
  * freeze in the ledger. Freezing an unchanged study again changes nothing, but for carrying
  * one that was frozen under an earlier method over to today's.
+ *
+ * ```ts
+ * import { freeze, initStudy, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * console.log((await freeze(study)).denominators.cases);
+ * ```
  */
 export async function freeze(
   path: string,

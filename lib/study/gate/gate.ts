@@ -46,8 +46,11 @@ import { writeReceiptViews } from "./receipt_views.ts";
 
 /** The result of `gate`, with the paths of what it wrote. */
 export interface GateRun extends GateResult {
+  /** The path of the receipt. */
   receipt: string;
+  /** The path of its page. */
   report: string;
+  /** The path of its Markdown summary. */
   summary: string;
 }
 
@@ -55,6 +58,17 @@ export interface GateRun extends GateResult {
  * Opens the holdout: applies the frozen rules to its results, records the opening in the ledger,
  * and writes a receipt, a report and a Markdown summary under the study's `receipts/`. The same
  * results give the same receipt again; any others are invalid.
+ *
+ * ```ts
+ * import { freeze, gate, initStudy, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * await freeze(study);
+ * const { outcome, claim } = await gate(study, `${study}/holdout.csv`);
+ * console.log(outcome, claim);
+ * ```
  */
 export async function gate(
   path: string,

@@ -24,6 +24,8 @@ export interface ContractValues extends Scale {
 export function contractText(values: ContractValues): string {
   const { systems: { incumbent, candidate }, hasCost } = values;
   const yaml = (value: unknown): string => value === null ? "" : ` ${yamlValue(value)}`;
+  const inProduction = yaml(values.gradingInProduction ?? false);
+  const cap = yaml(values.costCap ?? null);
   return `# yaml-language-server: $schema=contract.schema.json
 # Everything that moves the result is here, and is frozen before the holdout is run.
 # Paths are relative to this file. \`parity freeze\` lists what is still blank.
@@ -52,9 +54,7 @@ scoring:
   lower_is_better:${yaml(values.lowerIsBetter)}
   accept_at:${yaml(values.acceptAt)} # the graded score from which a trial is accepted
   review_rate:${yaml(values.reviewRate)} # dollars per hour; prices review_minutes
-  grading_in_production:${
-    yaml(values.gradingInProduction ?? false)
-  } # cost_grader is part of a task's cost
+  grading_in_production:${inProduction} # cost_grader is part of a task's cost
 
 task_banks: # the fewest holdout cases, and the wordings and repeats of each
   core:${yaml(values.core)}
@@ -72,9 +72,7 @@ benefit_gate: # without a benefit, the best outcome is shadow
   minimum_meaningful_delta: { lower_accepted_task_cost: 0.2 } # a 20% saving
 
 production_test:
-  cost_cap:${
-    yaml(values.costCap ?? null)
-  } # the most that a task can cost; without it a saving allows for 20 times the mean
+  cost_cap:${cap} # the most that a task can cost; without it a saving allows for 20 times the mean
 
 # request_types: # shares of production traffic, so that the claim can say what it covers
 #   billing: { share: 0.7 }

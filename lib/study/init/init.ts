@@ -22,10 +22,20 @@ import { notebookConfig, studyNotebook } from "./notebook.ts";
 export interface InitOptions extends CostOptions {
   /** Results that become the development set. Default: a synthetic sample study. */
   from?: Table;
+  /** In score units. */
   margin?: number;
 }
 
-/** Makes a study's folder, and returns the names of the files in it. It overwrites nothing. */
+/**
+ * Makes a study's folder, and returns the names of the files in it. It overwrites nothing.
+ *
+ * ```ts
+ * import { initStudy, readTrials } from "@parity-kit/parity";
+ *
+ * const trials = await readTrials("data/support-triage/development.csv");
+ * console.log(await initStudy(await Deno.makeTempDir(), { from: trials, incumbent: "large" }));
+ * ```
+ */
 export async function initStudy(folder: string, options: InitOptions = {}): Promise<string[]> {
   options = checkOptions("initStudy", options, [...ANALYSIS_OPTIONS, "from"]);
   const start = options.from ? studyFromResults(options.from, options) : sampleStudy();

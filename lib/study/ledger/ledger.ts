@@ -27,6 +27,7 @@ export interface LedgerAction extends ClockOptions {
    * opened and exposed cases move to development.
    */
   action: "access" | "expose" | "quarantine" | "retire";
+  /** Their ids. */
   cases?: readonly string[];
   /** Required, except to retire. A receipt lists the reasons for quarantine. */
   reason?: string;
@@ -34,7 +35,19 @@ export interface LedgerAction extends ClockOptions {
   by?: string;
 }
 
-/** Records an action, if one is given, and returns the ledger of the study's cases. */
+/**
+ * Records an action, if one is given, and returns the ledger of the study's cases.
+ *
+ * ```ts
+ * import { freeze, initStudy, ledger, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * await freeze(study);
+ * console.log((await ledger(study)).rows);
+ * ```
+ */
 export async function ledger(path: string, action?: LedgerAction): Promise<LedgerResult> {
   if (action) requireAction(action);
   const study = await readDraft(path);

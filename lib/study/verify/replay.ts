@@ -117,7 +117,7 @@ function unrecorded({ evidence: { cases, counts, scores, otherModels } }: Receip
     new Set(cases.family).size === cases.id.length && "whether some cases were copies of one input",
     "whether a grader's failures were saved as scores",
     sum(counts.incumbent.excluded) > 0 && "how the incumbent's excluded trials would have scored",
-    ARMS.some((arm) => otherModels?.[arm].length) && "which cases another model answered",
+    ARMS.some((arm) => otherModels?.[arm]?.length) && "which cases another model answered",
     isPriced && "the costliest single trial, so the ceiling rests on each case's mean",
     isPriced && "whether a cost of 0 was a price, and how much of a cost was grading",
   ].filter((text) => text !== false);

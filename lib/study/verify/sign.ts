@@ -17,7 +17,15 @@ import { readReceipt } from "../stored.ts";
 import { CONTRACT_FILE } from "../study.ts";
 import { verify } from "./verify.ts";
 
-/** Writes a new Ed25519 private key, which only its owner can read, and returns the public key. */
+/**
+ * Writes a new Ed25519 private key, which only its owner can read, and returns the public key.
+ *
+ * ```ts
+ * import { newKey } from "@parity-kit/parity";
+ *
+ * console.log(await newKey(`${await Deno.makeTempDir()}/owner.pem`));
+ * ```
+ */
 export async function newKey(path: string): Promise<string> {
   await requireOutsideStudy(path);
   if (await statIfExists(path)) {
@@ -38,7 +46,24 @@ export async function newKey(path: string): Promise<string> {
   return publicKeyText(publicKey);
 }
 
-/** Signs a receipt in the role whose public key matches. It first checks all but the signatures. */
+/**
+ * Signs a receipt in the role whose public key matches. It first checks all but the signatures.
+ *
+ * ```ts
+ * import { freeze, gate, initStudy, newKey, sign, split } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * const key = `${study}/owner.pem`;
+ * const owner = { name: "owner@example.com", public_key: await newKey(key) };
+ * const signoff = `\nsignoff: { decision_owner: ${JSON.stringify(owner)} }\n`;
+ * await Deno.writeTextFile(`${study}/contract.yaml`, signoff, { append: true });
+ * await freeze(study);
+ * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * console.log((await sign(receipt, { key })).role);
+ * ```
+ */
 export async function sign(
   path: string,
   options: { key: string } & ClockOptions,

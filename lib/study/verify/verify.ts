@@ -28,6 +28,17 @@ export interface VerifyOptions extends ClockOptions {
 /**
  * Checks a receipt's hashes, signatures and expiry, and makes its decision again from its own data.
  * That needs no private file. Where the study is at hand, its files and ledger are checked too.
+ *
+ * ```ts
+ * import { freeze, gate, initStudy, split, verify } from "@parity-kit/parity";
+ *
+ * const study = await Deno.makeTempDir();
+ * await initStudy(study); // A synthetic sample.
+ * await split(study);
+ * await freeze(study);
+ * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * console.log((await verify(receipt)).verified);
+ * ```
  */
 export async function verify(path: string, options: VerifyOptions = {}): Promise<Verification> {
   checkOptions("verify", options, ["now", "study", "models", "require"]);

@@ -1,8 +1,10 @@
 import { ParityError, quote } from "../../core/error.ts";
-import { type Codes, combine } from "../../table/codes.ts";
+import { option } from "../../core/notice.ts";
+import { type Codes, combine, encode, pickCodes } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
 import { type Frame, labelColumn } from "../../table/frame.ts";
 import { CASE_COLUMNS } from "../schema/trial_schema.ts";
+import { normalized } from "./copies.ts";
 
 /** One value per key, or the first two rows of one key that disagree. */
 export type AgreedValues = { perKey: Labels; hasBlanks: boolean } | { conflict: [number, number] };
@@ -51,18 +53,35 @@ export function indexCaseColumns(frame: Frame): Map<string, Labels> {
 }
 
 /** Stops an id from standing for two different questions, as in the logs of two different tasks. */
-export function refuseDifferentCases(frame: Frame): void {
+export function refuseDifferentCases(frame: Frame, names = ["case_hash", "input"]): void {
   const cases = labelColumn(frame, "case_id")!;
-  for (const name of ["case_hash", "input"]) {
-    const column = labelColumn(frame, name);
-    const agreed = column && agreedValues(column, combine(cases, labelColumn(frame, "variant")));
-    if (!agreed || !("conflict" in agreed)) continue;
-    const [first, second] = agreed.conflict;
+  for (const name of names) {
+    const conflict = textConflict(frame, labelColumn(frame, name));
+    if (!conflict) continue;
+    const [first, second] = conflict;
+    const wayOut = name === "case_hash" || name === "input"
+      ? ""
+      : ` If ${name} is not the input, rename it: ${option("column", `note=${name}`)}.`;
     throw new ParityError(
       "not_pairable",
       `${frame.where(first)} and ${frame.where(second)} both have the id ` +
         `${quote(cases.at(first))} but different inputs, so they are not the same case. Compare ` +
-        "runs of the same task; if these are wordings of one case, add a variant column.",
+        "runs of the same task; if these are wordings of one case, add a variant column." + wayOut,
+      { name },
     );
   }
+}
+
+/** Two rows of one wording of a case whose texts differ in more than letter case and spacing. */
+export function textConflict(
+  frame: Frame,
+  column: Labels | undefined,
+): [number, number] | undefined {
+  if (!column) return undefined;
+  const wordings = combine(labelColumn(frame, "case_id")!, labelColumn(frame, "variant"));
+  if (!("conflict" in agreedValues(column, wordings))) return undefined;
+  const texts = encode(column.values.map((text) => text === null ? null : normalized(`${text}`)));
+  const compared = new Labels(column.name, pickCodes(texts, column.codes).codes, texts.values);
+  const agreed = agreedValues(compared, wordings);
+  return "conflict" in agreed ? agreed.conflict : undefined;
 }

@@ -9,7 +9,7 @@ import { refuseLookalikes } from "../../table/lookalikes.ts";
 import { type Table, toFrame, toTable } from "../../table/table.ts";
 import { requireFilled } from "./trial_frame.ts";
 import { CASE_SCHEMA } from "../schema/trial_schema.ts";
-import { fillUsualTexts } from "../schema/usual_columns.ts";
+import { fillUsualColumns } from "../schema/usual_columns.ts";
 
 /** A case table: one row per case or, with a `variant` column, one per wording. */
 export interface CaseFrame extends Frame {
@@ -44,7 +44,7 @@ function checkCases(frame: Frame): CaseFrame {
     );
   }
   refuseLookalikes(frame, CASE_SCHEMA);
-  fillUsualTexts(frame);
+  fillUsualColumns(frame);
   markCopies(frame);
   indexCaseColumns(frame);
   return { ...frame, cases, rowOfCase: firstItems(cases) };

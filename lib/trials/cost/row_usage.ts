@@ -6,7 +6,7 @@ import {
   usageReader,
   withServiceTier,
 } from "../../models/usage.ts";
-import { usageRole } from "../../models/usage_fields.ts";
+import { SERVICE_TIER, unpricedEntries, usageRole } from "../../models/usage_fields.ts";
 import { isMissing, plainNumber } from "../../table/cells.ts";
 import { Numbers } from "../../table/columns.ts";
 import type { Frame } from "../../table/frame.ts";
@@ -19,7 +19,7 @@ export function rowUsageReader(
     .sort((a, b) => a.length - b.length);
   const columns = names.map((name) => counted(frame, name));
   const read = usageReader(names);
-  const tiers = [...frame.columns].filter(([name]) => /(^|\.)service_?tier$/.test(name));
+  const tiers = [...frame.columns].filter(([name]) => SERVICE_TIER.test(name));
   const calls = frame.columns.get("call_tokens");
   return (row, usual) => {
     const usage = read((field) => columns[field][row], usual);
@@ -49,8 +49,13 @@ export const CACHE_FLAG = /(^|\.)(is_?|from_?)?cached?(_?hit)?$/;
 function counted(frame: Frame, name: string): Float64Array {
   const column = frame.columns.get(name)!;
   if (column instanceof Numbers) return column.values;
-  const values = column.values.map((value) => value === null ? NaN : plainNumber(`${value}`));
   const mayBeText = usageRole(name) === "unknown";
+  const values = column.values.map((value) => {
+    if (value === null) return NaN;
+    return mayBeText && /^\[\s*\{/.test(`${value}`)
+      ? listCount(name, `${value}`)
+      : plainNumber(`${value}`);
+  });
   return Float64Array.from(column.codes, (code, row) => {
     if (code === 0 || values[code] >= 0 || mayBeText || isMissing(`${column.at(row)}`)) {
       return values[code];
@@ -62,4 +67,13 @@ function counted(frame: Frame, name: string): Float64Array {
       { name },
     );
   });
+}
+
+/** A list that is not JSON, as Python prints one, cannot be priced either. */
+function listCount(name: string, cell: string): number {
+  try {
+    return unpricedEntries(name, JSON.parse(cell));
+  } catch {
+    return 1;
+  }
 }

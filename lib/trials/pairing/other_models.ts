@@ -24,6 +24,8 @@ export interface OtherModels {
   /** That share is within the declared fallback, so these trials count like any other. */
   isDeclared: boolean;
   models: { model: string; trials: number }[];
+  /** Whether its trials could be checked: they name a model, and are not of a routed mix. */
+  isChecked: boolean;
 }
 
 /** What a blank `model_used` is called where the arm's other trials name their model. */
@@ -37,12 +39,15 @@ export function findOtherModels(
 ): ByArm<OtherModels> {
   const used = labelColumn(scored.frame, "model_used");
   if (!used) {
-    return byArm(() => ({ rows: new Int32Array(), share: 0, isDeclared: true, models: [] }));
+    const none = { rows: new Int32Array(), share: 0, models: [] };
+    return byArm(() => ({ ...none, isDeclared: true, isChecked: false }));
   }
   const routedTo = labelColumn(scored.frame, "routed_to")?.codes;
   const answered = byArm((arm) => {
-    const rows = systemRows(scored, systems[arm]).filter((row) =>
-      !Number.isNaN(scored.quality[row]) && !routedTo?.[row]
+    const own = systemRows(scored, systems[arm]);
+    const isMix = routedTo && own.some((row) => routedTo[row] !== routedTo[own[0]]);
+    const rows = own.filter((row) =>
+      !Number.isNaN(scored.quality[row]) && !(isMix && routedTo[row])
     );
     const trials = new Int32Array(used.count);
     for (let i = 0; i < rows.length; i++) trials[used.codes[rows[i]]]++;
@@ -84,6 +89,7 @@ export function findOtherModels(
       share,
       isDeclared: share <= (rules.fallback?.[arm] ?? 0) + 1e-12,
       models: models.sort((a, b) => byText(a.model, b.model)),
+      isChecked: answered[arm].named.length > 0,
     };
   });
 }

@@ -8,19 +8,24 @@ import { option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import type { MappingOptions } from "../../table/build/frame_builder.ts";
 import { fixedWord, isMissing } from "../../table/cells.ts";
-import { type Codes, combine, encode } from "../../table/codes.ts";
+import { type Codes, encode } from "../../table/codes.ts";
 import { type Label, Labels } from "../../table/columns.ts";
 import { type Frame, labelColumn, numberColumn, pickRows } from "../../table/frame.ts";
 import { typedLabels } from "../../table/free_text.ts";
 import { ruleFor } from "../../table/schema.ts";
-import { agreedValues } from "../check/case_columns.ts";
+import { agreedValues, refuseDifferentCases, textConflict } from "../check/case_columns.ts";
 import { isOk, type Status, STATUSES } from "./status.ts";
 import { TRIAL_SCHEMA } from "./trial_schema.ts";
 
 const INPUT_NAMES =
   /^(inputs?\.)?(question|query|problem|user_?(input|query|message|question)|input(s|_text)?|(question|query)_text)$/;
 /** These may hold a system's own wording of the input, or one template for all cases. */
-const PROMPT_NAMES = /^(inputs?\.)?((user_)?prompt|instruction|request|text)$/;
+const PROMPT_NAMES =
+  /^(inputs?\.)?((user_)?prompt|instruction|request|text|messages?|content|sentence|utterance|ticket)$/;
+/** These hold the rest of an input: one question on two documents is two cases. */
+const CONTEXT_NAMES = /^(inputs?\.)?(contexts?|passage|documents?|article|choices|options)$/;
+/** Beside a `system` column, these say which model answered. */
+const MODEL_NAMES = /^((response|served|actual)[._])?model(_?(name|id))?$/;
 export const OUTPUT_NAMES =
   /^(outputs?\.)?(response|prediction|completion|generation|outputs?|(actual|model|llm)_(output|answer|response)|(output|generated|response)_text)$/;
 const GRADER =
@@ -28,35 +33,76 @@ const GRADER =
 const GRADER_FAILED = new RegExp(
   `^${GRADER}[._]?(failed|failure|error|errored|exception)(_?(message|msg))?$`,
 );
-const GRADER_WORKED = new RegExp(`^${GRADER}[._]?(ok|succeeded)$`);
-const CALL_FAILED =
-  /^((api|run|call|request|has|is)_?)?(err|error|errored|exception)([._]?(message|msg|type|code))?$/;
+const GRADER_WORKED = new RegExp(
+  `^(${GRADER}[._]?(ok|succeeded)|(is_|was_)?(graded|scored|judged))$`,
+);
+/** Where it is false beside just the worst scores, this may be the grader's verdict itself. */
+const GRADER_SUCCESS = new RegExp(`^${GRADER}[._]?success$`);
+const GRADER_STATUS = new RegExp(`^${GRADER}[._]?(status|state)$`);
+const CALL =
+  "((api|run|call|request|response|has|is|llm|model|provider|http|parse|meta(data)?|result)[._]?)?";
+const CALL_FAILED = new RegExp(
+  `^${CALL}(err|errors?|errored|exception|timeout|timed_?out)([._]?(message|msg|type|code|reason))?$`,
+);
+/** These are set on every row, and only some of their values tell of a failure. */
+const CALL_STATUS = new RegExp(`^${CALL}(status(_?code)?|(finish|stop|fail|failure)_?reason)$`);
+const FAILURE_WORDS =
+  /^(408|429|5\d\d|error|errored)$|time[d ]*_?out|rate.?limit|overloaded|(api|http|connection|server|provider).?error/i;
+
 const METRIC_NAMES =
-  /^(name|key|(metric|scorer|evaluator|criterion|criteria|check|dimension|aspect|assertion|rubric)([._](name|key|id))?|(score|eval|evaluation|feedback|assessment)[._](name|key|type))$/;
+  /^(name|key|type|category|variable|(metric|measure|scorer|grader|judge|evaluator|eval|test|criterion|criteria|check|dimension|aspect|assertion|rubric)([._]?(name|key|type))?|(metric|scorer|evaluator|criterion|check|assertion|rubric)[._]id|(score|evaluation|feedback|assessment)[._](name|key|type))$/;
+
+/** How each kind of column tells of a failure. The grader's come first, since they say more. */
+const FAILURE_COLUMNS: readonly {
+  names: RegExp;
+  hasFailed(value: Label): boolean;
+  /** Without this, only the user can say what the failure means. */
+  status?: Status;
+}[] = [
+  { names: GRADER_FAILED, hasFailed: isSet, status: "ungraded" },
+  { names: GRADER_WORKED, hasFailed: isUnset, status: "ungraded" },
+  {
+    names: GRADER_STATUS,
+    hasFailed: (value) => /^fail(ed|ure)$/i.test(`${value}`) || FAILURE_WORDS.test(`${value}`),
+  },
+  { names: GRADER_SUCCESS, hasFailed: isUnset },
+  { names: CALL_FAILED, hasFailed: isSet },
+  { names: CALL_STATUS, hasFailed: (value) => FAILURE_WORDS.test(`${value}`) },
+];
 
 /** What every command must read of these. */
 export const USUAL_COLUMNS: readonly RegExp[] = [
   INPUT_NAMES,
   PROMPT_NAMES,
-  GRADER_FAILED,
-  GRADER_WORKED,
-  CALL_FAILED,
+  CONTEXT_NAMES,
+  MODEL_NAMES,
   METRIC_NAMES,
+  ...FAILURE_COLUMNS.map(({ names }) => names),
 ];
 
-/** Fills `input` and `output` from columns with their usual other names, which stay as they are. */
-export function fillUsualTexts(frame: Frame): void {
-  const named = (pattern: RegExp): Labels[] =>
+/** Fills `input`, `output` and `model_used` from columns with their usual other names. */
+export function fillUsualColumns(frame: Frame): void {
+  const texts = (pattern: RegExp): Labels[] =>
     ownColumns(frame, pattern).filter(({ values }) =>
-      values.some((value) => /[\s\p{Lo}]/u.test(`${value}`))
+      values.some((value) => /[\s\p{Lo}?=]/u.test(`${value}`))
     );
-  const questions = named(INPUT_NAMES);
-  const hasInput = frame.columns.has("input") || questions.length > 0;
-  fillBlanks(
-    frame,
-    "input",
-    hasInput ? questions : named(PROMPT_NAMES).filter((column) => describesCases(frame, column)),
-  );
+  const questions = texts(INPUT_NAMES);
+  refuseDifferentCases(frame, questions.map(({ name }) => name));
+  if (frame.columns.has("input")) fillBlanks(frame, "input", questions);
+  else {
+    const ofCases = (pattern: RegExp): Labels[] =>
+      texts(pattern).filter((column) => describesCases(frame, column));
+    const prompts = ofCases(PROMPT_NAMES);
+    fillBlanks(frame, "input", questions.length > 0 ? questions : prompts);
+    // A prompt is built from the question, so it tells nothing more about the case.
+    const others = prompts.filter(({ name }) => questions.length === 0 || !name.endsWith("prompt"));
+    for (const part of [...questions, ...others, ...ofCases(CONTEXT_NAMES)]) {
+      extendInput(frame, part);
+    }
+  }
+  if (!frame.columns.has("model_used")) {
+    fillBlanks(frame, "model_used", ownColumns(frame, MODEL_NAMES));
+  }
   const typedIds = typedLabels(labelColumn(frame, "case_id"));
   if (typedIds && !frame.columns.has("input")) fillBlanks(frame, "input", [typedIds]);
   if (frame.columns.has("score")) fillBlanks(frame, "output", ownColumns(frame, OUTPUT_NAMES));
@@ -70,7 +116,9 @@ export function markFailures(
   frame: Frame,
   { status = {}, range = [0, 1], lowerIsBetter }: MappingOptions,
 ): void {
-  const flags = ownColumns(frame, GRADER_FAILED, GRADER_WORKED, CALL_FAILED);
+  const flags = FAILURE_COLUMNS.flatMap((kind) =>
+    ownColumns(frame, kind.names).map((column) => ({ column, kind }))
+  );
   if (flags.length === 0) return;
   const scores = numberColumn(frame, "score")!;
   const worst = range[lowerIsBetter ? 1 : 0];
@@ -78,22 +126,23 @@ export function markFailures(
   const meanings = new Map(
     Object.entries(status).map(([theirs, ours]) => [fixedWord(theirs), fixedWord(ours)]),
   );
-  const isOfCall = ({ name }: Labels): boolean => CALL_FAILED.test(name);
-  for (const column of flags.sort((a, b) => Number(isOfCall(a)) - Number(isOfCall(b)))) {
+  const isWorst = (row: number): boolean => Number.isNaN(scores[row]) || scores[row] === worst;
+  for (const { column, kind } of flags) {
     // A column of fractions is a measurement, such as an absolute error.
     if (column.values.some((value) => typeof value === "number" && !Number.isInteger(value))) {
       continue;
     }
-    const hasFailed = column.values.map((value) =>
-      GRADER_WORKED.test(column.name) ? value !== null && !isSet(value) : isSet(value)
-    );
-    const meaning = meanings.get(column.name) ?? (isOfCall(column) ? undefined : "ungraded");
+    const failed = column.values.map((value) => kind.hasFailed(value));
+    const hasFailed = (row: number): boolean => failed[column.codes[row]];
+    // A timeout on every row is a setting, and a grader's "failed" on every loss is its verdict.
+    const isSetting = /timeout$/.test(column.name) && scores.every((_, row) => hasFailed(row));
+    const isVerdict = (kind.names === GRADER_SUCCESS || kind.names === GRADER_STATUS) &&
+      scores.every((_, row) => hasFailed(row) === isWorst(row));
+    if (isSetting || isVerdict) continue;
+    const meaning = meanings.get(column.name) ?? kind.status;
     for (let row = 0; row < frame.length; row++) {
-      if (!hasFailed[column.codes[row]] || !isOk(codes[row])) continue;
-      if (
-        isOfCall(column) &&
-        (codes[row] !== 0 || !(Number.isNaN(scores[row]) || scores[row] === worst))
-      ) continue;
+      if (!hasFailed(row) || !isOk(codes[row])) continue;
+      if (!kind.status && (codes[row] !== 0 || !isWorst(row))) continue;
       if (meaning === undefined) throw unexplainedError(frame.where(row), column.name);
       codes[row] = 1 + STATUSES.indexOf(meaning as Status);
     }
@@ -165,11 +214,23 @@ function isSet(value: Label): boolean {
     !/^(0(\.0)?|false|no?|f|ok|\[\]|\{\})$/i.test(`${value}`);
 }
 
+function isUnset(value: Label): boolean {
+  return value !== null && !isSet(value);
+}
+
 /** Its texts vary with the case, and are the same ones for every system. */
 function describesCases(frame: Frame, column: Labels): boolean {
-  const wordings = combine(labelColumn(frame, "case_id")!, labelColumn(frame, "variant"));
   const systems = labelColumn(frame, "system")?.count ?? 1;
-  return column.count > systems + 1 && column.count - 1 <= new Set(wordings.codes).size;
+  return column.count > systems + 1 && !textConflict(frame, column);
+}
+
+/** Adds a column's text to the input, where it tells apart cases that the input does not. */
+function extendInput(frame: Frame, part: Labels): void {
+  const input = labelColumn(frame, "input");
+  if (!input || part.codes.includes(0) || !("conflict" in agreedValues(part, input))) return;
+  const whole = Array.from(input, (text, row) => text && `${text}\n\n${part.at(row)}`);
+  const { codes, values } = encode([null, ...whole]);
+  frame.columns.set("input", new Labels("input", codes.subarray(1), values));
 }
 
 function fillBlanks(frame: Frame, name: string, sources: readonly Labels[]): void {

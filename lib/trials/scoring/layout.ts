@@ -2,7 +2,7 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { type Codes, combine, encode, firstItems, pickCodes } from "../../table/codes.ts";
 import { type Column, Labels } from "../../table/columns.ts";
 import { labelColumn } from "../../table/frame.ts";
-import { isFreeText } from "../../table/free_text.ts";
+import { isPrivateGroup } from "../../table/free_text.ts";
 import { columnName } from "../../table/header.ts";
 import { refuseLookalikesIn } from "../../table/lookalikes.ts";
 import { agreedValues } from "../check/case_columns.ts";
@@ -74,7 +74,8 @@ function groupColumn(frame: TrialFrame, by: string): Labels | undefined {
   }
   const labels = asLabels(column);
   if (
-    isDeclaredPrivate(by) || by === "system" || labels.values.some((label) => isFreeText(label))
+    isDeclaredPrivate(by) || by === "system" ||
+    labels.values.some((label) => isPrivateGroup(by, label))
   ) {
     const why = by === "system" ? "each row compares systems" : "it holds private text";
     throw new ParityError(

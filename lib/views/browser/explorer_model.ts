@@ -64,14 +64,11 @@ export function explore(
     : { ...measured, variance, textbookVariance: variance };
   const { families, textbookPairs } = sizeRow(noise, goal);
   const powerOf = (n: number): number => rowPower(n, noise, goal);
+  const allRows = goal.rows === 2 ? "both" : `all ${goal.rows}`;
   return {
     families: integer(families),
     sentence: `families give this row ${percent(powerOf(families))} power` +
-      (goal.rows > 1
-        ? `, so that ${goal.rows === 2 ? "both" : `all ${goal.rows}`} pass ${
-          percent(goal.power)
-        } of the time`
-        : "") +
+      (goal.rows > 1 ? `, so that ${allRows} pass ${percent(goal.power)} of the time` : "") +
       `. The textbook formula says ${integer(textbookPairs)}.`,
     curve: powerCurve({ families, textbookPairs, powerOf, width }),
   };

@@ -1,4 +1,5 @@
 import type { CompareResult, CompareRow, TrialCounts } from "../../analysis/compare/compare.ts";
+import { MAY_HIDE_LOSS } from "../../analysis/compare/non_inferiority.ts";
 import { count, decimal, integer, percent, plain, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
@@ -13,8 +14,8 @@ import {
   whatBoundsShow,
 } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
-import { compareTables, isClean, MOST_SPOKEN_ROWS } from "./tables.ts";
 import { reliabilityNotes } from "./reliability.ts";
+import { compareTables, isClean, MOST_SPOKEN_ROWS } from "./tables.ts";
 
 type Settings = CompareResult["settings"];
 
@@ -94,6 +95,7 @@ function compareHeadline(
 
 function rowFinding(row: CompareRow, { rows, settings }: CompareResult): string {
   const subject = rows.length === 1 ? "The candidate" : `On ${row.name}, the candidate`;
+  if (row.mayHideLoss) return `${subject} ${MAY_HIDE_LOSS}.`;
   if (row.lower === null || row.upper === null) {
     return `${subject} cannot be tested: ${row.reason}.`;
   }
@@ -123,7 +125,7 @@ function settling(row: CompareRow, settings: Settings): string {
 
 function unequalFamilies(rows: readonly CompareRow[]): string | undefined {
   const row = rows.find((row) =>
-    row.result === "inconclusive" && row.cases >= 5 * row.families &&
+    row.result === "inconclusive" && row.cases > 0 && row.cases >= 5 * row.families &&
     (row.largestFamilyShare >= 0.2 || row.effectiveFamilies < 0.6 * row.families ||
       row.cases >= 20 * row.families)
   );

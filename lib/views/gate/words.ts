@@ -44,9 +44,7 @@ export function wordGate(result: GateResult): Wording {
     tone: OUTCOME_TONES[outcome],
     findings: sentences(
       `Verdict ${verdict}, outcome ${outcome}` +
-        `${
-          outcome === "promote" ? "." : `, settled by the ${decidedBy} rule. ${deciding.summary}`
-        }`,
+        (outcome === "promote" ? "." : `, settled by the ${decidedBy} rule. ${deciding.summary}`),
       result.claim,
       next && `Next: ${next}`,
     ),
@@ -125,13 +123,10 @@ function gateHeadline(
       ? `Shadow: ${candidate} is as good as ${incumbent}, but no benefit is shown yet.`
       : `Shadow: no harm was seen, but ${candidate} is not shown to be as good as ${incumbent}.`;
   }
-  return `Hold: keep ${incumbent}, because ${candidate} ` +
-    `${
-      decidedBy === "benefit"
-        ? "shows no benefit worth the change"
-        : "does harm that the contract rules out"
-    }` +
-    ".";
+  const why = decidedBy === "benefit"
+    ? "shows no benefit worth the change"
+    : "does harm that the contract rules out";
+  return `Hold: keep ${incumbent}, because ${candidate} ${why}.`;
 }
 
 function gateTables(result: GateResult): TableView[] {

@@ -19,7 +19,9 @@ export interface ShowOptions {
 
 /** What `show` would draw, for use outside a notebook. It prints as its text. */
 export interface Shown {
+  /** For a page or a notebook. */
   html: string;
+  /** For a terminal. */
   text: string;
 }
 

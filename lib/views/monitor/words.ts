@@ -105,7 +105,7 @@ function costFinding({ cost, verdict }: MonitorResult): string {
   }
   const told = {
     lower: `shown lower${proviso(cost.ceiling)}`,
-    higher: "shown higher",
+    higher: cost.reason ?? "shown higher",
     inconclusive: "not yet settled",
   }[cost.result];
   return `A task costs ${dollars(cost.candidate)} against ${dollars(cost.incumbent)}, over ` +

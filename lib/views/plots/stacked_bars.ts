@@ -30,16 +30,14 @@ export function stackedBars(
   const colorOf = (part: number): string => used.length > 1 ? CATEGORY_COLORS[part] : COLORS.accent;
   const totalOf = (bar: Bar): number =>
     bar.amounts.reduce((sum: number, amount) => sum + (amount ?? 0), 0);
+  const amountsText = ({ amounts }: Bar): string =>
+    amounts.flatMap((amount, part) => amount ? [`${parts[part]} ${format(amount)}`] : []).join(
+      ", ",
+    );
   return [{
     caption: caption +
       (bars.length < all.length ? ` These are the first ${bars.length} rows.` : ""),
-    description: bars.slice(0, 8).map((bar) =>
-      `${bar.label}: ` +
-      `${
-        bar.amounts.flatMap((amount, part) => amount ? [`${parts[part]} ${format(amount)}`] : [])
-          .join(", ")
-      }`
-    ).join("; "),
+    description: bars.slice(0, 8).map((bar) => `${bar.label}: ${amountsText(bar)}`).join("; "),
     legend: used.length > 1 ? used : [],
     plot: (width) => ({
       ...rowBands(bars.map((bar) => bar.label), width, bars.length > 10 ? 24 : 34),

@@ -1,3 +1,4 @@
+import { MAY_HIDE_LOSS } from "../../analysis/compare/non_inferiority.ts";
 import type { CheckRow } from "../../choose/broken_checks.ts";
 import type { Obstacle, RankResult, Standing } from "../../choose/rank/rank.ts";
 import type { RankRow } from "../../choose/rank/rows.ts";
@@ -128,6 +129,7 @@ function headline({ leader, standings, settings, incumbent }: RankResult): strin
 /** What the table does not show: why a clear interval is not enough, and the leader's losses. */
 function heldBack({ rows, settings: { deciding }, leader }: RankResult): string[] {
   const open = rows.filter((row) => row.reason && deciding.includes(row.bank));
+  const hiding = rows.filter((row) => row.mayHideLoss && !deciding.includes(row.bank));
   const lost = rows.filter((row) => row.system === leader && row.result === "inferior");
   return [
     ...rollup(
@@ -136,6 +138,7 @@ function heldBack({ rows, settings: { deciding }, leader }: RankResult): string[
       (held, reason) =>
         `Holding back ${series([...new Set(held.map((row) => row.system))])}: ${reason}.`,
     ),
+    ...hiding.map(({ system, bank }) => `On ${bank}, ${system} ${MAY_HIDE_LOSS}.`),
     ...lost.map((row) => `${leader} is inferior on ${row.bank}, which does not decide.`),
   ];
 }

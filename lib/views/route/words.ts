@@ -130,8 +130,8 @@ function headline(row: RouteRow, { settings, rows }: RouteResult): string {
   return "On cases that it never saw, routing by " +
     `${series(settings.on)}${rows.length > 1 ? ` (${objectiveName(row)})` : ""} is ` +
     `${cost ?? `not shown cheaper per call than ${incumbent}`}, and ` +
-    `${quality}${asJudged ? " as judged" : ""}: ${verdict}` +
-    (row.bank === null ? "" : ` on ${row.bank}`) +
+    `${quality}${asJudged ? " as judged" : ""}` +
+    (row.bank === null ? `: ${verdict}` : ` overall, but on ${row.bank} it is ${verdict}`) +
     (row.checks.length > 0 ? `, but it fails the check ${row.checks[0].check}.` : ".") +
     (isSavingLost(row)
       ? ` Per accepted task it is not shown cheaper (${change(row.acceptedCostRatio)}).`

@@ -54,13 +54,12 @@ export function wordFreeze(result: FreezeResult): Wording {
     (total, bank) => total + 2 * bank.cases * bank.variants * bank.trials,
     0,
   );
+  const state = result.isNew
+    ? "is frozen"
+    : `was frozen on ${minute(result.frozenAt)}, and has not changed`;
   return {
     title: "Freeze",
-    headline: `${settings.evalId} ` +
-      `${
-        result.isNew ? "is frozen" : `was frozen on ${minute(result.frozenAt)}, and has not changed`
-      }` +
-      `: ${count(denominators.cases, "holdout case")} in ` +
+    headline: `${settings.evalId} ${state}: ${count(denominators.cases, "holdout case")} in ` +
       `${count(denominators.families, "family", "families")}.`,
     tone: lowPower.length > 0 ? "open" : "good",
     findings: sentences(

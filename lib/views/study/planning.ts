@@ -16,6 +16,7 @@ export const SCENARIO_NAMES: Record<RehearsalRow["scenario"], string> = {
 export function wordRehearsal(result: Rehearsal): Wording {
   const { rows: [equal, worse], settings, denominators, floor, suspectCases } = result;
   const short = result.sizing.rows.filter((row) => row.lacking > 0);
+  const lacks = short.map((row) => `${row.name} lacks ${count(row.lacking, "family", "families")}`);
   return {
     title: "Rehearsal",
     headline:
@@ -26,13 +27,7 @@ export function wordRehearsal(result: Rehearsal): Wording {
     findings: sentences(
       ...result.advice.map(({ text }) => text.replace("stops it", "stops an equal candidate")),
       short.length > 0 && !result.advice.some(({ rule }) => rule === "parity") &&
-        "The holdout is below its calculated size: " +
-          `${
-            series(short.map((row) =>
-              `${row.name} lacks ${count(row.lacking, "family", "families")}`
-            ))
-          }` +
-          ".",
+        `The holdout is below its calculated size: ${series(lacks)}.`,
       `On development cases: ${floor.summary}`,
       suspectCases.length > 0 &&
         `Both systems always fail ${count(suspectCases.length, "development case")}, as ` +

@@ -1,3 +1,4 @@
+import { MAY_HIDE_LOSS } from "../../../analysis/compare/non_inferiority.ts";
 import { canVeto } from "../../../analysis/compare/overall_result.ts";
 import { count, plain, series } from "../../../core/format.ts";
 import type { TestedRow } from "../../evidence/measure.ts";
@@ -19,6 +20,15 @@ export function noInferiorRow({ measures }: ScoredInput): Finding {
     ...new Set([...measures.rows, ...measures.banks.filter(({ name }) => canVeto(name))]),
   ];
   const inferior = watched.filter((row) => row.result === "inferior");
+  const hiding = watched.filter((row) => row.mayHideLoss).map((row) => row.name);
+  if (inferior.length === 0 && hiding.length > 0) {
+    return {
+      result: "inconclusive",
+      summary: `On ${series(hiding)}, the candidate ${MAY_HIDE_LOSS}.`,
+      next: "Find out why those trials were lost or rejected, on development cases.",
+      figures: { watched: watched.length, inferior: [], hiding },
+    };
+  }
   return finding(inferior.length === 0, {
     summary: inferior.length === 0
       ? `Not shown worse than the margin: ${series(watched.map((row) => row.name))}.`

@@ -19,9 +19,8 @@ export function exclusions({ contract, evidence }: RuleInput): Finding {
       `(${percent(share, 1)})`;
   });
   return finding(ARMS.every((arm) => arms[arm].share <= limit + 1e-12), {
-    summary: `Trials excluded or missing: ${told.join(" and ")}; the limit is ${
-      percent(limit, 1)
-    }.`,
+    summary: `Trials excluded or missing: ${told.join(" and ")}; ` +
+      `the limit is ${percent(limit, 1)}.`,
     next: "Mend the fault that lost these trials.",
     figures: { ...arms, limit },
   });

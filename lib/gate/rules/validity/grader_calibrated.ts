@@ -9,16 +9,13 @@ export function graderCalibrated(
   if (!rubric) return notApplicable("The contract names no model grader.");
   const { calibrated_cases: fewest, min_kappa: leastKappa } = rubric;
   const needs = `it needs ${count(fewest, "case")} and a kappa of ${leastKappa}`;
+  const kappa = grader?.kappa == null
+    ? "no kappa, as all labels are alike"
+    : `kappa ${decimal(grader.kappa, 2)}`;
   return finding(grader !== null && grader.cases >= fewest && (grader.kappa ?? -1) >= leastKappa, {
     summary: grader
       ? `The grader agreed with people on ${integer(grader.agreed)} of ` +
-        `${count(grader.cases, "case")}, with ` +
-        `${
-          grader.kappa === null
-            ? "no kappa, as all labels are alike"
-            : `kappa ${decimal(grader.kappa, 2)}`
-        }` +
-        `; ${needs}.`
+        `${count(grader.cases, "case")}, with ${kappa}; ${needs}.`
       : `The grader was not checked against people's labels; ${needs}.`,
     next: "Have people label a mix of calibration cases, and name that verdict table as " +
       "graders.model_rubric.calibration.",
