@@ -50,7 +50,8 @@ Deno.test("a folder imports only from the folders before it", () => {
 
 Deno.test("no file imports itself by way of others, types included", () => {
   const left = new Map(sources.map(({ path, imports }) => [path, imports]));
-  for (let size; size !== left.size;) {
+  let size;
+  while (size !== left.size) {
     size = left.size;
     const imported = new Set([...left.values()].flat());
     for (const [path, imports] of left) {

@@ -55,7 +55,7 @@ export async function newKey(path: string): Promise<string> {
  * const study = await Deno.makeTempDir();
  * await initStudy(study); // A synthetic sample.
  * await split(study);
- * const key = `${study}/owner.pem`;
+ * const key = `${await Deno.makeTempDir()}/owner.pem`;
  * const owner = { name: "owner@example.com", public_key: await newKey(key) };
  * const signoff = `\nsignoff: { decision_owner: ${JSON.stringify(owner)} }\n`;
  * await Deno.writeTextFile(`${study}/contract.yaml`, signoff, { append: true });
