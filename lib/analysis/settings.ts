@@ -35,6 +35,8 @@ export function pairingRules({ fallback = 0 }: Pick<PairOptions, "fallback">): P
 
 /** How scores were read and grouped. */
 export interface ScoreSettings extends Scale {
+  /** Some scores lie between the ends of the range, so their mean is no pass rate. */
+  isGraded?: boolean;
   by: string;
   acceptAt: number | null;
   alpha: number;
@@ -56,7 +58,13 @@ export interface RowCounts {
 /** The settings that a result records, defaults filled in. */
 export function scoreSettings(scored: Scored, options: PairOptions): ScoreSettings {
   const { scale, layout: { by } } = scored;
-  return { ...scale, by, acceptAt: options.acceptAt ?? null, alpha: requireAlpha(options.alpha) };
+  return {
+    ...scale,
+    isGraded: !scored.isPassFail,
+    by,
+    acceptAt: options.acceptAt ?? null,
+    alpha: requireAlpha(options.alpha),
+  };
 }
 
 /** The row counts that a result records. */

@@ -52,6 +52,12 @@ export interface Answer {
   headline: string;
   tone: Tone;
   summary: string;
+  /** What else bears on the decision, a sentence each. */
+  findings?: string[];
+  /** What to do now. */
+  next?: string;
+  /** The last day on which a receipt holds. */
+  expires?: string;
   figures: KeyFigure[];
 }
 

@@ -4,7 +4,8 @@ import type { FrontEnd } from "../core/notice.ts";
 import type { Receipt } from "../gate/records.ts";
 import { gateResult, receiptCases } from "../results/receipt.ts";
 import type { Answer, AnyResult } from "../results/report.ts";
-import { wordCases } from "./compare/cases.ts";
+import { caseExplorer } from "./cases/explorer.ts";
+import { wordCases } from "./cases/words.ts";
 import { compareFigures, gateFigures } from "./compare/figures.ts";
 import { compareHistory, comparisonAnswer } from "./compare/report_answer.ts";
 import { wordSummary } from "./compare/summary.ts";
@@ -61,7 +62,7 @@ export const KINDS = {
   miss_rate: kind({ word: wordMissRate }),
   cost: kind<CostResult>({ word: wordCost, figures: costFigures }),
   summary: kind({ word: wordSummary }),
-  cases: kind({ word: wordCases }),
+  cases: kind({ word: wordCases, figures: caseExplorer }),
   split: kind({ word: wordSplit }),
   rehearsal: kind({ word: wordRehearsal, figures: rehearsalFigures }),
   freeze: kind({ word: wordFreeze }),
@@ -110,8 +111,8 @@ export function reportAnswer(results: readonly AnyResult[]): Answer {
   const [lead] = results;
   const { answer, label = "Exploratory, not a gate" } = requireKind(lead);
   if (answer) return answer(lead, results);
-  const { title, headline, tone } = word(lead);
-  return { title, label, headline, tone, summary: "", figures: [] };
+  const { title, subject = title, headline, tone } = word(lead);
+  return { title: subject, label, headline, tone, summary: "", figures: [] };
 }
 
 /** A list of results in which each receipt has become its decision and its cases. */

@@ -19,6 +19,10 @@ export interface TableView {
  */
 export interface Wording {
   title: string;
+  /** The title of a report that it leads, which names the systems. Default: `title`. */
+  subject?: string;
+  /** As a later section of a report it is for a statistician, and is folded away. */
+  isDetail?: boolean;
   /** The answer in one plain sentence. */
   headline: string;
   tone: Tone;

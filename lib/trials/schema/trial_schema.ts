@@ -75,7 +75,7 @@ export const CASE_SCHEMA: TableSchema = {
 export const TRIAL_SCHEMA: TableSchema = {
   noun: "trial",
   required: ["case_id", "score"],
-  prefixes: { ...CASE_SCHEMA.prefixes, "check.": FLAG },
+  prefixes: { ...CASE_SCHEMA.prefixes, "check.": FLAG, "reason.": TEXT },
   columns: {
     ...CASE_SCHEMA.columns,
     system: {
@@ -124,6 +124,9 @@ export const TRIAL_SCHEMA: TableSchema = {
     grader_input_tokens: AMOUNT,
     grader_output_tokens: AMOUNT,
     output: TEXT,
+    grader_reason: TEXT,
+    transcript: TEXT,
+    tools_called: { type: "label" },
   },
 };
 

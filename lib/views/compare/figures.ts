@@ -4,7 +4,7 @@ import type { GateResult } from "../../results/receipt.ts";
 import type { Scale } from "../../trials/scoring/scale.ts";
 import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
 import { type Interval, intervalFigures } from "../plots/intervals.ts";
-import { difference, interval, level, RESULT_CELLS } from "../scores.ts";
+import { confidence, difference, interval, RESULT_CELLS } from "../scores.ts";
 
 /** A difference with its bounds, in score units. */
 interface TestedDifference {
@@ -52,7 +52,8 @@ export function compareFigures(
     format: (value) => plain(value),
     even: { at: 0, label: "equal" },
     description: rows.slice(0, 8).map(told).join("; "),
-    caption: `Dots are differences, and lines their ${level(settings.alpha)} intervals. A row is ` +
+    caption:
+      `Dots are differences, and lines their bounds at ${confidence(settings.alpha)}. A row is ` +
       "non-inferior when its whole line stays clear of the shaded area." +
       (intervals.some(({ dotted }) => dotted)
         ? " A dotted line allows for lost trials, or for a few large families."

@@ -7,9 +7,9 @@ import type { SavedResult } from "../../results/saved_report.ts";
 import { costTone, whatRatioShows } from "../cost/words.ts";
 import type { HistoryEntry } from "../kind.ts";
 import {
+  confidence,
   difference,
-  interval,
-  level,
+  differenceBounds,
   marginAbove,
   RESULT_CELLS,
   whatBoundsShow,
@@ -47,7 +47,7 @@ export function comparisonAnswer(
     value: signed(row.difference),
     detail: row.lower === null
       ? `No bounds: ${row.reason}`
-      : `${level(settings.alpha)} interval ${interval(row, signed)}, over ` +
+      : `${differenceBounds(row, settings)}, with ${confidence(settings.alpha)}, over ` +
         `${integer(row.cases)} cases`,
     tone: RESULT_CELLS[row.result].tone,
   }];

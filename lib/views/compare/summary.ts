@@ -1,6 +1,6 @@
 import type { SummaryResult } from "../../analysis/summarize.ts";
 import { count, integer, series } from "../../core/format.ts";
-import { interval, leftOutNotes, level, rowHeader, scaleNote, score } from "../scores.ts";
+import { boundsHeader, interval, leftOutNotes, rowHeader, scaleNote, score } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 import { reliabilityNotes, reliabilityTable } from "./reliability.ts";
 
@@ -27,8 +27,7 @@ export function wordSummary({ rows, settings, denominators }: SummaryResult): Wo
         System: (row) => row.system,
         [rowHeader(settings.by)]: settings.by !== "none" && ((row) => row.name),
         Mean: (row) => score(row.mean, settings),
-        [`${level(settings.alpha)} interval`]: (row) =>
-          interval(row, (end) => score(end, settings)),
+        [boundsHeader(settings.alpha)]: (row) => interval(row, (end) => score(end, settings)),
         Cases: (row) => integer(row.cases),
         Families: (row) => integer(row.families),
         Scored: (row) => `${integer(row.scored)} of ${integer(row.attempted)}`,

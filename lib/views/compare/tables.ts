@@ -2,17 +2,17 @@ import type { CompareResult } from "../../analysis/compare/compare.ts";
 import { capitalized, decimal, integer } from "../../core/format.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import {
+  boundsHeader,
   difference,
-  interval,
-  level,
+  differenceBounds,
+  exactAmount,
   marginAbove,
-  points,
   RESULT_CELLS,
   rowHeader,
   score,
 } from "../scores.ts";
 import { type TableView, tableView } from "../wording.ts";
-import { caseTable } from "./cases.ts";
+import { caseTable } from "../cases/words.ts";
 import { reliabilityTable } from "./reliability.ts";
 
 /** With more rows than this, the table speaks for them. */
@@ -28,14 +28,14 @@ export function compareTables(result: CompareResult): TableView[] {
   );
   return [
     ...tableView(
-      `Paired difference, against a margin of ${points(settings, settings.margin)}`,
+      `Paired difference, against a margin of ${exactAmount(settings.margin, settings)}`,
       rows,
       {
         ...name,
         Incumbent: (row) => score(row.incumbentMean, settings),
         Candidate: (row) => score(row.candidateMean, settings),
         Difference: (row) => signed(row.difference),
-        [`${level(settings.alpha)} interval`]: (row) => interval(row, signed),
+        [boundsHeader(settings.alpha)]: (row) => differenceBounds(row, settings),
         Result: (row) => RESULT_CELLS[row.result],
         "Passes above": rows.length > MOST_SPOKEN_ROWS &&
           ((row) =>
@@ -55,7 +55,8 @@ export function compareTables(result: CompareResult): TableView[] {
       Lost: (row) => integer(row.lost),
       Tied: (row) => integer(row.tied),
       "By medians": (row) => signed(row.medianDifference),
-      "Paired t": (row) => interval({ lower: row.pairedTLower, upper: row.pairedTUpper }, signed),
+      "Paired t": (row) =>
+        differenceBounds({ lower: row.pairedTLower, upper: row.pairedTUpper }, settings),
     }),
     ...tableView("Failures and exclusions", isClean(result) ? [] : arms, {
       ...name,

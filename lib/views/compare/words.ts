@@ -6,9 +6,9 @@ import { ARMS } from "../../trials/pairing/arms.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
 import {
   difference,
+  exactAmount,
   leftOutNotes,
   marginAbove,
-  points,
   RESULT_CELLS,
   scaleNote,
   whatBoundsShow,
@@ -78,7 +78,7 @@ function compareHeadline(
   { rows, settings, overall: { result: overall, rows: deciding } }: CompareResult,
 ): string {
   const { candidate, incumbent } = settings;
-  const inPoints = points(settings, settings.margin);
+  const inPoints = exactAmount(settings.margin, settings);
   const margin = `the margin of ${plain(settings.margin)}` +
     (rangeWidth(settings) === 1 ? ` (${inPoints})` : "");
 

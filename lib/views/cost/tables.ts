@@ -11,7 +11,7 @@ import {
   UNKNOWN,
 } from "../../core/format.ts";
 import type { CostPart } from "../../trials/cost/row_costs.ts";
-import { interval, level, rowHeader } from "../scores.ts";
+import { boundsHeader, interval, rowHeader } from "../scores.ts";
 import { type TableView, tableView } from "../wording.ts";
 
 /** What each part of a cost is called. */
@@ -55,7 +55,7 @@ export function spendTables(result: CostResult): TableView[] {
       {
         [rowHeader(settings.by)]: (row) => row.bank,
         Ratio: (row) => times(row.ratio),
-        [`${level(settings.alpha)} interval`]: (row) => interval(row, times),
+        [boundsHeader(settings.alpha)]: (row) => interval(row, times),
         Families: (row) => integer(row.families),
         "Costliest family": (row) => percent(row.costliestFamilyShare),
         "Why no bounds": ratios.some((row) => row.reason) && ((row) => row.reason ?? ""),

@@ -7,7 +7,15 @@ import type { Answer, KeyFigure, Tone } from "../../results/report.ts";
 import type { SavedResult } from "../../results/saved_report.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import type { HistoryEntry } from "../kind.ts";
-import { difference, interval, level, RESULT_CELLS, scaleNote, score } from "../scores.ts";
+import {
+  boundsHeader,
+  confidence,
+  difference,
+  differenceBounds,
+  RESULT_CELLS,
+  scaleNote,
+  score,
+} from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 /** The tone of each outcome. */
@@ -76,7 +84,10 @@ export function gateAnswer(result: GateResult): Answer {
     verdict !== "invalid" && {
       label: `Quality on ${tightest.name}`,
       value: signed(tightest.difference),
-      detail: `${level(settings.alpha)} interval ${interval(tightest, signed)}, against a margin ` +
+      detail:
+        `${differenceBounds(tightest, settings)}, with ${
+          confidence(settings.alpha)
+        }, against a margin ` +
         `of ${plain(tightest.margin)}`,
       tone: RESULT_CELLS[tightest.result].tone,
     },
@@ -131,7 +142,6 @@ function gateHeadline(
 
 function gateTables(result: GateResult): TableView[] {
   const { settings, rules, parity, otherBanks, composition, denominators } = result;
-  const signed = (value: number | null): string => difference(value, settings);
   const regressed = rules.find(({ name }) => name === "core_regressions")?.figures.cases as
     | string[]
     | undefined;
@@ -140,7 +150,7 @@ function gateTables(result: GateResult): TableView[] {
   const rowColumns = {
     Incumbent: (row: TestedRow) => score(row.incumbentMean, settings),
     Candidate: (row: TestedRow) => score(row.candidateMean, settings),
-    [`${level(settings.alpha)} interval`]: (row: TestedRow) => interval(row, signed),
+    [boundsHeader(settings.alpha)]: (row: TestedRow) => differenceBounds(row, settings),
     Margin: (row: TestedRow) => plain(row.margin),
     Cases: (row: TestedRow) => integer(row.cases),
     Families: (row: TestedRow) => decimal(row.effectiveFamilies, 0),

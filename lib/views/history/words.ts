@@ -1,8 +1,7 @@
 import { count, integer, series, UNKNOWN } from "../../core/format.ts";
 import type { HistoryResult, HistoryRow, HistorySet } from "../../results/history.ts";
 import type { Tone } from "../../results/report.ts";
-import { change } from "../rank/choice.ts";
-import { difference, interval, RESULT_CELLS } from "../scores.ts";
+import { costChange, difference, interval, RESULT_CELLS } from "../scores.ts";
 import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
 
 const OUTCOME_CELLS = new Map<string | null, { text: string; tone: Tone }>([
@@ -33,7 +32,7 @@ export function outcomeCell({ outcome, verdict, decidedOn }: HistoryRow): CellVi
 /** A run's quality change, cost change and failing checks: each a figure, and what qualifies it. */
 export function runCells(row: HistoryRow): Record<"quality" | "cost" | "checks", [string, string]> {
   const inScores = (value: number | null): string => difference(value, row);
-  const inPercent = (share: number): string => change(1 + share);
+  const inPercent = (share: number): string => costChange(1 + share);
   const known = (text: string): string => text === UNKNOWN ? "" : text;
   return {
     quality: [

@@ -1,13 +1,15 @@
 import { createHash } from "node:crypto";
 import script from "../browser/bundle.txt" with { type: "text" };
 import { type Html, html, raw } from "./markup.ts";
+import answer from "./styles/answer.css" with { type: "text" };
+import cases from "./styles/cases.css" with { type: "text" };
 import colors from "./styles/colors.css" with { type: "text" };
 import pageStyles from "./styles/page.css" with { type: "text" };
 import results from "./styles/results.css" with { type: "text" };
 
 /** The styles of results, which apply only inside an element of class `pk`. */
 export const RESULT_STYLES: Html = raw(
-  "<style>" + (colors + results).replace(/\s+/g, " ") + "</style>",
+  "<style>" + (colors + results + answer + cases).replace(/\s+/g, " ") + "</style>",
 );
 
 /** The script behind sliders, pages and the JSON export. */

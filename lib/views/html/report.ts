@@ -13,9 +13,10 @@ import {
 import { type RunFacts, runFacts } from "../../results/run_facts.ts";
 import { isTable, type Table } from "../../table/table.ts";
 import { draw, reportAnswer, withReceiptsOpened, word } from "../kinds.ts";
+import { answerHtml } from "./answer.ts";
 import { dataUrl, type Html, html, raw } from "./markup.ts";
 import { pageHtml } from "./page.ts";
-import { answerHtml, listHtml, sectionHtml } from "./section.ts";
+import { foldedHtml, listHtml, sectionHtml } from "./section.ts";
 
 /** Options for `renderReport`. Those of the analyses apply when it is given trials. */
 export interface ReportOptions extends AnalyseOptions, ReportLabels {}
@@ -76,14 +77,15 @@ export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): st
       <a class="export" data-json-export download="report.json" hidden>JSON</a>
     </nav>
     <main>
-      ${sections.map(({ id, result, wording }) =>
-        html`
+      ${sections.map(({ id, result, wording }, i) => {
+        const layOut = wording.isDetail && i > 0 ? foldedHtml : sectionHtml;
+        return html`
           <section id="${id}">
             <div class="heading"><h2>${wording.title}</h2>${csvLink(result)}</div>
-            ${sectionHtml(wording, draw(result, "report"))}
+            ${layOut(wording, draw(result, "report"))}
           </section>
-        `
-      )}
+        `;
+      })}
       ${method.length > 0 && html`
         <section id="method">
           <div class="heading"><h2>Method</h2></div>

@@ -1,5 +1,4 @@
 import { count } from "../../core/format.ts";
-import type { Answer } from "../../results/report.ts";
 import {
   cellText,
   type CellView,
@@ -27,24 +26,10 @@ export function sectionHtml(wording: Wording, figures: readonly Html[]): Html {
   `;
 }
 
-/** The first screen of a report. */
-export function answerHtml({ headline, tone, summary, figures }: Answer): Html {
-  const tiles = figures.map(({ label, value, detail, tone }) =>
-    html`
-      <div>
-        <dt>${label}</dt>
-        <dd class="value ${tone}">${value}</dd>
-        <dd>${detail}</dd>
-      </div>
-    `
-  );
-  return html`
-    <div class="answer ${tone}">
-      <p class="verdict"><strong>${headline}</strong></p>
-      ${summary && html`<p>${summary}</p>`}
-      ${tiles.length > 0 && html`<dl>${tiles}</dl>`}
-    </div>
-  `;
+/** The same, with all but its headline shown on request. */
+export function foldedHtml(wording: Wording, figures: readonly Html[]): Html {
+  const rest = sectionHtml({ ...wording, headline: "" }, figures);
+  return html`<details class="fold"><summary>${wording.headline}</summary>${rest}</details>`;
 }
 
 /** A list of sentences; nothing if there are none. */

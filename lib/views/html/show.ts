@@ -4,9 +4,10 @@ import type { AnyResult } from "../../results/report.ts";
 import { isTable, type Table } from "../../table/table.ts";
 import { draw, reportAnswer, withReceiptsOpened, word } from "../kinds.ts";
 import { terminalText } from "../terminal/terminal.ts";
+import { answerHtml, answerText } from "./answer.ts";
 import { html } from "./markup.ts";
 import { RESULT_STYLES, SCRIPT } from "./page.ts";
-import { answerHtml, listHtml, sectionHtml } from "./section.ts";
+import { listHtml, sectionHtml } from "./section.ts";
 import { wordTable } from "./table_wording.ts";
 
 /** Options for showing a table. */
@@ -42,7 +43,7 @@ export function show(
   checkOptions("show", options, ["limit", "evidence"]);
   if (Array.isArray(value)) {
     const answer = reportAnswer(value);
-    return shown(`${answerHtml(answer)}`, `${answer.headline} ${answer.summary}`);
+    return shown(`${answerHtml(answer)}`, answerText(answer));
   }
   const result = isTable(value) ? undefined : withReceiptsOpened([value as AnyResult | Receipt])[0];
   const wording = result
@@ -58,7 +59,7 @@ export function show(
 }
 
 function shown(body: string, text: string): Shown | undefined {
-  const script = /<div [^<>]*data-(explorer|pages)/.test(body) ? SCRIPT : "";
+  const script = /<div [^<>]*data-(explorer|pages|cases|expires)/.test(body) ? SCRIPT : "";
   // MathJax would read the text between two dollar signs as a formula.
   const root = '<div class="pk in-notebook tex2jax_ignore mathjax_ignore">';
   const markup = `${root}${RESULT_STYLES}${body.replace(/\n\s+/g, "\n")}${script}</div>`;

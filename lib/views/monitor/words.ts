@@ -2,7 +2,7 @@ import { proviso } from "../../analysis/cost/spend_ratio.ts";
 import { capitalized, count, dollars, integer, plain, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import type { MonitorResult } from "../../gate/monitor/monitor.ts";
-import { difference, interval, RESULT_CELLS, scaleNote } from "../scores.ts";
+import { difference, differenceBounds, RESULT_CELLS, scaleNote } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 
 /** The production test in words. */
@@ -30,7 +30,7 @@ export function wordMonitor(result: MonitorResult): Wording {
         Units: (row) => integer(row.units),
         Unscored: rows.some((row) => row.unscored > 0) && ((row) => integer(row.unscored)),
         Difference: (row) => signed(row.difference),
-        Bounds: (row) => interval(row, signed),
+        Bounds: (row) => differenceBounds(row, settings),
         Margin: (row) => plain(row.margin),
         "Decided at": (row) => integer(row.decidedAt),
         Result: (row) => RESULT_CELLS[row.result],

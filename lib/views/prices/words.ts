@@ -1,9 +1,8 @@
-import { count, dollars, integer } from "../../core/format.ts";
 import type { PriceScanResult } from "../../choose/prices/price_scan.ts";
+import { count, dollars, integer } from "../../core/format.ts";
 import { FRESH_DAYS } from "../../models/price.ts";
-import { leftOutNotes } from "../scores.ts";
+import { costChange, leftOutNotes } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
-import { change } from "../rank/choice.ts";
 import { dateCell, priceText } from "./prices_used.ts";
 
 /** A quick scan of prices, in words. */
@@ -36,7 +35,7 @@ export function wordPriceScan(result: PriceScanResult): Wording {
       Provider: (row) => row.provider,
       "Per million in / out": priceText,
       Cost: (row) => dollars(row.cost),
-      Change: current !== null && (({ saving }) => change(saving === null ? null : 1 - saving)),
+      Change: current !== null && (({ saving }) => costChange(saving === null ? null : 1 - saving)),
       Checked: (row) => dateCell(row.priceDate, row.expired),
     }),
     notes: [

@@ -1,10 +1,10 @@
 import * as Plot from "@observablehq/plot";
-import { dollars } from "../../core/format.ts";
 import type { PromptCacheResult } from "../../choose/prompt_cache/prompt_cache.ts";
-import { change } from "../rank/choice.ts";
-import { stackedBars } from "../plots/stacked_bars.ts";
+import { dollars } from "../../core/format.ts";
 import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
+import { stackedBars } from "../plots/stacked_bars.ts";
+import { costChange } from "../scores.ts";
 
 /** What each model's cheapest configuration pays for, inside the outline of its uncached cost. */
 export function promptCacheFigures({ rows }: PromptCacheResult): Figure[] {
@@ -33,7 +33,7 @@ export function promptCacheFigures({ rows }: PromptCacheResult): Figure[] {
         ...options.marks!,
         Plot.text(drawn, {
           ...outline,
-          text: ({ saving }) => saving ? change(1 - saving) : "",
+          text: ({ saving }) => saving ? costChange(1 - saving) : "",
           textAnchor: "start",
           dx: 6,
         }),

@@ -1,10 +1,10 @@
-import { count, dollars, duration, integer, percent, plain, series } from "../../core/format.ts";
 import type {
   CacheConfiguration,
   PromptCacheResult,
 } from "../../choose/prompt_cache/prompt_cache.ts";
+import { count, dollars, duration, integer, percent, plain, series } from "../../core/format.ts";
+import { costChange } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
-import { change } from "../rank/choice.ts";
 
 /** A configuration in a few words: `5 min, first 2,048 tokens`. */
 function configurationName({ lifetimeMinutes, prefixTokens }: CacheConfiguration): string {
@@ -25,8 +25,8 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
   const [worst] = wasteful.toSorted((a, b) => a.saving! - b.saving!);
   const outliving = configurations.filter((row) => row.lifetimeMinutes! * 60_000 > log.spanMs);
   const assumed = rows.filter((row) => row.assumed);
-  const costChange = ({ saving }: CacheConfiguration): string =>
-    change(saving === null ? null : 1 - saving);
+  const change = ({ saving }: CacheConfiguration): string =>
+    costChange(saving === null ? null : 1 - saving);
   return {
     title: "Prompt cache",
     headline: headline(result),
@@ -50,7 +50,7 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
         "Hit rate": (row) => percent(row.hitRate),
         Uncached: (row) => dollars(row.uncachedCost),
         Cost: (row) => dollars(row.cost),
-        Change: costChange,
+        Change: change,
         Prices: (row) => row.expired ? { text: "expired", tone: "open" } : row.priceDate,
       }),
       ...tableView("Every configuration tried", configurations, {
@@ -59,7 +59,7 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
         "Tokens read": (row) => integer(row.readTokens),
         Written: (row) => integer(row.writtenTokens),
         Cost: (row) => dollars(row.cost),
-        Change: costChange,
+        Change: change,
       }, { isDetail: true }),
     ],
     notes: sentences(

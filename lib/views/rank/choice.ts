@@ -1,6 +1,6 @@
 import type { CheckRow } from "../../choose/broken_checks.ts";
 import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
-import { count, decimal, percent, signed, UNKNOWN } from "../../core/format.ts";
+import { count, decimal, percent } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Tone } from "../../results/report.ts";
@@ -17,14 +17,6 @@ export const CHOICE_CELLS: Record<ChoiceResult, { text: string; tone: Tone }> = 
 /** The scale on which to word differences. A point of verdicts is one case in a hundred. */
 export function wordScale(settings: CandidateSetSettings): Scale {
   return settings.asJudged ? VERDICT_SCALE : settings;
-}
-
-/** A ratio as a change: 0.4 is `-60%`. A ratio above 0 never reads as -100%. */
-export function change(ratio: number | null): string {
-  if (ratio === null) return UNKNOWN;
-  return ratio > 0 && ratio < 0.005
-    ? `${decimal(Math.max(-99.9, (ratio - 1) * 100), 1)}%`
-    : `${signed((ratio - 1) * 100, 0)}%`;
 }
 
 /** Says so where one family is so large that almost nothing can pass. */

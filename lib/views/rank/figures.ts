@@ -5,7 +5,7 @@ import { compareFigures } from "../compare/figures.ts";
 import type { Figure } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { type Dot, qualityAxis, qualityCostPlot } from "../plots/quality_cost.ts";
-import { level, score } from "../scores.ts";
+import { confidence, score } from "../scores.ts";
 import { standingCell } from "./words.ts";
 
 const MOST_FIGURES = 3;
@@ -77,7 +77,7 @@ function frontierFigure(result: RankResult, bank: string, rows: RankRow[]): Figu
     caption: `${result.incumbent.length > 1 ? `On ${bank}. ` : ""}Higher is better and left is ` +
       "cheaper. Nothing lies above or to the left of the Pareto frontier." +
       (dots.some((dot) => dot.span)
-        ? ` Upright lines are ${level(settings.sharedAlpha)} intervals, which must stay ` +
+        ? ` Upright lines are bounds at ${confidence(settings.sharedAlpha)}, which must stay ` +
           "clear of the shaded area."
         : " To qualify, a candidate's whole interval, which is in the table, must clear the " +
           "shaded area.") +

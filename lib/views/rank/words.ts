@@ -8,16 +8,20 @@ import type { Tone } from "../../results/report.ts";
 import type { SavedResult } from "../../results/saved_report.ts";
 import { whatRatioShows } from "../cost/words.ts";
 import type { HistoryEntry } from "../kind.ts";
-import { difference, interval, leftOutNotes, level, points, rowHeader, score } from "../scores.ts";
-import { type CellView, sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import {
-  change,
-  checkFinding,
-  CHOICE_CELLS,
-  largeFamilyFinding,
-  scoreNote,
-  wordScale,
-} from "./choice.ts";
+  boundsHeader,
+  confidence,
+  costChange,
+  difference,
+  differenceBounds,
+  exactAmount,
+  interval,
+  leftOutNotes,
+  rowHeader,
+  score,
+} from "../scores.ts";
+import { type CellView, sentences, type TableView, tableView, type Wording } from "../wording.ts";
+import { checkFinding, CHOICE_CELLS, largeFamilyFinding, scoreNote, wordScale } from "./choice.ts";
 
 const OBSTACLES: Record<Obstacle, { text: string; tone: Tone; why: string }> = {
   inferior: { text: "inferior", tone: "bad", why: "shown worse by more than the margin" },
@@ -85,7 +89,7 @@ export function wordRank(result: RankResult): Wording {
         `The margin is ${plain(settings.margin)}. ${scoreNote(settings)}`,
         candidates.length > 1 &&
           `The ${integer(candidates.length)} candidates share an alpha of ` +
-            `${plain(alpha)}, so each interval is a ${level(sharedAlpha)} one.`,
+            `${plain(alpha)}, so each interval has ${confidence(sharedAlpha)}.`,
         banks.size > deciding.length &&
           `Quality and cost are judged on ${series(deciding)}. A candidate is also out if it is ` +
             "shown inferior on any other bank but frontier.",
@@ -108,7 +112,7 @@ export function wordRank(result: RankResult): Wording {
 }
 
 function headline({ leader, standings, settings, incumbent }: RankResult): string {
-  const margin = points(wordScale(settings), settings.margin);
+  const margin = exactAmount(settings.margin, wordScale(settings));
   const best = standings.find(({ system }) => system === leader);
   if (!best) {
     return `Keep ${settings.incumbent}: no candidate is shown to be within ${margin} of it and ` +
@@ -183,16 +187,16 @@ function rankTables(result: RankResult): TableView[] {
     return tableView(caption, members.toSorted((a, b) => cost(a) - cost(b) || 0), {
       Candidate: name,
       Change: (row) => signed(row.difference),
-      [`${level(settings.sharedAlpha)} interval`]: (row) => interval(row, signed),
+      [boundsHeader(settings.sharedAlpha)]: (row) => differenceBounds(row, scale),
       "Per accepted": (row) => dollars(row.costPerAccepted),
-      Cost: (row) => change(row.costRatio),
+      Cost: (row) => costChange(row.costRatio),
       Outcome: decides ? outcome : (row) => CHOICE_CELLS[row.result],
     }, { isDetail: !decides });
   }).concat(tableView("Cost bounds and denominators", rows, {
     Candidate: (row) => row.system,
     [rowHeader(settings.by)]: byBank.size > 1 && ((row) => row.bank),
     "Cost change": (row) =>
-      interval({ lower: row.costRatioLower, upper: row.costRatioUpper }, change),
+      interval({ lower: row.costRatioLower, upper: row.costRatioUpper }, costChange),
     Cases: (row) => integer(row.cases),
     Families: (row) => integer(row.families),
     "Largest family": rows.some((row) => row.cases > row.families) &&

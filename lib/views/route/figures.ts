@@ -1,11 +1,11 @@
-import { dollars } from "../../core/format.ts";
-import type { RouteResult } from "../../choose/route/route.ts";
 import type { RoutePoint } from "../../choose/route/measure.ts";
-import { objectiveName } from "./words.ts";
-import { level, score } from "../scores.ts";
+import type { RouteResult } from "../../choose/route/route.ts";
+import { dollars } from "../../core/format.ts";
 import type { Figure } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { type Dot, qualityAxis, qualityCostPlot } from "../plots/quality_cost.ts";
+import { confidence, score } from "../scores.ts";
+import { objectiveName } from "./words.ts";
 
 /** The router, a random mix and each system alone, on the test families. */
 export function routeFigures({ rows, systems, curves, settings }: RouteResult): Figure[] {
@@ -32,7 +32,9 @@ export function routeFigures({ rows, systems, curves, settings }: RouteResult): 
   const margin = Math.max(...rows.map((row) => row.margin));
   return [{
     caption: "Measured on the test families. The gap between the two lines is what routing gains " +
-      `at each cost. Diamonds are the objectives, with ${level(settings.sharedAlpha)} intervals; ` +
+      `at each cost. Diamonds are the objectives, with bounds at ${
+        confidence(settings.sharedAlpha)
+      }; ` +
       "grey marks are single systems, and the square is the incumbent.",
     description: [...routers, ...singles].slice(0, 8)
       .map((dot) => `${dot.label}: ${score(dot.quality, settings)} at ${dollars(dot.cost)}`).join(

@@ -8,7 +8,6 @@ import type { SavedResult } from "../../results/saved_report.ts";
 import { whatRatioShows } from "../cost/words.ts";
 import type { HistoryEntry } from "../kind.ts";
 import {
-  change,
   checkFinding,
   CHOICE_CELLS,
   largeFamilyFinding,
@@ -16,11 +15,15 @@ import {
   wordScale,
 } from "../rank/choice.ts";
 import {
+  amount,
+  boundsHeader,
+  confidence,
+  costChange,
   difference,
+  differenceBounds,
+  exactAmount,
   interval,
   leftOutNotes,
-  level,
-  points,
   rowHeader,
   whatBoundsShow,
 } from "../scores.ts";
@@ -72,7 +75,7 @@ export function wordRoute(result: RouteResult): Wording {
         scoreNote(settings),
         rows.length > 1 &&
           `The ${rows.length} objectives share an alpha of ${plain(settings.alpha)}, so each ` +
-            `interval is a ${level(settings.sharedAlpha)} one.`,
+            `interval has ${confidence(settings.sharedAlpha)}.`,
       ),
       ...leftOutNotes(counts),
     ],
@@ -120,7 +123,7 @@ function headline(row: RouteRow, { settings, rows }: RouteResult): string {
   const quality = row.lower === null || row.upper === null
     ? "of unknown quality"
     : whatBoundsShow(row.lower, row.upper, wordScale(settings));
-  const margin = `the margin of ${points(wordScale(settings), row.margin)}`;
+  const margin = `the margin of ${exactAmount(row.margin, wordScale(settings))}`;
   const verdict = {
     non_inferior: `within ${margin}`,
     within_margin_as_judged: `within ${margin} only if the judges are right`,
@@ -134,7 +137,7 @@ function headline(row: RouteRow, { settings, rows }: RouteResult): string {
     (row.bank === null ? `: ${verdict}` : ` overall, but on ${row.bank} it is ${verdict}`) +
     (row.checks.length > 0 ? `, but it fails the check ${row.checks[0].check}.` : ".") +
     (isSavingLost(row)
-      ? ` Per accepted task it is not shown cheaper (${change(row.acceptedCostRatio)}).`
+      ? ` Per accepted task it is not shown cheaper (${costChange(row.acceptedCostRatio)}).`
       : "");
 }
 
@@ -144,13 +147,13 @@ function findings(row: RouteRow, { settings, rows }: RouteResult): string[] {
   if (isIncumbentAlone(row, settings.incumbent) && row.objective === "margin") {
     return [
       `${name} fitting cases leave no room for a cheaper mix within ` +
-      `${points(scale, row.margin)}. More families narrow the bound; ${option("saving")} ` +
+      `${exactAmount(row.margin, scale)}. More families narrow the bound; ${option("saving")} ` +
       "shows what a given saving would cost in quality.",
     ];
   }
   const { gainOverRandom: gain, bestSingle } = row;
   const random = `a random mix of equal cost (${sharesText(row.randomMix)})`;
-  const size = (gain: Gain): string => points(scale, gain.difference!);
+  const size = (gain: Gain): string => amount(gain.difference!, scale);
   const isAlone = bestSingle !== null && isIncumbentAlone(bestSingle, settings.incumbent);
   const single = row.gainOverSingle?.isShown
     ? `, and ${bestSingle!.shares[0].system} alone by ${size(row.gainOverSingle)}`
@@ -194,9 +197,9 @@ function resultTables(row: RouteRow, { settings }: RouteResult): TableView[] {
   return tableView(caption, ways, {
     Mix: (way) => way.name,
     Change: (way) => signed(way.difference),
-    [`${level(settings.sharedAlpha)} interval`]: (way) => interval(way, signed),
+    [boundsHeader(settings.sharedAlpha)]: (way) => differenceBounds(way, wordScale(settings)),
     "Per call": (way) => dollars(way.costPerCall),
-    Cost: (way) => change(way.costRatio),
+    Cost: (way) => costChange(way.costRatio),
     Result: ({ result, bank }) => {
       const cell = CHOICE_CELLS[result];
       return bank === null ? cell : { ...cell, text: `${cell.text} on ${bank}` };
@@ -206,7 +209,8 @@ function resultTables(row: RouteRow, { settings }: RouteResult): TableView[] {
 
 function detailTables({ rows, settings }: RouteResult): TableView[] {
   const signed = (value: number | null): string => difference(value, wordScale(settings));
-  const gain = (found: Gain | null): string => found ? interval(found, signed) : UNKNOWN;
+  const gain = (found: Gain | null): string =>
+    found ? differenceBounds(found, wordScale(settings)) : UNKNOWN;
   const banks = rows.flatMap((row) =>
     row.banks.length > 1 ? row.banks.map((bank) => ({ ...bank, name: objectiveName(row) })) : []
   );
@@ -229,17 +233,20 @@ function detailTables({ rows, settings }: RouteResult): TableView[] {
       [rowHeader(settings.by)]: (row) => row.bank,
       Cases: (row) => integer(row.cases),
       Change: (row) => signed(row.difference),
-      Interval: (row) => interval(row, signed),
+      Interval: (row) => differenceBounds(row, wordScale(settings)),
       Result: (row) => CHOICE_CELLS[row.result],
     }),
-    ...tableView(`The router's ${level(settings.sharedAlpha)} intervals`, rows, {
+    ...tableView(`The router's bounds at ${confidence(settings.sharedAlpha)}`, rows, {
       Objective: objectiveName,
       "Over random mix": (row) => gain(row.gainOverRandom),
       "Over best single": (row) => gain(row.gainOverSingle),
       "Cost per call": (row) =>
-        interval({ lower: row.costRatioLower, upper: row.costRatioUpper }, change),
+        interval({ lower: row.costRatioLower, upper: row.costRatioUpper }, costChange),
       "Per accepted task": (row) =>
-        interval({ lower: row.acceptedCostRatioLower, upper: row.acceptedCostRatioUpper }, change),
+        interval(
+          { lower: row.acceptedCostRatioLower, upper: row.acceptedCostRatioUpper },
+          costChange,
+        ),
     }, { isDetail: true }),
   ];
 }

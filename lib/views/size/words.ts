@@ -3,7 +3,7 @@ import type { SensitivityRow, SizeResult, SizeRow } from "../../analysis/size/si
 import { count, dollars, integer, percent, plain, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
-import { leftOutNotes, marginAbove, score } from "../scores.ts";
+import { amount, leftOutNotes, marginAbove } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 /** With fewer development families than this, the prior is a large part of the planned noise. */
@@ -136,12 +136,12 @@ function sizeTables({ rows, settings, sensitivity, designs }: SizeResult): Table
       Families: (row) => integer(row.families),
       Cases: !isGiven && ((row) => integer(row.cases)),
       Textbook: (row) => integer(row.textbookPairs),
-      "Planned SD": (row) => score(row.sd, settings),
+      "Planned SD": (row) => amount(row.sd, settings),
       "Power": (row) => percent(row.power),
       [isGiven ? "Simulated: pass/fail" : "Simulated"]: (row) => percent(row.simulatedPower),
       "Simulated: smooth": isGiven && ((row) => percent(row.simulatedPowerSmooth)),
       "Smallest margin": settings.holdout !== null && rows.length > 6 &&
-        ((row) => score(row.smallestMargin, settings)),
+        ((row) => amount(row.smallestMargin, settings)),
     }),
     ...tableView("Families needed if one input were otherwise", changes, {
       ...name,

@@ -3,7 +3,7 @@ import type { SizedRow, Sizing } from "../../gate/rehearse/holdout_size.ts";
 import type { Rehearsal, RehearsalRow } from "../../gate/rehearse/rehearse.ts";
 import type { SplitResult } from "../../gate/split/split_cases.ts";
 import type { Scale } from "../../trials/scoring/scale.ts";
-import { score } from "../scores.ts";
+import { amount } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 /** What each scenario of a rehearsal is called. */
@@ -112,7 +112,7 @@ export function sizingTable({ rows, source, power }: Sizing, scale: Scale): Tabl
   return tableView(`Size for ${percent(power)} power, from ${SOURCES[source]}`, rows, {
     Row: (row: SizedRow) => row.name,
     Margin: (row) => plain(row.margin),
-    "Planned SD": (row) => score(row.sd, scale),
+    "Planned SD": (row) => amount(row.sd, scale),
     Textbook: (row) => integer(row.textbookPairs),
     Needs: (row) => integer(row.needed),
     "Has (effective)": (row) => decimal(row.effectiveFamilies, 1),

@@ -4,11 +4,11 @@ import { percent, plain } from "../../core/format.ts";
 import { smallest } from "../../core/order.ts";
 import type { VarianceComponents } from "../../stats/sizing/variance_components.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
-import { componentShares, LEVELS } from "./words.ts";
-import { score } from "../scores.ts";
 import { type Figure, shortened } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { stackedBars } from "../plots/stacked_bars.ts";
+import { amount } from "../scores.ts";
+import { componentShares, LEVELS } from "./words.ts";
 
 const MOST_HISTOGRAMS = 6;
 
@@ -46,7 +46,7 @@ function histograms({ rows: all, settings }: VarianceResult): Figure[] {
       `${settings.lowerIsBetter ? "right" : "left"} of zero; the wider the spread, the ` +
       "larger the holdout." +
       (all.length > MOST_HISTOGRAMS ? " These are the rows with the most cases." : ""),
-    description: rows.map((row) => `${row.name}: SD ${score(row.sd, settings)}`).join("; "),
+    description: rows.map((row) => `${row.name}: SD ${amount(row.sd, settings)}`).join("; "),
     plot: (width) => ({
       height: 70 + rows.length * (rows.length > 1 ? 90 : 140),
       marginLeft: 44,

@@ -3,7 +3,7 @@ import { decimal, integer, percent, series, UNKNOWN } from "../../core/format.ts
 import { option } from "../../core/notice.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { VarianceComponents } from "../../stats/sizing/variance_components.ts";
-import { interval, leftOutNotes, level, rowHeader, score } from "../scores.ts";
+import { amount, boundsHeader, interval, leftOutNotes, rowHeader, score } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 
 /** The levels of noise, from the top: what each is called, and what lessens it. */
@@ -47,7 +47,7 @@ export function componentShares(
 export function wordVariance({ rows, settings, denominators, proxy }: VarianceResult): Wording {
   const measured = rows.filter((row) => row.sd !== null);
   const sds = measured.map((row) =>
-    score(row.sd, settings) + (rows.length > 1 ? ` on ${row.name}` : "")
+    amount(row.sd, settings) + (rows.length > 1 ? ` on ${row.name}` : "")
   );
   const hasParts = rows.some(({ components: { family: _, ...below } }) =>
     Object.values(below).some((part) => part !== null)
@@ -57,7 +57,7 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
     const level = key as keyof VarianceComponents;
     const variance = row.components[level];
     if (variance === null) return UNKNOWN;
-    return `${score(Math.sqrt(variance), settings)} / ` +
+    return `${amount(Math.sqrt(variance), settings)} / ` +
       `${percent(componentShares(row).get(level) ?? 0)}`;
   }]);
   return {
@@ -73,8 +73,8 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
     tables: [
       ...tableView("Spread of case differences", rows, {
         ...name,
-        SD: (row) => score(row.sd, settings),
-        [`${level(settings.alpha)} interval`]: (row) =>
+        SD: (row) => amount(row.sd, settings),
+        [boundsHeader(settings.alpha)]: (row) =>
           interval({ lower: row.sdLower, upper: row.sdUpper }, (end) => score(end, settings)),
         Cases: (row) => integer(row.cases),
         Families: (row) => integer(row.families),

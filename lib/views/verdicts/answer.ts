@@ -3,7 +3,7 @@ import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import type { Answer, KeyFigure } from "../../results/report.ts";
 import type { SavedResult, SavedRow } from "../../results/saved_report.ts";
 import type { HistoryEntry } from "../kind.ts";
-import { interval, level, RESULT_CELLS } from "../scores.ts";
+import { confidence, interval, RESULT_CELLS } from "../scores.ts";
 import { AS_JUDGED_CELLS, leadJudge, varying } from "./labels.ts";
 import { wordVerdicts } from "./words.ts";
 
@@ -23,7 +23,7 @@ export function verdictsAnswer(result: VerdictsResult): Answer {
     figures.push({
       label: `As judged${on}`,
       value: signed(judged.difference),
-      detail: `${level(settings.alpha)} interval ${interval(judged, signed)}`,
+      detail: `${interval(judged, signed)}, with ${confidence(settings.alpha)}`,
       tone: AS_JUDGED_CELLS[judged.asJudged!].tone,
     });
   }
@@ -31,7 +31,7 @@ export function verdictsAnswer(result: VerdictsResult): Answer {
     figures.push({
       label: `With ${count(corrected.labelled, "human label")}${on}`,
       value: signed(corrected.estimate),
-      detail: `${level(settings.correctedAlpha)} interval ${interval(corrected, signed)}`,
+      detail: `${interval(corrected, signed)}, with ${confidence(settings.correctedAlpha)}`,
       tone: RESULT_CELLS[corrected.result!].tone,
     });
   }

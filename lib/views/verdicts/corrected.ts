@@ -2,7 +2,7 @@ import { count, decimal, integer, percent, signed } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import type { VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import { interval, level, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
+import { boundsHeader, interval, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
 import { sentences, type TableView, tableView } from "../wording.ts";
 import { pairColumns, rowNamer } from "./labels.ts";
 
@@ -89,7 +89,7 @@ export function correctedTables(result: VerdictsResult): TableView[] {
       ...names,
       Labelled: (row) => `${integer(row.labelled)} of ${integer(row.cases)}`,
       [isCompared ? "Difference" : "Accepted"]: (row) => format(row.estimate),
-      [`${level(settings.correctedAlpha)} interval`]: (row) => interval(row, format),
+      [boundsHeader(settings.correctedAlpha)]: (row) => interval(row, format),
       "Labels alone": partial.length > 0 &&
         ((row) => interval({ lower: row.humanLower, upper: row.humanUpper }, format)),
       "Labels to buy": isCompared && partial.length > 0 &&

@@ -4,7 +4,7 @@ import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import { level, points, rowHeader } from "../scores.ts";
+import { amount, confidence, rowHeader } from "../scores.ts";
 import { type ColumnViews, sentences, type TableView, tableView } from "../wording.ts";
 import { excludes, gainCell, leadJudge, shareCell } from "./labels.ts";
 
@@ -32,7 +32,7 @@ export function trustFindings(result: VerdictsResult): string[] {
     judges.filter((row) => excludes(row[key], even) && side * (row[key].value! - even) > 0)
       .sort((a, b) => side * (b[key].value! - a[key].value!));
   const share = (key: Measure) => (row: JudgeRow): string => percent(row[key].value);
-  const gain = (key: Measure) => (row: JudgeRow): string => points(VERDICT_SCALE, row[key].value!);
+  const gain = (key: Measure) => (row: JudgeRow): string => amount(row[key].value!, VERDICT_SCALE);
   const say = (start: string, list: string | false): string | false => list && `${start}: ${list}.`;
 
   const flippers = judges.filter((row) => row.flips > 0)
@@ -105,7 +105,7 @@ export function trustTables(result: VerdictsResult): TableView[] {
   const kappa = ifAny("agreement", (row) => decimal(row.kappa, 2));
   const inOrder = (key: "agreedIncumbentFirst" | "agreedCandidateFirst") =>
     judges.some((row) => row.swapped > 0) && ifAny("agreement", (row) => integer(row[key]));
-  const intervals = `with ${level(settings.alpha)} intervals`;
+  const intervals = `with bounds at ${confidence(settings.alpha)}`;
   return [
     ...tableView(`Agreement with human labels, ${intervals}`, measured(judges, "agreement"), {
       ...judge,

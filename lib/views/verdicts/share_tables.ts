@@ -1,6 +1,6 @@
 import { decimal, integer, percent, signed } from "../../core/format.ts";
 import type { VerdictRow, VerdictsResult } from "../../judges/analyse_verdicts.ts";
-import { interval, level } from "../scores.ts";
+import { boundsHeader, confidence, interval } from "../scores.ts";
 import { type TableView, tableView } from "../wording.ts";
 import { AS_JUDGED_CELLS, pairColumns, shareCell, verdictNames } from "./labels.ts";
 
@@ -20,7 +20,7 @@ export function shareTables(result: VerdictsResult): TableView[] {
   };
   const difference = {
     Difference: isCompared && ((row: VerdictRow) => signed(row.difference)),
-    [`${level(settings.alpha)} interval`]: isCompared &&
+    [boundsHeader(settings.alpha)]: isCompared &&
       ((row: VerdictRow) => interval(row, signed)),
   };
   return [
@@ -36,14 +36,19 @@ export function shareTables(result: VerdictsResult): TableView[] {
       ...counts,
       ...difference,
     }, { isDetail: true }),
-    ...tableView(`Shares of the settled verdicts, with ${level(settings.alpha)} intervals`, rows, {
-      ...names,
-      ...judge,
-      [better]: (row) => shareCell(row.betterShare),
-      [same]: (row) => shareCell(row.sameShare),
-      [worse]: (row) => shareCell(row.worseShare),
-      "Win rate": isCompared && ((row) => percent(row.winRate, 1)),
-      SE: isCompared && ((row) => decimal(row.winRateSe && 100 * row.winRateSe, 2)),
-    }, { isDetail: true }),
+    ...tableView(
+      `Shares of the settled verdicts, with bounds at ${confidence(settings.alpha)}`,
+      rows,
+      {
+        ...names,
+        ...judge,
+        [better]: (row) => shareCell(row.betterShare),
+        [same]: (row) => shareCell(row.sameShare),
+        [worse]: (row) => shareCell(row.worseShare),
+        "Win rate": isCompared && ((row) => percent(row.winRate, 1)),
+        SE: isCompared && ((row) => decimal(row.winRateSe && 100 * row.winRateSe, 2)),
+      },
+      { isDetail: true },
+    ),
   ];
 }

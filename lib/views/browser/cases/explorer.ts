@@ -1,0 +1,2 @@
+/** Makes the case explorer work. */
+export function wireCases(_root: HTMLElement): void {}
