@@ -43,6 +43,11 @@ export {
 } from "./analysis/variance/paired_variance.ts";
 export { sizeHoldout, type SizeResult } from "./analysis/size/size_holdout.ts";
 export type { SizeOptions } from "./analysis/size/settings.ts";
+export {
+  lossPatterns,
+  type PatternOptions,
+  type PatternsResult,
+} from "./analysis/patterns/loss_patterns.ts";
 export { summarize, type SummaryResult } from "./analysis/summarize.ts";
 
 // Decide

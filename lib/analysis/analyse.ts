@@ -1,18 +1,19 @@
 import { checkOptions } from "../core/options.ts";
-import { scoreTrials } from "../trials/scoring/scored.ts";
 import type { Table } from "../table/table.ts";
-import { acceptedTaskCost, type CostOptions, type CostResult } from "./cost/accepted_task_cost.ts";
+import { scoreTrials } from "../trials/scoring/scored.ts";
 import { type CasesResult, pairedCases } from "./compare/case_rows.ts";
 import { compare, type CompareOptions, type CompareResult } from "./compare/compare.ts";
+import { acceptedTaskCost, type CostOptions, type CostResult } from "./cost/accepted_task_cost.ts";
+import { lossPatterns, type PatternsResult } from "./patterns/loss_patterns.ts";
 import { ANALYSIS_OPTIONS } from "./settings.ts";
+import type { SizeOptions } from "./size/settings.ts";
+import { sizeHoldout, type SizeResult } from "./size/size_holdout.ts";
+import { summarize, type SummaryResult } from "./summarize.ts";
 import {
   pairedVariance,
   type VarianceOptions,
   type VarianceResult,
 } from "./variance/paired_variance.ts";
-import { sizeHoldout, type SizeResult } from "./size/size_holdout.ts";
-import type { SizeOptions } from "./size/settings.ts";
-import { summarize, type SummaryResult } from "./summarize.ts";
 
 /** Options for `analyse`: those of each analysis that it runs. */
 export interface AnalyseOptions
@@ -28,6 +29,7 @@ export interface AnalyseOptions
 /** Any result of the main job. */
 export type AnalysisResult =
   | CompareResult
+  | PatternsResult
   | VarianceResult
   | SizeResult
   | CostResult
@@ -38,8 +40,7 @@ export type AnalysisResult =
 export const REPORTED_CASES = 1000;
 
 /**
- * The whole main job, as a report shows it: comparison, variance, holdout size, cost, each system's
- * pooled mean, and the cases. One system alone gets its means, pass^k and cost.
+ * The whole main job, as a report shows it: comparison, what the losses share, the cases, cost, each system's pooled mean, variance and holdout size. One system alone gets its means, pass^k and cost.
  *
  * ```ts
  * import { analyse, readTrials } from "@parity-kit/parity";
@@ -55,6 +56,7 @@ export function analyse(trials: Table, options: AnalyseOptions = {}): AnalysisRe
 
   // Analyses that score the trials alike come together, so that the scoring is done once.
   const comparison = compare(trials, options);
+  const patterns = lossPatterns(trials, options);
   const cost = acceptedTaskCost(trials, options);
   const cases = pairedCases(trials, { ...options, limit: REPORTED_CASES });
   const partition = frame.caseColumns.get("partition");
@@ -64,9 +66,10 @@ export function analyse(trials: Table, options: AnalyseOptions = {}): AnalysisRe
   const planning = variance ? [variance, sizeHoldout({ ...options, variance })] : [];
   return [
     comparison,
-    ...planning,
+    ...patterns.denominators.looked > 0 ? [patterns] : [],
+    cases,
     cost,
     summarize(trials, { ...options, by: frame.metricColumn?.name ?? "none" }),
-    cases,
+    ...planning,
   ];
 }

@@ -11,6 +11,7 @@ import {
   type ScoreOptions,
   scoreTrials,
 } from "../trials/scoring/scored.ts";
+import type { Traffic } from "./traffic.ts";
 
 /** Options for every analysis of two systems. */
 export interface PairOptions extends ScoreOptions {
@@ -25,6 +26,8 @@ export interface PairOptions extends ScoreOptions {
    * of it. Default: 0.
    */
   fallback?: number;
+  /** Each bank's share of production traffic, for the totals. Default: every case counts equally. */
+  traffic?: Traffic;
 }
 
 /** The rules by which exploring pairs two systems. */
@@ -111,4 +114,8 @@ export const ANALYSIS_OPTIONS = [
   "caseCost",
   "variantCost",
   "trialCost",
+  "traffic",
+  "volume",
+  "blocking",
+  "require",
 ] as const;

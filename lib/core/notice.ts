@@ -34,7 +34,7 @@ const SEPARATOR = "\ufdd1";
 const END = "\ufdd2";
 const MARK = /\ufdd0(\w+)(?:\ufdd1([^\ufdd2]*))?\ufdd2/g;
 
-const LIST_OPTIONS = ["range", "wide", "panel", "on", "systems"];
+const LIST_OPTIONS = ["range", "wide", "panel", "on", "systems", "blocking"];
 const SCORING_KEYS =
   "range lowerIsBetter acceptAt reviewRate gradingInProduction column status scorer " +
   "filter metric sheet wide decimal";

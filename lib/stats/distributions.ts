@@ -7,7 +7,10 @@ const jStat = untyped as unknown as {
     cdf(x: number, mean: number, sd: number): number;
   };
   studentt: { inv(p: number, df: number): number };
-  beta: { inv(p: number, a: number, b: number): number };
+  beta: {
+    inv(p: number, a: number, b: number): number;
+    cdf(x: number, a: number, b: number): number;
+  };
 };
 
 /** The quantiles here are good to 1e-6 for probabilities from this to one minus this. */
@@ -39,4 +42,9 @@ export function tQuantile(p: number, df: number): number {
 /** The Beta(a, b) value with probability `p` below it. */
 export function betaQuantile(p: number, a: number, b: number): number {
   return jStat.beta.inv(p, a, b);
+}
+
+/** The Beta(a, b) probability below `x`. */
+export function betaCdf(x: number, a: number, b: number): number {
+  return jStat.beta.cdf(x, a, b);
 }

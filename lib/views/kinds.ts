@@ -19,6 +19,7 @@ import type { Html } from "./html/markup.ts";
 import type { ResultKind } from "./kind.ts";
 import { monitorFigures } from "./monitor/figures.ts";
 import { wordMonitor } from "./monitor/words.ts";
+import { wordPatterns } from "./patterns/words.ts";
 import { figureHtml, type Medium } from "./plots/figure.ts";
 import { priceFigures } from "./prices/figures.ts";
 import { wordPriceScan } from "./prices/words.ts";
@@ -57,6 +58,7 @@ export const KINDS = {
     answer: comparisonAnswer,
     history: compareHistory,
   }),
+  patterns: kind({ word: wordPatterns }),
   variance: kind({ word: wordVariance, figures: varianceFigures }),
   size: kind({ word: wordSize, figures: sizeExplorer }),
   miss_rate: kind({ word: wordMissRate }),

@@ -1,5 +1,5 @@
 import { type FrontEnd, spell } from "../core/notice.ts";
-import type { Tone } from "../results/report.ts";
+import type { Answer, Tone } from "../results/report.ts";
 
 /** One cell of a table. */
 export type CellView = string | { text: string; tone: Tone };
@@ -84,4 +84,12 @@ export function spellWording(wording: Wording, frontEnd: FrontEnd): Wording {
     findings: wording.findings.map(spelled),
     notes: wording.notes.map(spelled),
   };
+}
+
+/** A report's first screen as a wording, for a terminal. */
+export function answerWording(
+  { title, headline, tone, summary, findings = [], next }: Answer,
+): Wording {
+  const told = sentences(summary, ...findings, next && `Next: ${next}`);
+  return { title, headline, tone, findings: told, tables: [], notes: [], method: [] };
 }

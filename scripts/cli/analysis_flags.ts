@@ -1,4 +1,5 @@
-import { number, text, toggle } from "./flags.ts";
+import { columnName } from "../../lib/table/header.ts";
+import { list, number, numberPairs, text, toggle } from "./flags.ts";
 import { READ_FLAGS } from "./trial_flags.ts";
 
 /** The flags of every command that compares two systems' trials. */
@@ -33,6 +34,21 @@ export const COST_FLAGS = {
   ),
 };
 
+/** What turns a comparison's figures into those of production. */
+export const TRAFFIC_FLAGS = {
+  volume: number("TASKS", "Tasks a month, for the money per month"),
+  traffic: numberPairs("BANK=SHARE", "Each bank's share of production traffic, for the totals"),
+};
+
+/** What a comparison says of why the candidate lost. */
+export const LOSS_FLAGS = {
+  blocking: list(
+    "A,B",
+    "The columns that count blocking events, or none (default: by their names)",
+  ),
+  evidence: toggle("Include private text: the cases' inputs and answers"),
+};
+
 export const SIZE_FLAGS = {
   power: number("P", "The chance that every row passes (default 0.8)"),
   difference: number("N", "The assumed true difference, candidate minus incumbent (default 0)"),
@@ -46,3 +62,8 @@ export const SIZE_FLAGS = {
   adverse: number("CASES", "Bound the miss rate after this many adverse cases with no miss"),
   missBound: number("SHARE", "Find the adverse cases that this bound on the miss rate takes"),
 };
+
+/** The columns that `--blocking` names, for a command that reads only what it needs. */
+export function blockingColumns({ blocking = [] }: { blocking?: string[] }): string[] {
+  return blocking.map(columnName);
+}

@@ -10,7 +10,11 @@ export type ExitCode = 0 | 1 | 2 | 3;
 /** A command, ready to run on its arguments. */
 export type Command = (args: string[]) => Promise<ExitCode>;
 
-const COMMON_FLAGS = { json: toggle("Print the result as JSON"), help: toggle("Show this help") };
+const COMMON_FLAGS = {
+  details: toggle("Print every table and note, not just one screen"),
+  json: toggle("Print the result as JSON"),
+  help: toggle("Show this help"),
+};
 
 /** What a command takes and does. */
 export interface CommandSpec<Of extends Flags> {
@@ -23,11 +27,11 @@ export interface CommandSpec<Of extends Flags> {
   flags: Of;
   run(
     args: string[],
-    flags: FlagValues<Of> & { json?: boolean },
+    flags: FlagValues<Of> & { json?: boolean; details?: boolean },
   ): Promise<ExitCode | void> | ExitCode | void;
 }
 
-/** Gives a command its `--help` and `--json`, and checks its arguments. */
+/** Gives a command its `--help`, `--details` and `--json`, and checks its arguments. */
 export function defineCommand<Of extends Flags>(spec: CommandSpec<Of>): Command {
   const flags = { ...spec.flags, ...COMMON_FLAGS };
   return async (args) => {

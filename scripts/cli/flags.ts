@@ -83,6 +83,19 @@ export function pairs(placeholder: string, help: string): Flag<Record<string, st
   };
 }
 
+/** A list of `KEY=NUMBER`. */
+export function numberPairs(placeholder: string, help: string): Flag<Record<string, number>> {
+  const { read } = pairs(placeholder, help);
+  return {
+    placeholder,
+    help,
+    read: (texts, flag) =>
+      Object.fromEntries(
+        Object.entries(read(texts, flag)).map(([key, value]) => [key, toNumber(value, flag)]),
+      ),
+  };
+}
+
 /** Splits arguments into flags and the rest. */
 export function parseFlags<Of extends Flags>(
   args: string[],

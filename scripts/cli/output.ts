@@ -1,5 +1,5 @@
 import { type Notice, spell, type Warned, warningsFor } from "../../lib/core/notice.ts";
-import { printable, terminalText, wrap } from "../../lib/views/terminal/terminal.ts";
+import { printable, screenText, terminalText, wrap } from "../../lib/views/terminal/terminal.ts";
 import { spellWording, type Wording } from "../../lib/views/wording.ts";
 
 const WIDEST_TEXT = 100;
@@ -8,20 +8,21 @@ const WIDEST_TEXT = 100;
 export function print<Result extends Warned>(
   result: Result,
   word: (result: Result) => Wording,
-  { json }: { json?: boolean },
+  { json, details }: { json?: boolean; details?: boolean },
 ): void {
   result.notices.forEach(warn);
   if (json) printJson({ ...result, warnings: warningsFor(result, "terminal") });
-  else printWording(word(result));
+  else printWording(word(result), { details });
 }
 
-/** Prints a wording to standard output. */
-export function printWording(wording: Wording): void {
+/** Prints one screen of a wording to standard output or, with `details`, all of it. */
+export function printWording(wording: Wording, { details = false } = {}): void {
   const isTerminal = Deno.stdout.isTerminal();
   const columns = isTerminal ? Deno.consoleSize().columns : 0;
   const width = columns >= 40 ? Math.min(columns, WIDEST_TEXT) : WIDEST_TEXT;
+  const layOut = details ? terminalText : screenText;
   console.log(
-    terminalText(spellWording(wording, "terminal"), { width, color: isTerminal && !Deno.noColor }),
+    layOut(spellWording(wording, "terminal"), { width, color: isTerminal && !Deno.noColor }),
   );
 }
 

@@ -3,24 +3,15 @@ import { suggest } from "../../lib/core/suggest.ts";
 import type { Prices } from "../../lib/models/price.ts";
 import { USAGE_COLUMN } from "../../lib/models/usage_fields.ts";
 import type { ColumnChoice } from "../../lib/table/build/frame_builder.ts";
-import type { PriceUse } from "../../lib/trials/cost/price_trials.ts";
 import type { Table } from "../../lib/table/table.ts";
-import { type Flag, type FlagValues, number, pairs, text, toggle } from "./flags.ts";
+import type { PriceUse } from "../../lib/trials/cost/price_trials.ts";
+import { type FlagValues, numberPairs, text, toggle } from "./flags.ts";
 import { readTrialFiles } from "./trial_flags.ts";
-
-const PER_CALL = pairs("NAME=DOLLARS", "A flat price for each call of a system or model");
 
 /** Which prices to use. */
 export const PRICE_TABLE_FLAGS = {
   priceFile: text("FILE", "Your own prices, in YAML or JSON, which come before the built-in ones"),
-  perCall: {
-    ...PER_CALL,
-    read: (texts, flag) =>
-      Object.fromEntries(
-        Object.entries(PER_CALL.read(texts, flag))
-          .map(([name, dollars]) => [name, number("", "").read([dollars], flag)]),
-      ),
-  } as Flag<Record<string, number>>,
+  perCall: numberPairs("NAME=DOLLARS", "A flat price for each call of a system or model"),
   priceDate: text("DAY", "Use the prices in force on this day, as YYYY-MM-DD (default today)"),
 };
 

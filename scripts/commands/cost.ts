@@ -3,7 +3,7 @@ import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/schema/needed_colu
 import { wordCost } from "../../lib/views/cost/words.ts";
 import { pricesUsedTables } from "../../lib/views/prices/prices_used.ts";
 import type { Wording } from "../../lib/views/wording.ts";
-import { COST_FLAGS, PAIR_FLAGS } from "../cli/analysis_flags.ts";
+import { COST_FLAGS, PAIR_FLAGS, TRAFFIC_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import { print } from "../cli/output.ts";
 import { PRICE_FLAGS, readPricedTrials } from "../cli/price_flags.ts";
@@ -18,7 +18,7 @@ export default defineCommand({
     "parity cost trials.csv --prices my-prices.yaml",
   ],
   arguments: [1, Infinity],
-  flags: { ...COST_FLAGS, ...PRICE_FLAGS, ...PAIR_FLAGS },
+  flags: { ...COST_FLAGS, ...TRAFFIC_FLAGS, ...PRICE_FLAGS, ...PAIR_FLAGS },
   async run(files, flags) {
     const columns = [...SCORE_COLUMNS, ...COST_COLUMNS];
     const { trials, uses } = await readPricedTrials(files, flags, columns);

@@ -1,22 +1,33 @@
 import { analyse } from "../../lib/analysis/analyse.ts";
 import { pairedCases } from "../../lib/analysis/compare/case_rows.ts";
+import { PATTERN_COLUMNS } from "../../lib/analysis/patterns/loss_patterns.ts";
 import { warningsFor } from "../../lib/core/notice.ts";
-import { writeWhole } from "../../lib/io/files.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
+import { writeWhole } from "../../lib/io/files.ts";
 import { runFacts } from "../../lib/results/run_facts.ts";
 import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
 import { OUTPUT_NAMES } from "../../lib/trials/schema/usual_columns.ts";
 import { reportData } from "../../lib/views/html/report.ts";
-import { COST_FLAGS, PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
+import { answerWording } from "../../lib/views/wording.ts";
+import {
+  blockingColumns,
+  COST_FLAGS,
+  LOSS_FLAGS,
+  PAIR_FLAGS,
+  SIZE_FLAGS,
+  TRAFFIC_FLAGS,
+  VARIANCE_FLAGS,
+} from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
-import { text, toggle } from "../cli/flags.ts";
-import { printJson, say, warn } from "../cli/output.ts";
+import { text } from "../cli/flags.ts";
+import { printJson, printWording, warn } from "../cli/output.ts";
 import { PRICE_FLAGS, readPricedTrials } from "../cli/price_flags.ts";
 import { requireReplaceable, writeReport } from "../cli/write_report.ts";
 
 export default defineCommand({
   usage: "report FILE...",
-  about: "Writes the comparison, noise, holdout size, cost and cases as one HTML page that needs " +
+  about:
+    "Writes the answer, the cases that were lost, the cost and the noise as one page that needs " +
     "no network. It holds no private text unless you ask for it.",
   examples: ["parity report old.csv new.csv --out report.html"],
   arguments: [1, Infinity],
@@ -26,7 +37,8 @@ export default defineCommand({
       "The page (default parity-report.html); .json for its data, .csv for every case",
     ),
     title: text("TEXT", "The report's title"),
-    evidence: toggle("Include the cases' inputs, expected answers and outputs"),
+    ...LOSS_FLAGS,
+    ...TRAFFIC_FLAGS,
     ...PAIR_FLAGS,
     ...COST_FLAGS,
     ...PRICE_FLAGS,
@@ -39,7 +51,8 @@ export default defineCommand({
       ...SCORE_COLUMNS,
       ...COST_COLUMNS,
 
-      "check.",
+      ...PATTERN_COLUMNS,
+      ...blockingColumns(flags),
       ...evidence ? ["expected", OUTPUT_NAMES] : [],
     ];
     const { trials } = await readPricedTrials(files, flags, columns);
@@ -53,7 +66,7 @@ export default defineCommand({
     } else await writeReport(out, data);
 
     if (json) return printJson({ ...data, report: out });
-    say(`${data.answer.headline} ${data.answer.summary}`.trim());
+    printWording(answerWording(data.answer));
     console.log(`\nWrote ${out}`);
   },
 });

@@ -1,14 +1,16 @@
 import { warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { orNull, type Result } from "../../core/result.ts";
+import { differenceBounds } from "../../stats/bounds/bounds.ts";
 import { pairedT } from "../../stats/bounds/paired_t.ts";
 import { mean } from "../../stats/descriptive.ts";
 import type { Table } from "../../table/table.ts";
-import { type Arm, ARMS, byArm } from "../../trials/pairing/arms.ts";
+import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { otherModelWarnings } from "../../trials/pairing/other_models.ts";
 import type { ArmCases, Pairs } from "../../trials/pairing/pairs.ts";
 import { isJudged } from "../../trials/pairing/scoring_flaw.ts";
-import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
+import { isOk, type Status, statusName } from "../../trials/schema/status.ts";
+import { familyMeans, type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import {
   rangeWidth,
   requireMargin,
@@ -16,6 +18,7 @@ import {
   toScoreBounds,
   toScoreDifference,
 } from "../../trials/scoring/scale.ts";
+import { systemRows } from "../../trials/scoring/scored.ts";
 import { caseMedians } from "../../trials/scoring/tally.ts";
 import {
   ANALYSIS_OPTIONS,
@@ -25,15 +28,25 @@ import {
   type RowCounts,
   rowCounts,
 } from "../settings.ts";
+import { allTraffic, type Traffic, trafficMean, trafficShares } from "../traffic.ts";
 import { type CaseRow, caseRow, worstCases } from "./case_rows.ts";
 import {
   familiesToSettle,
+  isLoss,
   type ParityResult,
   type ParityTest,
   testParity,
   type TestSettings,
+  TIE,
 } from "./non_inferiority.ts";
 import { decidingRows, type Overall, overallResult } from "./overall_result.ts";
+import {
+  checkRequirement,
+  findRegressions,
+  type Regressions,
+  type Requirement,
+  type Shortfall,
+} from "./regressions.ts";
 import { measureReliability, type ReliabilityRow } from "./reliability.ts";
 import { type Slice, worstSlice } from "./worst_slice.ts";
 
@@ -41,6 +54,10 @@ import { type Slice, worstSlice } from "./worst_slice.ts";
 export interface CompareOptions extends PairOptions {
   /** How much worse the candidate may be, in score units. Default: 5% of the range. */
   margin?: number;
+  /** The columns that count blocking events, or `["none"]`. Default: found by their names. */
+  blocking?: readonly string[];
+  /** A regression check, which the result's `requirement` answers. */
+  require?: Requirement["name"];
 }
 
 /** What became of one arm's trials. Output failures are among the scored. */
@@ -53,7 +70,7 @@ export interface TrialCounts {
 }
 
 /** One bank, or one value of the `by` column. */
-export interface CompareRow extends ParityTest {
+export interface CompareRow extends ParityTest, Shortfall {
   name: string;
   /** Over the paired cases. */
   incumbentMean: number | null;
@@ -75,6 +92,16 @@ export interface CompareRow extends ParityTest {
   candidateTrials: TrialCounts;
 }
 
+/** Both systems over all the traffic. It describes them; the rows decide. */
+export interface CompareTotal extends
+  Pick<
+    CompareRow,
+    "cases" | "incumbentMean" | "candidateMean" | "difference" | "lower" | "upper"
+  > {
+  /** Each row's share of it; `null` where every case counts equally. */
+  traffic: Traffic | null;
+}
+
 /** The result of `compare`. */
 export interface CompareResult
   extends Result<"compare", PairSettings & TestSettings, RowCounts, CompareRow> {
@@ -82,6 +109,14 @@ export interface CompareResult
   exploratory: true;
   /** What the rows add up to: core decides, and any bank but frontier can show it inferior. */
   overall: Overall<ParityResult>;
+  /** `null` where the rows cannot be added up. */
+  total: CompareTotal | null;
+  /** Each system's trials that did not end well, by status. */
+  statuses: ByArm<Partial<Record<Status, number>>>;
+  /** Cases newly broken and fixed, blocking events, and checks that newly fail. */
+  regressions: Regressions;
+  /** Present if one was asked for. */
+  requirement?: Requirement;
   /** The ten cases that lost most. */
   largestLosses: CaseRow[];
   /** pass^k and flips, for each arm and row. */
@@ -91,9 +126,6 @@ export interface CompareResult
 }
 
 const LISTED_LOSSES = 10;
-
-/** Means of the same scores in another order can differ by rounding. */
-const TIE = 1e-12;
 
 /**
  * Is the candidate within the margin of the incumbent? One row per bank, each with the paired
@@ -118,6 +150,7 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
   };
   const medianDifference = medianDifferences(pairs);
   const rows = groups.map((group) => compareRow(pairs, group, settings, medianDifference));
+  const regressions = findRegressions(pairs, { ...settings, blocking: options.blocking });
   return {
     kind: "compare",
     exploratory: true,
@@ -125,13 +158,61 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
     denominators: rowCounts(scored),
     overall: overallResult(rows, decidingRows(rows.map(({ name }) => name), settings.by)),
     rows,
+    total: compareTotal(pairs, rows, { ...settings, traffic: options.traffic }),
+    statuses: byArm((arm) => statusCounts(pairs, arm)),
+    regressions,
+    ...options.require !== undefined &&
+      {
+        requirement: checkRequirement(options.require, rows, { ...regressions, flaw: pairs.flaw }),
+      },
     largestLosses: worstCases(pairs, LISTED_LOSSES)
-      .filter((c) => pairs.difference[c] < -TIE)
+      .filter((c) => isLoss(pairs.difference[c]))
       .map((c) => caseRow(pairs, c)),
     reliability: ARMS.flatMap((arm) => measureReliability(scored, systems[arm], groups)),
     worstSlice: worstSlice(pairs),
     ...warned([...scored.frame.warnings, ...otherModelWarnings(pairs.otherModels, systems)]),
   };
+}
+
+function compareTotal(
+  pairs: Pairs,
+  rows: readonly CompareRow[],
+  settings: CompareResult["settings"] & { traffic?: Traffic },
+): CompareTotal | null {
+  const shares = trafficShares(pairs.groups, settings.traffic);
+  if (rows.length === 1) {
+    const { cases, incumbentMean, candidateMean, difference, lower, upper } = rows[0];
+    return { cases, incumbentMean, candidateMean, difference, lower, upper, traffic: null };
+  }
+  const isPaired = (c: number): boolean => !Number.isNaN(pairs.difference[c]);
+  const all = allTraffic(pairs.scored, pairs.groups, { shares, counts: isPaired });
+  if (!all) return null;
+  const bounds = differenceBounds(
+    familyMeans(pairs.difference, all.group, all.weights),
+    settings.alpha,
+  );
+  const { lower, upper } = toScoreBounds(bounds, settings);
+  const means = byArm((arm) => toScore(trafficMean(pairs[arm].quality, all), settings));
+  return {
+    cases: all.group.cases.length,
+    incumbentMean: means.incumbent,
+    candidateMean: means.candidate,
+    difference: toScoreDifference(bounds.mean, settings),
+    lower: orNull(lower),
+    upper: orNull(upper),
+    traffic: shares,
+  };
+}
+
+function statusCounts({ scored, systems }: Pairs, arm: Arm): Partial<Record<Status, number>> {
+  const { status, lastAttempt } = scored.frame;
+  const counts: Partial<Record<Status, number>> = {};
+  for (const row of systemRows(scored, systems[arm])) {
+    if (isOk(status[row]) || lastAttempt[row] !== row) continue;
+    const name = statusName(status[row]);
+    counts[name] = (counts[name] ?? 0) + 1;
+  }
+  return counts;
 }
 
 /** Adds up one arm's per-case counts. */
@@ -175,6 +256,8 @@ function compareRow(
     incumbentMean: meanOf("incumbent"),
     candidateMean: meanOf("candidate"),
     ...test,
+    isWorse: tested.bounds.upper < 0,
+    mayBeWorse: !(tested.bounds.upper < 0) && tested.worst.upper < 0,
     medianDifference: orNull(toScoreDifference(mean(valuesIn(medianDifference, group)), settings)),
     pairedTLower: orNull(textbook.lower),
     pairedTUpper: orNull(textbook.upper),

@@ -41,6 +41,14 @@ export interface ParityTest {
   reason: string | null;
 }
 
+/** Means of the same scores in another order can differ by rounding. */
+export const TIE = 1e-12;
+
+/** Whether a case's difference in quality is a loss for the candidate. */
+export function isLoss(difference: number): boolean {
+  return difference < -TIE;
+}
+
 /** What `mayHideLoss` means, said of a candidate. */
 export const MAY_HIDE_LOSS = "is worse by more than the margin if its excluded, missing, " +
   "rejected or other models' trials count against it";
@@ -69,7 +77,7 @@ export function testParity(
   differences: Differences,
   group: Group,
   settings: TestSettings,
-): { test: ParityTest; bounds: Bounds; families: FamilyValues } {
+): { test: ParityTest; bounds: Bounds; worst: Bounds; families: FamilyValues } {
   const { alpha } = settings;
   const margin = settings.margin / rangeWidth(settings);
   const families = familyMeans(differences.difference, group);
@@ -102,7 +110,7 @@ export function testParity(
       ? (bounds.families > 1 && differences.flaw) || reasonFor(bounds, { margin, safeLower })
       : null,
   };
-  return { test, bounds, families };
+  return { test, bounds, worst, families };
 }
 
 function reasonFor(

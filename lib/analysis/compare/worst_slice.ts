@@ -4,6 +4,7 @@ import type { Labels } from "../../table/columns.ts";
 import { labelColumn } from "../../table/frame.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { toScoreDifference } from "../../trials/scoring/scale.ts";
+import { ownSlices } from "../patterns/slices.ts";
 
 /** The value of a column on which the candidate does worst. It was picked after looking. */
 export interface Slice {
@@ -16,7 +17,6 @@ export interface Slice {
   slices: number;
 }
 
-const SLICE_COLUMNS = ["bank", "condition", "request_type", "adverse"];
 const FEWEST_CASES = 5;
 
 /**
@@ -24,10 +24,8 @@ const FEWEST_CASES = 5;
  */
 export function worstSlice(pairs: Pairs): Slice | null {
   const { frame, layout, scale } = pairs.scored;
-  const slices = SLICE_COLUMNS.flatMap((name) => {
-    const column = frame.caseColumns.get(name);
-    return column ? sliceDifferences(column.pick(layout.ids), (c) => pairs.difference[c]) : [];
-  });
+  const slices = ownSlices(pairs.scored)
+    .flatMap((column) => sliceDifferences(column, (c) => pairs.difference[c]));
   const wording = labelColumn(frame, "variant");
   if (wording) {
     const { incumbent, candidate } = pairs.tallies;

@@ -1,6 +1,6 @@
 import { count } from "../../core/format.ts";
 import { type Notice, notice, option, warned } from "../../core/notice.ts";
-import { checkOptions } from "../../core/options.ts";
+import { checkOptions, requireNumber } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Table } from "../../table/table.ts";
@@ -33,11 +33,16 @@ import {
   type ScoreSettings,
   scoreSettings,
 } from "../settings.ts";
+import { allTraffic, type Traffic, trafficShares } from "../traffic.ts";
 import { type CostRow, costRows } from "./cost_rows.ts";
 import { type SpendOptions, type SpendRatio, spendRatio, unseenCostShare } from "./spend_ratio.ts";
+import { type TotalCost, totalCost } from "./total_cost.ts";
 
 /** Options for `acceptedTaskCost`. */
-export interface CostOptions extends PairOptions, CostRules {}
+export interface CostOptions extends PairOptions, CostRules {
+  /** Tasks a month, for the money per month. */
+  volume?: number;
+}
 
 /** The candidate's cost per accepted task over the incumbent's, on one bank. */
 export interface CostRatioRow extends SpendRatio {
@@ -48,12 +53,17 @@ export interface CostRatioRow extends SpendRatio {
 export interface CostSettings extends ScoreSettings, ByArm<string | null> {
   reviewRate: number | null;
   gradingInProduction: boolean;
+  /** Tasks a month, and each bank's share of them, where those were given. */
+  volume?: number;
+  traffic?: Traffic;
 }
 
 /** The result of `acceptedTaskCost`. */
 export interface CostResult extends Result<"cost", CostSettings, RowCounts, CostRow> {
   /** Empty without two clear arms. */
   ratios: CostRatioRow[];
+  /** Over all banks; absent without two clear arms. */
+  total?: TotalCost;
   /** Set by a gate that did not find parity: no saving is then stated as a finding. */
   lacksParity?: boolean;
 }
@@ -85,15 +95,21 @@ export function acceptedTaskCost(trials: Table, options: CostOptions = {}): Cost
     gradingInProduction: options.gradingInProduction ?? false,
   };
   const perRow = costPerRow(scored.frame, options);
-  const { rows, ratios, warnings } = arms
-    ? pairedCosts(pairArms(scored, arms, pairingRules(options)), perRow, settings)
-    : { rows: separateCosts(scored, perRow), ratios: [], warnings: [] };
+  const { volume } = options;
+  if (volume !== undefined) requireNumber(option("volume"), volume, { least: 1 });
+  const pairs = arms && pairArms(scored, arms, pairingRules(options));
+  const shares = pairs ? trafficShares(pairs.groups, options.traffic) : null;
+  const paired = pairs && pairedCosts(pairs, perRow, settings);
+  const { rows, ratios, warnings } = paired ??
+    { rows: separateCosts(scored, perRow), ratios: [], warnings: [] };
+  const total = paired?.total(shares, volume);
   return {
     kind: "cost",
-    settings,
+    settings: { ...settings, ...volume && { volume }, ...shares && { traffic: shares } },
     denominators: rowCounts(scored),
     rows,
     ratios,
+    ...total && { total },
     ...warned([...scored.frame.warnings, ...warnings, ...unknownCostAdvice(rows)]),
   };
 }
@@ -106,6 +122,7 @@ export function pairedCosts(
 ): Pick<CostResult, "rows" | "ratios"> & {
   warnings: Notice[];
   ratioOver(banks: readonly string[]): SpendRatio;
+  total(shares: Traffic | null, volume?: number): TotalCost | undefined;
 } {
   const { scored, systems, tallies } = pairs;
   const inBoth = tallies.incumbent.attempted.map((n, v) => n && tallies.candidate.attempted[v]);
@@ -116,7 +133,7 @@ export function pairedCosts(
     costRows(scored, systems[arm], { groups, perCase: costs[arm], perRow })
   );
   const spends = byArm((arm) => ({ ...costs[arm], spend: costs[arm].cost }));
-  const ratioOn = (group: Group, banks: readonly string[]): SpendRatio => {
+  const ratioOn = (group: Group, banks: readonly string[], weights?: Float64Array): SpendRatio => {
     const gap = ARMS.flatMap((arm) => rows[arm]).find((row) =>
       banks.includes(row.bank) && (row.unpriced || row.accepted === null)
     );
@@ -128,6 +145,7 @@ export function pairedCosts(
       costliestBefore,
       cap: perRow.cap,
       unseen,
+      weights,
       unknown: gap?.reason,
     });
   };
@@ -137,6 +155,18 @@ export function pairedCosts(
     const isPooled = groupNames.map((name) => banks.includes(name));
     const members = groupOfCase.map((g, c) => isPooled[g] && casesInBoth[c] > 0 ? 0 : -1);
     return ratioOn(groupCases(members, ["all"], families)[0] ?? emptyGroup("all"), banks);
+  };
+  const total = (shares: Traffic | null, volume?: number): TotalCost | undefined => {
+    const banks = pairs.groups.map(({ name }) => name).filter((name) => shares?.[name] !== 0);
+    const isOneBank = pairs.groups.length === 1;
+    const all = isOneBank
+      ? { group: groups[0] }
+      : allTraffic(scored, pairs.groups, { shares, counts: (c) => casesInBoth[c] > 0 });
+    if (!all) return undefined;
+    const { bank: _, ...only } = ratios[0];
+    const ratio = isOneBank ? only : ratioOn(all.group, banks, all.weights);
+    const isAcceptanceKnown = ARMS.every((arm) => tallies[arm].isAcceptanceKnown);
+    return totalCost(ratio, costs, { all, volume, isAcceptanceKnown });
   };
   const unpaired = sum(
     ARMS.map((arm) => systemRows(scored, systems[arm]).length - costs[arm].rows.length),
@@ -149,7 +179,13 @@ export function pairedCosts(
       { unpaired },
     ),
   ];
-  return { rows: [...rows.incumbent, ...rows.candidate].sort(byBank), ratios, warnings, ratioOver };
+  return {
+    rows: [...rows.incumbent, ...rows.candidate].sort(byBank),
+    ratios,
+    warnings,
+    ratioOver,
+    total,
+  };
 }
 
 /** Each arm's cost per case, on the wordings that both attempted. */

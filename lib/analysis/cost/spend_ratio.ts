@@ -45,6 +45,8 @@ export interface SpendOptions {
   alpha: number;
   /** Why the spend is incomplete, if it is: then nothing is claimed. */
   unknown?: string | null;
+  /** Per case, with a mean of 1, where some stand for more of the traffic than others. */
+  weights?: ArrayLike<number>;
   /** The declared most that one task can cost. */
   cap?: number | null;
   /** The candidate's costliest task in earlier results. */
@@ -67,10 +69,15 @@ export function spendRatio(
   group: Group,
   options: SpendOptions,
 ): SpendRatio {
-  const { alpha, unknown = null, cap = null, unseen } = options;
+  const { alpha, unknown = null, cap = null, unseen, weights } = options;
+  const sumsOf = (values: ArrayLike<number>): Float64Array =>
+    familySums(
+      weights ? Float64Array.from(values, (value, c) => value * weights[c]) : values,
+      group,
+    );
   const arms = byArm((arm): FamilySpend => ({
-    cost: familySums(perCase[arm].spend, group),
-    accepted: familySums(perCase[arm].accepted, group),
+    cost: sumsOf(perCase[arm].spend),
+    accepted: sumsOf(perCase[arm].accepted),
   }));
   const found = costRatio(arms, alpha);
   const total = sum(arms.candidate.cost);
@@ -84,7 +91,7 @@ export function spendRatio(
   const upperFor = (sums: ByArm<FamilySpend>): number =>
     Math.max(
       (sums === arms ? found : costRatio(sums, alpha)).upper,
-      upperWithRunaways(sums, familySizes(group), {
+      upperWithRunaways(sums, weights ? familySums(weights, group) : familySizes(group), {
         ceilingOverMean: ceiling / mean,
         unseen,
         alpha,
@@ -95,7 +102,7 @@ export function spendRatio(
       if (ARMS.every((arm) => !perCase[arm].worstAccepted)) return upperFor(arms);
       const worst = byArm((arm) => ({
         ...arms[arm],
-        accepted: familySums(perCase[arm].worstAccepted ?? perCase[arm].accepted, group),
+        accepted: sumsOf(perCase[arm].worstAccepted ?? perCase[arm].accepted),
       }));
       return Math.max(upperFor(arms), upperFor(worst));
     }

@@ -39,6 +39,8 @@ export interface SizeOptions extends Partial<Scale>, DesignOptions {
 
 /** What a size was calculated from. */
 export interface SizeSettings extends Scale {
+  /** The development scores were not all at the ends of the range. */
+  isGraded?: boolean;
   source: "development" | "sd";
   proxy: boolean;
   margin: number;
@@ -76,6 +78,7 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
     source: variance ? "development" : "sd",
     proxy: variance?.proxy ?? false,
     ...scale,
+    isGraded: variance?.settings.isGraded,
     margin: requireMargin(options.margin, scale),
     alpha: requireAlpha(options.alpha ?? variance?.settings.alpha),
     power: requireNumber("power", options.power ?? 0.8, { least: 0.5, most: 1 - SMALLEST_ALPHA }),

@@ -1,13 +1,13 @@
-import type { SpendRatio } from "../../analysis/cost/spend_ratio.ts";
+import { brokenChecks, type CheckRow } from "../../analysis/compare/broken_checks.ts";
 import { decidingRows, overallResult } from "../../analysis/compare/overall_result.ts";
+import type { SpendRatio } from "../../analysis/cost/spend_ratio.ts";
 import { type RowCounts, rowCounts } from "../../analysis/settings.ts";
 import { warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
 import { shareAlpha } from "../../stats/bounds/share_alpha.ts";
-import { byGroupName } from "../../trials/scoring/groups.ts";
 import type { Table } from "../../table/table.ts";
-import { brokenChecks, type CheckRow } from "../broken_checks.ts";
+import { byGroupName } from "../../trials/scoring/groups.ts";
 import {
   CANDIDATE_SET_OPTIONS,
   type CandidateSetOptions,

@@ -1,11 +1,11 @@
+import { brokenChecks } from "../../analysis/compare/broken_checks.ts";
 import { decidingRows } from "../../analysis/compare/overall_result.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { shrunkMeans } from "../../stats/shrinkage.ts";
 import { familyMeans, type Group, groupCases } from "../../trials/scoring/groups.ts";
-import { bestMix, expected, type Mix, type MixEstimates, singleMix } from "./best_mix.ts";
-import { brokenChecks } from "../broken_checks.ts";
 import type { CandidateSet } from "../candidate_set.ts";
 import type { RouteEvidence } from "./answers.ts";
+import { bestMix, expected, type Mix, type MixEstimates, singleMix } from "./best_mix.ts";
 import { FOLDS, type RouteGroups, type Split } from "./groups.ts";
 
 /** What was learnt from the fitting families. Nothing here has seen a test case's outcome. */

@@ -1,3 +1,4 @@
+import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
 import { type RowCounts, rowCounts } from "../../analysis/settings.ts";
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
@@ -8,7 +9,6 @@ import { shareAlpha } from "../../stats/bounds/share_alpha.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Table } from "../../table/table.ts";
 import { byGroupName, groupCases } from "../../trials/scoring/groups.ts";
-import type { CheckRow } from "../broken_checks.ts";
 import {
   CANDIDATE_SET_OPTIONS,
   type CandidateSetOptions,

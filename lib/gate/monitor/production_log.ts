@@ -27,7 +27,7 @@ export interface Units {
 }
 
 /** Some of a log's requests, in the order in which they started, in three ways. */
-export interface Traffic {
+export interface RowTraffic {
   all: Units;
   /** The first request of each family. Only these are independent, and only they give bounds. */
   independent: Units;
@@ -38,7 +38,7 @@ export interface Traffic {
 /** A production log, ready to give the traffic of any set of its cases. */
 export interface ProductionLog {
   isTimed: boolean;
-  trafficOf(cases: readonly number[]): Traffic;
+  trafficOf(cases: readonly number[]): RowTraffic;
 }
 
 /** The cost of a unit in an arm that did not attempt it. */

@@ -10,7 +10,7 @@ import {
   toScoreBounds,
   toScoreDifference,
 } from "../../trials/scoring/scale.ts";
-import { ABSENT, type Traffic, type Units } from "./production_log.ts";
+import { ABSENT, type RowTraffic, type Units } from "./production_log.ts";
 
 /** The anytime-valid test of one row. Differences are in score units. */
 export interface MonitorRow {
@@ -70,7 +70,7 @@ const GRID = 500;
 export function testQuality(
   name: string,
   margin: number,
-  traffic: Traffic,
+  traffic: RowTraffic,
   settings: Settings,
 ): MonitorRow {
   const { independent, all, spaced } = traffic;
@@ -121,7 +121,7 @@ export function testQuality(
  * hide a runaway. An absent trial costs the candidate the ceiling, and the incumbent nothing.
  */
 export function testCost(
-  { all, independent, spaced }: Traffic,
+  { all, independent, spaced }: RowTraffic,
   ceiling: number | null,
   { alpha }: Settings,
 ): CostTest {

@@ -1,13 +1,14 @@
 import type { Random } from "../../core/random.ts";
 import { mean } from "../../stats/descriptive.ts";
 import { type Arm, byArm } from "../../trials/pairing/arms.ts";
+import { eventCounts } from "../../trials/pairing/events.ts";
 import { valuesIn } from "../../trials/scoring/groups.ts";
 import { rangeWidth, toQualityDifference, toScore } from "../../trials/scoring/scale.ts";
 import { type Contract, eventGates, planFor, scaleIn } from "../contract/contract.ts";
 import { caseGroups } from "../contract/parity_rows.ts";
 import type { Development } from "../evidence/development.ts";
 import { type CaseFacts, type Evidence, type Scores, withNaN } from "../evidence/evidence.ts";
-import { eventCounts, listed } from "../evidence/gather_evidence.ts";
+import { listed } from "../evidence/gather_evidence.ts";
 
 /**
  * The truth to rehearse: an equal candidate, or one that is exactly a margin worse on every row.

@@ -48,6 +48,7 @@ export function groupCases(
 export function familyMeans(
   perCase: ArrayLike<number>,
   group: Group,
+  caseWeights?: ArrayLike<number>,
 ): FamilyValues & { values: Float64Array; weights: Float64Array } {
   const { cases, familyOf, families } = group;
   const values = new Float64Array(families);
@@ -55,8 +56,9 @@ export function familyMeans(
   for (let i = 0; i < cases.length; i++) {
     const value = perCase[cases[i]];
     if (Number.isNaN(value)) continue;
-    values[familyOf[i]] += value;
-    weights[familyOf[i]]++;
+    const weight = caseWeights ? caseWeights[cases[i]] : 1;
+    values[familyOf[i]] += value * weight;
+    weights[familyOf[i]] += weight;
   }
   let kept = 0;
   for (let g = 0; g < families; g++) {

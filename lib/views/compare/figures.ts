@@ -1,10 +1,14 @@
 import type { ParityResult } from "../../analysis/compare/non_inferiority.ts";
-import { plain } from "../../core/format.ts";
 import type { GateResult } from "../../results/receipt.ts";
-import type { Scale } from "../../trials/scoring/scale.ts";
 import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
 import { type Interval, intervalFigures } from "../plots/intervals.ts";
-import { confidence, difference, interval, RESULT_CELLS } from "../scores.ts";
+import {
+  confidence,
+  differenceAxis,
+  differenceBounds,
+  RESULT_CELLS,
+  type Unit,
+} from "../scores.ts";
 
 /** A difference with its bounds, in score units. */
 interface TestedDifference {
@@ -22,7 +26,7 @@ interface TestedDifference {
 export function compareFigures(
   { rows: all, settings }: {
     rows: readonly TestedDifference[];
-    settings: Scale & { margin: number; alpha: number };
+    settings: Unit & { margin: number; alpha: number };
   },
 ): Figure[] {
   const harm = settings.lowerIsBetter ? 1 : -1;
@@ -45,20 +49,21 @@ export function compareFigures(
     };
   });
   const told = (row: TestedDifference): string =>
-    `${row.name}: ${interval(row, (value) => difference(value, settings))}, ` +
+    `${row.name}: ${differenceBounds(row, settings)}, ` +
     `${RESULT_CELLS[row.result].text}`;
   return intervalFigures(intervals, {
-    axis: "Candidate minus incumbent",
-    format: (value) => plain(value),
+    ...differenceAxis(settings),
     even: { at: 0, label: "equal" },
     description: rows.slice(0, 8).map(told).join("; "),
     caption:
-      `Dots are differences, and lines their bounds at ${confidence(settings.alpha)}. A row is ` +
-      "non-inferior when its whole line stays clear of the shaded area." +
+      `Dots are differences, and lines run between their bounds, at ${
+        confidence(settings.alpha)
+      }. ` +
+      "The candidate is within the margin where its whole line stays clear of the shaded area." +
       (intervals.some(({ dotted }) => dotted)
         ? " A dotted line allows for lost trials, or for a few large families."
         : "") +
-      (isCut ? ` These are the ${MOST_DRAWN_ROWS} worst rows.` : ""),
+      (isCut ? ` These are the ${MOST_DRAWN_ROWS} worst.` : ""),
   });
 }
 

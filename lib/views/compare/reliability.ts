@@ -1,5 +1,5 @@
 import type { ReliabilityRow } from "../../analysis/compare/reliability.ts";
-import { decimal, integer, percent, UNKNOWN } from "../../core/format.ts";
+import { integer, percent, UNKNOWN } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { NEEDS_ACCEPTANCE } from "../../trials/scoring/outcomes.ts";
 import { rowHeader } from "../scores.ts";
@@ -14,14 +14,14 @@ export function reliabilityTable(rows: readonly ReliabilityRow[], by: string): T
     share === null ? UNKNOWN : `${percent(share)} of ${integer(cases)}`;
   const passK = Array.from(Array(largestK), (_, i) => [
     `pass^${i + 1}`,
-    (row: ReliabilityRow) => decimal(row.passK[i] ?? null),
+    (row: ReliabilityRow) => percent(row.passK[i] ?? null, 1),
   ]);
   return tableView(
     "Steadiness: the chance that k repeats all pass, and the cases that flip",
     hasRepeats || hasWordings ? rows : [],
     {
       System: (row) => row.system,
-      [rowHeader(by)]: (row) => row.name,
+      [rowHeader(by)]: rows.some(({ name }) => name !== rows[0].name) && ((row) => row.name),
       ...Object.fromEntries(passK),
       "Flip on repeat": hasRepeats && ((row) => flips(row.repeatFlips, row.repeatedCases)),
       "Flip on wording": hasWordings && ((row) => flips(row.wordingFlips, row.rewordedCases)),
@@ -30,12 +30,9 @@ export function reliabilityTable(rows: readonly ReliabilityRow[], by: string): T
   );
 }
 
-/** Why there is no such table. */
+/** Why repeats or wordings gave no such table. */
 export function reliabilityNotes(rows: readonly ReliabilityRow[]): string[] {
-  if (rows.some((row) => row.reason === NEEDS_ACCEPTANCE)) {
-    return [`For pass^k and flips, ${NEEDS_ACCEPTANCE}: ${option("acceptAt")}.`];
-  }
-  return rows.some((row) => row.repeatedCases + row.rewordedCases > 0)
-    ? []
-    : ["pass^k and flips need repeats (a trial column) or wordings (a variant column)."];
+  return rows.some((row) => row.reason === NEEDS_ACCEPTANCE)
+    ? [`To count passes and their cost, say from which score a task passes: ${option("acceptAt")}.`]
+    : [];
 }

@@ -1,84 +1,175 @@
-import type { CompareResult } from "../../analysis/compare/compare.ts";
+import type { CompareResult, CompareRow } from "../../analysis/compare/compare.ts";
 import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
-import type { SizeResult } from "../../analysis/size/size_holdout.ts";
-import { dollars, integer, plain, series } from "../../core/format.ts";
+import type { TotalCost } from "../../analysis/cost/total_cost.ts";
+import type { PatternRow, PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
+import { count, dollars, integer, series } from "../../core/format.ts";
 import type { Answer, AnyResult, KeyFigure } from "../../results/report.ts";
 import type { SavedResult } from "../../results/saved_report.ts";
-import { costTone, whatRatioShows } from "../cost/words.ts";
+import { ARMS, byArm } from "../../trials/pairing/arms.ts";
+import { toQualityDifference } from "../../trials/scoring/scale.ts";
+import { costTone } from "../cost/words.ts";
 import type { HistoryEntry } from "../kind.ts";
+import { strongestPattern } from "../patterns/words.ts";
 import {
-  confidence,
   difference,
   differenceBounds,
-  marginAbove,
+  isRate,
+  leftOutNotes,
   RESULT_CELLS,
-  whatBoundsShow,
+  score,
 } from "../scores.ts";
 import { sentences } from "../wording.ts";
-import { wordCompare } from "./words.ts";
-
-/**
- * Quality, cost and size in one answer, told on the row that decides: the first one, unless another
- * is worse.
- */
-export function comparisonAnswer(
-  comparison: CompareResult,
-  all: readonly AnyResult[],
-): Answer {
-  const cost = all.find((result): result is CostResult => result.kind === "cost");
-  const size = all.find((result): result is SizeResult => result.kind === "size");
-  const { rows, settings } = comparison;
-  const { result: overall, rows: [deciding] } = comparison.overall;
-  const row = rows.find(({ name }) => name === deciding)!;
-  const ratio = cost?.ratios.find((ratio) => ratio.bank === row.name);
-  const saving = ratio && whatRatioShows(ratio, " per accepted task");
-  const on = rows.length > 1 ? ` on ${row.name}` : "";
-  const facts = row.lower === null || row.upper === null ? [] : sentences(
-    `is ${whatBoundsShow(row.lower, row.upper, settings)}`,
-    saving && `is ${saving}`,
-    overall !== "non_inferior" && row.passesAtMargin! >= settings.margin &&
-      `passes only at a margin above ${marginAbove(row.passesAtMargin!, settings)}`,
-  );
-  const needed = size?.rows.find(({ name }) => name === row.name);
-  const signed = (value: number | null): string => difference(value, settings);
-
-  const figures: KeyFigure[] = [{
-    label: `Quality${on}`,
-    value: signed(row.difference),
-    detail: row.lower === null
-      ? `No bounds: ${row.reason}`
-      : `${differenceBounds(row, settings)}, with ${confidence(settings.alpha)}, over ` +
-        `${integer(row.cases)} cases`,
-    tone: RESULT_CELLS[row.result].tone,
-  }];
-  if (cost) {
-    figures.push({
-      label: `Cost per accepted task${on}`,
-      value: dollars(ratio?.candidate ?? null),
-      detail: ratio?.incumbent != null
-        ? `against ${dollars(ratio.incumbent)} for the incumbent`
-        : ratio?.reason ?? "no case in both arms",
-      tone: costTone(ratio ? [ratio] : []),
-    });
-  }
-  if (needed) {
-    figures.push({
-      label: `Holdout needed${on}`,
-      value: `${integer(needed.families)} families`,
-      detail: `for ${size!.settings.difference === 0 ? "an equal" : "the assumed"} candidate to ` +
-        `pass at a margin of ${plain(size!.settings.margin)}`,
-      tone: "plain",
-    });
-  }
-  const { headline, tone } = wordCompare(comparison);
+import { breakEvenSentence, costClause, moneyFindings } from "./money.ts";
+import { boundsSentence, qualityClause, qualityFindings } from "./quality.ts";
+import { regressionFindings } from "./regressions.ts";
+import { casesToSettle, hasFewFamilies, readStanding, type Standing } from "./standing.ts";
+/** Quality, cost and the losses' strongest pattern in one answer, with what to do next. */
+export function comparisonAnswer(comparison: CompareResult, all: readonly AnyResult[]): Answer {
+  const { settings } = comparison;
+  const cost = companion<CostResult>("cost", comparison, all);
+  const patterns = companion<PatternsResult>("patterns", comparison, all);
+  const total = cost?.total;
+  const standing = readStanding(comparison);
+  const harm = comparison.regressions.events.filter(({ candidate }) => candidate > 0);
+  const money = total && costClause(total);
+  const isPass = comparison.overall.result === "non_inferior";
+  const isGoodNews = isPass && standing.verdict !== "slightly_worse";
+  const isDearer = Boolean(money) && total!.ratio! > 1;
+  const quality = qualityClause(comparison, standing, !money);
+  const joined = money
+    ? `${money}, ${isDearer === isGoodNews ? "but" : "and"} ${quality}`
+    : quality;
+  const hasRegressed = regressionFindings(comparison).length > 0;
   return {
     title: `${settings.candidate} against ${settings.incumbent}`,
     label: "Exploratory, not a gate",
-    headline,
-    tone,
-    summary: facts.length === 0 ? "" : `${on ? `On ${row.name}, it` : "It"} ${series(facts)}.`,
-    figures,
+    headline: `${settings.candidate} is ${joined}.` +
+      (harm.length > 0
+        ? ` It has blocking events: ${series(harm.map(({ name }) => name), 3)}.`
+        : ""),
+    tone: harm.length > 0 || comparison.overall.result === "inferior"
+      ? "bad"
+      : isGoodNews && !isDearer && !hasRegressed
+      ? "good"
+      : "open",
+    summary: boundsSentence(comparison, standing),
+    findings: [
+      ...regressionFindings(comparison).slice(0, 3),
+      ...qualityFindings(comparison, standing),
+      ...sentences(patterns && strongestPattern(patterns, alreadyTold(comparison, standing))),
+      ...cost ? moneyFindings(cost, comparison) : [],
+      ...sentences(total && standing.verdict !== "failing" && breakEvenSentence(total)),
+      ...leftOutNotes(comparison.denominators),
+    ],
+    next: nextStep(comparison, standing, { hasRegressed, isDearer, total }),
+    figures: keyFigures(comparison, standing, total),
   };
+}
+
+/** The result of this kind that is about the same two systems, grouped in the same way. */
+function companion<Of extends CostResult | PatternsResult>(
+  kind: Of["kind"],
+  { settings }: CompareResult,
+  all: readonly AnyResult[],
+): Of | undefined {
+  return all.find((result): result is Of =>
+    result.kind === kind &&
+    ([...ARMS, "by"] as const).every((key) => (result as Of).settings[key] === settings[key])
+  );
+}
+
+/** Whether the answer names a pattern in any case. */
+function alreadyTold(
+  { settings, regressions }: CompareResult,
+  { verdict, worse }: Standing,
+): (row: PatternRow) => boolean {
+  return ({ type, name, value }) =>
+    type === "slice"
+      ? name === settings.by && worse.some((row) => row.name === value)
+      : type === "status"
+      ? verdict === "failing"
+      : [...regressions.events, ...regressions.checks].some((told) => told.name === name);
+}
+
+function nextStep(
+  { settings: { incumbent, candidate }, overall }: CompareResult,
+  { verdict, row }: Standing,
+  known: { hasRegressed: boolean; isDearer: boolean; total: TotalCost | undefined },
+): string {
+  const keep = `Keep ${incumbent}`;
+  if (verdict === "failing") {
+    return `${keep}. Find out why those calls gave no result, run them again, and compare again.`;
+  }
+  if (known.hasRegressed) return `${keep} until the cases named above are put right.`;
+  if (overall.result === "non_inferior") {
+    if (known.isDearer && verdict !== "better") {
+      return `${keep}: ${candidate} costs more for no shown gain.`;
+    }
+    const accept = verdict === "slightly_worse"
+      ? "If you can accept that loss, confirm"
+      : "Confirm";
+    return `${accept} it on fresh cases before you switch: parity init starts that study.`;
+  }
+  if (hasFewFamilies(row)) {
+    return "If those families are only topics, rename that column to request_type and compare " +
+      "again. Otherwise add cases from new families.";
+  }
+  const isOpen = overall.result === "inconclusive" && verdict !== "worse_in_all";
+  const needed = isOpen && !known.isDearer ? casesToSettle(row) : null;
+  if (needed !== null) return `${keep} for now. Run more cases, and compare again.`;
+  const mayPay = known.total?.breakEven != null && !known.isDearer;
+  if (mayPay) return `${keep}, unless a failed task costs you less than that.`;
+  return verdict === "unsettled"
+    ? `${keep}.`
+    : `${keep}, and look at the cases that ${candidate} lost.`;
+}
+
+function keyFigures(
+  { rows, settings, total: overAll }: CompareResult,
+  { row, worse, trials }: Standing,
+  cost: TotalCost | undefined,
+): KeyFigure[] {
+  const levels = overAll ?? row;
+  const gain = ({ difference }: CompareRow): number =>
+    toQualityDifference(difference ?? NaN, settings) || 0;
+  const worst = worse[0] ?? rows.reduce((a, b) => gain(b) < gain(a) ? b : a);
+  const against = (value: string): string => `against ${value} for ${settings.incumbent}`;
+  const figures: KeyFigure[] = [{
+    label: (isRate(settings) && !settings.lowerIsBetter ? "Pass rate" : "Mean score") +
+      (overAll ? "" : ` on ${row.name}`),
+    value: score(levels.candidateMean, settings),
+    detail: `${against(score(levels.incumbentMean, settings))}, on ${count(levels.cases, "case")}`,
+    tone: "plain",
+  }, {
+    label: rows.length > 1 ? `Worst ${settings.by}: ${worst.name}` : "Difference",
+    value: difference(worst.difference, settings),
+    detail: worst.lower === null ? "too few cases for bounds" : differenceBounds(worst, settings),
+    tone: RESULT_CELLS[worst.result].tone,
+  }];
+  if (cost?.candidate != null && cost.incumbent !== null) {
+    figures.push({
+      label: "Cost per accepted task",
+      value: dollars(cost.candidate),
+      detail: against(dollars(cost.incumbent)),
+      tone: costTone([cost]),
+    });
+  }
+  if (cost?.perMonth?.candidate != null && cost.perMonth.incumbent !== null) {
+    figures.push({
+      label: "Per month",
+      value: dollars(cost.perMonth.candidate),
+      detail: against(dollars(cost.perMonth.incumbent)),
+      tone: "plain",
+    });
+  }
+  const failed = byArm((arm) => trials[arm].excluded);
+  figures.push({
+    label: "Failed calls",
+    value: `${integer(failed.candidate)} of ${integer(trials.candidate.attempted)}`,
+    detail: against(integer(failed.incumbent)),
+    tone: failed.candidate > failed.incumbent ? "open" : "plain",
+  });
+  return figures;
 }
 
 /** A saved comparison in History, with the cost section beside it. */

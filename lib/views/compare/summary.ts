@@ -17,10 +17,11 @@ export function wordSummary({ rows, settings, denominators }: SummaryResult): Wo
     title: isAlone ? "Scores" : "Systems",
     headline: isAlone
       ? `${systems[0]} scores ${series(means, 4)}` +
-        (excluded > 0 ? `, with ${count(excluded, "trial")} excluded.` : ".")
+        (excluded > 0 ? `, and ${count(excluded, "call")} failed.` : ".")
       : `The mean of each of the ${integer(systems.length)} systems` +
         `${settings.by === "none" ? ", all banks pooled" : ""}, on its own cases.`,
     tone: "plain",
+    isDetail: systems.length === 2,
     findings: [],
     tables: [
       ...tableView("Mean score", rows, {
@@ -29,9 +30,10 @@ export function wordSummary({ rows, settings, denominators }: SummaryResult): Wo
         Mean: (row) => score(row.mean, settings),
         [boundsHeader(settings.alpha)]: (row) => interval(row, (end) => score(end, settings)),
         Cases: (row) => integer(row.cases),
-        Families: (row) => integer(row.families),
+        Families: rows.some((row) => row.families < row.cases) && ((row) => integer(row.families)),
         Scored: (row) => `${integer(row.scored)} of ${integer(row.attempted)}`,
-        "Output failures": (row) => integer(row.outputFailures),
+        Unusable: rows.some((row) => row.outputFailures > 0) &&
+          ((row) => integer(row.outputFailures)),
       }),
       ...reliabilityTable(rows, settings.by).map((table) => ({ ...table, isDetail: !isAlone })),
     ],

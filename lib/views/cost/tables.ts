@@ -6,13 +6,12 @@ import {
   duration,
   integer,
   percent,
-  plain,
   series,
   UNKNOWN,
 } from "../../core/format.ts";
 import type { CostPart } from "../../trials/cost/row_costs.ts";
-import { boundsHeader, interval, rowHeader } from "../scores.ts";
-import { type TableView, tableView } from "../wording.ts";
+import { boundsHeader, costChange, interval, rowHeader } from "../scores.ts";
+import { type ColumnViews, type TableView, tableView } from "../wording.ts";
 
 /** What each part of a cost is called. */
 export const PART_LABELS: Record<CostPart, string> = {
@@ -35,7 +34,9 @@ export function spendTables(result: CostResult): TableView[] {
   const partColumns = parts.map((
     part,
   ) => [PART_LABELS[part], (row: CostRow) => row.parts[part] ? dollars(row.parts[part]) : UNKNOWN]);
-  const times = (ratio: number | null): string => ratio === null ? UNKNOWN : `${plain(ratio, 3)}×`;
+  const hasFamilies = ratios.some(({ bank, families }) =>
+    rows.some((row) => row.bank === bank && row.cases > families)
+  );
   return [
     ...tableView("Cost per accepted task", rows, {
       ...names(result),
@@ -50,16 +51,17 @@ export function spendTables(result: CostResult): TableView[] {
       "First pass only": hasRecovery && ((row) => dollars(row.costPerFirstPass)),
     }),
     ...tableView(
-      "Candidate over incumbent",
+      "The change, and its bounds",
       ratios.some((row) => row.ratio !== null) ? ratios : [],
       {
-        [rowHeader(settings.by)]: (row) => row.bank,
-        Ratio: (row) => times(row.ratio),
-        [boundsHeader(settings.alpha)]: (row) => interval(row, times),
-        Families: (row) => integer(row.families),
-        "Costliest family": (row) => percent(row.costliestFamilyShare),
+        [rowHeader(settings.by)]: ratios.length > 1 && ((row) => row.bank),
+        Change: (row) => costChange(row.ratio),
+        [boundsHeader(settings.alpha)]: (row) => interval(row, costChange),
+        [hasFamilies ? "Families" : "Cases"]: (row) => integer(row.families),
+        "Spent on the costliest": (row) => percent(row.costliestFamilyShare),
         "Why no bounds": ratios.some((row) => row.reason) && ((row) => row.reason ?? ""),
       },
+      { isDetail: true },
     ),
     ...tableView(
       "Known parts, per accepted task",
@@ -83,8 +85,8 @@ export function timeTables(result: CostResult): TableView[] {
   return [
     ...tableView("Time", isTimed || isReviewed ? rows : [], {
       ...names(result),
-      p50: isTimed && ((row) => duration(row.p50Ms)),
-      p95: isTimed && ((row) => duration(row.p95Ms)),
+      Median: isTimed && ((row) => duration(row.p50Ms)),
+      "95th percentile": isTimed && ((row) => duration(row.p95Ms)),
       Timed: rows.some((row) => row.timed > 0 && row.timed < row.tasks) &&
         ((row) => `${integer(row.timed)} of ${integer(row.tasks)}`),
       "Review minutes": isReviewed && ((row) => decimal(row.reviewMinutes, 1)),
@@ -97,6 +99,7 @@ export function timeTables(result: CostResult): TableView[] {
   ];
 }
 
-function names({ settings }: CostResult): Record<string, (row: CostRow) => string> {
-  return { [rowHeader(settings.by)]: (row) => row.bank, System: (row) => row.system };
+function names({ settings, rows }: CostResult): ColumnViews<CostRow> {
+  const hasBanks = rows.some(({ bank }) => bank !== rows[0].bank);
+  return { [rowHeader(settings.by)]: hasBanks && ((row) => row.bank), System: (row) => row.system };
 }

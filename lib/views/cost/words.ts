@@ -1,12 +1,12 @@
 import type { CostRatioRow, CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { CostRow } from "../../analysis/cost/cost_rows.ts";
-import { proviso } from "../../analysis/cost/spend_ratio.ts";
+import { proviso, type SpendRatio } from "../../analysis/cost/spend_ratio.ts";
 import { count, dollars, integer, percent, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
 import type { Tone } from "../../results/report.ts";
-import { sum } from "../../stats/descriptive.ts";
-import { leftOutNotes } from "../scores.ts";
+import { largest, sum } from "../../stats/descriptive.ts";
+import { costChange, leftOutNotes } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
 import { spendTables, timeTables } from "./tables.ts";
 
@@ -28,7 +28,7 @@ export function whatRatioShows(
 }
 
 /** Good if every bank is shown cheaper, bad if any is shown dearer. */
-export function costTone(ratios: readonly CostRatioRow[]): Tone {
+export function costTone(ratios: readonly SpendRatio[]): Tone {
   if (ratios.length === 0) return "plain";
   if (ratios.some(({ lower }) => lower !== null && lower > 1)) return "bad";
   return ratios.every(({ upper }) => upper !== null && upper < 1) ? "good" : "open";
@@ -51,8 +51,11 @@ export function wordCost(result: CostResult): Wording {
   return {
     title: "Cost",
     headline: costHeadline(result),
-    tone: result.lacksParity ? "plain" : costTone(ratios),
+    tone: result.lacksParity ? "plain" : costTone(result.total ? [result.total] : ratios),
+    isDetail: !isPriced,
     findings: [
+      ...result.lacksParity ? [] : bankFindings(result),
+      ...sentences(monthlySentence(result)),
       ...rollup(
         isPriced ? rows.filter((row) => row.reason) : [],
         (row) => row.reason,
@@ -69,7 +72,7 @@ export function wordCost(result: CostResult): Wording {
             `${option("costCap", "DOLLARS")} tightens it.`,
       ),
     ],
-    tables: [...spendTables(result), ...timeTables(result)],
+    tables: [...isPriced ? spendTables(result) : [], ...timeTables(result)],
     notes: [
       ...sentences(
         total("assumed") > 0 &&
@@ -84,11 +87,8 @@ export function wordCost(result: CostResult): Wording {
         isUneven &&
           "Each case counts equally, so with uneven repeats the cost is not just spend " +
             "over accepted.",
-        rows.every((row) => row.timed === 0) && "Time needs a latency_ms column.",
-        rows.every((row) => row.reviewMinutes === null)
-          ? "Human review is not counted: that needs a review_minutes column."
-          : settings.reviewRate !== null && `Review costs ${dollars(settings.reviewRate)} an hour.`,
-        rows.every((row) => row.models.length === 0) && "Fallback models need a model_used column.",
+        rows.some((row) => row.reviewMinutes !== null) && settings.reviewRate !== null &&
+          `Review costs ${dollars(settings.reviewRate)} an hour.`,
         ratios.length === 0 && new Set(rows.map((row) => row.system)).size > 1 &&
           "Each system is costed on its own cases. For a paired ratio, name two with " +
             `${option("incumbent")} and ${option("candidate")}.`,
@@ -98,27 +98,62 @@ export function wordCost(result: CostResult): Wording {
     method: [
       "Accepted-task cost is all spend (model, tool, retrieval, retry, human review, and " +
       "grading that runs in production) over accepted tasks, reduced by the same means as " +
-      "scores on the cases that both arms attempted. The ratio has Fieller's interval " +
+      "scores on the cases that both systems attempted. The ratio has Fieller's interval " +
       "over families, with its upper end widened for rare costly tasks up to a stated " +
       "ceiling. An unknown cost is never taken as zero.",
     ],
   };
 }
 
-function costHeadline({ rows, ratios, settings, lacksParity }: CostResult): string {
+/** The money per month, where a volume was given and the cost is known. */
+export function monthlySentence({ total, settings }: CostResult): string | undefined {
+  const { incumbent, candidate } = total?.perMonth ?? {};
+  if (incumbent == null || candidate == null) return undefined;
+  const change = `${dollars(Math.abs(candidate - incumbent))} ${
+    candidate > incumbent ? "more" : "less"
+  }`;
+  return `At ${count(settings.volume!, "task")} a month it would cost about ${
+    dollars(candidate)
+  } ` +
+    `against ${dollars(incumbent)}: ${change}.`;
+}
+
+/** Beside a total: the banks that are shown dearer, and those that are shown cheaper. */
+function bankFindings({ ratios, total }: CostResult): string[] {
+  if (!total || ratios.length < 2) return [];
+  const dearer = ratios.filter(({ lower }) => lower !== null && lower > 1);
+  const cheaper = ratios.filter(({ upper }) => upper !== null && upper < 1);
+  const named = (rows: CostRatioRow[]): string =>
+    series(rows.map(({ bank, ratio }) => `${costChange(ratio)} on ${bank}`), 4);
+  const ceiling = largest(cheaper.map((row) => row.ceiling ?? 0));
+  return sentences(
+    dearer.length > 0 && `It is ${named(dearer.sort((a, b) => b.ratio! - a.ratio!))}.`,
+    cheaper.length > 0 && `It is ${named(cheaper)}${proviso(ceiling)}.`,
+  );
+}
+
+function costHeadline({ rows, ratios, total, settings, lacksParity }: CostResult): string {
   if (lacksParity && ratios.some(({ lower }) => (lower ?? 0) < 1)) {
     return "Parity is not shown, so no saving is claimed. These figures are for the record.";
   }
   if (rows.every((row) => row.spend === null && row.spendAtLeast === 0)) {
     return `Cost is unknown: ${rows[0].reason}.`;
   }
-  const shown = ratios.flatMap((row) => {
-    return whatRatioShows(row, ratios.length > 1 ? ` on ${row.bank}` : "") ?? [];
-  });
-  if (shown.length === 1 && ratios.length === 1) {
-    return `An accepted task costs ${dollars(ratios[0].candidate)} with ${settings.candidate} ` +
-      `and ${dollars(ratios[0].incumbent)} with ${settings.incumbent}: ${shown[0]}.`;
+  const whole = total ?? (ratios.length === 1 ? ratios[0] : undefined);
+  if (whole && whatRatioShows(whole)) {
+    const opening = ratios.length === 1
+      ? "An"
+      : settings.traffic
+      ? "Over all the traffic, an"
+      : "Over all cases, an";
+    return `${opening} accepted task costs ${
+      dollars(whole.candidate)
+    } with ${settings.candidate} ` +
+      `and ${dollars(whole.incumbent)} with ${settings.incumbent}: ${whatRatioShows(whole)}.`;
   }
+  if (whole) return `No saving can be claimed: ${whole.reason}.`;
+  const shown = ratios.toSorted((a, b) => (b.ratio ?? 0) - (a.ratio ?? 0))
+    .flatMap((row) => whatRatioShows(row, ` on ${row.bank}`) ?? []);
   if (shown.length > 0) {
     return `Per accepted task, against ${settings.incumbent}, ${settings.candidate} is ` +
       `${shown.slice(0, 3).join("; ")}` +

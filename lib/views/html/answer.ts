@@ -1,4 +1,5 @@
 import type { Answer } from "../../results/report.ts";
+import { answerWording } from "../wording.ts";
 import { type Html, html } from "./markup.ts";
 import { listHtml } from "./section.ts";
 
@@ -25,6 +26,7 @@ export function answerHtml(answer: Answer): Html {
 }
 
 /** The same as plain text. */
-export function answerText({ headline, summary, findings = [], next }: Answer): string {
-  return [headline, summary, ...findings, next && `Next: ${next}`].filter(Boolean).join(" ");
+export function answerText(answer: Answer): string {
+  const { headline, findings } = answerWording(answer);
+  return [headline, ...findings].join(" ");
 }

@@ -1,4 +1,4 @@
-import type { CheckRow } from "../../choose/broken_checks.ts";
+import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
 import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
 import { count, decimal, percent } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";

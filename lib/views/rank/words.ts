@@ -1,5 +1,5 @@
+import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
 import { MAY_HIDE_LOSS } from "../../analysis/compare/non_inferiority.ts";
-import type { CheckRow } from "../../choose/broken_checks.ts";
 import type { Obstacle, RankResult, Standing } from "../../choose/rank/rank.ts";
 import type { RankRow } from "../../choose/rank/rows.ts";
 import { count, dollars, integer, percent, plain, series } from "../../core/format.ts";

@@ -1,9 +1,17 @@
 import type { MissRateResult } from "../../analysis/size/miss_rate.ts";
 import type { SensitivityRow, SizeResult, SizeRow } from "../../analysis/size/size_holdout.ts";
-import { count, dollars, integer, percent, plain, series } from "../../core/format.ts";
+import { capitalized, count, dollars, integer, percent, plain, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
-import { amount, leftOutNotes, marginAbove } from "../scores.ts";
+import { sum } from "../../stats/descriptive.ts";
+import {
+  amount,
+  confidence,
+  difference,
+  exactAmount,
+  leftOutNotes,
+  marginAbove,
+} from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 /** With fewer development families than this, the prior is a large part of the planned noise. */
@@ -12,24 +20,26 @@ const FEW_FAMILIES = 15;
 /** A holdout's size in words. */
 export function wordSize(result: SizeResult): Wording {
   const { rows, settings, designs, missRate } = result;
+  const unit = unitName(result);
+  const [largest] = rows.toSorted((a, b) => b.families - a.families);
+  const each = rows.map((row) => `${integer(row.families)} for ${row.name}`);
+  const all = `${integer(sum(rows.map((row) => row.families)))} fresh ${unit}`;
   const sizes = rows.length === 1
-    ? count(rows[0].families, "family", "families") +
-      (settings.rows > 1 ? ` in each of ${settings.rows} rows` : "")
-    : series(
-      rows.map((row, i) => `${integer(row.families)}${i === 0 ? " families" : ""} for ${row.name}`),
-      4,
-    );
+    ? all + (settings.rows > 1 ? ` in each of ${settings.rows} banks` : "")
+    : rows.length <= 3
+    ? `${all} (${series(each)})`
+    : `${all} (the most, ${integer(largest.families)}, for ${largest.name})`;
   const assumed = settings.difference === 0
     ? "an equal candidate"
-    : `a candidate that differs by ${plain(settings.difference)}`;
-  const everyRow = settings.rows > 1 ? "every row " : "";
+    : `a candidate that is ${difference(settings.difference, settings)}`;
   return {
     title: "Holdout size",
-    headline: `The holdout needs ${sizes}, for ${assumed} to pass ${everyRow}` +
-      `${percent(settings.power)} of the time at a margin of ${plain(settings.margin)}.`,
+    headline: `A gate needs a holdout of ${sizes} for ${assumed} to pass ` +
+      `${percent(settings.power)} of the time, at a margin of ` +
+      `${exactAmount(settings.margin, settings)}.`,
     tone: "plain",
+    isDetail: true,
     findings: [
-      whyTextbookDiffers(result),
       ...settings.holdout === null
         ? []
         : rows.slice(0, 6).map((row) => whatHoldoutShows(row, result)),
@@ -38,7 +48,8 @@ export function wordSize(result: SizeResult): Wording {
     tables: sizeTables(result),
     notes: [
       ...sentences(
-        thinDevelopment(rows),
+        whyTextbookDiffers(result),
+        thinDevelopment(rows, unit),
         ...rows.filter((row) => row.reason).slice(0, 3).map((row) => `${row.name}: ${row.reason}.`),
         designs.length > 0 &&
           "The cheapest mix is advice: the parts of the noise are noisy themselves.",
@@ -48,18 +59,18 @@ export function wordSize(result: SizeResult): Wording {
           "For the cheapest mix of cases, wordings and repeats, give " +
             `${option("trialCost")} and ${option("caseCost")}.`,
         rows.length > 1 && rows.some((row) => row.name === "core") &&
-          "A gate asks for parity on core alone unless its contract lists more rows; " +
+          "A gate asks for parity on core alone unless its contract lists more; " +
             "parity rehearse sizes exactly those.",
         settings.proxy && "The noise is a proxy, from systems that stand in for those to be gated.",
-        "A family is one independent case, with any near-duplicates of it.",
+        unit === "families" && "A family is one independent case, with its near-duplicates.",
       ),
       ...leftOutNotes(result.denominators),
     ],
     method: [
       "The size is that of the score test, for the least favourable scores with the planned " +
       "variance. From development results, that variance is the uncentred mean square of family " +
-      "differences, plus half a family of total disagreement. Every row must pass, so each of K " +
-      "rows is sized for the K-th root of the power. Simulated power runs the kit's own bound on " +
+      "differences, plus half a family of total disagreement. Every bank must pass, so each of K " +
+      "is sized for the K-th root of the power. Simulated power runs the kit's own bound on " +
       "seeded holdouts of that size.",
     ],
   };
@@ -81,20 +92,25 @@ export function wordMissRate(result: MissRateResult): Wording {
 }
 
 function missRateSentences({ rows, settings }: MissRateResult): string[] {
-  const confidence = `with ${plain(100 * (1 - settings.alpha))}% confidence`;
+  const sure = `with ${confidence(settings.alpha)}`;
   return rows.map(({ cases, upper, wanted }) => {
     const evidence = `${count(cases, "adverse case")} and no miss`;
     return wanted === null
-      ? `${evidence} put the miss rate below ${percent(upper, 1)}, ${confidence}.`
-      : `To put the miss rate below ${plain(100 * wanted)}% ${confidence} takes ${evidence}.`;
+      ? `${evidence} put the miss rate below ${percent(upper, 1)}, ${sure}.`
+      : `To put the miss rate below ${plain(100 * wanted)}% ${sure} takes ${evidence}.`;
   });
 }
 
-function thinDevelopment(rows: readonly SizeRow[]): string | undefined {
+/** Families are spoken of only where they group cases. */
+function unitName({ rows }: SizeResult): "families" | "cases" {
+  return rows.some((row) => row.cases > row.families) ? "families" : "cases";
+}
+
+function thinDevelopment(rows: readonly SizeRow[], unit: string): string | undefined {
   const thin = rows.filter((row) => (row.developmentFamilies ?? Infinity) < FEW_FAMILIES);
   if (thin.length === 0) return undefined;
   const names = series(thin.map((row) => row.name));
-  return `With under ${FEW_FAMILIES} development families, ${names} ` +
+  return `With under ${FEW_FAMILIES} development ${unit}, ${names} ` +
     `${thin.length > 1 ? "are" : "is"} sized mostly from a prior guess. Run more cases first.`;
 }
 
@@ -102,28 +118,31 @@ function whyTextbookDiffers({ rows, settings }: SizeResult): string {
   const reasons = sentences(
     "assumes smooth scores with a known SD",
     rows.some((row) => row.cases > row.families) && "counts near-duplicates as independent",
-    settings.rows > 1 && "sizes each row alone",
+    settings.rows > 1 && "sizes each bank alone",
   );
-  const pairs = series(rows.map((row) => integer(row.textbookPairs)), 4);
+  const pairs = integer(sum(rows.map((row) => row.textbookPairs)));
   return `The textbook formula says ${pairs} pairs: it ` +
     `${series(reasons)}, while a test that can be trusted must also rule out rare total failures ` +
     "that a small sample never meets.";
 }
 
-function whatHoldoutShows(row: SizeRow, { rows, settings }: SizeResult): string {
+function whatHoldoutShows(row: SizeRow, result: SizeResult): string {
+  const { rows, settings } = result;
   const opening = rows.length > 1 ? `On ${row.name}, a` : "A";
-  const holdout = `${opening} holdout of ${integer(settings.holdout)} families`;
+  const holdout = `${opening} holdout of ${integer(settings.holdout)} ${unitName(result)}`;
   if (row.smallestMargin === null) return `${holdout} is too small to show any margin.`;
   const margin = marginAbove(row.smallestMargin, settings);
   return `${holdout} can show a margin of ${margin}, and none smaller.`;
 }
 
-function sizeTables({ rows, settings, sensitivity, designs }: SizeResult): TableView[] {
+function sizeTables(result: SizeResult): TableView[] {
+  const { rows, settings, sensitivity, designs } = result;
+  const units = capitalized(unitName(result));
   const isGiven = settings.source === "sd";
-  const name = { Row: rows.length > 1 && ((row: { name: string }) => row.name) };
+  const name = { Bank: rows.length > 1 && ((row: { name: string }) => row.name) };
   const labels = { sd: "SD", margin: "Margin", power: "Power" };
   const change = ({ input, value, families }: SensitivityRow): string =>
-    `${input === "power" ? percent(value) : plain(value, 3)} → ` +
+    `${input === "power" ? percent(value) : amount(value, settings)} → ` +
     (families === null ? "none" : integer(families));
   const changes = rollup(
     sensitivity,
@@ -132,9 +151,9 @@ function sizeTables({ rows, settings, sensitivity, designs }: SizeResult): Table
   );
   return [
     ...tableView("Recommended size", rows, {
-      Row: (row) => row.name,
-      Families: (row) => integer(row.families),
-      Cases: !isGiven && ((row) => integer(row.cases)),
+      ...name,
+      Families: units === "Families" && ((row) => integer(row.families)),
+      Cases: (row) => integer(row.cases),
       Textbook: (row) => integer(row.textbookPairs),
       "Planned SD": (row) => amount(row.sd, settings),
       "Power": (row) => percent(row.power),
@@ -143,14 +162,14 @@ function sizeTables({ rows, settings, sensitivity, designs }: SizeResult): Table
       "Smallest margin": settings.holdout !== null && rows.length > 6 &&
         ((row) => amount(row.smallestMargin, settings)),
     }),
-    ...tableView("Families needed if one input were otherwise", changes, {
+    ...tableView(`${units} needed if one input were otherwise`, changes, {
       ...name,
       Input: (row) => labels[row.input],
-      "Value → families": (row) => row.steps.map(change).join(",  "),
+      "Value → size": (row) => row.steps.map(change).join(",  "),
     }, { isDetail: true }),
     ...tableView("Cheapest mix", designs, {
       ...name,
-      Families: (row) => integer(row.families),
+      Families: units === "Families" && ((row) => integer(row.families)),
       Cases: (row) => integer(row.cases),
       Wordings: (row) => integer(row.variants),
       Repeats: (row) => integer(row.repeats),

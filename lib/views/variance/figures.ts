@@ -1,13 +1,13 @@
 import * as Plot from "@observablehq/plot";
 import type { VarianceResult } from "../../analysis/variance/paired_variance.ts";
-import { percent, plain } from "../../core/format.ts";
+import { percent } from "../../core/format.ts";
 import { smallest } from "../../core/order.ts";
 import type { VarianceComponents } from "../../stats/sizing/variance_components.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { type Figure, shortened } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { stackedBars } from "../plots/stacked_bars.ts";
-import { amount } from "../scores.ts";
+import { amount, differenceAxis } from "../scores.ts";
 import { componentShares, LEVELS } from "./words.ts";
 
 const MOST_HISTOGRAMS = 6;
@@ -42,10 +42,9 @@ function histograms({ rows: all, settings }: VarianceResult): Figure[] {
   const color = ({ x }: { x: number }): string =>
     x === 0 ? COLORS.plain : x > 0 !== settings.lowerIsBetter ? COLORS.good : COLORS.bad;
   return [{
-    caption: "The share of cases at each difference. The candidate does worse to the " +
-      `${settings.lowerIsBetter ? "right" : "left"} of zero; the wider the spread, the ` +
-      "larger the holdout." +
-      (all.length > MOST_HISTOGRAMS ? " These are the rows with the most cases." : ""),
+    caption:
+      "The share of cases at each difference. The wider the spread, the more cases a decision takes." +
+      (all.length > MOST_HISTOGRAMS ? " These have the most cases." : ""),
     description: rows.map((row) => `${row.name}: SD ${amount(row.sd, settings)}`).join("; "),
     plot: (width) => ({
       height: 70 + rows.length * (rows.length > 1 ? 90 : 140),
@@ -54,12 +53,12 @@ function histograms({ rows: all, settings }: VarianceResult): Figure[] {
       fy: { axis: null, padding: 0.2 },
       x: {
         domain: [-reach, reach],
-        label: "Candidate minus incumbent, per case",
+        label: differenceAxis(settings).axis,
         labelAnchor: "center",
         labelArrow: false,
         labelOffset: 38,
         ticks: width > 500 ? 9 : 5,
-        tickFormat: (value: number) => plain(value),
+        tickFormat: differenceAxis(settings).format,
       },
       y: {
         label: null,

@@ -3,7 +3,7 @@ import { decimal, integer, percent, series, UNKNOWN } from "../../core/format.ts
 import { option } from "../../core/notice.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { VarianceComponents } from "../../stats/sizing/variance_components.ts";
-import { amount, boundsHeader, interval, leftOutNotes, rowHeader, score } from "../scores.ts";
+import { amount, boundsHeader, interval, leftOutNotes, rowHeader } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 
 /** The levels of noise, from the top: what each is called, and what lessens it. */
@@ -45,14 +45,15 @@ export function componentShares(
 
 /** The noise of the paired difference in words. */
 export function wordVariance({ rows, settings, denominators, proxy }: VarianceResult): Wording {
-  const measured = rows.filter((row) => row.sd !== null);
+  const measured = rows.filter((row) => row.sd !== null).sort((a, b) => b.sd! - a.sd!);
   const sds = measured.map((row) =>
     amount(row.sd, settings) + (rows.length > 1 ? ` on ${row.name}` : "")
   );
   const hasParts = rows.some(({ components: { family: _, ...below } }) =>
     Object.values(below).some((part) => part !== null)
   );
-  const name = { [rowHeader(settings.by)]: (row: VarianceRow) => row.name };
+  const name = { [rowHeader(settings.by)]: rows.length > 1 && ((row: VarianceRow) => row.name) };
+  const hasFamilies = rows.some((row) => row.families < row.cases);
   const parts = Object.entries(LEVELS).map(([key, { label }]) => [label, (row: VarianceRow) => {
     const level = key as keyof VarianceComponents;
     const variance = row.components[level];
@@ -65,8 +66,9 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
     headline: measured.length === 0
       ? "Too few cases pair to measure the noise."
       : `From case to case, the difference between ${settings.candidate} and ` +
-        `${settings.incumbent} has an SD of ${series(sds, 4)}.`,
+        `${settings.incumbent} varies by a standard deviation (SD) of ${series(sds, 4)}.`,
     tone: "plain",
+    isDetail: true,
     findings: measured.length > 6
       ? []
       : measured.flatMap((row) => mainSource(row, rows.length > 1)),
@@ -75,10 +77,10 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
         ...name,
         SD: (row) => amount(row.sd, settings),
         [boundsHeader(settings.alpha)]: (row) =>
-          interval({ lower: row.sdLower, upper: row.sdUpper }, (end) => score(end, settings)),
+          interval({ lower: row.sdLower, upper: row.sdUpper }, (end) => amount(end, settings)),
         Cases: (row) => integer(row.cases),
-        Families: (row) => integer(row.families),
-        Effective: (row) => decimal(row.effectiveFamilies, 1),
+        Families: hasFamilies && ((row) => integer(row.families)),
+        Effective: hasFamilies && ((row) => decimal(row.effectiveFamilies, 1)),
       }),
       ...tableView("Where the noise comes from: SD / share of variance", hasParts ? rows : [], {
         ...name,
@@ -87,9 +89,6 @@ export function wordVariance({ rows, settings, denominators, proxy }: VarianceRe
     ],
     notes: [
       ...sentences(
-        !hasParts &&
-          "To split the noise into its parts, give repeats (a trial column), wordings " +
-            "(variant) or families (family).",
         hasParts && rows.some((row) => Object.values(row.components).includes(null)) &&
           "A dash is not estimable: nothing at that level was repeated, so its noise is " +
             "counted in the level above.",

@@ -1,11 +1,11 @@
-import { byText } from "../core/order.ts";
-import { type CheckCounts, isBeyondNoise, isLost } from "../stats/check_noise.ts";
-import { type ByArm, byArm } from "../trials/pairing/arms.ts";
-import { labelColumn } from "../table/frame.ts";
-import { caseId, type Scored, systemRows } from "../trials/scoring/scored.ts";
-import { isExcluded, isOk } from "../trials/schema/status.ts";
-import { tallySystem } from "../trials/scoring/tally.ts";
-import { NO, YES } from "../trials/schema/trial_schema.ts";
+import { byText } from "../../core/order.ts";
+import { type CheckCounts, isBeyondNoise, isLost } from "../../stats/check_noise.ts";
+import { type Frame, labelColumn } from "../../table/frame.ts";
+import { type ByArm, byArm } from "../../trials/pairing/arms.ts";
+import { isExcluded, isOk } from "../../trials/schema/status.ts";
+import { NO, YES } from "../../trials/schema/trial_schema.ts";
+import { caseId, type Scored, systemRows } from "../../trials/scoring/scored.ts";
+import { tallySystem } from "../../trials/scoring/tally.ts";
 
 /** A named check on which a candidate falls behind the incumbent somewhere. */
 export interface CheckRow {
@@ -36,12 +36,12 @@ export function brokenChecks(
   { alpha, only }: { alpha: number; only?: (c: number) => boolean },
 ): Found[] {
   const caseOf = scored.layout.cases.codes;
-  const columns = [...scored.frame.columns.keys()].filter((name) => name.startsWith("check."));
+  const columns = checkColumns(scored.frame);
   const answered = tallySystem(scored, systems.candidate).scored;
   const ids = (variants: number[]): string[] =>
     [...new Set(variants.map((v) => caseId(scored, caseOf[v])))].sort(byText);
 
-  return columns.sort(byText).flatMap((column): Found[] => {
+  return columns.flatMap((column): Found[] => {
     const { incumbent, candidate } = byArm((arm) => countCheck(scored, systems[arm], column));
     const cells: CheckCounts[] = [];
     const lost: number[] = [];
@@ -77,8 +77,13 @@ export function brokenChecks(
   });
 }
 
+/** The names of the `check.NAME` columns, in order. */
+export function checkColumns({ columns }: Frame): string[] {
+  return [...columns.keys()].filter((name) => name.startsWith("check.")).sort(byText);
+}
+
 /** Per variant. An output failure fails a check that it leaves blank. */
-function countCheck(
+export function countCheck(
   scored: Scored,
   system: string,
   column: string,

@@ -1,0 +1,94 @@
+/** Things that happen in a trial, and in one system's more often: these are paired tests. */
+
+import { byText } from "../../core/order.ts";
+import { chanceOfExcess } from "../../stats/association.ts";
+import { mean } from "../../stats/descriptive.ts";
+import { labelColumn } from "../../table/frame.ts";
+import { type Arm, ARMS, byArm, otherArm } from "../../trials/pairing/arms.ts";
+import { eventColumns, readCount } from "../../trials/pairing/events.ts";
+import type { Pairs } from "../../trials/pairing/pairs.ts";
+import { hasAnswer, isExcluded, isOk, statusName } from "../../trials/schema/status.ts";
+import { NO } from "../../trials/schema/trial_schema.ts";
+import { parseToolsCalled } from "../../trials/transcript.ts";
+import { checkColumns } from "../compare/broken_checks.ts";
+import { meanOfRows, type Pattern } from "./pattern.ts";
+
+/** More different names than this are not tools. */
+const MOST_TOOLS = 200;
+
+/** Checks that fail more often. */
+export function failingChecks(pairs: Pairs): Pattern[] {
+  const { frame, quality } = pairs.scored;
+  return checkColumns(frame).flatMap((column) => {
+    const { codes } = labelColumn(frame, column)!;
+    const fails = (row: number): number =>
+      codes[row] === 0 || isExcluded(frame.status[row]) ? NaN : Number(codes[row] === NO);
+    const name = column.slice("check.".length);
+    const repeatsScore = quality.every((score, row) => !(Math.abs(1 - fails(row) - score) > 0));
+    return { ...risesIn("candidate", pairs, fails), type: "check", name, repeatsScore };
+  });
+}
+
+/** Blocking events that occur more often. */
+export function moreEvents(pairs: Pairs, blocking?: readonly string[]): Pattern[] {
+  const { frame } = pairs.scored;
+  return eventColumns(frame, blocking).map((name) => {
+    const column = frame.columns.get(name)!;
+    const occurs = (row: number): number => Math.sign(readCount(`${column.at(row)}`));
+    return { ...risesIn("candidate", pairs, occurs), type: "event", name };
+  });
+}
+
+/** Failed calls and bad outputs that occur more often, by status. */
+export function moreFailures(pairs: Pairs): Pattern[] {
+  const { status } = pairs.scored.frame;
+  return [...new Set(status.filter((code) => !isOk(code)))].map((code) => ({
+    ...risesIn("candidate", pairs, (row) => Number(status[row] === code)),
+    type: "status",
+    name: statusName(code),
+  }));
+}
+
+/** Tools that one system calls in more of its trials than the other does. */
+export function toolRates(pairs: Pairs): Pattern[] {
+  const column = labelColumn(pairs.scored.frame, "tools_called");
+  if (!column) return [];
+  const lists = column.values.map((cell) => parseToolsCalled(`${cell ?? ""}`));
+  // People leave the cell blank for no tool, unless another row says "none" for that.
+  const isBlankUnknown = lists.some((list, code) => code > 0 && list.every(isNone));
+  const tools = [...new Set(lists.flat())].filter((name) => !isNone(name)).sort(byText);
+  return tools.slice(0, MOST_TOOLS).flatMap((name) => {
+    const calls = lists.map((list, code) =>
+      code === 0 && isBlankUnknown ? NaN : Number(list.includes(name))
+    );
+    const { status } = pairs.scored.frame;
+    const isCalled = (row: number): number =>
+      hasAnswer(status[row]) ? calls[column.codes[row]] : NaN;
+    return ARMS.map((arm): Pattern => ({
+      ...risesIn(arm, pairs, isCalled),
+      type: "tool",
+      name,
+      value: arm === "candidate" ? "more" : "less",
+    }));
+  });
+}
+
+/** Tests whether something happens more often in this system's trials than in the other's. */
+export function risesIn(
+  arm: Arm,
+  pairs: Pairs,
+  happens: (row: number) => number,
+): Pick<Pattern, "levels" | "has" | "chance"> {
+  const rates = byArm((each) => meanOfRows(pairs, each, happens));
+  const other = rates[otherArm(arm)];
+  const excess = rates[arm].map((rate, c) => rate - other[c]);
+  return {
+    levels: byArm((each) => mean(rates[each].filter((_, c) => !Number.isNaN(excess[c])))),
+    has: (c) => excess[c] > 0,
+    chance: chanceOfExcess(excess, pairs.scored.layout.families),
+  };
+}
+
+function isNone(name: string): boolean {
+  return name === "none";
+}

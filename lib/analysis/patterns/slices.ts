@@ -1,0 +1,127 @@
+/** Kinds of case on which the candidate falls further behind than on the rest. */
+
+import { chanceOfExcess, chancesOfShortfall } from "../../stats/association.ts";
+import { mean } from "../../stats/descriptive.ts";
+import { firstItems } from "../../table/codes.ts";
+import { Labels } from "../../table/columns.ts";
+import { labelColumn, numberColumn } from "../../table/frame.ts";
+import { ruleFor } from "../../table/schema.ts";
+import { agreedValues } from "../../trials/check/case_columns.ts";
+import { byArm } from "../../trials/pairing/arms.ts";
+import type { Pairs } from "../../trials/pairing/pairs.ts";
+import { holdsFreeText } from "../../trials/schema/privacy.ts";
+import { isOk } from "../../trials/schema/status.ts";
+import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
+import type { Scored } from "../../trials/scoring/scored.ts";
+import { meanPerCase } from "../../trials/scoring/tally.ts";
+import { hasShortAnswers } from "./answers.ts";
+import { meanOfRows, type Pattern } from "./pattern.ts";
+
+/** The usual names of columns that sort cases into kinds, besides the kit's own. */
+export const SLICE_NAMES =
+  /^(meta(data)?\.\w+|(\w+_)?(language|lang|locale|topic|category|domain|subject|difficulty|segment|intent|channel|tier|plan|region|country|source|type|tag|slice|group|dataset|product|level|feature))$/;
+
+/** The columns that give an answer's length, where its text is not at hand. */
+export const LENGTH_COLUMN = "output_tokens";
+
+/** An answer is much shorter or longer from this ratio on. */
+export const LENGTH_RATIO = 1.5;
+
+const OWN_SLICES = ["bank", "condition", "request_type", "adverse"];
+const MOST_VALUES = 500;
+const MOST_WORDINGS = 20;
+
+/** The kit's own columns that sort cases into kinds, with a value for each case of the layout. */
+export function ownSlices({ frame, layout }: Scored): Labels[] {
+  return OWN_SLICES.flatMap((name) => frame.caseColumns.get(name)?.pick(layout.ids) ?? []);
+}
+
+/** Each value of each column that sorts cases. A column that may be private is passed over. */
+export function weakSlices(pairs: Pairs): Pattern[] {
+  const { frame, layout } = pairs.scored;
+  const usual = [...frame.columns.values()].flatMap((column) => {
+    const isWanted = column.name === layout.by || SLICE_NAMES.test(column.name);
+    if (!(column instanceof Labels) || !isWanted || ruleFor(TRIAL_SCHEMA, column.name)) return [];
+    const agreed = agreedValues(column, frame.cases);
+    const isPrivate = column.name !== layout.by && holdsFreeText(column.values);
+    return "perKey" in agreed && !isPrivate ? agreed.perKey.pick(layout.ids) : [];
+  });
+  return [...ownSlices(pairs.scored), ...usual]
+    .filter(({ count }) => count <= MOST_VALUES)
+    .flatMap((column) => slicesOf(pairs, column))
+    .concat(weakWordings(pairs));
+}
+
+/** Cases in which the candidate's answer is much shorter, or much longer, than the incumbent's. */
+export function lengthSlices(pairs: Pairs): Pattern[] {
+  const { frame } = pairs.scored;
+  const outputs = labelColumn(frame, "output");
+  const tokens = numberColumn(frame, LENGTH_COLUMN);
+  if (outputs ? hasShortAnswers(outputs) : !tokens) return [];
+  const lengthOf = (row: number): number => {
+    if (!isOk(frame.status[row])) return NaN;
+    return outputs ? `${outputs.at(row) ?? ""}`.length || NaN : tokens![row];
+  };
+  const { incumbent, candidate } = byArm((arm) => meanOfRows(pairs, arm, lengthOf));
+  const codes = Int32Array.from(candidate, (length, c) => {
+    if (length * LENGTH_RATIO <= incumbent[c]) return 1;
+    return length >= incumbent[c] * LENGTH_RATIO ? 2 : 0;
+  });
+  return slicesOf(pairs, new Labels("length", codes, [null, "shorter", "longer"]))
+    .map(({ value, ...pattern }) => ({ ...pattern, type: "length", name: value! }));
+}
+
+function slicesOf(pairs: Pairs, column: Labels): Pattern[] {
+  const { difference } = pairs;
+  const { codes, count } = column;
+  const cases = new Int32Array(count);
+  const totals = byArm(() => new Float64Array(count));
+  for (let c = 0; c < codes.length; c++) {
+    if (Number.isNaN(difference[c])) continue;
+    cases[codes[c]]++;
+    totals.incumbent[codes[c]] += pairs.incumbent.quality[c];
+    totals.candidate[codes[c]] += pairs.candidate.quality[c];
+  }
+  if (cases.filter(Boolean).length < 2) return [];
+  const chances = chancesOfShortfall(difference, column, pairs.scored.layout.families);
+  return column.values.flatMap((value, code): Pattern[] => {
+    if (value === null || cases[code] === 0) return [];
+    const levels = byArm((arm) => totals[arm][code] / cases[code]);
+    return [{
+      type: "slice",
+      name: column.name,
+      value: `${value}`,
+      levels,
+      has: (c) => codes[c] === code && !Number.isNaN(difference[c]),
+      // A slice that only gains less than the rest holds no loss.
+      chance: levels.candidate < levels.incumbent ? chances[code] : 1,
+    }];
+  });
+}
+
+/** Each wording against the other wordings of the same cases. */
+function weakWordings({ scored, tallies, difference }: Pairs): Pattern[] {
+  const column = labelColumn(scored.frame, "variant");
+  if (!column || scored.layout.isFlat || column.count > MOST_WORDINGS) return [];
+  const { codes, values } = column.pick(firstItems(scored.layout.variants));
+  return values.flatMap((value, code): Pattern[] => {
+    const quality = byArm((arm) => {
+      const { sum, scored: trials } = tallies[arm];
+      return meanPerCase(scored, (v) => codes[v] === code ? sum[v] / trials[v] : NaN);
+    });
+    const own = quality.candidate.map((score, c) => score - quality.incumbent[c]);
+    const levels = byArm((arm) => mean(quality[arm].filter((_, c) => !Number.isNaN(own[c]))));
+    if (value === null || Number.isNaN(levels.candidate)) return [];
+    const shortfall = own.map((gain, c) => difference[c] - gain);
+    return [{
+      type: "slice",
+      name: "variant",
+      value: `${value}`,
+      levels,
+      has: (c) => own[c] < 0,
+      chance: levels.candidate < levels.incumbent
+        ? chanceOfExcess(shortfall, scored.layout.families)
+        : 1,
+    }];
+  });
+}

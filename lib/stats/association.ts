@@ -1,0 +1,64 @@
+/**
+ * One-sided tests for exploring many patterns. Each divides a sum by the root of its families'
+ * squared sums, so a few families cannot make a pattern, however large their values.
+ */
+
+import { type Codes, combine, firstItems } from "../table/codes.ts";
+import { mean, sum } from "./descriptive.ts";
+import { betaCdf, normalCdf } from "./distributions.ts";
+
+/**
+ * The chance of a sum this far above 0 if each family's sign were a coin's: a sign-flip test by
+ * its normal approximation, which is McNemar's on yes-or-no pairs.
+ */
+export function chanceOfExcess(perCase: ArrayLike<number>, families: Codes): number {
+  const sums = new Float64Array(families.count);
+  for (let c = 0; c < perCase.length; c++) sums[families.codes[c]] += perCase[c] || 0;
+  let squares = 0;
+  for (const value of sums) squares += value ** 2;
+  return squares === 0 ? 1 : normalCdf(-sum(sums) / Math.sqrt(squares));
+}
+
+/**
+ * For each slice of the cases, the chance that its mean is this far below that of the rest if the
+ * slices did not matter. The variance is the larger of the cluster-robust one and the one that
+ * shuffling families would give. NaN values are left out.
+ */
+export function chancesOfShortfall(
+  perCase: Float64Array,
+  slices: Codes,
+  families: Codes,
+): Float64Array {
+  const known = perCase.filter((value) => !Number.isNaN(value));
+  const centre = mean(known);
+  const cells = combine(families, slices);
+  const ofFamily = new Float64Array(families.count);
+  const ofCell = new Float64Array(cells.count);
+  const cases = new Float64Array(slices.count);
+  for (let c = 0; c < perCase.length; c++) {
+    if (Number.isNaN(perCase[c])) continue;
+    ofFamily[families.codes[c]] += perCase[c] - centre;
+    ofCell[cells.codes[c]] += perCase[c] - centre;
+    cases[slices.codes[c]]++;
+  }
+  const excess = new Float64Array(slices.count);
+  const squares = new Float64Array(slices.count);
+  const products = new Float64Array(slices.count);
+  firstItems(cells).forEach((c, cell) => {
+    excess[slices.codes[c]] += ofCell[cell];
+    squares[slices.codes[c]] += ofCell[cell] ** 2;
+    products[slices.codes[c]] += ofCell[cell] * ofFamily[families.codes[c]];
+  });
+  const allSquares = sum(ofFamily.map((value) => value ** 2));
+  return excess.map((total, s) => {
+    const share = cases[s] / known.length;
+    const robust = squares[s] - 2 * share * products[s] + share ** 2 * allSquares;
+    const variance = Math.max(robust, share * (1 - share) * allSquares);
+    return variance > 1e-12 ? normalCdf(total / Math.sqrt(variance)) : 1;
+  });
+}
+
+/** The exact chance of `events` or more in so many independent draws at this rate. */
+export function chanceOfAtLeast(events: number, draws: number, rate: number): number {
+  return events === 0 || rate >= 1 ? 1 : betaCdf(rate, events, draws - events + 1);
+}

@@ -1,0 +1,120 @@
+import type { PatternRow, PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
+import { quote } from "../../core/error.ts";
+import { capitalized, count, integer, percent, series } from "../../core/format.ts";
+import { option } from "../../core/notice.ts";
+import type { Arm } from "../../trials/pairing/arms.ts";
+import { confidence, score, type Unit } from "../scores.ts";
+import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
+
+/** What the losses share, in words. */
+export function wordPatterns(result: PatternsResult): Wording {
+  const { rows, settings, denominators: { lost, cases, looked } } = result;
+  const survivors = rows.filter(({ survives }) => survives);
+  const losses = `${settings.candidate} lost ${integer(lost)} of ${count(cases, "case")}`;
+  return {
+    title: "What the losses share",
+    headline: survivors.length > 0
+      ? `${losses}. ${patternSentence(survivors[0], result)}`
+      : lost === 0
+      ? `${settings.candidate} lost none of ${count(cases, "case")}.`
+      : `${losses}, and nothing that they share stands out from chance.`,
+    tone: "plain",
+    findings: survivors.slice(1, 4).map((row) => patternSentence(row, result)),
+    tables: [
+      ...patternTable("Patterns that stand out from chance", survivors, result),
+      ...patternTable("Leads that chance could explain", rows.slice(survivors.length), result)
+        .map((table) => ({ ...table, isDetail: true })),
+    ],
+    notes: sentences(
+      `Standing out allows for the ${count(looked, "pattern")} looked at, with ` +
+        `${confidence(settings.alpha)}. A pattern goes with the losses, and need not cause them.`,
+      survivors.some(({ type, answers }) => type === "answer" && !answers) &&
+        `Answers are private, and are named only with ${option("evidence")}.`,
+    ),
+    method: [
+      "Checks, events, statuses and tools are compared between the systems by a sign-flip test " +
+      "over families. A kind of case, or a length, is compared with the other cases. A change " +
+      "of answer is compared with wrong answers drawn at random, and with the wins. Each sort " +
+      "has an equal share of the error rate, which its patterns share in turn. Those that " +
+      "survive are ordered by their correlation with being lost.",
+    ],
+  };
+}
+
+/** The strongest pattern for a first screen, unless that has told of it already. */
+export function strongestPattern(
+  result: PatternsResult,
+  isTold: (row: PatternRow) => boolean,
+): string | undefined {
+  const [first] = result.rows;
+  return first?.survives && !isTold(first) ? patternSentence(first, result) : undefined;
+}
+
+function patternSentence(row: PatternRow, { settings, denominators }: PatternsResult): string {
+  const { type, name, value, answers, lost } = row;
+  const ofLosses = `${integer(lost)} of the ${count(denominators.lost, "lost case")}`;
+  const rates = `${level(row, "candidate", settings)} of its trials against ` +
+    `${level(row, "incumbent", settings)} of ${settings.incumbent}'s`;
+  const among = lost > 0 ? `, and in ${ofLosses}` : "";
+  const there = `${level(row, "candidate", settings)} there, and ${settings.incumbent} ` +
+    level(row, "incumbent", settings);
+  switch (type) {
+    case "check":
+      return `It fails the check ${name} more often: in ${rates}${among}.`;
+    case "event":
+      return `It has ${name} more often: in ${rates}${among}.`;
+    case "status":
+      return `It ends in the status ${name} more often: in ${rates}${among}.`;
+    case "tool":
+      return `It calls ${name} ${value} often: in ${rates}` +
+        (lost > 0 ? `. That is so in ${ofLosses}.` : ".");
+    case "slice":
+      return `The losses gather where ${name} is ${value}, with ${ofLosses}: it scores ${there}.`;
+    case "length":
+      return `It loses where its answer is much ${name}, as in ${ofLosses}: it scores ${there}.`;
+    case "answer":
+      return `${capitalized(answerChange(answers))} in ${ofLosses}, such as ${
+        series(row.examples)
+      }.`;
+  }
+}
+
+function patternTable(
+  caption: string,
+  rows: readonly PatternRow[],
+  result: PatternsResult,
+): TableView[] {
+  const { settings, denominators } = result;
+  return tableView(caption, rows, {
+    Pattern: patternName,
+    Incumbent: (row) => level(row, "incumbent", settings),
+    Candidate: (row) => level(row, "candidate", settings),
+    "Lost cases": (row) => `${integer(row.lost)} of ${integer(denominators.lost)}`,
+    "Such as": (row) => row.examples.join(", "),
+  });
+}
+
+function patternName({ type, name, value, answers }: PatternRow): string {
+  return {
+    check: `Fails ${name}`,
+    event: `Has ${name}`,
+    status: `Ends in ${name}`,
+    tool: `Calls ${name}`,
+    slice: `Score where ${name} is ${value}`,
+    length: `Score where its answer is much ${name}`,
+    answer: capitalized(answerChange(answers)),
+  }[type];
+}
+
+function answerChange(answers: PatternRow["answers"]): string {
+  if (!answers) return "the same wrong answer recurs";
+  return answers.from === null
+    ? `it gives the new answer ${quote(answers.to)}`
+    : `the answer ${quote(answers.from)} turned into ${quote(answers.to)}`;
+}
+
+function level(row: PatternRow, arm: Arm, unit: Unit): string {
+  return row.type === "slice" || row.type === "length"
+    ? score(row[arm], unit)
+    : percent(row[arm], 1);
+}
