@@ -9,6 +9,7 @@ import {
 import { passRates } from "../scripts/calibrate/pass_rates.ts";
 import { breakDelays, falseAlarmRate, peekingPassRates } from "../scripts/calibrate/peeking.ts";
 import { enoughFamilies, planShares } from "../scripts/calibrate/plans.ts";
+import { patternRates, PLANTS } from "../scripts/calibrate/planted_patterns.ts";
 import { SHAPES } from "../scripts/calibrate/shapes.ts";
 import { promotionRate } from "../scripts/calibrate/whole_gate.ts";
 import { near } from "./support.ts";
@@ -69,4 +70,11 @@ Deno.test("peeking does not raise false passes", () => {
 Deno.test("the whole gate promotes an equal candidate, and seldom a worse one", () => {
   ok(promotionRate("equal, at half the cost", 60) > 0.8);
   ok(promotionRate("a margin worse, with a tenth of its failures as timeouts", 400) <= 0.07);
+});
+
+Deno.test("a planted cause is named first, and with none planted a pattern is seldom claimed", () => {
+  for (const [name, plant] of Object.entries(PLANTS)) {
+    const { first, claimed } = patternRates(name, 100);
+    ok(plant ? first >= 0.9 : claimed <= 0.05, `${name}: ${first} first, ${claimed} claimed`);
+  }
 });

@@ -3,8 +3,8 @@
 import { listOf, ParityError, quote } from "../core/error.ts";
 import { option } from "../core/notice.ts";
 import { requireNumber } from "../core/options.ts";
-import { isSameName } from "../gate/contract/contract.ts";
 import { sum } from "../stats/descriptive.ts";
+import { isSameName } from "../table/cells.ts";
 import { type Group, groupCases } from "../trials/scoring/groups.ts";
 import type { Scored } from "../trials/scoring/scored.ts";
 

@@ -51,6 +51,11 @@ export function dollars(value: number | null): string {
   return `$${value.toFixed(digits).replace(/(\.\d\d+?)0+$/, "$1")}`;
 }
 
+/** An estimate in US dollars, with no cents from $10 up. */
+export function roughDollars(value: number): string {
+  return value >= 10 ? `$${integer(value)}` : dollars(value);
+}
+
 /** Milliseconds in the unit that suits their size. */
 export function duration(milliseconds: number | null): string {
   if (milliseconds === null) return UNKNOWN;

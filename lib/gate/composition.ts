@@ -1,9 +1,10 @@
 import { byText } from "../core/order.ts";
 import { sum } from "../stats/descriptive.ts";
+import { isSameName } from "../table/cells.ts";
 import { encode } from "../table/codes.ts";
-import { type Contract, isSameName } from "./contract/contract.ts";
-import type { CaseFacts } from "./evidence/evidence.ts";
+import type { Contract } from "./contract/contract.ts";
 import { caseGroups } from "./contract/parity_rows.ts";
+import type { CaseFacts } from "./evidence/evidence.ts";
 
 /** One request type, in production and in the holdout's parity rows. */
 export interface CompositionRow {

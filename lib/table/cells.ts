@@ -115,3 +115,8 @@ export function oneOf(
 export function nameOr(words: readonly string[]): (text: string) => string {
   return (text) => words.find((word) => word === fixedWord(text)) ?? text;
 }
+
+/** Whether a name in a contract or an option means this label, however either was typed. */
+export function isSameName(a: string, b: string): boolean {
+  return a === b || fixedWord(a) === fixedWord(b);
+}

@@ -29,6 +29,17 @@ export const RESULT_CELLS: Record<ParityResult, { text: string; tone: Tone }> = 
   inconclusive: { text: "not settled", tone: "open" },
 };
 
+/** A row's result. One that is shown worse says so, whichever side of the margin it is on. */
+export function resultCell(
+  { result, isWorse }: { result: ParityResult; isWorse?: boolean },
+): { text: string; tone: Tone } {
+  if (!isWorse || result === "inferior") return RESULT_CELLS[result];
+  return {
+    text: result === "inconclusive" ? "worse, near margin" : "worse, in margin",
+    tone: "open",
+  };
+}
+
 /** Whether a mean of these scores is a share of the trials, to be read in percent. */
 export function isRate({ range, isGraded }: Unit): boolean {
   return range[0] === 0 && range[1] === 1 && !isGraded;

@@ -16,6 +16,7 @@ import {
 import { type Cell, type PassRates, passRates } from "./pass_rates.ts";
 import { breakDelays, falseAlarmRate, peekingPassRates, TRAFFIC } from "./peeking.ts";
 import { enoughFamilies, planShares } from "./plans.ts";
+import { patternRates, PLANTS } from "./planted_patterns.ts";
 import { FAMILY_SIZES, SHAPES } from "./shapes.ts";
 import { promotionRate, TRUTHS } from "./whole_gate.ts";
 
@@ -263,8 +264,32 @@ function verdicts(): string {
     );
 }
 
+function patterns(): string {
+  const found = Object.entries(PLANTS).map(([name, plant]) => ({
+    name,
+    plant,
+    ...patternRates(name, 2000),
+  }));
+  const planted = found.filter(({ plant }) => plant);
+  const unplanted = found.filter(({ plant }) => !plant);
+  const isMet = planted.every(({ first }) => first >= 0.9) &&
+    unplanted.every(({ claimed }) => claimed <= 0.05);
+  return [
+    markdownTable(
+      ["Planted", "Named first, %", "Any pattern claimed, %"],
+      found.map((
+        { name, plant, first, claimed },
+      ) => [name, plant ? tenths(first) : "", tenths(claimed)]),
+    ),
+    `The bars of 90% named first, and 5% claimed with no cause planted, are ${
+      bar("patterns", isMet)
+    }.`,
+  ].join("\n\n");
+}
+
 const sections = {
   "false-passes": falsePasses,
+  patterns,
   plans,
   cost,
   "real-costs": realCosts,

@@ -89,10 +89,14 @@ Deno.test("a report loads nothing, and its policy allows exactly its own script"
   );
 });
 
-Deno.test("a section that the data cannot support names the column that it needs", () => {
+Deno.test("a page asks for no column but the cost's", () => {
   const { document } = parseHTML(renderReport(trials));
-  has(document.getElementById("cost").textContent, "cost_usd", "latency_ms", "review_minutes");
-  has(document.getElementById("compare").textContent, "trial column", "exploratory");
+  has(document.getElementById("cost").textContent, "cost_usd");
+  ok(
+    !/latency_ms|review_minutes|model_used|trial column/.test(
+      document.querySelector("main").textContent,
+    ),
+  );
   ok(!/NaN|undefined|null|Infinity/.test(document.querySelector("main").textContent));
 });
 
@@ -110,7 +114,7 @@ Deno.test("show draws results and tables for Jupyter, with the answer in place b
     parseHTML(bundle["text/html"]).document.querySelector("[data-part=families]").textContent,
     "113",
   );
-  has(bundle["text/plain"], "113 families");
+  has(bundle["text/plain"], "113 fresh cases");
   has(show(aq.from([{ word: "a b", n: 0.1 + 0.2 }])).text, "a b", "0.3");
   await refuses(() => show(Promise.resolve(trials)), "wrong_argument", "await");
 });

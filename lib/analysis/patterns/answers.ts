@@ -1,7 +1,6 @@
 /** For short answers, such as labels: which turned into which in the cases that were lost. */
 
 import { rollup } from "../../core/order.ts";
-import { chanceOfAtLeast } from "../../stats/association.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { encode } from "../../table/codes.ts";
 import type { Label, Labels } from "../../table/columns.ts";
@@ -9,6 +8,7 @@ import { labelColumn } from "../../table/frame.ts";
 import { type Arm, otherArm } from "../../trials/pairing/arms.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { systemRows } from "../../trials/scoring/scored.ts";
+import { chanceOfAtLeast } from "./chances.ts";
 import type { Pattern, Search } from "./pattern.ts";
 
 const LONGEST_ANSWER = 40;

@@ -1,8 +1,7 @@
 /** Things that happen in a trial, and in one system's more often: these are paired tests. */
 
 import { byText } from "../../core/order.ts";
-import { chanceOfExcess } from "../../stats/association.ts";
-import { mean } from "../../stats/descriptive.ts";
+import { mean, sum } from "../../stats/descriptive.ts";
 import { labelColumn } from "../../table/frame.ts";
 import { type Arm, ARMS, byArm, otherArm } from "../../trials/pairing/arms.ts";
 import { eventColumns, readCount } from "../../trials/pairing/events.ts";
@@ -11,6 +10,8 @@ import { hasAnswer, isExcluded, isOk, statusName } from "../../trials/schema/sta
 import { NO } from "../../trials/schema/trial_schema.ts";
 import { parseToolsCalled } from "../../trials/transcript.ts";
 import { checkColumns } from "../compare/broken_checks.ts";
+import { TIE } from "../compare/non_inferiority.ts";
+import { chanceOfExcess } from "./chances.ts";
 import { meanOfRows, type Pattern } from "./pattern.ts";
 
 /** More different names than this are not tools. */
@@ -73,8 +74,11 @@ export function toolRates(pairs: Pairs): Pattern[] {
   });
 }
 
-/** Tests whether something happens more often in this system's trials than in the other's. */
-export function risesIn(
+/**
+ * Tests whether something happens more often in this system's trials than in the other's: in all
+ * cases, and in those whose score changed, where a cause of losses is not drowned by the rest.
+ */
+function risesIn(
   arm: Arm,
   pairs: Pairs,
   happens: (row: number) => number,
@@ -82,10 +86,15 @@ export function risesIn(
   const rates = byArm((each) => meanOfRows(pairs, each, happens));
   const other = rates[otherArm(arm)];
   const excess = rates[arm].map((rate, c) => rate - other[c]);
+  const whereChanged = excess.map((more, c) => Math.abs(pairs.difference[c]) > TIE ? more : 0);
+  const chances = [excess, whereChanged].map((of) =>
+    chanceOfExcess(of, pairs.scored.layout.families)
+  );
+  const rises = sum(excess.filter((more) => !Number.isNaN(more))) > 0;
   return {
     levels: byArm((each) => mean(rates[each].filter((_, c) => !Number.isNaN(excess[c])))),
     has: (c) => excess[c] > 0,
-    chance: chanceOfExcess(excess, pairs.scored.layout.families),
+    chance: rises ? chances.length * Math.min(...chances) : 1,
   };
 }
 

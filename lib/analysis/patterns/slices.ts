@@ -1,6 +1,5 @@
 /** Kinds of case on which the candidate falls further behind than on the rest. */
 
-import { chanceOfExcess, chancesOfShortfall } from "../../stats/association.ts";
 import { mean } from "../../stats/descriptive.ts";
 import { firstItems } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
@@ -15,6 +14,7 @@ import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
 import { meanPerCase } from "../../trials/scoring/tally.ts";
 import { hasShortAnswers } from "./answers.ts";
+import { chanceOfExcess, chancesOfShortfall } from "./chances.ts";
 import { meanOfRows, type Pattern } from "./pattern.ts";
 
 /** The usual names of columns that sort cases into kinds, besides the kit's own. */

@@ -1,10 +1,10 @@
-import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
-import { fixedWord } from "../../table/cells.ts";
 import type { ColumnChoice } from "../../table/build/frame_builder.ts";
-import { COST_COLUMNS, SCORE_COLUMNS } from "../../trials/schema/needed_columns.ts";
+import { fixedWord, isSameName } from "../../table/cells.ts";
+import type { CostRules } from "../../trials/cost/row_costs.ts";
+import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import type { ModelRules } from "../../trials/pairing/other_models.ts";
 import type { CasePlan } from "../../trials/pairing/pairs.ts";
-import type { CostRules } from "../../trials/cost/row_costs.ts";
+import { COST_COLUMNS, SCORE_COLUMNS } from "../../trials/schema/needed_columns.ts";
 import type { Scale } from "../../trials/scoring/scale.ts";
 import type { ScoreOptions } from "../../trials/scoring/scored.ts";
 import type { Benefit, DraftContract } from "./draft_contract.ts";
@@ -60,11 +60,6 @@ export function declaredBenefits({ benefit_gate }: DraftContract): [Benefit, num
   return [...new Set(names)].map((
     name,
   ) => [name, typeof delta === "number" ? delta : delta?.[name] ?? null]);
-}
-
-/** Whether a name in the contract means this label of the cases, however either was typed. */
-export function isSameName(a: string, b: string): boolean {
-  return a === b || fixedWord(a) === fixedWord(b);
 }
 
 /** How the contract says to score trials. */

@@ -1,8 +1,9 @@
+import { isSameName } from "../../table/cells.ts";
 import { encode } from "../../table/codes.ts";
 import { byGroupName, emptyGroup, type Group, groupCases } from "../../trials/scoring/groups.ts";
-import { type Contract, isSameName } from "./contract.ts";
-import type { Selection } from "./draft_contract.ts";
 import type { CaseFacts } from "../evidence/evidence.ts";
+import type { Contract } from "./contract.ts";
+import type { Selection } from "./draft_contract.ts";
 
 /** Cases that must hold parity together, and their margin in score units. */
 export interface ParityRow {

@@ -1,12 +1,13 @@
 import { canVeto } from "../../analysis/compare/overall_result.ts";
 import { listOf, ParityError } from "../../core/error.ts";
+import { isSameName } from "../../table/cells.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
 import { claimedRows } from "../claim.ts";
-import { type Contract, isSameName } from "../contract/contract.ts";
+import type { Contract } from "../contract/contract.ts";
+import { caseGroups } from "../contract/parity_rows.ts";
 import type { Decision } from "../decide.ts";
 import type { CaseFacts } from "../evidence/evidence.ts";
 import type { Alignment } from "../evidence/gather_evidence.ts";
-import { caseGroups } from "../contract/parity_rows.ts";
 import type { Receipt } from "../records.ts";
 
 /** The receipt's rows, where the log has the columns that they select on; else all its traffic. */

@@ -2,12 +2,7 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count, decimal, integer, percent, plain } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
-import {
-  type Contract,
-  declaredBenefits,
-  isSameName,
-  scaleIn,
-} from "../../gate/contract/contract.ts";
+import { type Contract, declaredBenefits, scaleIn } from "../../gate/contract/contract.ts";
 import { caseGroups } from "../../gate/contract/parity_rows.ts";
 import { caseRowsIn, NO_BANK, readCaseFacts } from "../../gate/evidence/case_facts.ts";
 import type { CaseFacts } from "../../gate/evidence/evidence.ts";
@@ -18,6 +13,7 @@ import { auditDuplicates, indexInputs, joinedFamilies } from "../../gate/split/a
 import { splitFamilyFaults } from "../../gate/split/split_cases.ts";
 import { scoringGaps, undeclaredFacts } from "../../gate/unfit_results.ts";
 import { differenceBounds } from "../../stats/bounds/bounds.ts";
+import { isSameName } from "../../table/cells.ts";
 import { labelColumn } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";

@@ -55,13 +55,14 @@ export async function newKey(path: string): Promise<string> {
  * const study = await Deno.makeTempDir();
  * await initStudy(study); // A synthetic sample.
  * await split(study);
- * const key = `${await Deno.makeTempDir()}/owner.pem`;
- * const owner = { name: "owner@example.com", public_key: await newKey(key) };
- * const signoff = `\nsignoff: { decision_owner: ${JSON.stringify(owner)} }\n`;
+ * const keys = await Deno.makeTempDir();
+ * const signer = async (name: string) => ({ name, public_key: await newKey(`${keys}/${name}`) });
+ * const roles = { decision_owner: await signer("owner"), independent_reviewer: await signer("qa") };
+ * const signoff = `\nsignoff: ${JSON.stringify(roles)}\n`;
  * await Deno.writeTextFile(`${study}/contract.yaml`, signoff, { append: true });
  * await freeze(study);
  * const { receipt } = await gate(study, `${study}/holdout.csv`);
- * console.log((await sign(receipt, { key })).role);
+ * console.log((await sign(receipt, { key: `${keys}/owner` })).waitingFor);
  * ```
  */
 export async function sign(

@@ -2,13 +2,7 @@ import type { ParityResult } from "../../analysis/compare/non_inferiority.ts";
 import type { GateResult } from "../../results/receipt.ts";
 import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
 import { type Interval, intervalFigures } from "../plots/intervals.ts";
-import {
-  confidence,
-  differenceAxis,
-  differenceBounds,
-  RESULT_CELLS,
-  type Unit,
-} from "../scores.ts";
+import { confidence, differenceAxis, differenceBounds, resultCell, type Unit } from "../scores.ts";
 
 /** A difference with its bounds, in score units. */
 interface TestedDifference {
@@ -18,6 +12,7 @@ interface TestedDifference {
   upper: number | null;
   worstCaseBound?: number | null;
   result: ParityResult;
+  isWorse?: boolean;
   /** Its own margin, if that is not the common one. */
   margin?: number;
 }
@@ -38,19 +33,19 @@ export function compareFigures(
     const harmfulEnd = harm > 0 ? row.upper : row.lower;
     const isCautious = Math.abs((row.worstCaseBound ?? NaN) - harmfulEnd!) > 1e-6;
     return {
-      label: row.name,
+      label: all.length === 1 && row.name === "core" ? "" : row.name,
       series: 0,
       value: row.difference,
       lower: row.lower,
       upper: row.upper,
       limit: harm * (row.margin ?? settings.margin),
       dotted: isCautious ? [harmfulEnd!, row.worstCaseBound!] : undefined,
-      verdict: RESULT_CELLS[row.result],
+      verdict: resultCell(row),
     };
   });
   const told = (row: TestedDifference): string =>
     `${row.name}: ${differenceBounds(row, settings)}, ` +
-    `${RESULT_CELLS[row.result].text}`;
+    `${resultCell(row).text}`;
   return intervalFigures(intervals, {
     ...differenceAxis(settings),
     even: { at: 0, label: "equal" },

@@ -3,7 +3,7 @@
 import type { CompareResult } from "../../analysis/compare/compare.ts";
 import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { TotalCost } from "../../analysis/cost/total_cost.ts";
-import { capitalized, dollars, plain, series } from "../../core/format.ts";
+import { capitalized, dollars, plain, roughDollars, series } from "../../core/format.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { monthlySentence, whatRatioShows } from "../cost/words.ts";
@@ -52,7 +52,7 @@ export function moneyFindings(cost: CostResult, comparison: CompareResult): stri
 export function breakEvenSentence(total: TotalCost): string | undefined {
   if (total.breakEven === null) return undefined;
   const isCheaper = total.perTask.candidate! < total.perTask.incumbent!;
-  const rounded = dollars(Number(plain(total.breakEven, 2)));
+  const rounded = roughDollars(Number(plain(total.breakEven, 2)));
   return `Switching pays only if a failed task costs you ${isCheaper ? "less" : "more"} than ` +
     `about ${rounded}.`;
 }

@@ -2,7 +2,7 @@ import type { CompareResult, CompareRow } from "../../analysis/compare/compare.t
 import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { TotalCost } from "../../analysis/cost/total_cost.ts";
 import type { PatternRow, PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
-import { count, dollars, integer, series } from "../../core/format.ts";
+import { count, dollars, integer, roughDollars, series } from "../../core/format.ts";
 import type { Answer, AnyResult, KeyFigure } from "../../results/report.ts";
 import type { SavedResult } from "../../results/saved_report.ts";
 import { ARMS, byArm } from "../../trials/pairing/arms.ts";
@@ -15,7 +15,7 @@ import {
   differenceBounds,
   isRate,
   leftOutNotes,
-  RESULT_CELLS,
+  resultCell,
   score,
 } from "../scores.ts";
 import { sentences } from "../wording.ts";
@@ -40,6 +40,8 @@ export function comparisonAnswer(comparison: CompareResult, all: readonly AnyRes
     ? `${money}, ${isDearer === isGoodNews ? "but" : "and"} ${quality}`
     : quality;
   const hasRegressed = regressionFindings(comparison).length > 0;
+  const breakEven = total && standing.verdict !== "failing" ? breakEvenSentence(total) : undefined;
+  const next = nextStep(comparison, standing, { hasRegressed, isDearer, breakEven });
   return {
     title: `${settings.candidate} against ${settings.incumbent}`,
     label: "Exploratory, not a gate",
@@ -58,10 +60,10 @@ export function comparisonAnswer(comparison: CompareResult, all: readonly AnyRes
       ...qualityFindings(comparison, standing),
       ...sentences(patterns && strongestPattern(patterns, alreadyTold(comparison, standing))),
       ...cost ? moneyFindings(cost, comparison) : [],
-      ...sentences(total && standing.verdict !== "failing" && breakEvenSentence(total)),
+      ...sentences(breakEven && !next.startsWith(breakEven) && breakEven),
       ...leftOutNotes(comparison.denominators),
     ],
-    next: nextStep(comparison, standing, { hasRegressed, isDearer, total }),
+    next,
     figures: keyFigures(comparison, standing, total),
   };
 }
@@ -94,7 +96,7 @@ function alreadyTold(
 function nextStep(
   { settings: { incumbent, candidate }, overall }: CompareResult,
   { verdict, row }: Standing,
-  known: { hasRegressed: boolean; isDearer: boolean; total: TotalCost | undefined },
+  known: { hasRegressed: boolean; isDearer: boolean; breakEven: string | undefined },
 ): string {
   const keep = `Keep ${incumbent}`;
   if (verdict === "failing") {
@@ -117,8 +119,7 @@ function nextStep(
   const isOpen = overall.result === "inconclusive" && verdict !== "worse_in_all";
   const needed = isOpen && !known.isDearer ? casesToSettle(row) : null;
   if (needed !== null) return `${keep} for now. Run more cases, and compare again.`;
-  const mayPay = known.total?.breakEven != null && !known.isDearer;
-  if (mayPay) return `${keep}, unless a failed task costs you less than that.`;
+  if (known.breakEven && !known.isDearer) return `${known.breakEven} Otherwise keep ${incumbent}.`;
   return verdict === "unsettled"
     ? `${keep}.`
     : `${keep}, and look at the cases that ${candidate} lost.`;
@@ -144,22 +145,16 @@ function keyFigures(
     label: rows.length > 1 ? `Worst ${settings.by}: ${worst.name}` : "Difference",
     value: difference(worst.difference, settings),
     detail: worst.lower === null ? "too few cases for bounds" : differenceBounds(worst, settings),
-    tone: RESULT_CELLS[worst.result].tone,
+    tone: resultCell(worst).tone,
   }];
-  if (cost?.candidate != null && cost.incumbent !== null) {
+  const amounts = cost?.perMonth ?? cost;
+  if (amounts?.candidate != null && amounts.incumbent !== null) {
+    const format = cost!.perMonth ? roughDollars : dollars;
     figures.push({
-      label: "Cost per accepted task",
-      value: dollars(cost.candidate),
-      detail: against(dollars(cost.incumbent)),
-      tone: costTone([cost]),
-    });
-  }
-  if (cost?.perMonth?.candidate != null && cost.perMonth.incumbent !== null) {
-    figures.push({
-      label: "Per month",
-      value: dollars(cost.perMonth.candidate),
-      detail: against(dollars(cost.perMonth.incumbent)),
-      tone: "plain",
+      label: cost!.perMonth ? "Cost per month" : "Cost per accepted task",
+      value: format(amounts.candidate),
+      detail: against(format(amounts.incumbent)),
+      tone: costTone([cost!]),
     });
   }
   const failed = byArm((arm) => trials[arm].excluded);

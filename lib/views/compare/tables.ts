@@ -9,7 +9,7 @@ import {
   differenceBounds,
   exactAmount,
   marginAbove,
-  RESULT_CELLS,
+  resultCell,
   rowHeader,
   score,
 } from "../scores.ts";
@@ -43,7 +43,7 @@ export function compareTables(result: CompareResult): TableView[] {
       Incumbent: (row) => score(row.incumbentMean, settings),
       Candidate: (row) => score(row.candidateMean, settings),
       [boundsHeader(settings.alpha)]: (row) => differenceBounds(row, settings),
-      Result: (row) => RESULT_CELLS[row.result],
+      Result: (row) => resultCell(row),
     }),
     ...tableView("Failed calls and unusable answers", isClean ? [] : trials, {
       ...name,

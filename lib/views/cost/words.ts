@@ -1,7 +1,7 @@
 import type { CostRatioRow, CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { CostRow } from "../../analysis/cost/cost_rows.ts";
 import { proviso, type SpendRatio } from "../../analysis/cost/spend_ratio.ts";
-import { count, dollars, integer, percent, series } from "../../core/format.ts";
+import { count, dollars, integer, percent, roughDollars, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
 import type { Tone } from "../../results/report.ts";
@@ -109,13 +109,10 @@ export function wordCost(result: CostResult): Wording {
 export function monthlySentence({ total, settings }: CostResult): string | undefined {
   const { incumbent, candidate } = total?.perMonth ?? {};
   if (incumbent == null || candidate == null) return undefined;
-  const change = `${dollars(Math.abs(candidate - incumbent))} ${
-    candidate > incumbent ? "more" : "less"
-  }`;
-  return `At ${count(settings.volume!, "task")} a month it would cost about ${
-    dollars(candidate)
-  } ` +
-    `against ${dollars(incumbent)}: ${change}.`;
+  const [own, other] = [candidate, incumbent].map(roughDollars);
+  const change = roughDollars(Math.abs(candidate - incumbent));
+  return `At ${count(settings.volume!, "task")} a month it would cost about ${own} against ` +
+    `${other}: ${change} ${candidate > incumbent ? "more" : "less"}.`;
 }
 
 /** Beside a total: the banks that are shown dearer, and those that are shown cheaper. */

@@ -3,9 +3,9 @@
  * squared sums, so a few families cannot make a pattern, however large their values.
  */
 
-import { type Codes, combine, firstItems } from "../table/codes.ts";
-import { mean, sum } from "./descriptive.ts";
-import { betaCdf, normalCdf } from "./distributions.ts";
+import { mean, sum } from "../../stats/descriptive.ts";
+import { betaCdf, normalCdf } from "../../stats/distributions.ts";
+import { type Codes, combine, firstItems } from "../../table/codes.ts";
 
 /**
  * The chance of a sum this far above 0 if each family's sign were a coin's: a sign-flip test by
