@@ -55,12 +55,16 @@ export function allTraffic(
   const members = new Int32Array(layout.cases.count).fill(-1);
   const weights = new Float64Array(shares ? members.length : 0);
   for (const row of rows.filter(({ name }) => shares?.[name] !== 0)) {
-    const cases = row.cases.filter(counts);
-    if (shares && cases.length === 0) return undefined;
-    for (const c of cases) {
-      members[c] = 0;
-      if (shares) weights[c] = shares[row.name] / cases.length;
+    const { cases } = row;
+    let counted = 0;
+    for (let i = 0; i < cases.length; i++) {
+      if (!counts(cases[i])) continue;
+      members[cases[i]] = 0;
+      counted++;
     }
+    if (!shares) continue;
+    if (counted === 0) return undefined;
+    for (const c of cases) weights[c] = shares[row.name] / counted;
   }
   const [group] = groupCases(members, ["all"], layout.families);
   if (!group || !shares) return group && { group };
@@ -70,6 +74,7 @@ export function allTraffic(
 /** The mean of a per-case value over all the traffic. */
 export function trafficMean(perCase: ArrayLike<number>, { group, weights }: AllTraffic): number {
   let total = 0;
-  for (const c of group.cases) total += perCase[c] * (weights ? weights[c] : 1);
-  return total / group.cases.length;
+  const { cases } = group;
+  for (let i = 0; i < cases.length; i++) total += perCase[cases[i]] * (weights?.[cases[i]] ?? 1);
+  return total / cases.length;
 }

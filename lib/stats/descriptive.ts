@@ -12,6 +12,14 @@ export function mean(values: ArrayLike<number>): number {
   return sum(values) / values.length;
 }
 
+/** The values that are not NaN. */
+export function knownValues(values: ArrayLike<number>): Float64Array {
+  const known = new Float64Array(values.length);
+  let kept = 0;
+  for (let i = 0; i < values.length; i++) if (!Number.isNaN(values[i])) known[kept++] = values[i];
+  return known.subarray(0, kept);
+}
+
 /** The variance with divisor n - 1; NaN for fewer than two values. */
 export function sampleVariance(values: ArrayLike<number>): number {
   if (values.length < 2) return NaN;

@@ -3,7 +3,7 @@
  * squared sums, so a few families cannot make a pattern, however large their values.
  */
 
-import { mean, sum } from "../../stats/descriptive.ts";
+import { knownValues, mean, sum } from "../../stats/descriptive.ts";
 import { betaCdf, normalCdf } from "../../stats/distributions.ts";
 import { type Codes, combine, firstItems } from "../../table/codes.ts";
 
@@ -14,8 +14,7 @@ import { type Codes, combine, firstItems } from "../../table/codes.ts";
 export function chanceOfExcess(perCase: ArrayLike<number>, families: Codes): number {
   const sums = new Float64Array(families.count);
   for (let c = 0; c < perCase.length; c++) sums[families.codes[c]] += perCase[c] || 0;
-  let squares = 0;
-  for (const value of sums) squares += value ** 2;
+  const squares = sumOfSquares(sums);
   return squares === 0 ? 1 : normalCdf(-sum(sums) / Math.sqrt(squares));
 }
 
@@ -29,7 +28,7 @@ export function chancesOfShortfall(
   slices: Codes,
   families: Codes,
 ): Float64Array {
-  const known = perCase.filter((value) => !Number.isNaN(value));
+  const known = knownValues(perCase);
   const centre = mean(known);
   const cells = combine(families, slices);
   const ofFamily = new Float64Array(families.count);
@@ -44,12 +43,14 @@ export function chancesOfShortfall(
   const excess = new Float64Array(slices.count);
   const squares = new Float64Array(slices.count);
   const products = new Float64Array(slices.count);
-  firstItems(cells).forEach((c, cell) => {
+  const firstCase = firstItems(cells);
+  for (let cell = 0; cell < cells.count; cell++) {
+    const c = firstCase[cell];
     excess[slices.codes[c]] += ofCell[cell];
     squares[slices.codes[c]] += ofCell[cell] ** 2;
     products[slices.codes[c]] += ofCell[cell] * ofFamily[families.codes[c]];
-  });
-  const allSquares = sum(ofFamily.map((value) => value ** 2));
+  }
+  const allSquares = sumOfSquares(ofFamily);
   return excess.map((total, s) => {
     const share = cases[s] / known.length;
     const robust = squares[s] - 2 * share * products[s] + share ** 2 * allSquares;
@@ -61,4 +62,10 @@ export function chancesOfShortfall(
 /** The exact chance of `events` or more in so many independent draws at this rate. */
 export function chanceOfAtLeast(events: number, draws: number, rate: number): number {
   return events === 0 || rate >= 1 ? 1 : betaCdf(rate, events, draws - events + 1);
+}
+
+function sumOfSquares(values: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i] ** 2;
+  return total;
 }

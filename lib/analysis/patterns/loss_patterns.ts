@@ -1,7 +1,7 @@
 import { warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { orNull, type Result } from "../../core/result.ts";
-import { sum } from "../../stats/descriptive.ts";
+import { knownValues, sum } from "../../stats/descriptive.ts";
 import type { ColumnChoice } from "../../table/build/frame_builder.ts";
 import type { Table } from "../../table/table.ts";
 import { byArm } from "../../trials/pairing/arms.ts";
@@ -120,8 +120,8 @@ export function lossPatterns(trials: Table, options: PatternOptions = {}): Patte
     settings,
     denominators: {
       ...rowCounts(pairs.scored),
-      cases: pairs.difference.filter((value) => !Number.isNaN(value)).length,
-      lost: pairs.difference.filter(isLoss).length,
+      cases: knownValues(pairs.difference).length,
+      lost: pairs.difference.reduce((total, value) => total + Number(isLoss(value)), 0),
       looked: sum(searches.map(({ looked }) => looked)),
     },
     rows: [...strongest, ...leads].map((pattern) =>

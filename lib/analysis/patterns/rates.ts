@@ -1,7 +1,7 @@
 /** Things that happen in a trial, and in one system's more often: these are paired tests. */
 
 import { byText } from "../../core/order.ts";
-import { mean, sum } from "../../stats/descriptive.ts";
+import { knownValues, mean, sum } from "../../stats/descriptive.ts";
 import { labelColumn } from "../../table/frame.ts";
 import { type Arm, ARMS, byArm, otherArm } from "../../trials/pairing/arms.ts";
 import { eventColumns, readCount } from "../../trials/pairing/events.ts";
@@ -90,7 +90,7 @@ function risesIn(
   const chances = [excess, whereChanged].map((of) =>
     chanceOfExcess(of, pairs.scored.layout.families)
   );
-  const rises = sum(excess.filter((more) => !Number.isNaN(more))) > 0;
+  const rises = sum(knownValues(excess)) > 0;
   return {
     levels: byArm((each) => mean(rates[each].filter((_, c) => !Number.isNaN(excess[c])))),
     has: (c) => excess[c] > 0,

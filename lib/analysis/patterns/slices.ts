@@ -1,7 +1,6 @@
 /** Kinds of case on which the candidate falls further behind than on the rest. */
 
-import { mean } from "../../stats/descriptive.ts";
-import { firstItems } from "../../table/codes.ts";
+import { bucket, bucketItems, firstItems } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
 import { labelColumn, numberColumn } from "../../table/frame.ts";
 import { ruleFor } from "../../table/schema.ts";
@@ -12,7 +11,6 @@ import { holdsFreeText } from "../../trials/schema/privacy.ts";
 import { isOk } from "../../trials/schema/status.ts";
 import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
-import { meanPerCase } from "../../trials/scoring/tally.ts";
 import { hasShortAnswers } from "./answers.ts";
 import { chanceOfExcess, chancesOfShortfall } from "./chances.ts";
 import { meanOfRows, type Pattern } from "./pattern.ts";
@@ -103,16 +101,26 @@ function slicesOf(pairs: Pairs, column: Labels): Pattern[] {
 function weakWordings({ scored, tallies, difference }: Pairs): Pattern[] {
   const column = labelColumn(scored.frame, "variant");
   if (!column || scored.layout.isFlat || column.count > MOST_WORDINGS) return [];
-  const { codes, values } = column.pick(firstItems(scored.layout.variants));
-  return values.flatMap((value, code): Pattern[] => {
-    const quality = byArm((arm) => {
-      const { sum, scored: trials } = tallies[arm];
-      return meanPerCase(scored, (v) => codes[v] === code ? sum[v] / trials[v] : NaN);
-    });
-    const own = quality.candidate.map((score, c) => score - quality.incumbent[c]);
-    const levels = byArm((arm) => mean(quality[arm].filter((_, c) => !Number.isNaN(own[c]))));
-    if (value === null || Number.isNaN(levels.candidate)) return [];
-    const shortfall = own.map((gain, c) => difference[c] - gain);
+  const byWording = bucket(column.pick(firstItems(scored.layout.variants)));
+  const { incumbent, candidate } = tallies;
+  return column.values.flatMap((value, code): Pattern[] => {
+    if (value === null) return [];
+    const own = new Float64Array(difference.length);
+    const shortfall = new Float64Array(difference.length);
+    const totals = { incumbent: 0, candidate: 0, cases: 0 };
+    for (const v of bucketItems(byWording, code)) {
+      const before = incumbent.sum[v] / incumbent.scored[v];
+      const after = candidate.sum[v] / candidate.scored[v];
+      if (Number.isNaN(after - before)) continue;
+      const c = scored.layout.cases.codes[v];
+      own[c] = after - before;
+      shortfall[c] = difference[c] - own[c];
+      totals.incumbent += before;
+      totals.candidate += after;
+      totals.cases++;
+    }
+    if (totals.cases === 0) return [];
+    const levels = byArm((arm) => totals[arm] / totals.cases);
     return [{
       type: "slice",
       name: "variant",

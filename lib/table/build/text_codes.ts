@@ -1,5 +1,10 @@
 import type { Cell } from "../columns.ts";
 
+/** Between these lengths a `Map` hashes a text sooner. Past them, V8 hashes only its length. */
+const LONG_TEXT = { least: 100, most: 16_000 };
+/** Stands for the hash of such a text. Real hashes are odd. */
+const IN_MAP = 2;
+
 /** Slots per text, at the least. */
 const SPARSENESS = 1.5;
 
@@ -13,6 +18,7 @@ export class TextCodes {
   readonly texts: string[] = [""];
   /** Pairs of a hash and the number of its text, from 1. Empty while the texts are rising. */
   #slots = new Int32Array(0);
+  #longTexts = new Map<string, number>();
 
   /**
    * Writes the number of each row's cell to `found`, and adds the texts that are
@@ -38,7 +44,8 @@ export class TextCodes {
     let number = 0;
     for (let i = start; i < rows.length; i++) {
       hash = found[i];
-      if (hash !== 0) {
+      if (hash === IN_MAP) number = this.#encodeLong(cellString(rows[i][field]));
+      else if (hash !== 0) {
         const text = cellString(rows[i][field]);
         let slot = hash & mask;
         while ((number = slots[slot + 1]) !== 0) {
@@ -52,6 +59,14 @@ export class TextCodes {
       }
       found[i] = number;
     }
+  }
+
+  #encodeLong(text: string): number {
+    const known = this.#longTexts.get(text);
+    if (known !== undefined) return known;
+    const number = this.texts.push(detached(text)) - 1;
+    this.#longTexts.set(this.texts[number], number);
+    return number;
   }
 
   /**
@@ -85,7 +100,13 @@ export class TextCodes {
       slots[slot] = hash;
       slots[slot + 1] = number;
     };
-    if (old.length === 0) { for (let i = 1; i < texts.length; i++) put(slotHash(texts[i]), i); }
+    if (old.length === 0) {
+      for (let i = 1; i < texts.length; i++) {
+        const hash = slotHash(texts[i]);
+        if (hash === IN_MAP) this.#longTexts.set(texts[i], i);
+        else put(hash, i);
+      }
+    }
     for (let from = 0; from < old.length; from += 2) {
       if (old[from] !== 0) put(old[from], old[from + 1]);
     }
@@ -99,6 +120,7 @@ function cellString(cell: Cell): string {
 
 /** FNV-1a, with the high bits folded into the low ones that choose a slot. It is never 0. */
 function slotHash(text: string): number {
+  if (text.length >= LONG_TEXT.least && text.length <= LONG_TEXT.most) return IN_MAP;
   let hash = 0x811c9dc5 | 0;
   for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return (hash ^ (hash >>> 15)) | 1;
