@@ -19,12 +19,19 @@ export function whatRatioShows(
   per = "",
 ): string | null {
   if (ratio === null || lower === null || upper === null) return null;
-  if (lower > 1) return `${percent(ratio - 1)} dearer${per} (at least ${percent(lower - 1)})`;
+  if (lower > 1) return `${percent(ratio - 1)} dearer${per} (${atLeast(lower - 1)})`;
   if (Math.abs(ratio - 1) < 1e-9) return `as costly${per}`;
   if (ratio > 1) return `${percent(ratio - 1)} dearer${per} as observed`;
   const observed = `${percent(1 - ratio)} cheaper${per}`;
   if (upper >= 1) return `${observed} as observed, though no saving is certain`;
-  return `${observed} (at least ${percent(1 - upper)}${proviso(ceiling)})`;
+  return `${observed} (${atLeast(1 - upper)}${proviso(ceiling)})`;
+}
+
+/** A bound is rounded down, so that it stays true. */
+function atLeast(share: number): string {
+  const digits = share < 0.01 ? 1 : 0;
+  const steps = 100 * 10 ** digits;
+  return `at least ${percent(Math.floor(share * steps + 1e-9) / steps, digits)}`;
 }
 
 /** Good if every bank is shown cheaper, bad if any is shown dearer. */
