@@ -171,7 +171,7 @@ export function pairedCosts(
   const unpaired = sum(
     ARMS.map((arm) => systemRows(scored, systems[arm]).length - costs[arm].rows.length),
   );
-  const warnings = unpaired === 0 ? [] : [
+  const warnings = unpaired === 0 || perRow.parts.length === 0 ? [] : [
     notice(
       "unpaired_cost",
       `Cost leaves out ${count(unpaired, "row")} of cases or wordings that only one ` +

@@ -10,7 +10,13 @@ import {
 } from "../../trials/schema/status.ts";
 import { amount, confidence, exactAmount, isRate, score, whatBoundsShow } from "../scores.ts";
 import { sentences } from "../wording.ts";
-import { casesToSettle, hasFewFamilies, lostTrials, type Standing } from "./standing.ts";
+import {
+  casesToSettle,
+  hasFewFamilies,
+  lostTrials,
+  needsMoreCases,
+  type Standing,
+} from "./standing.ts";
 
 type Levels = Pick<CompareRow, "incumbentMean" | "candidateMean">;
 
@@ -80,8 +86,11 @@ function rowSentence(row: CompareRow, { rows, settings }: CompareResult): string
   const needed = casesToSettle(row);
   const allowed = `${shown} Your margin is ${margin}`;
   if (hasFewFamilies(row)) return `${allowed}.`;
+  if (!needsMoreCases(row, settings.margin)) {
+    return `${allowed}, and it is too near that line for more cases to settle.`;
+  }
   return needed === null
-    ? `${allowed}, and it is too near that line for more cases to settle.`
+    ? `${allowed}, and ${integer(row.cases)} cases are too few to tell.`
     : `${allowed}: about ${integer(needed)} cases would show which side of that it is on, and ` +
       `there are ${integer(row.cases)}.`;
 }
@@ -144,7 +153,7 @@ function failureFindings(result: CompareResult, { verdict, trials }: Standing): 
     lost.length > 0 && `${capitalized(told.join("; "))}. Those count against a pass.`,
     candidate.outputFailures > incumbent.outputFailures &&
       `${integer(candidate.outputFailures)} of its answers could not be used ` +
-        `(${statusList(statuses.candidate, OUTPUT_FAILURES)}) and score the worst, against ` +
+        `(${statusList(statuses.candidate, OUTPUT_FAILURES)}), against ` +
         `${integer(incumbent.outputFailures)} of ${settings.incumbent}'s.`,
   );
 }

@@ -22,7 +22,7 @@ import { sentences } from "../wording.ts";
 import { breakEvenSentence, costClause, moneyFindings } from "./money.ts";
 import { boundsSentence, qualityClause, qualityFindings } from "./quality.ts";
 import { regressionFindings } from "./regressions.ts";
-import { casesToSettle, hasFewFamilies, readStanding, type Standing } from "./standing.ts";
+import { hasFewFamilies, needsMoreCases, readStanding, type Standing } from "./standing.ts";
 /** Quality, cost and the losses' strongest pattern in one answer, with what to do next. */
 export function comparisonAnswer(comparison: CompareResult, all: readonly AnyResult[]): Answer {
   const { settings } = comparison;
@@ -94,7 +94,7 @@ function alreadyTold(
 }
 
 function nextStep(
-  { settings: { incumbent, candidate }, overall }: CompareResult,
+  { settings: { incumbent, candidate, margin }, overall }: CompareResult,
   { verdict, row }: Standing,
   known: { hasRegressed: boolean; isDearer: boolean; breakEven: string | undefined },
 ): string {
@@ -117,8 +117,9 @@ function nextStep(
       "again. Otherwise add cases from new families.";
   }
   const isOpen = overall.result === "inconclusive" && verdict !== "worse_in_all";
-  const needed = isOpen && !known.isDearer ? casesToSettle(row) : null;
-  if (needed !== null) return `${keep} for now. Run more cases, and compare again.`;
+  if (isOpen && !known.isDearer && needsMoreCases(row, margin)) {
+    return `${keep} for now. Run more cases, and compare again.`;
+  }
   if (known.breakEven && !known.isDearer) return `${known.breakEven} Otherwise keep ${incumbent}.`;
   return verdict === "unsettled"
     ? `${keep}.`

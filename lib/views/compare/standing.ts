@@ -75,6 +75,11 @@ export function casesToSettle({ familiesToSettle, families, cases }: CompareRow)
   return rounded > cases ? rounded : Math.ceil(needed);
 }
 
+/** Whether more cases would help: they would settle it, or its bounds are still two margins apart. */
+export function needsMoreCases(row: CompareRow, margin: number): boolean {
+  return casesToSettle(row) !== null || row.lower === null || row.upper! - row.lower > 2 * margin;
+}
+
 /** Whether a row's cases are in so few families that they can settle little. */
 export function hasFewFamilies(row: CompareRow): boolean {
   return row.result === "inconclusive" && row.cases > 0 && row.cases >= 5 * row.families &&
