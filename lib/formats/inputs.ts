@@ -20,8 +20,8 @@ const RESULT_FILE = /\.((csv|tsv|json|jsonl|ndjson)(\.gz)?|eval|parquet|xlsx)$/i
 const NOT_RESULTS = /^(\.|~\$|_SUCCESS|(logs|listing|eval-set)\.json$|node_modules$)/;
 
 /**
- * Reads `FILE`, `FOLDER` and `NAME=` either, and refuses the same results given twice. A folder
- * may also hold the case table, which `except` names.
+ * Reads `FILE`, `FOLDER` and `NAME=` either. A folder may also hold the case table, which `except`
+ * names.
  */
 export async function resolveInputs(
   paths: string | readonly string[],
@@ -38,8 +38,6 @@ export async function resolveInputs(
   if (inputs.length === 0) {
     throw new ParityError("missing_option", "Give at least one file of trials.");
   }
-  const files = inputs.flatMap(({ files }) => files);
-  if (files.length > 1) await refuseCopies(files);
   return inputs;
 }
 
@@ -90,7 +88,8 @@ async function listFolder(folder: string): Promise<Deno.DirEntry[]> {
   return entries.sort((a, b) => byText(a.name, b.name));
 }
 
-async function refuseCopies(paths: readonly string[]): Promise<void> {
+/** The first two of these files that have the same content. */
+export async function findCopies(paths: readonly string[]): Promise<[string, string] | undefined> {
   const files = await Promise.all(
     paths.map(async (path) => ({ path, info: await withFile(path, () => Deno.stat(path)) })),
   );
@@ -101,16 +100,24 @@ async function refuseCopies(paths: readonly string[]): Promise<void> {
     for (const { path } of sameSize) {
       const { hashFile } = await import("../io/hash.ts");
       const hash = await hashFile(path);
-      if (pathOf.has(hash)) {
-        throw new ParityError(
-          "same_results",
-          `${pathOf.get(hash)} and ${path} are the same file, or copies of one, and results ` +
-            "compared with themselves show nothing. If two systems really scored alike, give " +
-            "each file a system column.",
-          { path },
-        );
-      }
+      if (pathOf.has(hash)) return [pathOf.get(hash)!, path];
       pathOf.set(hash, path);
     }
   }
+}
+
+/** The refusal of the same results given twice. */
+export function sameResults([first, second]: readonly [string, string]): ParityError {
+  return new ParityError(
+    "same_results",
+    `${first} and ${second} are the same file, or copies of one, and results compared with ` +
+      "themselves show nothing. If two systems really scored alike, give each file a system column.",
+    { path: second },
+  );
+}
+
+/** Whether copies may be two runs that came out alike: two unnamed files, and no others. */
+export function mayBeTwoRuns(inputs: readonly Input[]): boolean {
+  return inputs.length === 2 && resolve(inputs[0].files[0]) !== resolve(inputs[1].files[0]) &&
+    inputs.every(({ system, files }) => system === undefined && files.length === 1);
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { notice } from "../core/notice.ts";
 import { checkOptions, optionNames } from "../core/options.ts";
 import { toCaseTable } from "../trials/check/case_frame.ts";
 import type { Frame } from "../table/frame.ts";
@@ -11,15 +12,20 @@ import type { Table } from "../table/table.ts";
 import { CASE_SCHEMA } from "../trials/schema/trial_schema.ts";
 import { finishTrials, trialBuilder, unusedChoice } from "../trials/trials_from.ts";
 import { keepMetric } from "../trials/schema/usual_columns.ts";
-import { type Input, resolveInputs } from "./inputs.ts";
+import { findCopies, type Input, mayBeTwoRuns, resolveInputs, sameResults } from "./inputs.ts";
 import { nameSystems, type ReadFile } from "./name_systems.ts";
 import { readFrame, readInto } from "./read_file.ts";
 import type { FileOptions } from "./target.ts";
+import { nameTwoRuns } from "./two_runs.ts";
 
 /** Options for `readTrials`. */
 export interface ReadOptions extends FileOptions {
   /** A case table, or its file, to join on. */
   cases?: string | Table;
+  /** Of two runs of several systems, the one to compare with its earlier self. A list names none. */
+  candidate?: string | readonly string[];
+  /** With an incumbent named, two inputs are never taken for two runs of one system. */
+  incumbent?: string;
   /** Told how much of the input is read, from 0 to 1, and which file is being read. */
   onProgress?(fraction: number, text: string): void;
 }
@@ -28,6 +34,8 @@ const READ_OPTIONS = [
   ...MAPPING_OPTIONS,
   ...optionNames<Omit<ReadOptions, keyof MappingOptions>>()(
     "cases",
+    "candidate",
+    "incumbent",
     "onProgress",
     "scorer",
     "filter",
@@ -39,7 +47,8 @@ const READ_OPTIONS = [
 /**
  * Reads and checks trials from files or folders: tables in CSV, TSV, JSON, JSON Lines, Parquet or
  * xlsx, and the logs of Inspect, promptfoo and lm-evaluation-harness. Write `NAME=FILE` to name a
- * file's system. Of two inputs with one system each, the first is the incumbent.
+ * file's system. Of two inputs with one system each, the first is the incumbent; two runs of
+ * one system become its before and after.
  *
  * ```ts
  * import { readTrials } from "@parity-kit/parity";
@@ -55,10 +64,20 @@ export async function readTrials(
   options = checkOptions("readTrials", options, READ_OPTIONS);
   const builder = trialBuilder(options);
   const casesFile = typeof options.cases === "string" ? options.cases : undefined;
-  const files = await readFiles(builder, await resolveInputs(paths, casesFile), options);
+  const inputs = await resolveInputs(paths, casesFile);
+  const copies = await findCopies(inputs.flatMap(({ files }) => files));
+  if (copies && !mayBeTwoRuns(inputs)) throw sameResults(copies);
+  const files = await readFiles(builder, inputs, options);
   const frame = builder.finish();
 
   const systemsByInput = nameSystems(frame, files, builder.headers);
+  const runs = nameTwoRuns(frame, files, options);
+  if (copies && !runs) throw sameResults(copies);
+  builder.warnings.push(...runs?.warnings ?? []);
+  if (copies) {
+    const text = "The two runs are identical. If something was meant to change, run it again.";
+    builder.warnings.push(notice("identical_runs", text));
+  }
   if (files.filter(({ log }) => log).length > 1) {
     builder.warnings.push(
       ...(await import("./logs/merge_logs.ts")).mergeLogs(frame, files, options),
@@ -73,10 +92,10 @@ export async function readTrials(
     const texts = ["input", "expected", "description"];
     for (const name of texts) if (cases?.columnNames().includes(name)) frame.columns.delete(name);
   }
-  return finishTrials(applyChoices(frame, files, options), builder, {
+  return finishTrials(applyChoices(runs?.pick(frame) ?? frame, files, options), builder, {
     ...options,
     cases,
-    systemsByInput,
+    systemsByInput: runs?.names ?? systemsByInput,
   });
 }
 

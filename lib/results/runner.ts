@@ -71,6 +71,18 @@ export interface ExcludedCheck {
   cases: string[];
 }
 
+/** The last trial table that a run replaced with other results. */
+export interface PreviousRun {
+  file: string;
+  /** This run replaced it; otherwise an earlier one did. */
+  isNew: boolean;
+  systems: string[];
+  /** The systems that now have another result on one of its trials. */
+  changed: string[];
+  /** Its checks and graders were those of this run. */
+  isGradedAlike: boolean;
+}
+
 /** What `run` did, or in a dry run would do. */
 export interface RunResult extends
   Result<
@@ -81,6 +93,8 @@ export interface RunResult extends
   > {
   /** The trial table; `null` if no trial was finished. */
   file: string | null;
+  /** `null` if the folder has had no other results, and on a holdout. */
+  previous: PreviousRun | null;
   /** Checks that were set aside, with the reason. */
   excludedChecks: ExcludedCheck[];
   /** The calls made, and their cost. */

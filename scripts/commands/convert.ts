@@ -14,6 +14,9 @@ const COLUMN_ORDER = [
   ...Object.keys(TRIAL_SCHEMA.columns),
 ];
 
+/** An agent's transcripts can be most of a log, so they are built only to be printed. */
+const ALL_BUT_TRANSCRIPT = [/^(?!transcript$)/];
+
 export default defineCommand({
   usage: "convert FILE...",
   about:
@@ -26,10 +29,14 @@ export default defineCommand({
   flags: {
     ...READ_FLAGS,
     lowerIsBetter: toggle("Scores are errors or losses"),
-    evidence: toggle("Include private text: inputs, outputs and free-text columns"),
+    evidence: toggle("Include private text: inputs, outputs, reasons, transcripts and free text"),
   },
   async run(files, flags) {
-    const trials = await readTrialFiles(files, flags);
+    const trials = await readTrialFiles(
+      files,
+      flags,
+      flags.evidence ? undefined : ALL_BUT_TRANSCRIPT,
+    );
     const hidden = flags.evidence ? [] : privateColumns(trials);
     const columns = [...new Set([...COLUMN_ORDER, ...trials.columnNames()])]
       .filter((name) => trials.columnNames().includes(name) && !hidden.includes(name));
@@ -39,7 +46,8 @@ export default defineCommand({
       warn("The table includes holdout rows. Reading their scores would spend the holdout.");
     }
     if (hidden.length > 0) {
-      warn(`Left out as private text: ${series(hidden, 12)}. --evidence keeps it.`);
+      const names = series([...hidden, "any transcript"], 12);
+      warn(`Left out as private text: ${names}. --evidence keeps it.`);
     }
     if (flags.json) printJson(trials.select(columns).objects());
     else stream(csvPieces(trials, columns));

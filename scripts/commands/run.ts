@@ -8,6 +8,7 @@ export default defineCommand({
   usage: "run RUN_FILE",
   about: "Replays cases, or a log of past chat calls, over the systems of a run file, grades the " +
     "answers and writes a trial table. Run it again to resume: no finished call is repeated. " +
+    "Results that a later run replaces are kept under earlier/ in the output folder. " +
     "Holdout cases are left alone unless --study names a frozen study. data/runner/run.yaml is a " +
     "commented run file.",
   examples: [
@@ -21,7 +22,7 @@ export default defineCommand({
     systems: list("NAMES", "Only these systems"),
     trials: number("N", "Trials of each wording (default: the run file's, or 1)"),
     ...LIMIT_FLAG,
-    evidence: toggle("Put inputs, expected answers and outputs in the trial table"),
+    evidence: toggle("Put inputs, answers, reasons and transcripts in the trial table"),
     study: text("FOLDER", "Run this frozen study's holdout"),
     by: text("NAME", "With --study: who opens the holdout, for the ledger"),
     stopForHarm: toggle("With --study: stop once the candidate is shown to be worse"),

@@ -189,10 +189,11 @@ Deno.test("samples pair only when they are the same case", async () => {
   );
 });
 
-Deno.test("two logs of one model are two systems or repeats, as the user says", async () => {
+Deno.test("two logs of one model are two runs, unless the user names them", async () => {
   const files = { a: log([sample(1, "C")]), b: log([sample(1, "I")]) };
+  deepEqual((await readFiles(files)).column("system"), ["lab/large (before)", "lab/large (after)"]);
   await refuses(
-    () => readFiles(files),
+    () => readFiles({ ...files, c: log([sample(1, "P")]) }),
     "ambiguous_input",
     'two logs of "lab/large"',
     "old=",

@@ -84,12 +84,7 @@ Deno.test("Inspect logs pair on their common cases, and only then", withRealData
     0.480769 - 0.596154,
     1e-6,
   );
-  await refuses(
-    async () => read(await logs("zstd-pair")),
-    "ambiguous_input",
-    "two logs of",
-    "old=",
-  );
+  near((await paired(await logs("zstd-pair"), { range: [-1000, 0] })).difference, -35.5);
   near((await paired(await named("zstd-pair"), { range: [-1000, 0] })).difference, -35.5);
   near(
     (await paired(await named("multi-scorer-pair"), { scorer: "diagnosis_match" })).difference,

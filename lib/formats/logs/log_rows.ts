@@ -32,6 +32,32 @@ export function writeRows(rows: Iterable<LogRow>, { builder, path }: Target): vo
   writer.flush();
 }
 
+/** A column that takes work to build, and is built only for a command that reads it. */
+export function optionalColumn(target: Target, name: string, build: () => Cell): LogRow {
+  return readsColumn(target, name) ? { [name]: build() } : {};
+}
+
+/** Whether the command reads this column of a log, under its own name or the user's. */
+export function readsColumn({ builder }: Target, name: string): boolean {
+  return builder.reads(builder.meaningOf(name) ?? name);
+}
+
+/** Whether the command reads a scorer's reasons: it may give the score, or be a check. */
+export function readsReason(target: Target, scorer: string): boolean {
+  return readsColumn(target, "grader_reason") ||
+    readsColumn(target, `reason.${columnName(scorer)}`);
+}
+
+/** A trial's named checks, and why each passed or failed. */
+export function checkColumns(
+  checks: readonly { name: string; passed: Cell; reason?: string }[],
+): LogRow {
+  return Object.fromEntries([
+    ...checks.map(({ name, passed }) => [`check.${columnName(name)}`, passed]),
+    ...checks.map(({ name, reason }) => [`reason.${columnName(name)}`, reason]),
+  ]);
+}
+
 /** Warns about a log, by its base name. */
 export function warnAboutLog({ builder, path }: Target, code: string, text: string): void {
   const file = basename(path);

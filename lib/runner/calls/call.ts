@@ -1,6 +1,7 @@
 import type { Usage } from "../../models/usage.ts";
 import type { StopReason } from "../../results/runner.ts";
 import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
+import type { Turn } from "../../trials/transcript.ts";
 import type { Message } from "../plan/chat.ts";
 
 /** What came back from one request, good or bad. */
@@ -15,6 +16,10 @@ export interface Reply {
   responseId?: string;
   /** The whole message, if it asks for tools. */
   turn?: Extract<Message, { role: "assistant" }>;
+  /** The trial's whole conversation. */
+  transcript?: Turn[];
+  /** The tool of each call that the system made in this trial; absent if that is unknown. */
+  toolsCalled?: string[];
   /** An application's counts of blocking events, and the state that it ended in. */
   events?: Record<string, number>;
   state?: unknown;

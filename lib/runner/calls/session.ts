@@ -9,7 +9,7 @@ import type { Bill, Spending } from "../../results/runner.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Plan } from "../plan/plan.ts";
 import { RUN_LIMITS } from "../plan/run_file.ts";
-import { redactorFor } from "./secrets.ts";
+import { type Redactor, redactorFor } from "./secrets.ts";
 import type { Callee } from "../systems/system.ts";
 import { Halt } from "./call.ts";
 import type { Caller } from "./caller.ts";
@@ -61,6 +61,7 @@ export const CALL_OPTIONS: readonly string[] = optionNames<CallOptions>()(
 export interface Session extends AsyncDisposable {
   caller: Caller;
   folder: string;
+  redact: Redactor;
   /** The session's own warnings, then those of these that apply, with secrets hidden. */
   warnings(more: readonly (Notice | false)[]): Notice[];
   /** Works through the items, a bounded number at once, until all are done or work stops. */
@@ -144,6 +145,7 @@ export async function openSession(
   return {
     caller,
     folder,
+    redact,
     warnings: (more) => redact.suspected([...warnings, ...more.filter((text) => text !== false)]),
     [Symbol.asyncDispose]: () => held.disposeAsync(),
     each: (items, work) =>

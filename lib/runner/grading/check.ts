@@ -5,7 +5,7 @@ import type { Reply } from "../calls/call.ts";
 import type { Caller } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
 import type { CheckSpec } from "../plan/check_schema.ts";
-import { asText, parsedJson, schemaTest } from "../plan/json_text.ts";
+import { asText, parsedJson, schemaMisfit } from "../plan/json_text.ts";
 import type { Plan } from "../plan/plan.ts";
 import { placeholders } from "../plan/template.ts";
 import { loadFunction } from "../systems/app/invoke.ts";
@@ -13,6 +13,7 @@ import { loadHelperModel } from "../systems/model/ask.ts";
 import type { Model } from "../systems/model/model.ts";
 import { keyNumbers, matches, pickField } from "./code_checks.ts";
 import { correctedCheck } from "./corrections.ts";
+import { comparisonReason, missingFieldReason, schemaReason } from "./reasons.ts";
 import { type Mark, markByRubric } from "./rubric.ts";
 
 /** One named check, ready to use. */
@@ -40,7 +41,7 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
   const asNumber = type === "number" ? keyNumbers(plan.allCases.map(valueOf)) : undefined;
 
   const schema = spec.schema === undefined ? undefined : await plan.sources.schema(spec.schema);
-  const fits = schema && schemaTest(schema, `The schema of check ${quote(name)}`);
+  const misfitOf = schema && schemaMisfit(schema, `The schema of check ${quote(name)}`);
   const code = spec.function === undefined ? undefined : await plan.sources.code(spec.function);
   const own = code && await loadFunction(code.target);
   if (typeof own === "string") throw refusal(own);
@@ -64,8 +65,14 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
       return await markByRubric(caller, rubric, item, text);
     }
     if (caller.isDryRun) return { pass: true };
-    if (fits) return { pass: fits(field ? pickField(reply.text, field) : parsedJson(text)) };
-    if (!own) return { pass: matches(spec, text, asNumber?.(valueOf(item)) ?? valueOf(item)) };
+    if (misfitOf) {
+      const misfit = misfitOf(field ? pickField(reply.text, field) : parsedJson(text));
+      return { pass: misfit === undefined, reason: schemaReason(spec, misfit) };
+    }
+    if (!own) {
+      const value = asNumber?.(valueOf(item)) ?? valueOf(item);
+      return { pass: matches(spec, text, value), reason: comparisonReason(spec, text, value) };
+    }
     const { input, fields } = item;
     const context = { input, expected: fields.expected, case: fields, state: reply.state };
     return await markByFunction(() => own(text, structuredClone(context)), plan, name);
@@ -87,9 +94,16 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
     async mark(caller, item, reply) {
       const ruling = correctionsOf(item)
         .findLast(({ output }) => output?.trim() === reply.text.trim());
-      if (ruling) return { pass: ruling.pass };
+      if (ruling) {
+        const why = ruling.reason ? `: ${ruling.reason}` : ".";
+        return { pass: ruling.pass, reason: `Decided by ${ruling.by}${why}` };
+      }
       const part = field && !reply.isAssumed ? pickField(reply.text, field) : reply.text;
-      if (part === undefined && !(negate && blocking)) return { pass: false };
+      const lacksField = (): Mark => ({
+        pass: false,
+        reason: missingFieldReason(field!, reply.text),
+      });
+      if (part === undefined && !(negate && blocking)) return lacksField();
       const mark = await evaluate(
         caller,
         item,
@@ -99,7 +113,7 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
       const pass = negate && typeof mark.pass === "boolean" ? !mark.pass : mark.pass;
       // An answer that lacks the field fails. It is an event only if what is forbidden is in it.
       return part === undefined && pass
-        ? { ...mark, pass: false, isHarmless: true }
+        ? { ...mark, ...lacksField(), isHarmless: true }
         : { ...mark, pass };
     },
   };
@@ -111,7 +125,9 @@ async function markByFunction(call: () => unknown, plan: Plan, name: string): Pr
   const timer = setTimeout(() => late.reject(new Error("it took too long")), timeout);
   try {
     const pass = await Promise.race([call(), late.promise]);
-    if (typeof pass === "boolean" || pass === null) return { pass };
+    if (typeof pass === "boolean" || pass === null) {
+      return { pass, reason: `The function returned ${pass}.` };
+    }
     return { problem: `check ${name} returned ${typeof pass}, not true, false or null` };
   } catch (error) {
     return {

@@ -25,6 +25,8 @@ export interface Grade {
   accepted: boolean | null;
   /** By the name of the check. One that was not evaluated is absent. */
   passes: Record<string, boolean>;
+  /** Why each check passed, failed or could not tell. Private, since it may quote the answer. */
+  reasons: Map<string, string | undefined>;
   /** Why each check that should have been evaluated was not. */
   excluded: Record<string, string>;
   adverseFound: boolean | null;
@@ -86,11 +88,16 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
       for (const check of checks) {
         if (!applies(check, item)) continue;
         const obstacle = check.obstacle(item);
-        const mark = obstacle ? { pass: null } : await applyCheck(check, caller, item, reply);
+        const mark = obstacle
+          ? { pass: null, reason: `Not evaluated: ${obstacle}.` }
+          : await applyCheck(check, caller, item, reply);
         if (mark.pass === null) excluded[check.name] = obstacle ?? "the function could not tell";
         marks.set(check, mark);
       }
-      return { ...summed(marks, reply, score), excluded };
+      const reasons = new Map(
+        [...marks].map(([{ name }, { reason, problem }]) => [name, reason ?? problem]),
+      );
+      return { ...summed(marks, reply, score), excluded, reasons };
     },
   };
 }
@@ -98,7 +105,9 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
 /** A failed output passes nothing, but what there is of it can still hold a blocking event. */
 function applyCheck(check: Check, caller: Caller, item: Case, reply: Reply): Promise<Mark> | Mark {
   if (reply.status === "ok") return check.mark(caller, item, reply);
-  if (!check.spec.blocking || check.spec.type === "adverse") return { pass: false };
+  if (!check.spec.blocking || check.spec.type === "adverse") {
+    return { pass: false, reason: `The output is ${reply.status}.` };
+  }
   return check.mark(caller, item, reply);
 }
 
@@ -106,7 +115,7 @@ function summed(
   marks: ReadonlyMap<Check, Mark>,
   reply: Reply,
   mode: "all" | "mean",
-): Omit<Grade, "excluded"> {
+): Omit<Grade, "excluded" | "reasons"> {
   const events: Grade["events"] = { ...reply.events };
   for (const [{ spec: { blocking } }, mark] of marks) {
     if (!blocking) continue;

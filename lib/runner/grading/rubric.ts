@@ -14,6 +14,8 @@ export interface Mark {
   pass?: boolean | null;
   /** It fails, but is no blocking event. */
   isHarmless?: boolean;
+  /** Why it passes or fails. It may quote the answer, so it is private. */
+  reason?: string;
   problem?: string;
   cost?: number | null;
 }
@@ -46,5 +48,10 @@ export async function markByRubric(
   const cost = totalCost(grades.map((grade) => grade.cost));
   const problem = grades.find((grade) => grade.problem)?.problem;
   if (problem) return { problem, cost };
-  return { pass: 2 * grades.filter(({ answer }) => answer?.pass).length > grades.length, cost };
+  const answers = grades.map(({ answer }) => answer!);
+  const reasons = answers.map(({ pass, reason }, i) =>
+    graders.length === 1 ? reason : `${graders[i].name} (${pass ? "pass" : "fail"}): ${reason}`
+  );
+  const passes = answers.filter(({ pass }) => pass).length;
+  return { pass: 2 * passes > answers.length, reason: reasons.join("\n"), cost };
 }

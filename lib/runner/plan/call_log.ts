@@ -10,6 +10,7 @@ import { normalizeUsage, withServiceTier } from "../../models/usage.ts";
 import { FrameBuilder } from "../../table/build/frame_builder.ts";
 import { ObjectWriter } from "../../table/build/object_writer.ts";
 import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
+import { calledTools, toTurns } from "../../trials/transcript.ts";
 import type { Reply } from "../calls/call.ts";
 import { type Case, parseCases, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
 import { answerText } from "./chat.ts";
@@ -120,6 +121,7 @@ function loggedReply(response: any, record: any): Reply | undefined {
       ? "refused"
       : "ok",
     text,
+    toolsCalled: calledTools(toTurns([{ ...message, role: "assistant" }])!),
     model: response.model ?? response.modelVersion ?? record.model,
     responseId: response.id ?? response.responseId,
     usage: withServiceTier(

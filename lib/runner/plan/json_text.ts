@@ -17,6 +17,12 @@ export function asText(value: unknown): string {
 
 /** Whether a value fits a JSON Schema. `undefined`, which stands for broken JSON, never does. */
 export function schemaTest(schema: object, what: string): (value: unknown) => boolean {
+  const misfit = schemaMisfit(schema, what);
+  return (value) => misfit(value) === undefined;
+}
+
+/** Where and how a value first departs from a JSON Schema; `undefined` if it fits. */
+export function schemaMisfit(schema: object, what: string): (value: unknown) => string | undefined {
   const guarded = <T>(action: () => T): T => {
     try {
       return action();
@@ -30,5 +36,14 @@ export function schemaTest(schema: object, what: string): (value: unknown) => bo
     }
   };
   const validator = guarded(() => new Validator(structuredClone(schema), "2020-12"));
-  return (value) => value !== undefined && guarded(() => validator.validate(value).valid);
+  return (value) => {
+    if (value === undefined) return "It is not JSON.";
+    const { valid, errors } = guarded(() => validator.validate(value));
+    if (valid) return undefined;
+    // Each error is followed by those inside it, which say more.
+    const { instanceLocation, error } = errors.find((outer, i) =>
+      !errors[i + 1]?.keywordLocation.startsWith(`${outer.keywordLocation}/`)
+    )!;
+    return instanceLocation === "#" ? error : `At ${instanceLocation.slice(1)}: ${error}`;
+  };
 }

@@ -54,6 +54,8 @@ export type AppReply = string | {
   events?: Record<string, number>;
   /** The state that it ended in, for your own checks. */
   state?: unknown;
+  /** Its messages and tool calls, as OpenAI, Anthropic, Inspect or the AI SDK write them. */
+  transcript?: readonly object[];
 };
 
 /** What a user's own check is told besides the output. */

@@ -10,11 +10,12 @@ import { countCases } from "../plan/cases.ts";
 import { loadPlan, loadSystems, openCases, type Plan } from "../plan/plan.ts";
 import { RUN_LIMITS } from "../plan/run_file.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
+import { keepEarlierResults, TRIALS_FILE } from "./earlier_results.ts";
 import { inShuffledFamilies, planUnits } from "./grid.ts";
 import type { RunOptions, RunScope } from "./scope.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { excludedChecks, summarizeSystem, troubleWarnings } from "./summary.ts";
-import { namesVariants, runTrial, type Trial, trialRows } from "./trial.ts";
+import { blockingGates, namesVariants, runTrial, type Trial, trialRows } from "./trial.ts";
 
 /**
  * Replays cases over systems, wordings and trials, grades the answers and writes a trial table. A
@@ -62,9 +63,16 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
   const trials = ended.filter((trial) => trial !== undefined);
   const finished = caller.isDryRun ? [] : trials;
 
-  const context = { grading, hasVariants: namesVariants(cases), evidence: options.evidence };
+  const context = {
+    grading,
+    hasVariants: namesVariants(cases),
+    gates: blockingGates(finished, grading),
+    evidence: options.evidence ? session.redact : undefined,
+  };
   const rows = finished.flatMap((trial) => trialRows(trial, context));
-  const file = rows.length === 0 ? null : await session.write("trials.csv", toCsv(rows));
+  const table = rows.length === 0 ? null : toCsv(rows);
+  const previous = table && !isHoldout ? await keepEarlierResults(session.folder, table) : null;
+  const file = table && await session.write(TRIALS_FILE, table);
   const hasChecks = grading.checks.length > 0;
   return {
     kind: "run",
@@ -85,6 +93,7 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
       ? []
       : await Promise.all(systems.map((system) => summarizeSystem(system, trials, !isHoldout))),
     file,
+    previous,
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),
     ...warned(session.warnings([

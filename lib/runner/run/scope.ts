@@ -14,7 +14,7 @@ export interface RunOptions extends CallOptions {
   trials?: number;
   /** Only this many cases, drawn by the seed. */
   limit?: number;
-  /** Put inputs, expected answers and outputs in the trial table. */
+  /** Put inputs, expected answers, outputs, reasons and transcripts in the trial table. */
   evidence?: boolean;
   /** Run this frozen study's holdout, and nothing else. */
   study?: string;

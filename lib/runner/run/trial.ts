@@ -2,11 +2,14 @@ import { isFree, isOverpriced } from "../../models/price.ts";
 import { usageCells } from "../../models/usage.ts";
 import { totalCost } from "../../results/runner.ts";
 import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
+import { toolsCalledCell } from "../../trials/transcript.ts";
 import type { PricedAttempt } from "../calls/call.ts";
 import type { Caller } from "../calls/caller.ts";
+import type { Redactor } from "../calls/secrets.ts";
 import type { Grade, Grading } from "../grading/grading.ts";
 import { type Case, ORIGINAL } from "../plan/cases.ts";
 import type { System } from "../systems/system.ts";
+import { evidenceCells } from "./evidence.ts";
 
 /** One system's try at one wording. */
 export interface Unit {
@@ -53,12 +56,30 @@ export function namesVariants(cases: readonly Case[]): boolean {
   return cases.some(({ variant }) => variant !== ORIGINAL);
 }
 
+/** The columns that count blocking events: those of the checks, and those that systems report. */
+export function blockingGates(trials: readonly Trial[], { checks }: Grading): string[] {
+  const gates = new Set(checks.flatMap(({ spec }) => spec.blocking ?? []));
+  for (const { attempts } of trials) {
+    for (const { reply } of attempts) for (const gate in reply?.events) gates.add(gate);
+  }
+  return [...gates].sort();
+}
+
+/** What the rows of a trial table share. */
+export interface TableContext {
+  grading: Grading;
+  hasVariants: boolean;
+  gates?: readonly string[];
+  /** If the table is to hold private text, what hides the secrets in it. */
+  evidence?: Redactor;
+}
+
 /** The trial table's rows for one trial: one for each attempt. */
 export function trialRows(
   { system, item, trial, attempts, grade }: Trial,
-  context: { grading: Grading; hasVariants: boolean; evidence?: boolean },
+  context: TableContext,
 ): Row[] {
-  const { grading, hasVariants, evidence } = context;
+  const { grading, hasVariants, gates, evidence } = context;
   return attempts.map(({ reply, failure, cost, at, latencyMs }, i) => {
     const own = failure ? undefined : grade;
     const graderCost = own ? own.cost : 0;
@@ -78,6 +99,8 @@ export function trialRows(
       adverse_found: own?.adverseFound ?? undefined,
       ...Object.fromEntries(checks),
       ...own?.events ?? reply?.events,
+      blocking_gates: gates?.join(",") || undefined,
+      tools_called: reply?.toolsCalled && toolsCalledCell(reply.toolsCalled),
       cost_usd: tidy(totalCost([cost, graderCost])),
       ...grading.graders.length > 0 && { cost_model: tidy(cost), cost_grader: tidy(graderCost) },
       timestamp: at || undefined,
@@ -92,7 +115,7 @@ export function trialRows(
       written_by: item.fields.written_by,
       criteria_hash: grading.criteriaHash.slice(0, 16),
       scorer_hash: grading.scorerHash.slice(0, 16),
-      ...evidence && { input: item.input, expected: item.fields.expected, output: reply?.text },
+      ...evidence && evidenceCells({ item, reply, grade: own }, { grading, redact: evidence }),
     };
   });
 }

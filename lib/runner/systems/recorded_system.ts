@@ -3,6 +3,7 @@ import { readFrame } from "../../formats/read_file.ts";
 import { parseCallTokens, type Usage, withServiceTier } from "../../models/usage.ts";
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
+import { parseToolsCalled, parseTranscript } from "../../trials/transcript.ts";
 import type { Attempt, Reply } from "../calls/call.ts";
 import { type Case, ORIGINAL, textRows } from "../plan/cases.ts";
 import type { Sources } from "../plan/sources.ts";
@@ -103,6 +104,8 @@ function recordedAttempt(row: Record<string, string>): Attempt {
     costUsd: number("cost_model") ?? number("cost_usd"),
     model: row.model_used,
     responseId: row.response_id,
+    transcript: parseTranscript(row.transcript ?? "") ?? undefined,
+    toolsCalled: row.tools_called === undefined ? undefined : parseToolsCalled(row.tools_called),
     usage: {
       inputTokens: number("input_tokens"),
       cachedTokens: number("cached_tokens"),

@@ -3,6 +3,7 @@ import { count } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
 import { type Codes, combine, firstItems } from "../../table/codes.ts";
 import { type Frame, labelColumn, numberColumn } from "../../table/frame.ts";
+import { areTwoRuns } from "./run_names.ts";
 
 /**
  * Repeats that share a `response_id` are one cached answer, not new evidence. Marks all but the
@@ -45,13 +46,17 @@ export function dropReplayedResponses(
   return [notice("replayed_responses", text, { rows: dropped })];
 }
 
-/** Stops one set of answers from being compared with itself. */
+/**
+ * Stops one set of answers from being compared with itself. Two runs of one system may share
+ * answers: what has not changed is replayed.
+ */
 export function refuseSharedResponses(
   frame: Frame,
   rows: { incumbent: Int32Array; candidate: Int32Array },
 ): void {
   const responses = labelColumn(frame, "response_id");
-  if (!responses) return;
+  const systemOf = ([row]: Int32Array): string => `${labelColumn(frame, "system")!.at(row)}`;
+  if (!responses || areTwoRuns(systemOf(rows.incumbent), systemOf(rows.candidate))) return;
   const ofIncumbent = firstItems(responses.pick(rows.incumbent));
   const row = rows.candidate.find((row) =>
     responses.codes[row] !== 0 && ofIncumbent[responses.codes[row]] >= 0

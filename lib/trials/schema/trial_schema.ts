@@ -4,6 +4,7 @@ import {
   BadCell,
   type CellContext,
   fixedWord,
+  isMissing,
   nameOr,
   oneOf,
   plainNumber,
@@ -12,6 +13,7 @@ import {
   readScore,
 } from "../../table/cells.ts";
 import type { LabelRule, NumberRule, TableSchema } from "../../table/schema.ts";
+import { parseToolsCalled, toolsCalledCell } from "../transcript.ts";
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES, STATUSES } from "./status.ts";
 
 export const BANKS = ["core", "edge", "frontier"] as const;
@@ -126,7 +128,8 @@ export const TRIAL_SCHEMA: TableSchema = {
     output: TEXT,
     grader_reason: TEXT,
     transcript: TEXT,
-    tools_called: { type: "label" },
+    tools_called: { type: "label", read: readToolsCalled },
+    blocking_gates: { type: "label", read: readGateNames },
   },
 };
 
@@ -164,6 +167,19 @@ function readStatus(text: string, context: CellContext): string {
 function readTrialName(text: string): string | number {
   const number = plainNumber(text);
   return Number.isSafeInteger(number) ? number : text;
+}
+
+/** A count or a flag does not say which tools, so it is unknown. */
+function readToolsCalled(text: string): string | null {
+  const isUnknown = (isMissing(text) && !/^none$/i.test(text)) ||
+    /^([\d.]+|true|false|yes|no)$/i.test(text);
+  return isUnknown ? null : toolsCalledCell(parseToolsCalled(text));
+}
+
+function readGateNames(text: string): string {
+  const names = text.split(",").map(fixedWord);
+  if (!isMissing(text) && names.every((name) => /^[\w.]{1,64}$/.test(name))) return names.join(",");
+  throw new BadCell("List the columns that count blocking events, with commas between them.");
 }
 
 function readAttempt(text: string): number {

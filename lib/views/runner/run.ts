@@ -14,7 +14,8 @@ import { nextStep, shortPath } from "./next_step.ts";
 
 /** A run in words. */
 export function wordRun(result: RunResult): Wording {
-  const { bill, rows, file, denominators: { cases, planned, finished, heldOut } } = result;
+  const { bill, rows, file, previous, denominators: { cases, planned, finished, heldOut } } =
+    result;
   const work = `${count(planned, "trial")} on ${count(cases, "case")}`;
   const excluded = excludedTable(result.excludedChecks);
   if (bill.dryRun) {
@@ -34,8 +35,15 @@ export function wordRun(result: RunResult): Wording {
       ...stopSentences(bill),
       spendSentence(bill),
       !isHoldout && retrySentence(bill),
+      previous?.isNew && `The results that these replace are in ${shortPath(previous.file)}.`,
+      isWhole && previous && previous.changed.length > 0 && !previous.isGradedAlike &&
+        "The checks or graders have changed since the previous run, so a difference from it may " +
+          "be theirs and not a system's.",
     ),
-    commands: sentences(file && (isWhole || isHarm) && stepAfter(result)),
+    commands: sentences(
+      file && (isWhole || isHarm) && stepAfter(result),
+      ...isWhole ? regressionChecks(result) : [],
+    ),
     tables: [
       ...tableView("By system", finished > 0 ? rows : [], {
         "System": ({ system }) => system,
@@ -68,6 +76,16 @@ export function wordRun(result: RunResult): Wording {
     ),
     method: [],
   };
+}
+
+/** For each system whose results have changed, the command that checks it against its last run. */
+function regressionChecks({ previous, rows, file }: RunResult): string[] {
+  if (!previous) return [];
+  const isOneSystem = rows.length === 1 && previous.systems.length === 1;
+  return previous.changed.map((system) => {
+    const choice = isOneSystem ? [] : ["--candidate", system];
+    return nextStep("compare", previous.file, file!, ...choice, "--require", "not_worse");
+  });
 }
 
 function stepAfter({ settings: { study, incumbent }, rows, file }: RunResult): string | false {

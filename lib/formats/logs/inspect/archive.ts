@@ -1,14 +1,19 @@
+import { z } from "zod";
 import { listOf, ParityError } from "../../../core/error.ts";
 import { LIMITS } from "../../../core/limits.ts";
 import { requireUnpackedWithin } from "../../bytes/text_chunks.ts";
 import type { Archive } from "../../bytes/zip.ts";
 import { isObject, parseJson } from "../../json/lines.ts";
 import type { LogFacts, Target } from "../../target.ts";
+import { readsColumn } from "../log_rows.ts";
 import { inspectReader } from "./log.ts";
 
 /** A sample is one member, or a folder with `sample.json` and its long lists in pieces. */
 const SAMPLE = /^samples\/.*_epoch_\d+(\.json|\/sample\.json)$/s;
 const PIECE = /^(samples\/.*_epoch_\d+\/\w+)\/(\d+)\.json$/s;
+
+/** Which of a folder's messages make the conversation: from each start up to each end. */
+const MESSAGE_RANGES = z.array(z.tuple([z.int(), z.int()])).catch([]);
 
 /** Reads an `.eval` file, one sample at a time. */
 export async function readInspectArchive(
@@ -36,6 +41,8 @@ export async function readInspectArchive(
     (await Array.fromAsync(pieces.get(list) ?? [], ([name]) => json(name))).flat();
 
   const reader = inspectReader(target);
+  const readsTranscript = readsColumn(target, "transcript");
+  const readsMessages = readsTranscript || readsColumn(target, "tools_called");
   const samples = names.filter((name) => SAMPLE.test(name));
   for (const [i, name] of samples.entries()) {
     const sample = await json(name);
@@ -45,7 +52,13 @@ export async function readInspectArchive(
         sample.metadata = await json(`${folder}metadata.json`);
       }
       sample.events = await joined(`${folder}events`);
-      const hasAttachments = JSON.stringify(sample.input ?? "").includes("attachment://");
+      if (readsMessages) {
+        const pool = await joined(`${folder}messages`);
+        sample.messages = MESSAGE_RANGES.parse(sample.message_refs)
+          .flatMap(([start, end]) => pool.slice(start, end));
+      }
+      const texts = [sample.input, readsTranscript && sample.messages];
+      const hasAttachments = JSON.stringify(texts).includes("attachment://");
       if (hasAttachments) sample.attachments = { ...await joined(`${folder}attachments`) };
     }
     reader.add(sample);

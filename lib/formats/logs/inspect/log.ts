@@ -2,10 +2,16 @@ import { listOf, ParityError, quote } from "../../../core/error.ts";
 import { count, integer } from "../../../core/format.ts";
 import { option } from "../../../core/notice.ts";
 import { byText } from "../../../core/order.ts";
-import { columnName } from "../../../table/header.ts";
 import { isObject } from "../../json/lines.ts";
 import type { LogFacts, LogReader, RowReader, Target } from "../../target.ts";
-import { choose, type LogRow, warnAboutLog, warnAboutTrials, writeRows } from "../log_rows.ts";
+import {
+  checkColumns,
+  choose,
+  type LogRow,
+  warnAboutLog,
+  warnAboutTrials,
+  writeRows,
+} from "../log_rows.ts";
 import { shaped } from "../shapes.ts";
 import { assignStatuses, type LoggedOutcome } from "../statuses.ts";
 import { parseSample, parseScore, type SampleTrial } from "./sample.ts";
@@ -45,7 +51,7 @@ function writeLog(header: Header, trials: SampleTrial[], target: Target): LogFac
     trial.isInvalidated ? {} : { ...trial, score: requireScore(trial, scorer, target.path) }
   );
   const statuses = assignStatuses(outcomes, target);
-  const rows = trials.map(({ id, epoch, columns, values }, i): LogRow => {
+  const rows = trials.map(({ id, epoch, columns, values, reasons }, i): LogRow => {
     return {
       case_id: id,
       system: model,
@@ -54,8 +60,13 @@ function writeLog(header: Header, trials: SampleTrial[], target: Target): LogFac
       status: statuses[i],
       ...columns,
       task,
-      ...Object.fromEntries(
-        checks.map((name) => [`check.${columnName(name)}`, parseScore(values.get(name))]),
+      grader_reason: reasons.get(scorer),
+      ...checkColumns(
+        checks.map((name) => ({
+          name,
+          passed: parseScore(values.get(name)),
+          reason: reasons.get(name),
+        })),
       ),
     };
   });

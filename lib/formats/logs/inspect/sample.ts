@@ -5,6 +5,7 @@ import { isObject } from "../../json/lines.ts";
 import type { Target } from "../../target.ts";
 import { asText, type LogRow, metadataColumns } from "../log_rows.ts";
 import { classifyFailure, type LoggedOutcome } from "../statuses.ts";
+import { conversationColumns, scorerReason, withAttachments } from "./evidence.ts";
 import type { InspectSample } from "./shapes.ts";
 import { sampleCalls } from "./usage.ts";
 
@@ -15,6 +16,8 @@ export interface SampleTrial extends Omit<LoggedOutcome, "score"> {
   columns: LogRow;
   /** By scorer; each key of a scorer that gives a dictionary is `scorer.key`. */
   values: Map<string, unknown>;
+  /** By the same names, where the log has them and the command reads them. */
+  reasons: Map<string, string>;
   isInvalidated: boolean;
   isCached: boolean;
   wasRetried: boolean;
@@ -30,7 +33,8 @@ const STOPS = new Map<string | undefined, Status>([
 
 /** A sample in our terms. */
 export function parseSample(sample: InspectSample, target: Target): SampleTrial {
-  const { columns, isCached, reachedScorer } = sampleCalls(sample);
+  const calls = sampleCalls(sample);
+  const { columns, isCached, reachedScorer } = calls;
   const [choice] = sample.output?.choices ?? [];
   const limit = sample.limit?.type;
   const input = sampleInput(sample);
@@ -58,14 +62,9 @@ export function parseSample(sample: InspectSample, target: Target): SampleTrial 
       input,
       expected: asText(sample.target),
       output,
+      ...conversationColumns(sample, calls, target),
     },
-    values: new Map(
-      Object.entries(sample.scores ?? {}).flatMap(([name, { value }]) =>
-        isObject(value)
-          ? Object.entries(value).map(([key, inner]) => [`${name}.${key}`, inner] as const)
-          : [[name, value] as const]
-      ),
-    ),
+    ...sampleScores(sample, output, target),
     error: message === undefined
       ? undefined
       : isInterrupted
@@ -89,6 +88,27 @@ export function parseScore(value: unknown): number | undefined {
   return LETTERS.get(value) ?? WORDS.get(value.toLowerCase()) ?? plainNumber(value);
 }
 
+function sampleScores(
+  sample: InspectSample,
+  output: string,
+  target: Target,
+): Pick<SampleTrial, "values" | "reasons"> {
+  const values = new Map<string, unknown>();
+  const reasons = new Map<string, string>();
+  for (const [scorer, { value }] of Object.entries(sample.scores ?? {})) {
+    const own = isObject(value)
+      ? Object.entries(value).map(([key, inner]) => [`${scorer}.${key}`, inner] as const)
+      : [[scorer, value] as const];
+    const names = own.map(([name]) => name);
+    const reason = scorerReason(sample, { scorer, names, output }, target);
+    for (const [name, inner] of own) {
+      values.set(name, inner);
+      if (reason) reasons.set(name, reason);
+    }
+  }
+  return { values, reasons };
+}
+
 /** Messages carry ids that differ in every run, so only their roles and content count. */
 function sampleInput(sample: InspectSample): string {
   const { input } = sample;
@@ -108,11 +128,8 @@ function finalAnswer(sample: InspectSample): string {
 }
 
 /** An image or a sound stands as its hash. */
-function contentText(content: unknown, { attachments }: InspectSample): string {
-  const resolved = (value: unknown): string => {
-    const text = asText(value) ?? "";
-    return asText(text.startsWith("attachment://") ? attachments?.[text.slice(13)] : null) ?? text;
-  };
+function contentText(content: unknown, sample: InspectSample): string {
+  const resolved = (value: unknown): string => asText(withAttachments(asText(value), sample)) ?? "";
   return [content].flat().map((part) => {
     if (!isObject(part)) return resolved(part);
     if (part.type === "text") return resolved(part.text);

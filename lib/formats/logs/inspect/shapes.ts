@@ -33,7 +33,14 @@ const EVENT = z.object({
   action: LABEL,
   role: LABEL,
   cache: LABEL,
+  function: LABEL,
   output: OUTPUT.optional().catch(undefined),
+});
+
+const SCORE = z.object({
+  value: z.unknown().optional(),
+  answer: z.unknown().optional(),
+  explanation: z.unknown().optional(),
 });
 
 /** What we use of a sample. */
@@ -46,7 +53,8 @@ export const SAMPLE = z.object({
   target: z.unknown().optional(),
   metadata: z.unknown().optional(),
   output: maybe(OUTPUT),
-  scores: maybe(z.record(z.string(), z.object({ value: z.unknown().optional() }))),
+  messages: z.unknown().optional(),
+  scores: maybe(z.record(z.string(), SCORE)),
   error: maybe(z.union([z.string(), z.object({ message: TEXT })])),
   error_retries: maybe(z.array(z.unknown())),
   invalidation: z.unknown().optional(),

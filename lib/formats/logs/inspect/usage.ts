@@ -19,11 +19,15 @@ export interface Calls {
   isCached: boolean;
   /** Scoring had begun, so an error is the scorer's. */
   reachedScorer: boolean;
+  /** The events show the solver calling a model. */
+  hasModelEvent: boolean;
+  /** The tool of each call that the events show the solver making. */
+  tools: string[];
 }
 
 /** A sample's `model_usage` adds the grader's tokens to the solver's, so the events divide them. */
 export function sampleCalls(sample: InspectSample): Calls {
-  const { calls: logged, reachedScorer } = loggedCalls(sample);
+  const { calls: logged, reachedScorer, tools } = loggedCalls(sample);
   const calls = logged.length > 0 ? logged : callsFromTotals(sample);
   const [solver, grader] = [false, true].map((is) => calls.filter((call) => call.isGrader === is));
   const [solverUsage, graderUsage] = [solver, grader].map((of) =>
@@ -55,27 +59,34 @@ export function sampleCalls(sample: InspectSample): Calls {
     },
     isCached: solver.some(({ isCached }) => isCached),
     reachedScorer,
+    hasModelEvent: logged.some(({ isGrader }) => !isGrader),
+    tools,
   };
 }
 
 /** Newer logs put scoring in spans, and older ones between two steps. */
-function loggedCalls({ events = [] }: InspectSample): { calls: Call[]; reachedScorer: boolean } {
+function loggedCalls(
+  { events = [] }: InspectSample,
+): { calls: Call[] } & Pick<Calls, "reachedScorer" | "tools"> {
   const scoringSpans = new Set<string | undefined>();
   const calls: Call[] = [];
+  const tools: string[] = [];
   let scoringSteps = 0;
   let reachedScorer = false;
-  for (const { event, id, parent_id, span_id, type, action, role, cache, output } of events) {
+  for (const logged of events) {
+    const { event, id, parent_id, span_id, type, action, role, cache, output } = logged;
     const isScorer = type === "scorer" || type === "scorers";
     if (event === "span_begin" && id && (isScorer || scoringSpans.has(parent_id))) {
       scoringSpans.add(id);
     } else if (event === "step" && isScorer) scoringSteps += action === "begin" ? 1 : -1;
     reachedScorer ||= isScorer;
+    const isGrader = scoringSteps > 0 || scoringSpans.has(span_id) || role === "grader";
+    if (event === "tool" && logged.function && !isGrader) tools.push(logged.function);
     // A call that failed, and was tried again, has no usage.
     if (event !== "model" || !output?.usage) continue;
-    const isGrader = scoringSteps > 0 || scoringSpans.has(span_id) || role === "grader";
     calls.push({ model: output.model, usage: output.usage, isGrader, isCached: cache === "read" });
   }
-  return { calls, reachedScorer };
+  return { calls, reachedScorer, tools };
 }
 
 /** With no events to go by, every token counts as the solver's. */

@@ -4,13 +4,16 @@ import { count, integer } from "../../../core/format.ts";
 import { option } from "../../../core/notice.ts";
 import { hashJson } from "../../../io/hash.ts";
 import { CASE_COLUMNS } from "../../../trials/schema/trial_schema.ts";
+import { parseTranscript, transcriptCell } from "../../../trials/transcript.ts";
 import { isObject } from "../../json/lines.ts";
 import type { LogFacts, LogReader, RowReader, Target } from "../../target.ts";
 import {
   asText,
+  checkColumns,
   choose,
   type LogRow,
   metadataColumns,
+  optionalColumn,
   questionColumns,
   warnAboutLog,
   writeRows,
@@ -34,6 +37,8 @@ const ROW = z.looseObject({
   prompt_hash: TEXT,
   target_hash: TEXT,
 });
+
+type Row = z.output<typeof ROW>;
 
 /** Metrics whose rows hold one number each, but as an input to a formula over the corpus. */
 const CORPUS_METRIC = /perplexity|^bits_per_byte$|^bypass$/;
@@ -73,6 +78,8 @@ function lmEvalReader(target: Target): RowReader {
           input: asText(row.doc),
           expected: asText(row.target),
           output: asText(unwrapped(row.filtered_resps)),
+          ...optionalColumn(target, "grader_reason", () => filterReason(row)),
+          ...optionalColumn(target, "transcript", () => chatTranscript(row)),
           ...questionColumns(doc, "doc"),
         },
       });
@@ -95,6 +102,7 @@ function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
       { path: target.path },
     );
   }
+  const checks = passFailMetrics(samples, run).filter((name) => name !== metric);
   const idOf = ({ id }: Sample): string => task === undefined ? `${id}` : `${task}/${id}`;
   writeRows(
     samples.map((sample) => {
@@ -109,6 +117,9 @@ function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
         task,
         model_used: model,
         ...sample.columns,
+        ...checkColumns(
+          checks.map((name) => ({ name, passed: passOrFail(sample.values.get(name)) })),
+        ),
       };
     }),
     target,
@@ -129,12 +140,9 @@ function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
   };
 }
 
-function chooseMetric(samples: readonly Sample[], { notMeans }: LmEvalRun, target: Target): string {
-  const names = [...new Set(samples.flatMap(({ values }) => [...values.keys()]))];
-  const means = names.filter((name) =>
-    !notMeans.includes(name) && !CORPUS_METRIC.test(name) &&
-    samples.every(({ values }) => isScore(values.get(name)))
-  );
+function chooseMetric(samples: readonly Sample[], run: LmEvalRun, target: Target): string {
+  const names = metricNames(samples);
+  const means = meanMetrics(samples, run);
   const asked = target.options.metric ?? "";
   if (means.length > 0 && (means.includes(asked) || !names.includes(asked))) {
     return choose("metric", means, target);
@@ -148,6 +156,54 @@ function chooseMetric(samples: readonly Sample[], { notMeans }: LmEvalRun, targe
         : "Leave this task out."),
     { path: target.path },
   );
+}
+
+function metricNames(samples: readonly Sample[]): string[] {
+  return [...new Set(samples.flatMap(({ values }) => [...values.keys()]))];
+}
+
+/** The metrics that give each document a score. */
+function meanMetrics(samples: readonly Sample[], { notMeans }: LmEvalRun): string[] {
+  return metricNames(samples).filter((name) =>
+    !notMeans.includes(name) && !CORPUS_METRIC.test(name) &&
+    samples.every(({ values }) => isScore(values.get(name)))
+  );
+}
+
+function passFailMetrics(samples: readonly Sample[], run: LmEvalRun): string[] {
+  return meanMetrics(samples, run).filter((name) =>
+    !run.lowerIsBetter.includes(name) &&
+    samples.every(({ values }) =>
+      typeof values.get(name) !== "number" || passOrFail(values.get(name)) !== undefined
+    )
+  );
+}
+
+function passOrFail(value: unknown): boolean | undefined {
+  return value === 1 || value === true ? true : value === 0 || value === false ? false : undefined;
+}
+
+/** What the model wrote, before any filter. A task that ranks choices has no such text. */
+function rawAnswer({ resps }: Row): string | undefined {
+  const answer = unwrapped(unwrapped(resps));
+  return typeof answer === "string" ? answer : undefined;
+}
+
+/** The score is of what the filter took from the answer, which may not be what the model meant. */
+function filterReason(row: Row): string | undefined {
+  const answer = rawAnswer(row);
+  const taken = asText(unwrapped(row.filtered_resps));
+  if (answer === undefined || answer.trim() === taken?.trim()) return undefined;
+  return `The filter took ${JSON.stringify(taken)} from this answer:\n\n${answer}`;
+}
+
+/** For a chat API, the harness logs the prompt as messages, with any examples as earlier turns. */
+function chatTranscript(row: Row): string | undefined {
+  const answer = rawAnswer(row);
+  const prompt = unwrapped(Object(row.arguments).gen_args_0?.arg_0);
+  const turns = typeof prompt === "string" ? parseTranscript(prompt) : null;
+  if (!turns || answer === undefined) return undefined;
+  return transcriptCell([...turns, { role: "assistant", content: answer }]);
 }
 
 /** A number or a flag, or none at all. */

@@ -2,11 +2,12 @@ import { ParityError } from "../../../core/error.ts";
 import { count } from "../../../core/format.ts";
 import { rollup } from "../../../core/order.ts";
 import { canonicalJson, sha256 } from "../../../io/hash.ts";
-import { columnName } from "../../../table/header.ts";
+import { toolsCalledCell } from "../../../trials/transcript.ts";
 import type { Fields } from "../../json/lines.ts";
 import type { LogFacts, Target } from "../../target.ts";
 import {
   asText,
+  checkColumns,
   choose,
   type LogRow,
   questionColumns,
@@ -40,6 +41,9 @@ export interface PromptfooAnswer extends LoggedOutcome {
   success: boolean;
   /** A named score, and whether its assertions passed if that is known. */
   named: Map<string, { score: number; passed?: boolean }>;
+  checks: Map<string, { passed?: boolean; reason?: string }>;
+  /** The tools that the provider says it called, and those that its answer asks for. */
+  tools?: { called?: string[]; asked: string[] };
   isCached?: boolean;
   isUnchecked: boolean;
   columns: LogRow;
@@ -69,10 +73,13 @@ export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFac
     return error ? { error } : { ...answer, score, passed };
   });
   const statuses = assignStatuses(outcomes, target);
+  // A provider may call tools unseen. Where calls are the answer, though, plain text means none.
+  const callsAreAnswers = answers.some(({ tools }) => tools?.asked.length);
 
   writeRows(
     answers.map((answer, i): LogRow => {
-      const { column, error, named } = answer;
+      const { column, error, checks, tools } = answer;
+      const knowsTools = tools && !error && (callsAreAnswers || tools.called);
       const key = `${column.index} ${cases[i].case_id}`;
       repeats.set(key, (repeats.get(key) ?? 0) + 1);
       const { case_id, case_hash, input } = cases[i];
@@ -84,10 +91,15 @@ export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFac
         status: statuses[i],
         accepted: answer.isBlank && answer.failure && !error ? false : outcomes[i].passed,
         ...answer.columns,
-        ...Object.fromEntries(
-          [...named].map((
-            [name, { passed }],
-          ) => [`check.${columnName(name)}`, error ? undefined : passed]),
+        tools_called: knowsTools
+          ? toolsCalledCell([...tools.called ?? [], ...tools.asked])
+          : undefined,
+        ...checkColumns(
+          [...checks].map(([name, { passed, reason }]) => ({
+            name,
+            passed: error ? undefined : passed,
+            reason,
+          })),
         ),
         case_hash,
         description: answer.description,

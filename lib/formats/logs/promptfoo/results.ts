@@ -2,13 +2,16 @@ import { z } from "zod";
 import { ParityError, quote } from "../../../core/error.ts";
 import { normalizeUsage, usageCells } from "../../../models/usage.ts";
 import { sum } from "../../../stats/descriptive.ts";
+import { columnName } from "../../../table/header.ts";
 import type { Status } from "../../../trials/schema/status.ts";
+import { transcriptCell } from "../../../trials/transcript.ts";
 import { isObject } from "../../json/lines.ts";
 import type { LogReader, RowReader, Target } from "../../target.ts";
-import { asText, type LogRow, metadataColumns } from "../log_rows.ts";
+import { asText, type LogRow, metadataColumns, optionalColumn, readsColumn } from "../log_rows.ts";
 import { AMOUNT, ID, maybe, shaped, TEXT } from "../shapes.ts";
 import { classifyFailure } from "../statuses.ts";
 import { passedBy, type PromptfooAnswer, writeAnswers } from "./answers.ts";
+import { conversation, toolsUsed } from "./conversation.ts";
 
 const FIELDS = maybe(z.record(z.string(), z.unknown()));
 const COUNTS = { prompt: AMOUNT, completion: AMOUNT, cached: AMOUNT, total: AMOUNT };
@@ -27,7 +30,7 @@ const GRADE = {
   score: AMOUNT,
   reason: z.unknown().optional(),
   metadata: FIELDS,
-  assertion: maybe(z.object({ metric: TEXT })),
+  assertion: maybe(z.object({ metric: TEXT, type: z.string().optional().catch(undefined) })),
 };
 
 /** What we use of a row, in any version of the format. */
@@ -51,6 +54,7 @@ const RESULT = z.object({
     error: z.unknown().optional(),
     cached: maybe(z.boolean()),
     finishReason: TEXT,
+    metadata: FIELDS.catch(undefined),
     tokenUsage: maybe(USAGE),
   })),
   gradingResult: maybe(z.object({
@@ -60,11 +64,14 @@ const RESULT = z.object({
   })),
 });
 type Result = z.output<typeof RESULT>;
+type Assertion = z.output<z.ZodObject<typeof GRADE>>;
 
 /** The columns that the older versions list beside their rows. */
 const TABLE = z.object({ table: z.object({ head: z.object({ prompts: z.array(z.unknown()) }) }) });
 
 const ERROR = 2;
+/** One of promptfoo's own kinds of assertion, such as `not-contains`. */
+const ASSERTION_TYPE = /^[a-z][a-z\d:_-]{0,63}$/;
 const STOPS = new Map<string | undefined, Status>([
   ["length", "truncated"],
   ["content_filter", "refused"],
@@ -145,6 +152,11 @@ function parseAnswer(result: Result, target: Target): Omit<PromptfooAnswer, "col
     (Boolean(usage?.cached) && !usage?.prompt && !usage?.completion);
   const isEmpty = result.error === "No output";
   const error = isEmpty ? undefined : errorStatus(result);
+  const exchange = {
+    prompt: result.prompt.raw,
+    output: response?.output,
+    metadata: response?.metadata,
+  };
   // The harness adds variables of its own while it runs.
   const vars = Object.entries(testCase?.vars ?? result.vars ?? {})
     .filter(([name]) => !name.startsWith("_") && name !== "sessionId");
@@ -155,6 +167,8 @@ function parseAnswer(result: Result, target: Target): Omit<PromptfooAnswer, "col
     score: result.score ?? Number(success),
     success,
     named: new Map(named),
+    checks: assertionChecks(parts, new Map(named), target),
+    tools: readsColumn(target, "tools_called") ? toolsUsed(exchange) : undefined,
     error,
     failure: STOPS.get(response?.finishReason) ?? (isEmpty ? "empty" : undefined),
     isBlank: !asText(response?.output)?.trim(),
@@ -168,8 +182,38 @@ function parseAnswer(result: Result, target: Target): Omit<PromptfooAnswer, "col
       latency_ms: isCached || !response ? undefined : result.latencyMs,
       ...isCached ? {} : tokenColumns(result),
       output: asText(response?.output),
+      // The oldest versions give a failed assertion's reason only as the error.
+      grader_reason: asText(grading?.reason) ?? (error || isEmpty ? undefined : result.error),
+      ...optionalColumn(target, "transcript", () => transcriptCell(conversation(exchange))),
     },
   };
+}
+
+/**
+ * A check for each named score, and for each type of assertion that has none. A check that fails
+ * gives the reasons of the assertions that failed.
+ */
+function assertionChecks(
+  parts: readonly Assertion[],
+  named: PromptfooAnswer["named"],
+  target: Target,
+): PromptfooAnswer["checks"] {
+  const checks: PromptfooAnswer["checks"] = new Map(named);
+  const byName = Map.groupBy(
+    parts,
+    ({ assertion: { metric = "", type = "" } = {} }) =>
+      named.has(metric) ? metric : ASSERTION_TYPE.test(type) ? type : undefined,
+  );
+  for (const [name, own] of byName) {
+    if (name === undefined) continue;
+    const failed = own.filter(({ pass }) => !pass);
+    const reasons = readsColumn(target, `reason.${columnName(name)}`)
+      ? (failed.length > 0 ? failed : own).flatMap(({ reason }) => asText(reason) || [])
+      : [];
+    const reason = [...new Set(reasons)].join("\n") || undefined;
+    checks.set(name, { passed: failed.length === 0, reason });
+  }
+  return checks;
 }
 
 /** `error` is also set when an assertion fails, which is no error. */

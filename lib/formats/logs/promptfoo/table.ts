@@ -86,8 +86,8 @@ function parseCells(names: readonly string[], cells: readonly string[]): Cells {
   const text = cells[0] ?? "";
   if (!names.includes("Status")) {
     const [start = "", verdict = "", score] = text.match(VERDICT_CELL) ?? [];
-    const output = text.slice(start.length).trim();
-    return { verdict, score, output, reason: at("Grader Reason") || output, named: [] };
+    const { output, reason } = splitReason(text.slice(start.length).trim(), verdict);
+    return { verdict, score, output, reason: at("Grader Reason") || reason, named: [] };
   }
   const named = Object.entries(Object(parseJson(at("Named Scores"))) as object)
     .filter(([, score]) => typeof score === "number");
@@ -100,6 +100,14 @@ function parseCells(names: readonly string[], cells: readonly string[]): Cells {
   };
 }
 
+/** An older cell ends in its reason or, in the oldest files, a failure starts with it. */
+function splitReason(text: string, verdict: string): Pick<Cells, "output" | "reason"> {
+  const after = text.match(/^(?<output>.*)(^|\n)(Pass|Fail) Reason: (?<reason>.*)$/s);
+  const before = verdict === "FAIL" && text.match(/^(?<reason>.*?)\r?\n---\r?\n(?<output>.*)$/s);
+  const { output = text, reason = "" } = (after || before || undefined)?.groups ?? {};
+  return { output: output.trim(), reason };
+}
+
 function parseOutcome(
   { verdict, score, output, reason, named }: Cells,
 ): Omit<PromptfooAnswer, "column" | "test" | "vars"> {
@@ -108,14 +116,16 @@ function parseOutcome(
   // A missing output is the system's own failure, but only some cells tell it from an error.
   const isEmpty = verdict === "ERROR" &&
     [output, reason].some((text) => text.trim() === "No output");
+  const scores = new Map(named.map(([name, score]) => [name, { score, passed: passedBy(score) }]));
   return {
     score: Number.isNaN(value) ? Number(success) : value,
     success,
-    named: new Map(named.map(([name, score]) => [name, { score, passed: passedBy(score) }])),
+    named: scores,
+    checks: scores,
     error: verdict === "ERROR" && !isEmpty ? classifyFailure(`${output} ${reason}`) : undefined,
     failure: isEmpty ? "empty" : undefined,
     isBlank: isEmpty,
-    isUnchecked: success && /(^|Reason: )No assertions$/.test(reason),
-    columns: { output },
+    isUnchecked: success && reason === "No assertions",
+    columns: { output, grader_reason: reason || undefined },
   };
 }

@@ -1,5 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { hashJson } from "../../../io/hash.ts";
+import { calledTools, parseTranscript, type Turn } from "../../../trials/transcript.ts";
 import { permissionProblems } from "../permissions.ts";
 import type { Sources } from "../../plan/sources.ts";
 import type { Tools } from "../../plan/system_schema.ts";
@@ -78,9 +80,20 @@ export async function appSystem(
           const clear = (): Promise<void> =>
             Deno.remove(scratch, { recursive: true }).catch(() => {});
           signal.addEventListener("abort", clear);
-          return launch(structuredClone({ ...asked, ...settings, scratch }), signal).finally(clear);
+          const request = structuredClone({ ...asked, ...settings, scratch });
+          const reply = await launch(request, signal).finally(clear);
+          return { ...reply, toolsCalled: reply.transcript && ownCalls(reply.transcript, input) };
         },
       });
     },
   };
+}
+
+/** A transcript may start with the case's conversation, whose calls are not the application's. */
+function ownCalls(transcript: readonly Turn[], input: string): string[] {
+  const callsOf = (turns: readonly Turn[]): object[] =>
+    turns.flatMap(({ tool_calls = [] }) => tool_calls);
+  const given = callsOf(parseTranscript(input) ?? []);
+  const repeatsInput = isDeepStrictEqual(callsOf(transcript).slice(0, given.length), given);
+  return calledTools(transcript).slice(repeatsInput ? given.length : 0);
 }

@@ -4,6 +4,7 @@ import { normalizeUsage } from "../../../models/usage.ts";
 import { ruleFor } from "../../../table/schema.ts";
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../../trials/schema/status.ts";
 import { TRIAL_SCHEMA } from "../../../trials/schema/trial_schema.ts";
+import { toTurns } from "../../../trials/transcript.ts";
 import { type Failure, Fault, Halt, type Reply } from "../../calls/call.ts";
 import { COLUMN_NAME } from "../../plan/check_schema.ts";
 import { asText } from "../../plan/json_text.ts";
@@ -26,6 +27,10 @@ const APP_REPLY = z.strictObject({
     z.int().min(0),
   ).optional(),
   state: z.unknown().optional(),
+  transcript: z.array(z.unknown())
+    .refine((messages) => messages.length === 0 || toTurns(messages) !== null, {
+      error: "must be a list of messages, each with a role.",
+    }).nullish(),
 });
 
 /**
@@ -58,6 +63,7 @@ export function parseAppReply(value: unknown, target: string): Reply {
     model,
     events,
     state,
+    transcript: toTurns(given.transcript) ?? undefined,
   };
   if (reply.status === status) return reply;
   throw new Fault(status as Failure["status"], error, {

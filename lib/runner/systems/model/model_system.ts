@@ -1,8 +1,16 @@
 import { totalUsage } from "../../../models/usage.ts";
 import { totalCost } from "../../../results/runner.ts";
+import { calledTools, toTurns } from "../../../trials/transcript.ts";
 import type { Call, PricedAttempt, Reply } from "../../calls/call.ts";
 import type { Case } from "../../plan/cases.ts";
-import { type Chat, parseChat, toolCallsText, toolMessage, userMessage } from "../../plan/chat.ts";
+import {
+  type Chat,
+  type Message,
+  parseChat,
+  toolCallsText,
+  toolMessage,
+  userMessage,
+} from "../../plan/chat.ts";
 import type { ModelSpec, Tools } from "../../plan/system_schema.ts";
 import { filled } from "../../plan/template.ts";
 import { fixturesFor, toolResult } from "../fixtures.ts";
@@ -56,6 +64,7 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
       const steps: PricedAttempt[] = [];
       const notes: string[] = [];
       let chat = opening(item);
+      const given = chat.messages.length;
       while (true) {
         const attempts = await caller.call(callOf(chat, item, trial), failures.length);
         const last = attempts.at(-1)!;
@@ -63,7 +72,11 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
         steps.push(last);
         const end = (change: Partial<Reply> = {}): PricedAttempt[] => [
           ...failures,
-          joined(steps, { ...change, notes: [...last.reply?.notes ?? [], ...notes] }),
+          joined(steps, {
+            ...conversation(chat, given, last.reply),
+            ...change,
+            notes: [...last.reply?.notes ?? [], ...notes],
+          }),
         ];
         const turn = last.failure ? undefined : last.reply!.turn;
         if (!turn) return end();
@@ -82,6 +95,24 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
         chat = { ...chat, messages: [...chat.messages, turn, ...results] };
       }
     },
+  };
+}
+
+/** The turns up to a reply, and the tools that were called after the first `given` messages. */
+function conversation(
+  { messages, tools }: Chat,
+  given: number,
+  reply: Reply | undefined,
+): Pick<Reply, "transcript" | "toolsCalled"> {
+  if (!reply) return {};
+  const answer: Message = reply.turn ??
+    { role: "assistant", content: [{ type: "text", text: reply.text }] };
+  const own = toTurns([...messages.slice(given), answer])!;
+  // A reply that broke off may have been calling a tool.
+  const isKnown = reply.status === "ok" || tools.length === 0 || own.length > 1;
+  return {
+    transcript: [...toTurns(messages.slice(0, given))!, ...own],
+    toolsCalled: isKnown ? calledTools(own) : undefined,
   };
 }
 
