@@ -5,6 +5,7 @@ import { findName } from "../core/suggest.ts";
 import { type Codes, combine, firstItems } from "../table/codes.ts";
 import { Labels } from "../table/columns.ts";
 import { type Frame, labelColumn, numberColumn, pickRows } from "../table/frame.ts";
+import { refuseLookalikesIn } from "../table/lookalikes.ts";
 import { nameAfter, nameBefore } from "../trials/check/run_names.ts";
 import { requireSystem } from "../trials/pairing/arms.ts";
 import { type ReadFile, systemsIn } from "./name_systems.ts";
@@ -61,6 +62,7 @@ export function nameTwoRuns(
       { systems: shared },
     );
   }
+  refuseLookalikesIn(frame, systems);
   const system = requireSystem(shared, chosen ?? shared[0], option("candidate"));
   // The analysis looks for the candidate under the name that the user gave.
   const names: TwoRuns["names"] = [nameBefore(system), isChosen ? system : nameAfter(system)];

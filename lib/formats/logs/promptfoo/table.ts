@@ -20,7 +20,11 @@ interface Cells {
 const DETAIL = /^(Status|Score|Named Scores|Metric: .*|Grader Reason|Comment)$/s;
 
 /** Reads promptfoo's CSV: a row per test, and one column or several per provider and prompt. */
-export function readPromptfooTable([header, ...rows]: string[][], target: Target): LogFacts {
+export function readPromptfooTable(records: string[][], target: Target): LogFacts {
+  // Records end at a line feed, so a Windows line leaves a carriage return in its last cell.
+  const [header, ...rows] = records.map((cells) =>
+    cells.with(-1, cells.at(-1)!.replace(/\r$/, ""))
+  );
   const starts = [...header.keys()].filter((field) =>
     startsPromptColumns(header, field) ||
     (/^[[{]/.test(header[field]) && rows.some((row) => VERDICT_CELL.test(row[field] ?? "")))
