@@ -1,8 +1,8 @@
-import { deepEqual, equal, ok } from "node:assert/strict";
+import { equal, ok } from "node:assert/strict";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { folder, has, parity, ROOT } from "../../support.ts";
-import { csv, providerServer, questionOf, questions } from "../support.ts";
+import { folder, has, ROOT } from "../../support.ts";
+import { csv, providerServer, questions } from "../support.ts";
 
 const WORKFLOW = parse(Deno.readTextFileSync(join(ROOT, "docs/github-actions.yml")));
 const { steps } = WORKFLOW.jobs.parity;
@@ -89,10 +89,8 @@ Deno.test("the workflow runs both sides under its own permissions, and pays once
   const permissions = step("Install Parity Kit").run.match(/--allow-\S+/g).join(" ");
   const real = `exec "${Deno.execPath()}" run --quiet --no-prompt ${permissions} ` +
     `--config "${ROOT}/deno.json" "${ROOT}/scripts/parity.ts" "$@"`;
-  for (const [prompt, calls, lost] of [["Be right.", 6, 0], ["Be brief.", 12, 2]]) {
-    await using server = providerServer((request) =>
-      request.text.includes("brief") && questionOf(request) <= 2 ? "no" : "yes"
-    );
+  for (const [prompt, calls, exit] of [["Be right.", 6, 0], ["Be brief.", 12, 1]]) {
+    await using server = providerServer((request) => request.text.includes("brief") ? "no" : "yes");
     const side = (name, prompt) => ({
       [`${name}/eval/cases.csv`]: csv(questions(6)),
       [`${name}/eval/run.yaml`]: JSON.stringify({
@@ -107,11 +105,9 @@ Deno.test("the workflow runs both sides under its own permissions, and pays once
     });
     const { code, err } = await job.runStep("Run the evaluation");
     equal(code, 0, err);
-    const compared = await parity(["compare", "base.csv", "head.csv", "--json"], { cwd: job.root });
-    const { settings, rows } = compared.json();
-    deepEqual(
-      [server.requests.length, settings.incumbent, Math.round(6 * rows[0].difference) + lost],
-      [calls, "production (before)", 0],
-    );
+    equal(server.requests.length, calls);
+    const check = await job.runStep("Check for a regression");
+    equal(check.code, exit, check.err);
+    has(await job.read("check.md"), "production (before)");
   }
 });
