@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { notice } from "../core/notice.ts";
 import { checkOptions, optionNames } from "../core/options.ts";
 import { toCaseTable } from "../trials/check/case_frame.ts";
-import type { Frame } from "../table/frame.ts";
+import { type Frame, labelColumn } from "../table/frame.ts";
 import {
   type FrameBuilder,
   MAPPING_OPTIONS,
@@ -69,6 +69,11 @@ export async function readTrials(
   if (copies && !mayBeTwoRuns(inputs)) throw sameResults(copies);
   const files = await readFiles(builder, inputs, options);
   const frame = builder.finish();
+  // Only its rows say which columns count blocking events, so those may take a second reading.
+  const unread = listedGates(frame).filter((gate) => !builder.reads(gate));
+  if (unread.length > 0) {
+    return readTrials(paths, { ...options, only: [...options.only!, ...unread] });
+  }
 
   const systemsByInput = nameSystems(frame, files, builder.headers);
   const runs = nameTwoRuns(frame, files, options);
@@ -116,6 +121,11 @@ export async function readCases(
   const { column, only } = checkOptions("readCases", options, ["column", "only"]);
   const { frame, warnings } = await readFrame([path], CASE_SCHEMA, { column, only });
   return toCaseTable(frame, warnings);
+}
+
+function listedGates(frame: Frame): string[] {
+  const cells = labelColumn(frame, "blocking_gates")?.values ?? [];
+  return cells.flatMap((cell) => cell === null ? [] : `${cell}`.split(","));
 }
 
 async function readFiles(

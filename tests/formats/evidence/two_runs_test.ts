@@ -95,3 +95,16 @@ Deno.test("compare and report take two runs and a candidate", async () => {
     has(out, /"incumbent": ?"small \(before\)"/);
   }
 });
+
+Deno.test("an event of a listed gate fails the check, whatever the gate is called", async () => {
+  const events = (shouting) => () => ({ trial: 1, shouting, blocking_gates: "shouting" });
+  await using dir = await folder({
+    a: runOf(["app"], 0, events(0)),
+    b: runOf(["app"], 0, events(1)),
+  });
+  const { code, out } = await parity(["compare", "a", "b", "--require", "not_worse"], {
+    cwd: dir.root,
+  });
+  equal(code, 1);
+  has(out, "shouting");
+});
