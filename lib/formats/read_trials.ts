@@ -26,6 +26,8 @@ export interface ReadOptions extends FileOptions {
   candidate?: string | readonly string[];
   /** With an incumbent named, two inputs are never taken for two runs of one system. */
   incumbent?: string;
+  /** Two runs may be identical, as in a regression check. Default: they are refused as copies. */
+  mayBeIdentical?: boolean;
   /** Told how much of the input is read, from 0 to 1, and which file is being read. */
   onProgress?(fraction: number, text: string): void;
 }
@@ -36,6 +38,7 @@ const READ_OPTIONS = [
     "cases",
     "candidate",
     "incumbent",
+    "mayBeIdentical",
     "onProgress",
     "scorer",
     "filter",
@@ -66,7 +69,7 @@ export async function readTrials(
   const casesFile = typeof options.cases === "string" ? options.cases : undefined;
   const inputs = await resolveInputs(paths, casesFile);
   const copies = await findCopies(inputs.flatMap(({ files }) => files));
-  if (copies && !mayBeTwoRuns(inputs)) throw sameResults(copies);
+  if (copies && !(options.mayBeIdentical && mayBeTwoRuns(inputs))) throw sameResults(copies);
   const files = await readFiles(builder, inputs, options);
   const frame = builder.finish();
   // Only its rows say which columns count blocking events, so those may take a second reading.

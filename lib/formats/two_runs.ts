@@ -64,15 +64,14 @@ export function nameTwoRuns(
   }
   refuseLookalikesIn(frame, systems);
   const system = requireSystem(shared, chosen ?? shared[0], option("candidate"));
-  // The analysis looks for the candidate under the name that the user gave.
-  const names: TwoRuns["names"] = [nameBefore(system), isChosen ? system : nameAfter(system)];
+
+  const names: TwoRuns["names"] = [nameBefore(system), nameAfter(system)];
   const renamed = renameRuns(systems, { system, names, split: second.start });
   frame.columns.set("system", renamed);
   const rows = Int32Array.from(renamed.codes.keys()).filter((row) => renamed.codes[row] <= AFTER);
   const others = all.filter((name) => name !== system);
-  const leftOut = `Only ${quote(system)} is in both runs, so these are left out: ${
-    listOf(others)
-  }.`;
+  const leftOut = `Only ${quote(system)} is in both runs, so these are left out: ` +
+    `${listOf(others)}.`;
   return {
     names,
     pick: (whole) => others.length === 0 ? whole : pickRows(whole, rows),

@@ -30,13 +30,19 @@ export const READ_FLAGS = {
 /** Reads a command's files. With `only`, just those columns and the one that `--by` names. */
 export async function readTrialFiles(
   files: string[],
-  flags: ReadOptions & { by?: string },
+  flags: ReadOptions & { by?: string; require?: string },
   only?: ColumnChoice,
 ): Promise<Table> {
   const bar = progressBar();
   try {
     const columns = only && [...only, columnName(flags.by ?? "")];
-    return await readTrials(files, { ...flags, only: columns, onProgress: bar.update });
+    const mayBeIdentical = flags.require !== undefined;
+    return await readTrials(files, {
+      ...flags,
+      mayBeIdentical,
+      only: columns,
+      onProgress: bar.update,
+    });
   } finally {
     bar.done();
   }

@@ -8,8 +8,12 @@ export function nameAfter(system: string): string {
   return `${system} (after)`;
 }
 
-/** Whether two names stand for one system, before and after. The later may keep its plain name. */
+/** The name that a system has in its own results, and in a price table. */
+export function ownName(system: string): string {
+  return system.replace(/ \((before|after)\)$/, "");
+}
+
+/** Whether two names stand for one system, before and after. */
 export function areTwoRuns(before: string, after: string): boolean {
-  const system = before.slice(0, -nameBefore("").length);
-  return before === nameBefore(system) && (after === system || after === nameAfter(system));
+  return before === nameBefore(ownName(before)) && after === nameAfter(ownName(before));
 }

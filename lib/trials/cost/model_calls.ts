@@ -5,8 +5,9 @@ import type { ModelPrice, PriceMatch, Prices } from "../../models/price.ts";
 import type { Counting, Counts } from "../../models/usage.ts";
 import { bucket, bucketItems, combine } from "../../table/codes.ts";
 import { labelColumn } from "../../table/frame.ts";
-import { rowUsageReader } from "./row_usage.ts";
+import { ownName } from "../check/run_names.ts";
 import type { TrialFrame } from "../check/trial_frame.ts";
+import { rowUsageReader } from "./row_usage.ts";
 
 /** The calls of one system to one model. */
 export interface ModelCalls {
@@ -29,14 +30,14 @@ export function modelCalls(frame: TrialFrame, prices: Prices): ModelCalls[] {
   const groups = Array.from({ length: keys.count }, (_, key) => bucketItems(buckets, key));
   const named = groups.filter((rows) => rows.length > 0).map((rows) => {
     const system = String(frame.systems.at(rows[0]));
-    const model = String(models?.at(rows[0]) ?? system);
+    const model = String(models?.at(rows[0]) ?? ownName(system));
     return { rows, system, model, found: prices.find(model) };
   });
   const bySystem = Map.groupBy(named, ({ system }) => system);
   return named.map(({ rows, system, ...byModel }) => {
     const { usageOf, warnings } = wayOfCounting(rows, read, system);
-    const own = systemPrice(prices, system, byModel.found, bySystem.get(system)!);
-    const { model, found } = own ? { model: system, found: own } : byModel;
+    const own = systemPrice(prices, ownName(system), byModel.found, bySystem.get(system)!);
+    const { model, found } = own ? { model: ownName(system), found: own } : byModel;
 
     return { system, model, found, rows, usageOf, warnings };
   });

@@ -2,6 +2,7 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { findName, suggest } from "../../core/suggest.ts";
+import { nameAfter } from "../check/run_names.ts";
 import type { Scored } from "../scoring/scored.ts";
 
 export const ARMS = ["incumbent", "candidate"] as const;
@@ -23,10 +24,9 @@ export function otherArm(arm: Arm): Arm {
 }
 
 /**
- * The system that this name means: the one spelled so, or else the one that differs only in case.
- */
+ * The system that this name means: the one spelled so, or else the one that differs only in case, or its later run. */
 export function requireSystem(systems: readonly string[], name: string, flag: string): string {
-  const found = findName(systems, name);
+  const found = findName(systems, name) ?? findName(systems, nameAfter(name));
   if (found !== undefined) return found;
   throw new ParityError(
     "unknown_name",

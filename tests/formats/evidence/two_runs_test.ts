@@ -1,5 +1,7 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { compare } from "../../../lib/analysis/compare/compare.ts";
+import { loadPrices } from "../../../lib/formats/prices.ts";
+import { priceTrials } from "../../../lib/trials/cost/price_trials.ts";
 import { folder, has, parity, refuses } from "../../support.ts";
 import { jsonLines, readFiles } from "../support.ts";
 
@@ -36,7 +38,11 @@ Deno.test("of several systems in both runs, the candidate chooses one", async ()
   await refuses(() => readFiles(files, { candidate: "tinny" }), "unknown_name", '"tiny"');
   for (const candidate of systems) {
     const { table } = await readFiles(files, { candidate });
-    deepEqual(outcome(table, { candidate }), [`${candidate} (before)`, candidate, -0.5]);
+    deepEqual(outcome(table, { candidate }), [
+      `${candidate} (before)`,
+      `${candidate} (after)`,
+      -0.5,
+    ]);
   }
 });
 
@@ -75,11 +81,12 @@ Deno.test("responses that both runs have are ties, but made-up ids hide no loss"
 
 Deno.test("two runs may come out identical, but one file is not two runs", async () => {
   const files = { a: runOf(["app"], 1), b: runOf(["app"], 1) };
-  const { table, warnings } = await readFiles(files);
+  await refuses(() => readFiles(files), "same_results");
+  const { table, warnings } = await readFiles(files, { mayBeIdentical: true });
   equal(outcome(table)[2], 0);
   has(warnings, "The two runs are identical");
   for (const paths of [["a", "a"], ["x=a", "y=b"]]) {
-    await refuses(() => readFiles(files, {}, paths), "same_results");
+    await refuses(() => readFiles(files, { mayBeIdentical: true }, paths), "same_results");
   }
   const copy = runOf(["large", "small"], 1, noTrials);
   await refuses(() => readFiles({ a: copy, b: copy }), "same_results");
@@ -107,4 +114,10 @@ Deno.test("an event of a listed gate fails the check, whatever the gate is calle
   });
   equal(code, 1);
   has(out, "shouting");
+});
+
+Deno.test("both runs are priced under the system's own name", async () => {
+  const { table } = await readFiles({ a: runOf(["app"], 1), b: runOf(["app"], 2) });
+  const priced = priceTrials(table, await loadPrices({ perCall: { app: 0.5 } }));
+  deepEqual([...new Set(priced.array("cost_model"))], [0.5]);
 });
