@@ -26,7 +26,7 @@ export interface JudgedTrialsOptions extends PanelOptions, Omit<CostRules, "cost
 const AS_JUDGED = notice(
   "as_judged",
   "These scores are judges' verdicts, so every result is as judged. A judge's " +
-    "errors hide differences: verdicts alone cannot show that a candidate is non-inferior.",
+    "errors hide differences: verdicts alone cannot show that a candidate is as good.",
 );
 
 /**

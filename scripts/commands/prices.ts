@@ -28,7 +28,7 @@ export default defineCommand({
     provider: list("NAME", "List these providers' models (default: the makers, without resellers)"),
     ...PRICE_TABLE_FLAGS,
     ...READ_FLAGS,
-    out: CHOICE_OUTPUT_FLAGS.out,
+    ...CHOICE_OUTPUT_FLAGS,
   },
   async run(args, flags) {
     const { prices, files } = await pricesFor(args, flags);

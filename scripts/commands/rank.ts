@@ -6,9 +6,9 @@ import { CANDIDATE_FLAGS, readCandidates } from "../cli/field_flags.ts";
 
 export default defineCommand({
   usage: "rank FILE...",
-  about: "Compares every candidate with the incumbent, with alpha shared among them. " +
-    "Recommends the cheapest that is shown non-inferior and cheaper and that breaks no " +
-    "check, or else says to keep the incumbent.",
+  about: "Compares every candidate with the incumbent, allowing for how many there are. " +
+    "Recommends the cheapest that is shown to be within the margin and cheaper, and that " +
+    "breaks no check, or else says to keep the incumbent.",
   examples: [
     "parity rank trials.csv --incumbent large --out rank.html",
     "parity rank --verdicts verdicts.csv --incumbent large --per-call large=0.01,small=0.001",

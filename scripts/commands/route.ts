@@ -11,7 +11,7 @@ import { requireReplaceable } from "../cli/write_report.ts";
 export default defineCommand({
   usage: "route FILE...",
   about: "Finds the best mix of systems for each objective, from what is known before a call is " +
-    "answered. It fits on some families and is measured on the others, beside the best " +
+    "answered. It fits on some cases and is measured on the others, beside the best " +
     "single system and a random mix of equal cost. With --apply it prints a saved policy's " +
     "trials as CSV instead, ready for the gate.",
   examples: [
@@ -27,7 +27,7 @@ export default defineCommand({
     ),
     budget: numbers("DOLLARS", "Objective: the best quality for at most this much per call"),
     on: list("COLUMN", "The case columns that the router sees (default request_type, or bank)"),
-    testShare: number("SHARE", "The families that the fit never sees (default 0.5)"),
+    testShare: number("SHARE", "The cases that the fit never sees (default 0.5)"),
     seed: number("N", "Decides that split (default 0)"),
     policy: text("FILE", "Save the policy as JSON; several objectives give FILE-OBJECTIVE.json"),
     apply: text("POLICY", "Print the trials of this policy's mix, as a system of its own"),

@@ -78,7 +78,7 @@ export function candidateRows(
       costRatio: ratio?.ratio ?? null,
       costRatioLower: ratio?.lower ?? null,
       costRatioUpper: ratio?.upper ?? null,
-      costReason: ratio ? ratio.reason : "no case was attempted in both arms",
+      costReason: ratio ? ratio.reason : "no case was attempted by both systems",
       onFrontier: false,
     };
   });

@@ -25,9 +25,11 @@ export interface PanelCounts {
   ungraded: number;
   /** Settled by the panel, but part of a cycle within their case. */
   inCycles: number;
-  /** Of all that need a person: those that are back from review, and those that still wait. */
+  /** Of all that need a person: those that are back from review, and those that a queue holds. */
   reviewed: number;
   toReview: number;
+  /** Those of `toReview` that the table has a human label for already. The rest wait for one. */
+  labelled: number;
 }
 
 /** Whether an item needs a person: the judges did not settle it, or contradicted themselves. */
@@ -52,6 +54,7 @@ export function countPanelVotes(
   const counts: PanelCounts = {
     seats: isShared ? seats.map((judge) => judges[judge]) : null,
     byRule: 0,
+    labelled: 0,
     undecided: 0,
     ...{ items: 0, agreed: 0, disagreed: 0, settledByThird: 0, threeWaySplits: 0 },
     ...{ awaitingThird: 0, unstable: 0, ungraded: 0, inCycles: 0, reviewed: 0, toReview: 0 },
@@ -62,7 +65,9 @@ export function countPanelVotes(
     if (!isVote(vote)) counts[vote === UNGRADED ? "ungraded" : "unstable"]++;
     if (inCycles.has(item)) counts.inCycles++;
     if (needsPerson(panel, inCycles, item)) {
-      counts[isReviewed(judging, item) ? "reviewed" : "toReview"]++;
+      const isBack = isReviewed(judging, item);
+      counts[isBack ? "reviewed" : "toReview"]++;
+      if (!isBack && isVote(judging.human[item])) counts.labelled++;
     }
 
     if (judging.rulings[item] !== NOT_ASKED) {

@@ -1,4 +1,5 @@
 import * as Plot from "@observablehq/plot";
+import { integer } from "../../core/format.ts";
 import type { Tone } from "../../results/report.ts";
 import { cellText } from "../wording.ts";
 import { type Figure, MOST_DRAWN_ROWS, rowBands } from "./figure.ts";
@@ -77,7 +78,9 @@ export function intervalFigures(all: readonly Interval[], options: IntervalOptio
     : LINE_GAP * series.length + (labels.length > 3 ? 14 : 30);
   return [{
     caption: caption +
-      (labels.length < everyLabel.length ? ` These are the first ${labels.length} rows.` : ""),
+      (labels.length < everyLabel.length
+        ? ` Only the first ${labels.length} of ${integer(everyLabel.length)} are drawn.`
+        : ""),
     description: options.description ??
       shown.slice(0, 12).map((row) =>
         `${row.label}, ${named[row.series].label}: ${format(row.value!)}`

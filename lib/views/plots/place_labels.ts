@@ -19,16 +19,70 @@ export interface Placed extends Spot {
 
 export const LABEL_SIZE = 11;
 const CHARACTER_WIDTH = 6.1;
-const LINE_HEIGHT = 13;
+export const LINE_HEIGHT = 13;
 const DOT_ROOM = 6;
-const REACHES = [8, 16, 26, 38, 52];
+/** A label with no leader line keeps this far from other dots, or it could be read as theirs. */
+const STRANGER_ROOM = 13;
+/** Nearer to its dot than this, a leader line may cross that dot's neighbours. */
+const LEADER_START = 10;
+const REACHES = [8, 16, 26, 38, 52, 68, 86];
 /** In turns from the right: beside the dot reads best, then above and below, then at a slant. */
 const DIRECTIONS = [0, 8, 4, 12, 1, 15, 7, 9, 2, 14, 6, 10, 3, 13, 5, 11].map((step) => step / 16);
+
+/** What stands by a dot: its name, or a number that a key explains. */
+export interface DotLabel extends Placed {
+  text: string;
+}
+
+/** Each dot's label, the key to those that are numbers, and how many dots got no label at all. */
+export interface Labelling {
+  labels: (DotLabel | null)[];
+  key: { number: number; dot: number }[];
+  unlabelled: number;
+}
+
+/** A key longer than this is no help. */
+const MOST_LABELS = 60;
+
+/**
+ * Names the first `mostNames` dots where there is room, and numbers the others from left to right.
+ * The first dots get the best places.
+ */
+export function labelDots(
+  dots: readonly (Spot & { label: string; isKey?: boolean })[],
+  frame: Box,
+  { paths, mostNames }: { paths: readonly (readonly Spot[])[]; mostNames: number },
+): Labelling {
+  const wanted = [...dots.keys()].slice(0, MOST_LABELS);
+  const numbered = wanted.slice(mostNames);
+  // A number takes room too, and may crowd out another name.
+  while (true) {
+    numbered.sort((a, b) => dots[a].x - dots[b].x);
+    const texts = dots.map((dot, i) =>
+      numbered.includes(i) ? `${numbered.indexOf(i) + 1}` : i < MOST_LABELS ? dot.label : ""
+    );
+    const turn = (i: number): number => dots[i].isKey ? 0 : numbered.includes(i) ? 1 : 2;
+    const order = [...dots.keys()].sort((a, b) => turn(a) - turn(b));
+    const places = placeLabels(order.map((i) => ({ ...dots[i], label: texts[i] })), frame, paths);
+    const labels = texts.map((text, i) => {
+      const place = places[order.indexOf(i)];
+      return place && { ...place, text };
+    });
+    const crowded = wanted.filter((i) => !labels[i] && !numbered.includes(i));
+    if (crowded.length === 0) {
+      const key = numbered.map((dot, i) => ({ number: i + 1, dot })).filter(({ dot }) =>
+        labels[dot]
+      );
+      return { labels, key, unlabelled: labels.filter((label) => !label).length };
+    }
+    numbered.push(...crowded);
+  }
+}
 
 /**
  * Puts each label at the nearest free place around its dot, in order, and off the lines of `paths`
  * if it can. A label that fits nowhere, or is empty, gets `null`: none covers a dot or another
- * label.
+ * label, and one that is near another dot has a leader line to its own.
  */
 export function placeLabels(
   dots: readonly (Spot & { label: string })[],
@@ -44,10 +98,12 @@ export function placeLabels(
     box.bottom <= frame.bottom;
   return dots.map((dot) => {
     if (dot.label === "") return null;
-    const free = placesAround(dot).filter(({ box, leader }) =>
-      isInside(box) && [box, ...leader.slice(1)].every((piece) => isClear(piece, taken))
+    const strangers = dots.filter((other) => other !== dot);
+    const free = placesAround(dot).filter(({ place, box, leader }) =>
+      isInside(box) && [box, ...leader].every((piece) => isClear(piece, taken)) &&
+      (place.leader || strangers.every((other) => distance(other, box) >= STRANGER_ROOM))
     );
-    const best = free.find(({ box, leader }) => leader.length < 3 && isClear(box, lines)) ??
+    const best = free.find(({ box, reach }) => reach <= REACHES[2] && isClear(box, lines)) ??
       free[0];
     if (!best) return null;
     taken.push(best.box, ...best.leader);
@@ -56,7 +112,9 @@ export function placeLabels(
 }
 
 /** Where a label could go, the nearest first, with the room that it and its leader would take. */
-function placesAround(dot: Spot & { label: string }): { place: Placed; box: Box; leader: Box[] }[] {
+function placesAround(
+  dot: Spot & { label: string },
+): { place: Placed; box: Box; reach: number; leader: Box[] }[] {
   const halfWidth = (dot.label.length + 1) * CHARACTER_WIDTH / 2;
   const halfHeight = LINE_HEIGHT / 2;
   return REACHES.flatMap((reach, step) =>
@@ -70,7 +128,8 @@ function placesAround(dot: Spot & { label: string }): { place: Placed; box: Box;
       return {
         place: { ...centre, leader: step > 0 ? end : null },
         box: around(centre, halfWidth, halfHeight),
-        leader: REACHES.slice(0, step).map((length) => around(along(length), 1, 1)),
+        reach,
+        leader: reach > LEADER_START ? pathBoxes([along(LEADER_START), end]) : [],
       };
     })
   );
@@ -95,4 +154,11 @@ function around({ x, y }: Spot, halfWidth: number, halfHeight: number): Box {
 
 function overlap(a: Box, b: Box): boolean {
   return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}
+
+function distance({ x, y }: Spot, box: Box): number {
+  return Math.hypot(
+    Math.max(box.left - x, 0, x - box.right),
+    Math.max(box.top - y, 0, y - box.bottom),
+  );
 }

@@ -1,8 +1,10 @@
 import * as Plot from "@observablehq/plot";
-import { dollars, plain } from "../../core/format.ts";
+import { count, dollars, plain } from "../../core/format.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
+import { difference, isRate, score, scoreAxis, type Unit } from "../scores.ts";
 import { shortened } from "./figure.ts";
 import { COLORS } from "./palette.ts";
-import { LABEL_SIZE, placeLabels, type Spot } from "./place_labels.ts";
+import { LABEL_SIZE, labelDots, type Labelling, LINE_HEIGHT, type Spot } from "./place_labels.ts";
 
 /** A system or a mix on the figure. */
 export interface Dot {
@@ -28,23 +30,49 @@ export interface QualityCost {
   /** The quality beyond which a system is worse than the margin allows. */
   limit: number | null;
   lowerIsBetter: boolean;
-  axes: { cost: string; quality: string };
+  axes: { cost: string; quality: QualityAxis };
   /** For costs that span more than a factor of ten; a cost of 0 rules it out. */
   prefersLog: boolean;
 }
 
-const MARGINS = { marginTop: 26, marginRight: 14, marginBottom: 44, marginLeft: 44 };
-/** A narrow screen has room for about this many labels. */
-const MOST_NARROW_LABELS = 8;
+/** The upright axis. */
+export interface QualityAxis {
+  label: string;
+  tick(value: number): string;
+  /** A value in a sentence. */
+  describe(value: number): string;
+  /** The room for its ticks, in pixels. */
+  width: number;
+}
 
-/** What the upright axis is called. */
-export function qualityAxis(settings: { asJudged: boolean; lowerIsBetter: boolean }): string {
-  if (settings.asJudged) return "Share judged better, less share judged worse";
-  return settings.lowerIsBetter ? "Mean score (lower is better)" : "Mean score";
+const MARGINS = { top: 26, right: 14, bottom: 44 };
+/** A narrow screen has room for about this many names. */
+const MOST_NARROW_NAMES = 8;
+
+/** The upright axis in the unit of the page, on one bank if that is given. */
+export function qualityAxis(settings: Unit & { asJudged: boolean }, bank?: string): QualityAxis {
+  const on = bank === undefined ? "" : ` on ${shortened(bank, 24)}`;
+  if (settings.asJudged) {
+    return {
+      label: `Points, as judged${on}`,
+      tick: (value) =>
+        value === 0 ? "equal" : `${plain(100 * Math.abs(value))} ${value < 0 ? "worse" : "better"}`,
+      describe: (value) => difference(value, VERDICT_SCALE),
+      width: 76,
+    };
+  }
+  const name = isRate(settings) && !settings.lowerIsBetter ? "Pass rate" : "Mean score";
+  return {
+    label: `${name}${on}${settings.lowerIsBetter ? " (lower is better)" : ""}`,
+    tick: scoreAxis(settings),
+    describe: (value) => score(value, settings),
+    width: 50,
+  };
 }
 
 /**
- * Quality against cost, with every dot named where there is room. Better is up, and cheaper left.
+ * Quality against cost. Better is up, and cheaper left. A dot with no room for its name gets a
+ * number, and a key below the plot gives the name.
  */
 export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOptions {
   const { lines, limit, lowerIsBetter, axes } = figure;
@@ -63,22 +91,23 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
   const [worst, best] = lowerIsBetter ? [most + room, least - room] : [least - room, most + room];
 
   const frame = {
-    left: MARGINS.marginLeft,
-    right: width - MARGINS.marginRight,
-    top: MARGINS.marginTop,
-    bottom: height - MARGINS.marginBottom,
+    left: axes.quality.width,
+    right: width - MARGINS.right,
+    top: MARGINS.top,
+    bottom: height - MARGINS.bottom,
   };
   const x = costAxis(points.map((point) => point.cost), figure.prefersLog, width);
-  const y = { domain: [worst, best], ticks: 6, tickFormat: (value: number) => plain(value) };
+  const y = { domain: [worst, best], ticks: 6, tickFormat: axes.quality.tick };
   const toX = Plot.scale({ x: { ...x, range: [frame.left, frame.right] } });
   const toY = Plot.scale({ y: { ...y, range: [frame.bottom, frame.top] } });
   const spot = (cost: number, quality: number): Spot => ({
     x: toX.apply(cost),
     y: toY.apply(quality),
   });
-  const spots = dots.map((dot, i) => ({
+  const spots = dots.map((dot) => ({
     ...spot(dot.cost, dot.quality),
-    label: isWide || i < MOST_NARROW_LABELS ? shortened(dot.label, isWide ? 32 : 18) : "",
+    label: shortened(dot.label, isWide ? 32 : 18),
+    isKey: dot.isKey,
   }));
   const back = (spot: Spot): [number, number] => [toX.invert!(spot.x), toY.invert!(spot.y)];
   const paths = [
@@ -91,19 +120,16 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
     ...dots.map(({ cost, span = [] }) => span.map((quality) => spot(cost, quality))),
   ];
   const bounds = { ...frame, left: frame.left + 2, right: width };
-  const labels = placeLabels(spots, bounds, paths).flatMap((
-    place,
-    i,
-  ) =>
-    place
-      ? [{
-        ...dots[i],
-        text: spots[i].label,
-        at: back(place),
-        end: place.leader && back(place.leader),
-      }]
+  const mostNames = isWide || dots.length <= MOST_NARROW_NAMES
+    ? dots.length
+    : dots.filter((dot) => dot.isKey).length;
+  const labelling = labelDots(spots, bounds, { paths, mostNames });
+  const labels = labelling.labels.flatMap((label, i) =>
+    label
+      ? { ...dots[i], text: label.text, at: back(label), end: label.leader && back(label.leader) }
       : []
   );
+  const key = numberKey(labelling, dots, { width, left: frame.left });
   const text = (isKey: boolean): Plot.Markish =>
     Plot.text(labels.filter((label) => (label.isKey ?? false) === isKey), {
       x: (label) => label.at[0],
@@ -117,10 +143,13 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
     });
 
   return {
-    height,
-    ...MARGINS,
+    height: height + key.height,
+    marginTop: MARGINS.top,
+    marginRight: MARGINS.right,
+    marginBottom: MARGINS.bottom + key.height,
+    marginLeft: frame.left,
     x: { ...x, label: axes.cost + (x.type === "log" ? " (log scale)" : "") },
-    y: { ...y, label: axes.quality, labelArrow: false, grid: true },
+    y: { ...y, label: axes.quality.label, labelArrow: false, grid: true },
     symbol: { type: "identity" },
     marks: [
       limit === null ? null : [
@@ -166,7 +195,7 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
         stroke: COLORS.plain,
         strokeWidth: 0.75,
       }),
-      Plot.dot(dots, {
+      Plot.dot(dots.toReversed(), {
         x: "cost",
         y: "quality",
         symbol: "symbol",
@@ -178,8 +207,30 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
       }),
       text(false),
       text(true),
+      key.marks,
     ],
   };
+}
+
+/** The names of the numbered dots in columns below the plot, and a count of those with no label. */
+function numberKey(
+  { key, unlabelled }: Labelling,
+  dots: readonly Dot[],
+  { width, left }: { width: number; left: number },
+): { marks: Plot.Markish; height: number } {
+  const [columns, room] = width > 500 ? [3, 34] : [2, 22];
+  const entries = key.map(({ number, dot }) => `${number}: ${shortened(dots[dot].label, room)}`);
+  if (unlabelled > 0) entries.push(`No room to name ${count(unlabelled, "dot")}`);
+  const lines = Math.ceil(entries.length / columns);
+  const marks = entries.map((entry, i) =>
+    Plot.text([entry], {
+      frameAnchor: "bottom-left",
+      dx: Math.floor(i / lines) * width / columns - left,
+      dy: MARGINS.bottom + (i % lines + 1) * LINE_HEIGHT,
+      fontSize: LABEL_SIZE,
+    })
+  );
+  return { marks, height: lines === 0 ? 0 : (lines + 0.5) * LINE_HEIGHT };
 }
 
 /** A dollar axis over these costs, with some room at the ends. */

@@ -1,7 +1,9 @@
-import { dollars, integer, UNKNOWN } from "../../core/format.ts";
-import { isBuiltIn, type ModelPrice, type Rate, rateAt } from "../../models/price.ts";
+import { dollars, integer, series, UNKNOWN } from "../../core/format.ts";
+import { option } from "../../core/notice.ts";
+import { rollup } from "../../core/order.ts";
+import { FRESH_DAYS, isBuiltIn, type ModelPrice, type Rate, rateAt } from "../../models/price.ts";
 import type { PriceUse } from "../../trials/cost/price_trials.ts";
-import { type CellView, type TableView, tableView } from "../wording.ts";
+import { type CellView, sentences, type TableView, tableView } from "../wording.ts";
 
 /** A price in a few characters: `$1.25 / $10.00`, or `$0.01 a call`. */
 export function priceText(
@@ -13,8 +15,28 @@ export function priceText(
 }
 
 /** The day on which a price was checked, marked if that is too long ago. */
-export function dateCell(date: string, expired: boolean): CellView {
+function dateCell(date: string, expired: boolean): CellView {
   return expired ? { text: `${date}, expired`, tone: "open" } : date;
+}
+
+/** Names the models whose figures rest on old prices, and the way to give new ones. */
+export function expiryFinding(expired: readonly { model: string }[]): string[] {
+  return sentences(
+    expired.length > 0 &&
+      `The figures for ${series(expired.map(({ model }) => model), 3)} rest on prices that are ` +
+        `over ${FRESH_DAYS} days old. Give today's with ${option("priceFile", "FILE")}.`,
+  );
+}
+
+/** The days on which these models' prices were checked. */
+export function checkedTables(
+  rows: readonly { model: string; priceDate: string; expired: boolean }[],
+): TableView[] {
+  const days = rollup(rows, (row) => `${row.priceDate} ${row.expired}`, (same) => same);
+  return tableView("When the prices were checked", days, {
+    Checked: ([{ priceDate, expired }]) => dateCell(priceDate, expired),
+    Models: (same) => series(same.map(({ model }) => model)),
+  }, { isDetail: true });
 }
 
 /** Which price each system was given. */
@@ -27,7 +49,8 @@ export function pricesUsedTables(uses: readonly PriceUse[]): TableView[] {
         ? (charged.length > 0 ? charged : [{}]).map((rates) => priceText({ ...price, ...rates }))
           .join("; ")
         : UNKNOWN,
-    Rows: (use) => `${integer(use.priced)} of ${integer(use.priced + use.recorded + use.unpriced)}`,
+    "Calls priced": (use) =>
+      `${integer(use.priced)} of ${integer(use.priced + use.recorded + use.unpriced)}`,
     Checked: ({ price, expired }) =>
       price && isBuiltIn(price)
         ? `${price.date}, ${price.source}`

@@ -1,24 +1,31 @@
-import type { PriceScanResult } from "../../choose/prices/price_scan.ts";
+import type { PriceScanResult, PriceScanRow } from "../../choose/prices/price_scan.ts";
 import { count, dollars, integer } from "../../core/format.ts";
+import { rollup } from "../../core/order.ts";
 import { FRESH_DAYS } from "../../models/price.ts";
 import { costChange, leftOutNotes } from "../scores.ts";
-import { sentences, tableView, type Wording } from "../wording.ts";
-import { dateCell, priceText } from "./prices_used.ts";
+import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
+import { checkedTables, expiryFinding, priceText } from "./prices_used.ts";
+
+/** A longer list than this is led by each provider's cheapest. */
+const SHORT_LIST = 20;
 
 /** A quick scan of prices, in words. */
 export function wordPriceScan(result: PriceScanResult): Wording {
   const { rows, denominators: volume, settings: { current }, currentCost } = result;
-  const expired = rows.filter((row) => row.expired).length;
+  const expired = rows.filter((row) => row.expired);
   const perCall = (tokens: number): string => integer(tokens / volume.calls);
   const listed = current === null
     ? `${count(rows.length, "model")} by price, from ${dollars(rows[0]?.cost ?? null)}`
-    : `${count(rows.length, "model")} would cost less than ${current} at the same volume`;
+    : `${count(rows.length, "model")} would be cheaper than ${current} for the same calls`;
   return {
     title: "Prices",
+    subject: current === null
+      ? `Prices of ${count(rows.length, "model")}`
+      : `Prices: cheaper than ${current}`,
     headline: rows.length === 0
-      ? `No listed model would cost less than ${current ?? "any other"} at the same volume.`
+      ? `No listed model would be cheaper than ${current ?? "any other"} for the same calls.`
       : `${listed}: quality ` +
-        `unverified${expired === rows.length ? ", and the prices have expired" : ""}.`,
+        `unverified${expired.length === rows.length ? ", and the prices have expired" : ""}.`,
     tone: rows.length === 0 ? "plain" : "open",
     findings: sentences(
       `The volume is ${count(volume.calls, "call")} of ${perCall(volume.inputTokens)} ` +
@@ -29,20 +36,13 @@ export function wordPriceScan(result: PriceScanResult): Wording {
       rows.length > 0 &&
         "No model was run. To learn which are good enough, run some on your cases and " +
           "`parity rank` them.",
+      ...expiryFinding(expired),
     ),
-    tables: tableView("Cheapest first, quality unverified", rows, {
-      Model: (row) => row.model,
-      Provider: (row) => row.provider,
-      "Per million in / out": priceText,
-      Cost: (row) => dollars(row.cost),
-      Change: current !== null && (({ saving }) => costChange(saving === null ? null : 1 - saving)),
-      Checked: (row) => dateCell(row.priceDate, row.expired),
-    }),
+    tables: priceTables(result),
     notes: [
       ...sentences(
         "Another model may count tokens differently, think for longer or hit its cache less, and " +
           "a listed model may have been retired.",
-        `A comparison expires ${FRESH_DAYS} days after the older of its two prices was checked.`,
         volume.tooSmall > 0 &&
           `Left out: ${count(volume.tooSmall, "model")} whose context window is under ` +
             `${integer(volume.longestInput)} tokens.`,
@@ -52,7 +52,35 @@ export function wordPriceScan(result: PriceScanResult): Wording {
     method: [
       "The same calls are priced with every model in the table, the model in use " +
       "included, with each one's rates for long prompts and for cache reads and writes. " +
-      "Listed prices of zero are left out.",
+      `Listed prices of zero are left out. A comparison expires ${FRESH_DAYS} days after the ` +
+      "older of its two prices was checked.",
     ],
   };
+}
+
+function priceTables({ rows, settings: { current } }: PriceScanResult): TableView[] {
+  const names = {
+    Model: (row: PriceScanRow) => row.model,
+    Provider: (row: PriceScanRow) => row.provider,
+  };
+  const cost = {
+    Cost: (row: PriceScanRow) => dollars(row.cost),
+    Change: current !== null &&
+      (({ saving }: PriceScanRow) => costChange(saving === null ? null : 1 - saving)),
+  };
+  const cheapest = rollup(rows, (row) => row.provider, (own) => ({ ...own[0], of: own.length }));
+  const isLong = rows.length > SHORT_LIST && cheapest.length > 1;
+  return [
+    ...tableView("Each provider's cheapest, quality unverified", isLong ? cheapest : [], {
+      ...names,
+      "Cheapest of": (row) => integer(row.of),
+      ...cost,
+    }),
+    ...tableView("Cheapest first, quality unverified", rows, {
+      ...names,
+      "Per million in / out": priceText,
+      ...cost,
+    }),
+    ...checkedTables(rows),
+  ];
 }

@@ -38,7 +38,7 @@ export function promptCacheFigures({ rows }: PromptCacheResult): Figure[] {
           dx: 6,
         }),
       ];
-      return { ...options, marginRight: 48, marks };
+      return { ...options, marginRight: 92, marks };
     },
   }));
 }

@@ -3,6 +3,7 @@ import type {
   PromptCacheResult,
 } from "../../choose/prompt_cache/prompt_cache.ts";
 import { count, dollars, duration, integer, percent, plain, series } from "../../core/format.ts";
+import { checkedTables, expiryFinding } from "../prices/prices_used.ts";
 import { costChange } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 
@@ -29,38 +30,43 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
     costChange(saving === null ? null : 1 - saving);
   return {
     title: "Prompt cache",
+    subject: `Prompt cache: ${series(rows.map(({ model }) => model), 3)}`,
     headline: headline(result),
     tone: rows.some((row) => row.lifetimeMinutes !== null) ? "good" : "plain",
     findings: sentences(
-      `An unlimited cache would hit ${integer(log.unlimitedHitTokens)} of ` +
-        `${integer(log.inputTokens)} input tokens ` +
-        `(${percent(log.unlimitedHitTokens / log.inputTokens)}). No real one can do better.`,
+      `At most ${percent(log.unlimitedHitTokens / log.inputTokens)} of the input could come from ` +
+        `any cache: ${integer(log.unlimitedHitTokens)} of ${count(log.inputTokens, "token")}.`,
       worst &&
-        `Caching can also cost more: "${configurationName(worst)}" on ${worst.model} adds ` +
-          `${percent(-worst.saving!)}, because it pays to write what is never read.`,
+        `Caching can also cost more: "${configurationName(worst)}" on ${worst.model} is ` +
+          `${change(worst)}, because it pays to write what is never read.`,
       outliving.length > 0 &&
         `The log spans only ${duration(log.spanMs)}, less than some lifetimes. It starts with an ` +
           "empty cache, so a longer log may favour those more.",
       log.outputTokens === null && "Output tokens are unknown, so the costs cover the input alone.",
+      ...expiryFinding(rows.filter((row) => row.expired)),
     ),
     tables: [
-      ...tableView(`The cheapest configuration for ${count(log.requests, "request")}`, rows, {
-        Model: (row) => row.model,
-        Configuration: configurationName,
-        "Hit rate": (row) => percent(row.hitRate),
-        Uncached: (row) => dollars(row.uncachedCost),
-        Cost: (row) => dollars(row.cost),
-        Change: change,
-        Prices: (row) => row.expired ? { text: "expired", tone: "open" } : row.priceDate,
-      }),
+      ...tableView(
+        `${count(log.requests, "request")}, without caching and with the best caching`,
+        rows,
+        {
+          Model: (row) => row.model,
+          "Lifetime and prefix": configurationName,
+          "From cache": (row) => percent(row.hitRate),
+          Without: (row) => dollars(row.uncachedCost),
+          With: (row) => dollars(row.cost),
+          Change: change,
+        },
+      ),
       ...tableView("Every configuration tried", configurations, {
         Model: (row) => row.model,
-        Configuration: configurationName,
+        "Lifetime and prefix": configurationName,
         "Tokens read": (row) => integer(row.readTokens),
         Written: (row) => integer(row.writtenTokens),
         Cost: (row) => dollars(row.cost),
         Change: change,
       }, { isDetail: true }),
+      ...checkedTables(rows),
     ],
     notes: sentences(
       "This is an exploratory simulation at list prices, and says nothing of quality. It assumes " +
@@ -89,7 +95,7 @@ function headline({ rows }: PromptCacheResult): string {
     return "Caching saves nothing on this log with " +
       `${rows.length > 1 ? "any of these models" : best.model}.`;
   }
-  return `Caching would save ${rows.length > 1 ? "up to " : ""}${percent(best.saving)} on this ` +
-    `log: ${best.model} (${configurationName(best)}) costs ${dollars(best.cost)} instead of ` +
-    `${dollars(best.uncachedCost)}.`;
+  return `Caching would make these requests ${rows.length > 1 ? "up to " : ""}` +
+    `${costChange(1 - best.saving!)}: ${best.model} (${configurationName(best)}) costs ` +
+    `${dollars(best.cost)} instead of ${dollars(best.uncachedCost)}.`;
 }

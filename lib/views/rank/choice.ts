@@ -1,44 +1,94 @@
-import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
+/** Words that `rank`, `route` and `verdicts` share. */
+
+import type { CheckRow } from "../../choose/broken_checks.ts";
 import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
 import { count, decimal, percent } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Tone } from "../../results/report.ts";
-import type { Scale } from "../../trials/scoring/scale.ts";
-import { RESULT_CELLS, scaleNote } from "../scores.ts";
+import {
+  confidence,
+  exactAmount,
+  type Interval,
+  RESULT_CELLS,
+  scaleNote,
+  type Unit,
+} from "../scores.ts";
 import { sentences } from "../wording.ts";
 
-/** Each result of a test against the margin, those from verdicts included. */
-export const CHOICE_CELLS: Record<ChoiceResult, { text: string; tone: Tone }> = {
-  ...RESULT_CELLS,
-  within_margin_as_judged: { text: "within margin, as judged", tone: "open" },
-};
+/** What a difference of verdicts is. */
+export const VERDICT_NOTE = "A difference is the share of cases judged better less the share " +
+  "judged worse; a point is one case in a hundred.";
 
-/** The scale on which to word differences. A point of verdicts is one case in a hundred. */
-export function wordScale(settings: CandidateSetSettings): Scale {
+/** What the gate is, for a reader who has only explored. */
+export const EXPLORATORY_NOTE = "This is exploration. Only the gate decides: it tests one " +
+  "candidate once, on cases that played no part in the choice.";
+
+/** The unit in which to word differences. A point of verdicts is one case in a hundred. */
+export function wordScale(settings: CandidateSetSettings): Unit {
   return settings.asJudged ? VERDICT_SCALE : settings;
+}
+
+/** A difference as a gain, so that below 0 is worse whichever way the scores run. */
+export function asGain(difference: number, { lowerIsBetter }: Unit): number {
+  return lowerIsBetter ? -difference : difference;
+}
+
+/** Which side of no difference the bounds are on; `null` if they reach it, or there are none. */
+export function shownSide({ lower, upper }: Interval, unit: Unit): "worse" | "better" | null {
+  if (lower === null || upper === null || lower * upper <= 0) return null;
+  return asGain(lower, unit) < 0 ? "worse" : "better";
+}
+
+/** The result of a test against the margin. An open result that is surely a loss says so. */
+export function choiceCell(
+  test: Interval & { result: ChoiceResult },
+  unit: Unit,
+): { text: string; tone: Tone } {
+  if (test.result === "within_margin_as_judged") return { text: "passes as judged", tone: "open" };
+  return test.result === "inconclusive" && shownSide(test, unit) === "worse"
+    ? { text: "worse, size unsure", tone: "open" }
+    : RESULT_CELLS[test.result];
+}
+
+/** What one group of cases is called: `bank`, or the column that they are grouped by. */
+export function groupNoun(by: string): string {
+  return by === "bank" ? by : `${by} group`;
 }
 
 /** Says so where one family is so large that almost nothing can pass. */
 export function largeFamilyFinding(rows: readonly ChoiceTest[]): string[] {
   const row = rows.find((row) =>
-    row.result === "inconclusive" && row.largestFamilyShare >= 0.25 && row.cases > row.families
+    row.result === "inconclusive" && row.largestFamilyShare >= 0.25 &&
+    row.cases >= 4 * row.effectiveFamilies
   );
   return sentences(
     row &&
-      `One family holds ${percent(row.largestFamilyShare)} of the cases, so they count as ` +
-        `only ${decimal(row.effectiveFamilies, 1)} independent ones and little can be ` +
-        "shown. If the families are topics, such as repositories, say " +
+      `One family holds ${percent(row.largestFamilyShare)} of ${count(row.cases, "case")}, so ` +
+        `they count as only ${decimal(row.effectiveFamilies, 1)} independent ones and little can ` +
+        "be shown. If the families are topics, such as repositories, say " +
         `${option("column", "request_type=family")}.`,
   );
+}
+
+/** What the margin is. */
+export function marginNote(margin: number, unit: Unit): string {
+  return `The margin, the most that quality may drop, is ${exactAmount(margin, unit)}.`;
 }
 
 /** What the scores mean. */
 export function scoreNote(settings: CandidateSetSettings): string {
   return settings.asJudged
-    ? "A score is the share of cases judged better less the share judged worse; a point is 0.01. " +
-      "An answer counts as accepted unless it was judged worse."
+    ? `${VERDICT_NOTE} An answer counts as accepted unless it was judged worse.`
     : scaleNote(settings);
+}
+
+/** The one confidence of a page on which several claims share the chance of a wrong call. */
+export function confidenceNote(alpha: number, claims: number, noun: string): string {
+  return `Bounds have ${confidence(alpha)}` +
+    (claims > 1
+      ? ` for the ${count(claims, noun)} together, so they are wider than for one alone.`
+      : ".");
 }
 
 /** A check that is broken or unmeasured, in a sentence. */

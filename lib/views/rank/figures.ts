@@ -1,57 +1,78 @@
 import type { RankResult } from "../../choose/rank/rank.ts";
 import type { RankPoint, RankRow } from "../../choose/rank/rows.ts";
-import { dollars, series } from "../../core/format.ts";
+import { dollars, integer, series } from "../../core/format.ts";
+import { sum } from "../../stats/descriptive.ts";
 import { compareFigures } from "../compare/figures.ts";
-import type { Figure } from "../plots/figure.ts";
+import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { type Dot, qualityAxis, qualityCostPlot } from "../plots/quality_cost.ts";
-import { confidence, score } from "../scores.ts";
-import { standingCell } from "./words.ts";
+import { asGain, groupNoun } from "./choice.ts";
+import { type RankSummary, rankSummary } from "./summary.ts";
 
 const MOST_FIGURES = 3;
 /** Past this many candidates, only the leader's bounds are drawn on the main figure. */
 const MOST_SPANS = 10;
 
-const AS_JUDGED =
-  "Dots are differences as judged, and lines their intervals. On verdicts alone, a " +
-  "line that clears the shaded area is still inconclusive.";
-
 const KINDS = {
   good: { label: "Qualifies (diamond)", symbol: "diamond" },
   open: { label: "Undecided (circle)", symbol: "circle" },
   bad: { label: "Ruled out (triangle)", symbol: "triangle" },
-  plain: { label: "Incumbent (square)", symbol: "square" },
+  plain: { label: "In use (square)", symbol: "square" },
 } as const;
 
-/** Quality against cost on each deciding row. Where no cost is known, quality alone. */
+/** Quality against cost on the deciding banks, the worst first. With no costs, quality alone. */
 export function rankFigures(result: RankResult): Figure[] {
-  const { settings } = result;
-  return settings.deciding.slice(0, MOST_FIGURES).flatMap((bank) => {
-    const rows = result.rows.filter((row) => row.bank === bank);
-    if (rows.some(isPlaced)) return [frontierFigure(result, bank, rows)];
-    const forest = rows.map(({ system, result, ...row }) => (
-      {
-        ...row,
-        name: system,
-        result: result === "within_margin_as_judged" ? "inconclusive" : result,
-      }
-    ));
-    return compareFigures({ rows: forest, settings: { ...settings, alpha: settings.sharedAlpha } })
-      .map((figure) => settings.asJudged ? { ...figure, caption: AS_JUDGED } : figure);
-  });
+  const summary = rankSummary(result);
+  const { deciding, by } = result.settings;
+  const rows = result.rows.filter((row) => deciding.includes(row.bank));
+  const gain = (rows: RankRow[]): number =>
+    sum(rows.map((row) => asGain(row.difference ?? 0, summary.unit))) / rows.length;
+  const drawn = [...Map.groupBy(rows, (row) => row.bank).values()]
+    .filter((rows) => rows.some(isPlaced))
+    .sort((a, b) => gain(a) - gain(b))
+    .slice(0, MOST_FIGURES);
+  if (drawn.length === 0) return qualityFigures(result, summary, rows);
+  const figures = drawn.map((rows) => frontierFigure(result, summary, rows));
+  if (drawn.length < deciding.length) {
+    figures[0].caption += ` Of ${integer(deciding.length)} ${groupNoun(by)}s, only the ` +
+      `${drawn.length} with costs on which the candidates do worst are drawn.`;
+  }
+  return figures;
 }
 
 function isPlaced(point: RankPoint): boolean {
   return point.mean !== null && point.costPerAccepted !== null;
 }
 
-function frontierFigure(result: RankResult, bank: string, rows: RankRow[]): Figure {
-  const { settings, standings, leader } = result;
+function qualityFigures({ settings }: RankResult, { unit }: RankSummary, all: RankRow[]): Figure[] {
+  const name = ({ system, bank }: RankRow): string =>
+    settings.deciding.length === 1
+      ? system
+      : settings.candidates.length === 1
+      ? bank
+      : `${system} on ${bank}`;
+  const gain = (row: RankRow): number => asGain(row.difference ?? 0, unit);
+  const rows = all.toSorted((a, b) => gain(b) - gain(a)).map((row) => ({
+    ...row,
+    name: name(row),
+    result: row.result === "within_margin_as_judged" ? "inconclusive" : row.result,
+  }));
+  const caption = `Dots are differences from ${settings.incumbent}, and lines their bounds, ` +
+    "which must stay clear of the shaded area." +
+    (settings.asJudged ? " On verdicts alone, even that does not settle it." : "") +
+    (rows.length > MOST_DRAWN_ROWS ? ` Only the ${MOST_DRAWN_ROWS} worst are drawn.` : "");
+  return compareFigures({ rows, settings: { ...settings, isGraded: false, ...unit } })
+    .map((figure) => ({ ...figure, caption }));
+}
+
+function frontierFigure(result: RankResult, summary: RankSummary, rows: RankRow[]): Figure {
+  const { settings, leader } = result;
+  const [{ bank }] = rows;
   const base = result.incumbent.find((point) => point.bank === bank)!;
   const at = (point: RankPoint): Pick<Dot, "label" | "cost" | "quality"> => (
     { label: point.system, cost: point.costPerAccepted!, quality: point.mean! }
   );
-  const tones = new Map(standings.map((one) => [one.system, standingCell(one, result).tone]));
+  const tones = new Map(summary.candidates.map(({ system, outcome }) => [system, outcome.tone]));
   const placed = rows.filter(isPlaced).sort((a, b) => Number(b.onFrontier) - Number(a.onFrontier));
   const dots = placed.map((row): Dot => {
     const tone = tones.get(row.system)!;
@@ -65,7 +86,7 @@ function frontierFigure(result: RankResult, bank: string, rows: RankRow[]): Figu
     };
   });
   if (isPlaced(base)) {
-    dots.push({ ...at(base), color: COLORS.plain, symbol: "square", isKey: true });
+    dots.unshift({ ...at(base), color: COLORS.plain, symbol: "square", isKey: true });
   }
   const frontier = [base, ...rows].filter((point) => point.onFrontier).map(at)
     .sort((a, b) => a.cost - b.cost);
@@ -73,29 +94,27 @@ function frontierFigure(result: RankResult, bank: string, rows: RankRow[]): Figu
   const legend = (Object.keys(KINDS) as (keyof typeof KINDS)[])
     .map((tone) => ({ label: KINDS[tone].label, color: COLORS[tone] }))
     .filter(({ color }) => dots.some((dot) => dot.color === color));
+  const quality = qualityAxis(settings, summary.banks.length > 1 ? bank : undefined);
+  const best = frontier.map((dot) =>
+    `${dot.label} (${quality.describe(dot.quality)}, ${dollars(dot.cost)})`
+  );
   return {
-    caption: `${result.incumbent.length > 1 ? `On ${bank}. ` : ""}Higher is better and left is ` +
-      "cheaper. Nothing lies above or to the left of the Pareto frontier." +
+    caption: "Up is better and left is cheaper. " +
       (dots.some((dot) => dot.span)
-        ? ` Upright lines are bounds at ${confidence(settings.sharedAlpha)}, which must stay ` +
-          "clear of the shaded area."
-        : " To qualify, a candidate's whole interval, which is in the table, must clear the " +
-          "shaded area.") +
+        ? "Upright lines are bounds, which must stay clear of the shaded area."
+        : "To qualify, a candidate's bounds, and not just its dot, must clear the shaded area.") +
       (missing.length > 0 ? ` Not drawn, for lack of a cost or a score: ${series(missing)}.` : ""),
-    description: "Quality against cost. On the frontier: " +
-      series(
-        frontier.map((dot) =>
-          `${dot.label} (${score(dot.quality, settings)}, ${dollars(dot.cost)})`
-        ),
-      ),
-    legend: [...legend, { label: "Pareto frontier (line)", color: COLORS.accent }],
+    description: `Quality against cost. The best for their cost: ${series(best)}`,
+    legend: frontier.length > 1
+      ? [...legend, { label: "Best for the cost (line)", color: COLORS.accent }]
+      : legend,
     plot: (width) =>
       qualityCostPlot({
         dots,
         lines: [{ points: frontier, color: COLORS.accent, style: "steps" }],
-        limit: base.mean! + (settings.lowerIsBetter ? settings.margin : -settings.margin),
+        limit: base.mean! - asGain(settings.margin, settings),
         lowerIsBetter: settings.lowerIsBetter,
-        axes: { cost: "Cost per accepted task", quality: qualityAxis(settings) },
+        axes: { cost: "Cost per accepted task", quality },
         prefersLog: true,
       }, width),
   };

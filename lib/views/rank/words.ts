@@ -1,223 +1,196 @@
-import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
 import { MAY_HIDE_LOSS } from "../../analysis/compare/non_inferiority.ts";
-import type { Obstacle, RankResult, Standing } from "../../choose/rank/rank.ts";
-import type { RankRow } from "../../choose/rank/rows.ts";
-import { count, dollars, integer, percent, plain, series } from "../../core/format.ts";
+import type { Obstacle, RankResult } from "../../choose/rank/rank.ts";
+import { count, integer, series } from "../../core/format.ts";
+import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
-import type { Tone } from "../../results/report.ts";
 import type { SavedResult } from "../../results/saved_report.ts";
 import { whatRatioShows } from "../cost/words.ts";
 import type { HistoryEntry } from "../kind.ts";
+import { costChange, difference, exactAmount, leftOutNotes, whatBoundsShow } from "../scores.ts";
+import { sentences, type Wording } from "../wording.ts";
 import {
-  boundsHeader,
-  confidence,
-  costChange,
-  difference,
-  differenceBounds,
-  exactAmount,
-  interval,
-  leftOutNotes,
-  rowHeader,
-  score,
-} from "../scores.ts";
-import { type CellView, sentences, type TableView, tableView, type Wording } from "../wording.ts";
-import { checkFinding, CHOICE_CELLS, largeFamilyFinding, scoreNote, wordScale } from "./choice.ts";
+  checkFinding,
+  confidenceNote,
+  EXPLORATORY_NOTE,
+  groupNoun,
+  largeFamilyFinding,
+  marginNote,
+  scoreNote,
+  shownSide,
+} from "./choice.ts";
+import { type RankSummary, rankSummary } from "./summary.ts";
+import { rankTables } from "./tables.ts";
 
-const OBSTACLES: Record<Obstacle, { text: string; tone: Tone; why: string }> = {
-  inferior: { text: "inferior", tone: "bad", why: "shown worse by more than the margin" },
-  broken_check: {
-    text: "breaks a check",
-    tone: "bad",
-    why: "failing a check that the incumbent passes",
-  },
-  inconclusive: {
-    text: "inconclusive",
-    tone: "open",
-    why: "not yet shown to be within the margin",
-  },
-  unmeasured_check: { text: "check missing", tone: "open", why: "unmeasured on a check" },
-  cost_unknown: {
-    text: "cost unknown",
-    tone: "open",
-    why: "within the margin, at an unknown cost",
-  },
-  not_cheaper: { text: "not cheaper", tone: "bad", why: "no cheaper" },
-  saving_not_shown: {
-    text: "saving unsure",
-    tone: "open",
-    why: "within the margin but not shown cheaper",
-  },
+/** Each obstacle, after "is" or "are". */
+const OBSTACLES: Record<Obstacle, string> = {
+  inferior: "worse by more than the margin",
+  broken_check: "ruled out by a check",
+  inconclusive: "not yet shown to be within the margin",
+  unmeasured_check: "missing a check's results",
+  cost_unknown: "within the margin at an unknown cost",
+  not_cheaper: "not cheaper",
+  saving_not_shown: "within the margin but not surely cheaper",
 };
-
-/** Where a candidate stands, in a word or two. */
-export function standingCell(standing: Standing, result: RankResult): { text: string; tone: Tone } {
-  const { obstacle, system } = standing;
-  if (obstacle) return { text: OBSTACLES[obstacle].text, tone: OBSTACLES[obstacle].tone };
-  if (result.settings.asJudged) return { text: "passes as judged", tone: "open" };
-  return { text: system === result.recommended ? "recommended" : "qualifies", tone: "good" };
-}
 
 /** A ranking in words. */
 export function wordRank(result: RankResult): Wording {
-  const { settings, standings, rows, checks } = result;
-  const { deciding, candidates, alpha, sharedAlpha } = settings;
-  const banks = new Set(rows.map((row) => row.bank));
+  const { settings, rows, checks } = result;
+  const summary = rankSummary(result);
   return {
     title: "Ranking",
-    headline: headline(result),
+    subject: `Ranking: ${series(settings.candidates, 3)} against ${settings.incumbent}`,
+    headline: headline(result, summary),
     tone: result.recommended === null ? "open" : "good",
     findings: [
-      ...tally(result),
+      ...bestHopeFinding(result, summary),
+      ...leaderLosses(result, summary),
+      ...tally(summary),
       ...heldBack(result),
       ...checks.filter((check) => check.result !== "noise").slice(0, 3).map(checkFinding),
-      ...rollup(
-        standings.filter(({ cost }) => cost.ratio === null),
-        ({ cost }) => cost.reason,
-        (unknown, reason) =>
-          `No saving can be claimed for ${series(unknown.map(({ system }) => system))}: ${reason}.`,
-      ),
-      ...largeFamilyFinding(rows.filter((row) => deciding.includes(row.bank))),
+      ...unknownCosts(summary),
+      ...largeFamilyFinding(rows.filter((row) => settings.deciding.includes(row.bank))),
+      ...bankFinding(result, summary),
     ],
-    tables: [...rankTables(result), ...checkTables(checks)],
+    tables: rankTables(result, summary),
     notes: [
       ...sentences(
-        "This is exploration on development data. Only the gate decides, on cases that played no " +
-          "part in the choice.",
+        `${marginNote(settings.margin, summary.unit)} ${scoreNote(settings)}`,
+        confidenceNote(settings.alpha, settings.candidates.length, "candidate"),
         settings.asJudged &&
           "Human labels play no part in these bounds. `parity verdicts` corrects the " +
             "judges with them.",
-        `The margin is ${plain(settings.margin)}. ${scoreNote(settings)}`,
-        candidates.length > 1 &&
-          `The ${integer(candidates.length)} candidates share an alpha of ` +
-            `${plain(alpha)}, so each interval has ${confidence(sharedAlpha)}.`,
-        banks.size > deciding.length &&
-          `Quality and cost are judged on ${series(deciding)}. A candidate is also out if it is ` +
-            "shown inferior on any other bank but frontier.",
-        "A * marks the Pareto frontier: no other system is estimated to be both better " +
-          "and cheaper.",
         checks.some((check) => check.result === "broken" && !check.hasRepeats) &&
           "With one trial per case, noise cannot be told from a break, so every lost case " +
             "counts. Repeats would tell them apart.",
+        EXPLORATORY_NOTE,
       ),
       ...leftOutNotes(result.denominators),
     ],
     method: [
-      "Each candidate is paired with the incumbent case by case, with bounds over " +
-      "families at alpha divided by the number of candidates. The recommendation is the " +
-      "cheapest per accepted task of those whose quality bound clears the margin, whose " +
-      "cost ratio is shown below 1, and that fail no check of the incumbent's by more " +
-      "than the noise between repeats.",
+      "Each candidate is paired with the incumbent case by case, and the chance of a wrong " +
+      "call is divided equally among the candidates. The recommendation is the cheapest per " +
+      "accepted task of those whose bound on quality clears the margin, whose bound on cost " +
+      "shows a saving, and that fail no check of the incumbent's by more than the noise " +
+      "between repeats.",
     ],
   };
 }
 
-function headline({ leader, standings, settings, incumbent }: RankResult): string {
-  const margin = exactAmount(settings.margin, wordScale(settings));
-  const best = standings.find(({ system }) => system === leader);
-  if (!best) {
-    return `Keep ${settings.incumbent}: no candidate is shown to be within ${margin} of it and ` +
-      `cheaper${settings.asJudged ? ", as judged" : ""}` +
-      (standings.some(({ obstacle }) => obstacle?.endsWith("check"))
-        ? ", with its checks intact."
-        : ".");
+function headline({ settings }: RankResult, summary: RankSummary): string {
+  const { unit, banks, hasCosts, candidates, leader } = summary;
+  const { incumbent, deciding, asJudged } = settings;
+  const margin = exactAmount(settings.margin, unit);
+  if (!leader) {
+    if (!hasCosts && candidates.some(({ obstacle }) => obstacle === "cost_unknown")) {
+      return `Keep ${incumbent} for now: without costs, no candidate can be shown to be cheaper.`;
+    }
+    const isCheckAtFault = candidates.some(({ obstacle }) => obstacle?.endsWith("check"));
+    return `Keep ${incumbent}: no candidate is shown to be within ${margin} of it` +
+      `${hasCosts ? " and cheaper" : ""}${asJudged ? ", as judged" : ""}` +
+      `${isCheckAtFault ? ", with its checks intact" : ""}.`;
   }
-  const on = incumbent.length > settings.deciding.length ? ` on ${series(settings.deciding)}` : "";
-  const claim = `within ${margin} of ${settings.incumbent}${on} and ` +
-    `${whatRatioShows(best.cost, " per accepted task")}`;
-  return settings.asJudged
-    ? `Keep ${settings.incumbent} for now. As judged, ${leader} is ${claim}, but it takes human ` +
+  const claim = `${leader.isBetter ? "better than" : `within ${margin} of`} ${incumbent} and ` +
+    `${costChange(leader.cost.ratio)} per accepted task` +
+    (banks.length > deciding.length ? ` on ${series(deciding)}` : "");
+  return asJudged
+    ? `Keep ${incumbent} for now. As judged, ${leader.system} is ${claim}, but it takes human ` +
       "labels or scored trials to show that."
-    : `Take ${leader} to the gate: it is ${claim}.`;
+    : `Take ${leader.system} to the gate: it is ${claim}.`;
 }
 
-/** What the table does not show: why a clear interval is not enough, and the leader's losses. */
-function heldBack({ rows, settings: { deciding }, leader }: RankResult): string[] {
-  const open = rows.filter((row) => row.reason && deciding.includes(row.bank));
-  const hiding = rows.filter((row) => row.mayHideLoss && !deciding.includes(row.bank));
-  const lost = rows.filter((row) => row.system === leader && row.result === "inferior");
+/** The bounds of the leader or, without one, of the first candidate that is not ruled out. */
+function bestHopeFinding({ settings }: RankResult, summary: RankSummary): string[] {
+  const { unit, banks, hasCosts, candidates, leader } = summary;
+  const hope = leader ?? candidates.find(({ outcome }) => outcome.tone === "open");
+  if (!hope) return [];
+  const { lower, upper, cases, bank } = hope.weakest;
+  if (lower === null || upper === null) return [];
+  const who = leader || candidates.length === 1
+    ? hope.system
+    : `The ${hasCosts ? "cheapest" : "best"} that is not ruled out, ${hope.system},`;
+  const { ratio } = hope.cost;
+  const cost = whatRatioShows(hope.cost, " per accepted task") ??
+    (ratio !== null && `${costChange(ratio)} per accepted task as observed, with no bounds`);
+  const over = banks.length > 1 ? `On ${series(settings.deciding, 3)} it` : "It";
   return [
-    ...rollup(
-      open,
-      (row) => row.reason,
-      (held, reason) =>
-        `Holding back ${series([...new Set(held.map((row) => row.system))])}: ${reason}.`,
-    ),
-    ...hiding.map(({ system, bank }) => `On ${bank}, ${system} ${MAY_HIDE_LOSS}.`),
-    ...lost.map((row) => `${leader} is inferior on ${row.bank}, which does not decide.`),
+    `${who} is ${whatBoundsShow(lower, upper, unit)} on ${count(cases, "case")}` +
+    `${banks.length > 1 ? ` of ${bank}` : ""}.${cost ? ` ${over} is ${cost}.` : ""}`,
   ];
 }
 
-function tally({ standings, leader }: RankResult): string[] {
-  const others = standings.filter(({ system }) => system !== leader);
-  const groups = Map.groupBy(others, ({ obstacle }) => obstacle);
-  const parts = [...groups].sort(([, a], [, b]) => b.length - a.length).map(([obstacle, members]) =>
-    `${members.length > 1 ? `${integer(members.length)} are` : `${members[0].system} is`} ` +
-    (obstacle ? OBSTACLES[obstacle].why : "as suitable but dearer")
+/** Where the leader is worse or dearer, although it qualifies. */
+function leaderLosses({ rows, settings }: RankResult, { leader, unit }: RankSummary): string[] {
+  const own = rows.filter((row) => row.system === leader?.system);
+  const worse = own.filter((row) =>
+    !settings.deciding.includes(row.bank) && shownSide(row, unit) === "worse"
   );
-  const whom = count(others.length, leader === null ? "candidate" : "other candidate");
-  if (parts.length > 1) return [`Of ${whom}, ${parts.join("; ")}.`];
-  return parts.map((part) =>
-    others.length === 1 ? `${part}.` : `${leader === null ? "All" : "The other"} ${part}.`
+  const dearer = own.filter((row) => (row.costRatio ?? 0) > 1 + 1e-9);
+  const losses = [
+    ...worse.map((row) => `${difference(row.difference, unit)} on ${row.bank}`),
+    ...dearer.map((row) => `${costChange(row.costRatio)} on ${row.bank}`),
+  ];
+  return sentences(losses.length > 0 && `But ${leader!.system} is ${series(losses)}.`);
+}
+
+function tally({ candidates, leader }: RankSummary): string[] {
+  const others = candidates.filter((candidate) => candidate !== leader);
+  const groups = [...Map.groupBy(others, ({ obstacle }) => obstacle)]
+    .sort(([, a], [, b]) => b.length - a.length);
+  const whom = count(others.length, leader ? "other candidate" : "candidate");
+  const parts = groups.map(([obstacle, members]) => {
+    const several = groups.length === 1 ? `The ${whom}` : integer(members.length);
+    return `${members.length === 1 ? `${members[0].system} is` : `${several} are`} ` +
+      (obstacle ? OBSTACLES[obstacle] : "as suitable but dearer");
+  });
+  const better = others.filter(({ isBetter }) => isBetter).map(({ system }) => system);
+  const said = sentences(
+    others.length > 0 && `${groups.length > 1 ? `Of ${whom}, ` : ""}${parts.join("; ")}.`,
+    better.length > 0 &&
+      `On quality alone, ${series(better, 4)} ${better.length > 1 ? "are" : "is"} better.`,
+  );
+  return sentences(said.join(" "));
+}
+
+/** What the table does not show: why bounds that clear the margin are not enough. */
+function heldBack({ rows, settings: { deciding } }: RankResult): string[] {
+  const open = rows.filter((row) => row.reason && deciding.includes(row.bank));
+  const hiding = rows.filter((row) => row.mayHideLoss && !deciding.includes(row.bank));
+  const systems = (some: typeof rows): string =>
+    series([...new Set(some.map((row) => row.system))], 4);
+  return [
+    ...rollup(open, (row) => row.reason, (held, why) => `Holding back ${systems(held)}: ${why}.`),
+    ...hiding.map(({ system, bank }) => `On ${bank}, ${system} ${MAY_HIDE_LOSS}.`),
+  ];
+}
+
+function unknownCosts({ candidates }: RankSummary): string[] {
+  return rollup(
+    candidates.filter(({ cost }) => cost.ratio === null),
+    ({ cost }) => cost.reason,
+    (unknown, reason) => {
+      const isAll = unknown.length === candidates.length;
+      const whom = isAll ? "" : ` for ${series(unknown.map(({ system }) => system), 4)}`;
+      return `No saving can be claimed${whom}: ${reason}.`;
+    },
   );
 }
 
-function rankTables(result: RankResult): TableView[] {
-  const { rows, settings, standings } = result;
-  const scale = wordScale(settings);
-  const signed = (value: number | null): string => difference(value, scale);
-  const standingOf = new Map(standings.map((standing) => [standing.system, standing]));
-  const byBank = Map.groupBy(rows, (row) => row.bank);
-  const outcome = (row: RankRow): CellView => {
-    const standing = standingOf.get(row.system)!;
-    const cell = standingCell(standing, result);
-    const isElsewhere = standing.bank !== null && standing.bank !== row.bank;
-    return isElsewhere ? { ...cell, text: `${cell.text} on ${standing.bank}` } : cell;
-  };
-  return [...byBank].flatMap(([bank, members]) => {
-    const base = result.incumbent.find((point) => point.bank === bank);
-    const decides = settings.deciding.includes(bank);
-    const name = (point: { system: string; onFrontier: boolean }): string =>
-      point.system + (point.onFrontier ? " *" : "");
-    const caption = (byBank.size > 1 ? `${rowHeader(settings.by)} ${bank}: against ` : "Against ") +
-      (base
-        ? `${name(base)} (score ${score(base.mean, scale)}, ${dollars(base.costPerAccepted)} per ` +
-          "accepted task), cheapest first"
-        : settings.incumbent);
-    const cost = (row: RankRow): number => row.costPerAccepted ?? Infinity;
-    return tableView(caption, members.toSorted((a, b) => cost(a) - cost(b) || 0), {
-      Candidate: name,
-      Change: (row) => signed(row.difference),
-      [boundsHeader(settings.sharedAlpha)]: (row) => differenceBounds(row, scale),
-      "Per accepted": (row) => dollars(row.costPerAccepted),
-      Cost: (row) => costChange(row.costRatio),
-      Outcome: decides ? outcome : (row) => CHOICE_CELLS[row.result],
-    }, { isDetail: !decides });
-  }).concat(tableView("Cost bounds and denominators", rows, {
-    Candidate: (row) => row.system,
-    [rowHeader(settings.by)]: byBank.size > 1 && ((row) => row.bank),
-    "Cost change": (row) =>
-      interval({ lower: row.costRatioLower, upper: row.costRatioUpper }, costChange),
-    Cases: (row) => integer(row.cases),
-    Families: (row) => integer(row.families),
-    "Largest family": rows.some((row) => row.cases > row.families) &&
-      ((row) => percent(row.largestFamilyShare)),
-    "Held back because": rows.some((row) => row.reason) && ((row) => row.reason ?? ""),
-  }, { isDetail: true }));
-}
-
-function checkTables(checks: readonly CheckRow[]): TableView[] {
-  const cells: Record<CheckRow["result"], CellView> = {
-    broken: { text: "broken", tone: "bad" },
-    unmeasured: { text: "unmeasured", tone: "open" },
-    noise: "within noise",
-  };
-  return tableView("Checks that the incumbent passes and a candidate does not", checks, {
-    Candidate: (row) => row.system,
-    Check: (row) => row.check,
-    Cases: (row) => integer(row.result === "unmeasured" ? row.unmeasured : row.lost),
-    Result: (row) => cells[row.result],
-    "Such as": (row) => row.examples.join(", "),
-  }, { isDetail: true });
+/** Explains the banks, and which of them decide. */
+function bankFinding({ settings }: RankResult, { banks, candidates }: RankSummary): string[] {
+  if (banks.length === 1) return [];
+  const { by, deciding } = settings;
+  const start = `The cases are in ${count(banks.length, groupNoun(by))} (${series(banks, 4)})`;
+  if (deciding.length < banks.length) {
+    return [
+      `${start}. Quality and cost are judged on ${series(deciding)}; a loss beyond the margin on ` +
+      `another rules a candidate out${banks.includes("frontier") ? ", except on frontier" : ""}.`,
+    ];
+  }
+  const isOpen = candidates.some(({ obstacle }) => obstacle === "inconclusive");
+  return [
+    `${start}, and a candidate must pass on each.` +
+    (isOpen ? ` If only the whole matters, ${option("by", "none")} pools them.` : ""),
+  ];
 }
 
 /** A saved ranking in History: its leader. */

@@ -51,7 +51,10 @@ export function retrySentence({ failed }: Bill): string | false {
 
 /** Says what was left alone. */
 export function holdoutNote(heldOut: number): string[] {
-  return sentences(heldOut > 0 && `Left out: ${count(heldOut, "case")} of the holdout.`);
+  return sentences(
+    heldOut > 0 &&
+      `Left out: ${count(heldOut, "case")} of the holdout, which is kept for the gate.`,
+  );
 }
 
 /** The checks that could not be evaluated. */

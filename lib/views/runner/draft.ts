@@ -16,6 +16,7 @@ export function wordDraft(result: DraftResult): Wording {
   const added = sum(rows.map((row) => row.added));
   return {
     title: "Draft",
+    subject: `Drafts by ${settings.model}`,
     headline: added === 0
       ? "There are no new drafts."
       : `${settings.model} wrote ${count(added, "draft")} to ${shortPath(file!)}.`,
@@ -37,8 +38,9 @@ export function wordDraft(result: DraftResult): Wording {
     notes: sentences(
       settings.ownCriteria.length > 0 &&
         `Your own criteria stand unchanged: ${series(settings.ownCriteria)}.`,
-      "A drafted case or wording joins the family of its source, so it adds no " +
-        "independent evidence.",
+      rows.some(({ kind }) => kind !== "criterion") &&
+        "A drafted case or wording counts together with the case that it came from, so it adds " +
+          "no independent evidence.",
       ...holdoutNote(heldOut),
     ),
     method: [],

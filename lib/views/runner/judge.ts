@@ -16,6 +16,8 @@ export function wordJudge(result: JudgeResult): Wording {
   const isWhole = finished === planned;
   return {
     title: "Judge",
+    subject: `Judge: ${series(rows.map(({ candidate }) => candidate), 3)} against ` +
+      settings.incumbent,
     headline: (isWhole ? `Judged ${work}.` : `Stopped after ${integer(finished)} of ${work}.`) +
       (file ? ` The verdicts are in ${shortPath(file)}.` : ""),
     tone: bill.stopped ? "open" : "plain",
@@ -32,12 +34,13 @@ export function wordJudge(result: JudgeResult): Wording {
       "Worse": ({ worse }) => integer(worse),
       "Unsettled": ({ unsettled }) => integer(unsettled),
       "To third judge": settings.judges.length > 2 && (({ escalated }) => integer(escalated)),
-      "No judge needed": ({ byRule }) => integer(byRule),
+      "No judge needed": rows.some(({ byRule }) => byRule > 0) && (({ byRule }) => integer(byRule)),
     }),
     notes: [
       `The judges were ${series(settings.judges)}. A verdict that changes with the order of the ` +
       "answers is no verdict, and an unsettled pair is no tie.",
-      "A judge's errors hide differences, so verdicts alone cannot show parity.",
+      "A judge's errors hide differences, so verdicts alone cannot show that a candidate is as " +
+      "good.",
       ...holdoutNote(heldOut),
     ],
     method: [],

@@ -1,6 +1,8 @@
 import type { ScreeningRow } from "../../choose/screen/screening.ts";
-import { count, decimal, dollars, integer, percent, plain, signed } from "../../core/format.ts";
+import { count, dollars, integer, percent, series } from "../../core/format.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { ScreenResult } from "../../results/runner.ts";
+import { difference, exactAmount, score, type Unit } from "../scores.ts";
 import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
 import {
   excludedTable,
@@ -12,6 +14,9 @@ import {
   wordDryRun,
 } from "./bill.ts";
 import { nextStep } from "./next_step.ts";
+
+/** A score of checks is a share: of the cases that pass, or of the checks. */
+const CHECKS_SCALE: Unit = { range: [0, 1], lowerIsBetter: false };
 
 const OUTCOMES: Record<ScreeningRow["outcome"], CellView> = {
   best: { text: "best", tone: "good" },
@@ -39,9 +44,10 @@ export function wordScreen(result: ScreenResult): Wording {
     return { ...wording, findings: [...wording.findings, all] };
   }
   const isJudged = settings.measure === "judges";
-  const quality = (row: ScreeningRow): string => (isJudged ? signed : decimal)(row.quality);
+  const quality = (row: ScreeningRow): string =>
+    isJudged ? difference(row.quality, VERDICT_SCALE) : score(row.quality, CHECKS_SCALE);
   const figures = (row: ScreeningRow): string =>
-    `${isJudged ? "a net verdict" : "a score"} of ${quality(row)} at ` +
+    `${isJudged ? `${quality(row)} as judged,` : `a score of ${quality(row)}`} at ` +
     `${dollars(row.costPerCall)} a call`;
   const [best, incumbent] = ["best", "incumbent"]
     .map((wanted) => rows.find(({ outcome }) => outcome === wanted));
@@ -49,8 +55,9 @@ export function wordScreen(result: ScreenResult): Wording {
   const { goal, limit } = objectiveWords(result);
   return {
     title: "Screen",
+    subject: `Screen: ${series(rows.map(({ system }) => system), 3)}`,
     headline: best
-      ? `${best.system} is the ${goal} candidate ${limit}, with ${figures(best)}.`
+      ? `On these cases, ${best.system} is the ${goal} candidate ${limit}: ${figures(best)}.`
       : isUnfinished
       ? "The screening stopped before its end, so there is no pick."
       : `No candidate was found ${limit}.`,
@@ -58,6 +65,9 @@ export function wordScreen(result: ScreenResult): Wording {
     findings: sentences(
       ...stopSentences(bill),
       incumbent && !isJudged && `The incumbent, ${incumbent.system}, has ${figures(incumbent)}.`,
+      best &&
+        "The pick was made on these cases, so its figures flatter it. Only the gate, on cases " +
+          "that played no part in the choice, can show that it is good enough.",
       `Screening took ${count(screening.answers, "answer")} ` +
         `(${percent(screening.answers / everything.answers)} of all) that cost ` +
         `${knownDollars(screening.cost, screening.unpriced)}. ${all}`,
@@ -69,16 +79,16 @@ export function wordScreen(result: ScreenResult): Wording {
       ...tableView("How far each came", rows, {
         "System": ({ system }) => system,
         "Cases": ({ cases }) => integer(cases),
-        [isJudged ? "Better less worse" : "Score"]: quality,
+        [isJudged ? "As judged" : "Score"]: quality,
         "Cost a call": ({ costPerCall }) => dollars(costPerCall),
         "Outcome": ({ outcome }) => OUTCOMES[outcome],
       }),
       ...excludedTable(result.excludedChecks),
     ],
     notes: sentences(
-      "The pick was made on these cases, so its figures flatter it. Only a holdout can " +
-        "show parity.",
-      "Systems that stopped early met fewer cases: do not compare their means with the finalists'.",
+      rows.some((row) => row.cases > 0 && row.cases < cases) &&
+        "Systems that stopped early met fewer cases: do not compare their scores with the " +
+          "finalists'.",
       ...result.handover!.notes,
       isJudged && "Quality is as judged, against the incumbent's answers.",
       ...holdoutNote(heldOut),
@@ -92,9 +102,9 @@ function objectiveWords({ settings }: ScreenResult): { goal: string; limit: stri
   return {
     goal: margin === undefined ? "best" : "cheapest",
     limit: sentences(
-      margin !== undefined && `within ${plain(margin)} of ${incumbent}`,
-      maxCost !== undefined && `at up to ${dollars(maxCost)} a call`,
-      saving !== undefined && `at ${percent(saving)} or more below the cost of ${incumbent}`,
+      margin !== undefined && `within ${exactAmount(margin, CHECKS_SCALE)} of ${incumbent}`,
+      maxCost !== undefined && `for up to ${dollars(maxCost)} a call`,
+      saving !== undefined && `at least ${percent(saving)} cheaper than ${incumbent}`,
     ).join(" and "),
   };
 }

@@ -1,56 +1,66 @@
-import { count, decimal, percent, signed } from "../../core/format.ts";
+import { isWithinMargin } from "../../choose/candidate_set.ts";
+import { capitalized, count, integer, percent } from "../../core/format.ts";
 import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Answer, KeyFigure } from "../../results/report.ts";
 import type { SavedResult, SavedRow } from "../../results/saved_report.ts";
 import type { HistoryEntry } from "../kind.ts";
-import { confidence, interval, RESULT_CELLS } from "../scores.ts";
-import { AS_JUDGED_CELLS, leadJudge, varying } from "./labels.ts";
-import { wordVerdicts } from "./words.ts";
+import { groupNoun } from "../rank/choice.ts";
+import { difference, differenceBounds } from "../scores.ts";
+import { basis, tally, verdictsHeadline } from "./headline.ts";
+import { leadJudge, verdictsSubject } from "./labels.ts";
+import { correctedReading, judgedReading, type Reading, verdictsSummary } from "./summary.ts";
 
-/** The first screen of a report on verdicts. For one pair, it is told on the first bank. */
+/** The first screen of a report on verdicts. */
 export function verdictsAnswer(result: VerdictsResult): Answer {
-  const { settings, rows: [row] } = result;
-  const { title, headline, tone } = wordVerdicts(result);
-  const varies = varying(result);
-  const isOnePair = settings.judged === "side_by_side" && !varies.candidate && !varies.incumbent;
-  const on = varies.name ? ` on ${row.name}` : "";
-  const judged = result.rows.find(({ isPanel, name }) => isPanel && name === row.name)!;
-  const corrected = result.corrected.find(({ name }) => name === row.name);
-  const lead = leadJudge(result);
-
-  const figures: KeyFigure[] = [];
-  if (isOnePair && judged.lower !== null) {
-    figures.push({
-      label: `As judged${on}`,
-      value: signed(judged.difference),
-      detail: `${interval(judged, signed)}, with ${confidence(settings.alpha)}`,
-      tone: AS_JUDGED_CELLS[judged.asJudged!].tone,
-    });
-  }
-  if (isOnePair && corrected && corrected.lower !== null) {
-    figures.push({
-      label: `With ${count(corrected.labelled, "human label")}${on}`,
-      value: signed(corrected.estimate),
-      detail: `${interval(corrected, signed)}, with ${confidence(settings.correctedAlpha)}`,
-      tone: RESULT_CELLS[corrected.result!].tone,
-    });
-  }
-  if (lead && lead.labelled > 0) {
-    figures.push({
-      label: `${lead.judge === PANEL ? "The panel" : lead.judge} matches people`,
-      value: percent(lead.agreed / lead.labelled),
-      detail: `of ${count(lead.labelled, "case")}; kappa ${decimal(lead.kappa, 2)}`,
-      tone: "plain",
-    });
-  }
   return {
-    title: isOnePair ? `Verdicts: ${row.candidate} against ${row.incumbent}` : title,
+    title: verdictsSubject(result),
     label: "Exploratory, not a gate",
-    headline,
-    tone,
+    ...verdictsHeadline(result),
     summary: "",
-    figures,
+    figures: [...differenceTiles(result), ...agreementTile(result)],
   };
+}
+
+/** For one pair of systems: its only bank, or else the worst bank and all of them. */
+function differenceTiles(result: VerdictsResult): KeyFigure[] {
+  if (result.settings.judged === "single") return [];
+  const { comparisons, isOnePair } = verdictsSummary(result);
+  if (!isOnePair) return [];
+  const [worst] = comparisons;
+  const tile = (label: string, reading: Reading, tone = reading.cell.tone): KeyFigure[] =>
+    reading.lower === null ? [] : [{
+      label,
+      value: difference(reading.difference, VERDICT_SCALE),
+      detail: differenceBounds(reading, VERDICT_SCALE),
+      tone,
+    }];
+  if (comparisons.length === 1) {
+    const { judged, corrected, isByPeople } = worst;
+    if (!isByPeople) return tile("As judged", worst);
+    return [
+      ...tile(`With ${count(corrected!.labelled, "human label")}`, correctedReading(corrected!)),
+      ...tile("By the judges alone", judgedReading(judged), "plain"),
+    ];
+  }
+  const noun = groupNoun(result.settings.by);
+  const passed = comparisons.filter(({ result }) => isWithinMargin(result));
+  return [...tile(`Worst ${noun}: ${worst.name}, ${basis([worst])}`, worst), {
+    label: `${capitalized(noun)}s within the margin, ${basis(comparisons)}`,
+    value: `${integer(passed.length)} of ${integer(comparisons.length)}`,
+    detail: tally(comparisons),
+    tone: worst.cell.tone,
+  }];
+}
+
+function agreementTile(result: VerdictsResult): KeyFigure[] {
+  const lead = leadJudge(result);
+  return !lead?.labelled ? [] : [{
+    label: `${lead.judge === PANEL ? "The panel" : lead.judge} matches people`,
+    value: percent(lead.agreement.value),
+    detail: `${integer(lead.agreed)} of ${count(lead.labelled, "case")}`,
+    tone: "plain",
+  }];
 }
 
 /**

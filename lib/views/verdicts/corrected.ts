@@ -1,59 +1,62 @@
-import { count, decimal, integer, percent, signed } from "../../core/format.ts";
+import { count, integer, percent } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
+import { rollup } from "../../core/order.ts";
 import type { VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import { boundsHeader, interval, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
+import {
+  amount,
+  difference,
+  differenceBounds,
+  type Interval,
+  interval,
+  score,
+  whatBoundsShow,
+} from "../scores.ts";
 import { sentences, type TableView, tableView } from "../wording.ts";
-import { pairColumns, rowNamer } from "./labels.ts";
+import { pairColumns, rowNamer, rowPhrases } from "./labels.ts";
+import { correctedReading, type CorrectedRow } from "./summary.ts";
 
-type Row = VerdictsResult["corrected"][number];
+/** The random sample to suggest. */
+const SAMPLE = 100;
+const MOST_REASONS = 3;
 
-/** With more rows than this, the table speaks for them. */
-export const MOST_SPOKEN_ROWS = 4;
+/** What human labels make of one pair in one bank, and whether to buy more. */
+export function correctedFinding(result: VerdictsResult, row: CorrectedRow): string[] {
+  if (row.lower === null || row.upper === null || row.sample === "lopsided") return [];
+  const start = row.labelled === row.cases
+    ? `By people's labels on all ${count(row.cases, "case")}`
+    : `Corrected by human labels on ${integer(row.labelled)} of ${count(row.cases, "case")}`;
+  const { which, who } = rowPhrases(result, row);
+  const shown = result.settings.judged === "single"
+    ? `${interval(row, percent)} of such answers are acceptable`
+    : `${who} is ${whatBoundsShow(row.lower, row.upper, VERDICT_SCALE)}`;
+  const claim = `${start}${which}, ${shown}`;
+  if (row.sample === "unknown") return [`${claim}, if those were picked at random.`];
+  const worth = row.labelled < row.cases && row.worthLabels! > 1.1 * row.labelled &&
+    `With the judges, those labels do the work of about ${integer(row.worthLabels)}.`;
+  return [sentences(`${claim}.`, worth, advice(row)).join(" ")];
+}
 
-/** What human labels make of each row, and whether to buy more. */
-export function correctedFindings(result: VerdictsResult): string[] {
-  const { corrected, settings, rows } = result;
+/** Where human labels are missing or support no claim, and how to get some that do. */
+export function labelFindings(result: VerdictsResult): string[] {
+  const { corrected, rows, panel } = result;
   if (corrected.length === 0) {
     return [
-      "No human labels on a random sample correct the judges, so this is only as judged. " +
-      `Draw one with ${option("queue", "review.csv")} ${option("sample", "100")}, have ` +
-      `people fill it in, and add ${option("reviews", "review.csv")}.`,
+      "Judges err, and only people's labels on a random sample can correct them. Draw one with " +
+      `${option("queue", "review.csv")} ${option("sample", `${Math.min(SAMPLE, panel.items)}`)}, ` +
+      `have people fill it in, and add ${option("reviews", "review.csv")}.`,
     ];
   }
   const nameOf = rowNamer(result);
   const isOnly = rows.filter((row) => row.isPanel).length === 1;
-  const spoken = corrected.length > MOST_SPOKEN_ROWS ? [] : corrected.flatMap((row) => {
-    if (row.lower === null || row.upper === null) return [];
-    const start = (row.labelled === row.cases
-      ? `By people's labels on all ${count(row.cases, "case")}`
-      : `Corrected by human labels on ${integer(row.labelled)} of ${count(row.cases, "case")}`) +
-      (isOnly ? "" : ` (${nameOf(row)})`);
-    const shown = settings.judged === "single"
-      ? `${interval(row, percent)} of such answers are acceptable`
-      : `the candidate is ${whatBoundsShow(row.lower, row.upper, VERDICT_SCALE)}`;
-    const worth = row.labelled < row.cases && row.worthLabels! > 1.1 * row.labelled &&
-      `With the judges, those labels do the work of about ${integer(row.worthLabels)}.`;
-    if (row.sample === "lopsided") {
-      return [];
-    }
-    if (row.sample === "unknown") {
-      return `${start}, ${shown}, if those were picked at random.`;
-    }
-    return sentences(`${start}, ${shown}.`, worth, advice(row)).join(" ");
-  });
-  const reasons = Map.groupBy(corrected.filter((row) => row.reason), (row) => row.reason);
-  return [
-    ...spoken,
-    ...[...reasons].slice(0, MOST_SPOKEN_ROWS).map(([reason, held]) =>
-      "The labels support no claim" +
-      `${isOnly ? "" : ` on ${held.length === 1 ? nameOf(held[0]) : count(held.length, "row")}`}` +
-      `: ${reason}.${wayOut(held[0])}`
-    ),
-  ];
+  return rollup(corrected.filter((row) => row.reason), (row) => row.reason, (held, reason) => {
+    const where = held.length === 1 ? nameOf(held[0]) : count(held.length, "comparison");
+    return `The labels support no claim${isOnly ? "" : ` on ${where}`}: ${reason}.` +
+      wayOut(held[0]);
+  }).slice(0, MOST_REASONS);
 }
 
-function wayOut({ sample }: Row): string {
+function wayOut({ sample }: CorrectedRow): string {
   const draw = `a sample with ${option("queue", "FILE")} ${option("sample", "N")}.`;
   if (sample === "unknown") {
     return ` If they were, say ${option("randomLabels")}; if not, draw ${draw}`;
@@ -61,7 +64,9 @@ function wayOut({ sample }: Row): string {
   return sample === "lopsided" ? ` Draw ${draw}` : "";
 }
 
-function advice({ moreLabels = 0, moreLabelsFor, labelled, cases }: Row): string | undefined {
+function advice(
+  { moreLabels = 0, moreLabelsFor, labelled, cases }: CorrectedRow,
+): string | undefined {
   const more = `About ${count(moreLabels, "more random label")}`;
   switch (moreLabelsFor) {
     case "settle":
@@ -81,28 +86,31 @@ function advice({ moreLabels = 0, moreLabelsFor, labelled, cases }: Row): string
 export function correctedTables(result: VerdictsResult): TableView[] {
   const { corrected, settings } = result;
   const isCompared = settings.judged === "side_by_side";
-  const format = (value: number): string => isCompared ? signed(value) : percent(value, 1);
+  const share = (value: number): string => score(value, VERDICT_SCALE);
+  const bounds = (ends: Interval): string =>
+    isCompared ? differenceBounds(ends, VERDICT_SCALE) : interval(ends, share);
   const names = pairColumns(result);
   const partial = corrected.filter((row) => row.labelled < row.cases);
   return [
     ...tableView("Corrected by human labels", corrected, {
       ...names,
       Labelled: (row) => `${integer(row.labelled)} of ${integer(row.cases)}`,
-      [isCompared ? "Difference" : "Accepted"]: (row) => format(row.estimate),
-      [boundsHeader(settings.correctedAlpha)]: (row) => interval(row, format),
+      Accepted: !isCompared && ((row) => share(row.estimate)),
+      Quality: isCompared && ((row) => difference(row.estimate, VERDICT_SCALE)),
+      Bounds: bounds,
       "Labels alone": partial.length > 0 &&
-        ((row) => interval({ lower: row.humanLower, upper: row.humanUpper }, format)),
-      "Labels to buy": isCompared && partial.length > 0 &&
+        ((row) => bounds({ lower: row.humanLower, upper: row.humanUpper })),
+      "Labels to buy": corrected.some((row) => row.moreLabels) &&
         ((row) => integer(row.moreLabels ?? null)),
-      Result: isCompared && ((row) => RESULT_CELLS[row.result!]),
-    }),
+      Result: isCompared && ((row) => correctedReading(row).cell),
+    }, { isDetail: isCompared }),
     ...tableView(
       "What more labels would buy",
       partial.flatMap((row) => row.widths.map((step) => ({ ...row, ...step }))),
       {
         ...names,
         Labels: (row) => integer(row.labels),
-        "Width of the interval": (row) => decimal(row.width),
+        "From bound to bound": (row) => amount(row.width, VERDICT_SCALE),
       },
       { isDetail: true },
     ),

@@ -1,52 +1,60 @@
-import { percent, plain, signed } from "../../core/format.ts";
+import { integer, percent } from "../../core/format.ts";
 import type { VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import { sum } from "../../stats/descriptive.ts";
-import type { Figure } from "../plots/figure.ts";
+import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
 import { type Interval, intervalFigures } from "../plots/intervals.ts";
 import { CATEGORY_COLORS, COLORS } from "../plots/palette.ts";
 import { stackedBars } from "../plots/stacked_bars.ts";
-import { rowNamer, verdictNames } from "./labels.ts";
+import { difference, differenceAxis } from "../scores.ts";
+import { moreOrFewer, rowNamer, verdictNames } from "./labels.ts";
+import { verdictsSummary } from "./summary.ts";
 
 /** The differences, the shares of each verdict, and how far the judges can be trusted. */
 export function verdictFigures(result: VerdictsResult): Figure[] {
   return [...differenceFigures(result), ...shareFigures(result), ...trustFigures(result)];
 }
 
-/** Each row's difference against the margin: as judged, by the labels alone, and corrected. */
-export function differenceFigures(result: VerdictsResult): Figure[] {
-  const { rows, corrected, settings } = result;
+/** Each difference against the margin: as judged, by the labels alone, and corrected. */
+function differenceFigures(result: VerdictsResult): Figure[] {
+  const { settings } = result;
   if (settings.judged === "single") return [];
   const nameOf = rowNamer(result);
-  return intervalFigures([
-    ...rows.filter((row) => row.isPanel)
-      .map((row) => ({ ...row, label: nameOf(row), series: 0, value: row.difference })),
-    ...corrected.filter((row) => row.labelled < row.cases).map((row) => ({
-      label: nameOf(row),
-      series: 1,
-      value: row.humanEstimate,
-      lower: row.humanLower,
-      upper: row.humanUpper,
-    })),
-    ...corrected.map((row) => ({ ...row, label: nameOf(row), series: 2, value: row.estimate })),
-  ], {
+  const { comparisons } = verdictsSummary(result);
+  const intervals = comparisons.flatMap(({ judged, corrected }): Interval[] => {
+    const label = nameOf(judged);
+    const asJudged = { ...judged, label, series: 0, value: judged.difference };
+    if (!corrected) return [asJudged];
+    const { humanEstimate: value, humanLower: lower, humanUpper: upper } = corrected;
+    return [
+      asJudged,
+      ...corrected.labelled < corrected.cases ? [{ label, series: 1, value, lower, upper }] : [],
+      { ...corrected, label, series: 2, value: corrected.estimate },
+    ];
+  });
+  return intervalFigures(intervals, {
     series: [
-      { label: "As judged", color: COLORS.plain },
+      { label: "By the judges alone", color: COLORS.plain },
       { label: "Human labels alone", color: CATEGORY_COLORS[1] },
       { label: "Corrected by human labels", color: COLORS.accent },
     ],
-    axis: "Share better minus share worse",
-    format: (value) => plain(value, 2),
+    ...differenceAxis(VERDICT_SCALE),
     even: { at: 0, label: "equal" },
     limit: -settings.margin,
-    caption: "Marks are differences, and lines their intervals. Only a corrected line that stays " +
-      "clear of the shaded area can show that a candidate is non-inferior.",
+    description: comparisons.slice(0, 8)
+      .map((one) => `${nameOf(one)}: ${difference(one.difference, VERDICT_SCALE)}`).join("; "),
+    caption: `Marks are differences${comparisons.length > 1 ? ", the worst first" : ""}, and ` +
+      "lines their bounds. A candidate passes only if its line stays clear of the shaded area " +
+      "once human labels have corrected it.",
   });
 }
 
-/** How the verdicts split: judge by judge for one row, and the panel's for several. */
-export function shareFigures(result: VerdictsResult): Figure[] {
-  const ofPanel = result.rows.filter((row) => row.isPanel);
+/** How the verdicts split: judge by judge for one comparison, else the panel's. */
+function shareFigures(result: VerdictsResult): Figure[] {
+  const ofPanel = result.settings.judged === "single"
+    ? result.rows.filter((row) => row.isPanel)
+    : verdictsSummary(result).comparisons.map(({ judged }) => judged);
   const isByJudge = ofPanel.length === 1;
   const nameOf = rowNamer(result);
   const [better, same, worse] = verdictNames(result);
@@ -59,17 +67,20 @@ export function shareFigures(result: VerdictsResult): Figure[] {
       amounts: placed(counts.map((n) => n / sum(counts)), 0),
     };
   });
-  return stackedBars(bars, {
+  return stackedBars(bars.slice(0, MOST_DRAWN_ROWS), {
     parts: placed([better, same, worse, "Unsettled"], ""),
     axis: "Share of the cases asked about",
     format: (share) => percent(share),
     caption: `${isByJudge ? "Each judge's" : "The panel's"} verdicts. Unsettled ones changed ` +
-      "with the order, had no majority or were not graded.",
+      "with the order, had no majority or were not graded." +
+      (bars.length > MOST_DRAWN_ROWS
+        ? ` Only the first ${MOST_DRAWN_ROWS} of ${integer(bars.length)} are drawn.`
+        : ""),
   });
 }
 
 /** Each judge's pull towards the first answer, the longer one and its own provider's. */
-export function trustFigures({ judges }: VerdictsResult): Figure[] {
+function trustFigures({ judges }: VerdictsResult): Figure[] {
   const hasPeople = judges.some((row) => row.longerGain.cases > 0);
   const rows = judges.flatMap((row) => {
     const beyond = (estimate: Estimate, even: number, series: number): Interval => {
@@ -89,8 +100,8 @@ export function trustFigures({ judges }: VerdictsResult): Figure[] {
       `Longer, against ${hasPeople ? "people" : "half"}`,
       "Own provider's, against others",
     ].map((label, i) => ({ label, color: CATEGORY_COLORS[i] })),
-    axis: "Extra wins in 100 cases",
-    format: (share) => signed(100 * share, 0),
+    axis: "Wins in 100 cases",
+    format: moreOrFewer,
     even: { at: 0, label: "no pull" },
     caption: "How much more often an answer wins with each judge when it is shown first, is " +
       "longer, or comes from the judge's own provider. A line that misses zero shows a pull.",

@@ -4,7 +4,7 @@ import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import { amount, confidence, rowHeader } from "../scores.ts";
+import { amount, rowHeader } from "../scores.ts";
 import { type ColumnViews, sentences, type TableView, tableView } from "../wording.ts";
 import { excludes, gainCell, leadJudge, shareCell } from "./labels.ts";
 
@@ -14,44 +14,46 @@ type Measure = {
 
 const SCOPES = { case: "one case", family: "one family", overall: "all cases" };
 
-/** Each bias, the side on which it shows, and how to say so. */
-const PULLS: [Measure, 1 | -1, string][] = [
-  ["firstWins", 1, "The answer shown first wins too often"],
-  ["firstWins", -1, "The answer shown first wins too seldom"],
-  ["longerGain", 1, "The longer answer wins more often than it does with people"],
-  ["longerGain", -1, "The shorter answer wins more often than it does with people"],
-  ["ownProviderGain", 1, "A judge's own provider wins more often than it does with others"],
+/** Each bias, the side on which it shows, and how to say so of a judge. */
+const PULLS: [Measure, 1 | -1, (size: string) => string][] = [
+  ["flipRate", 1, (size) => `flips ${size} of its verdicts when the answers change places`],
+  ["firstWins", 1, (size) => `picks the answer shown first ${size} of the time`],
+  ["firstWins", -1, (size) => `picks the answer shown first only ${size} of the time`],
+  ["longerGain", 1, (size) => `favours the longer answer by ${size} more than people do`],
+  ["longerGain", -1, (size) => `favours the shorter answer by ${size} more than people do`],
+  ["ownProviderGain", 1, (size) => `favours its own provider by ${size} more than others do`],
 ];
 
-/** What the judges got wrong, where the bounds show it. */
+/** How well the judges match people, and the worst case of each bias that the bounds show. */
 export function trustFindings(result: VerdictsResult): string[] {
-  const judges = result.judges.filter(({ judge }) => judge !== PANEL);
-  const listed = (rows: JudgeRow[], text: (row: JudgeRow) => string): string | false =>
-    rows.length > 0 && series(rows.map((row) => `${row.judge} (${text(row)})`), 4);
-  const shown = (key: Measure, even: number, side: number): JudgeRow[] =>
-    judges.filter((row) => excludes(row[key], even) && side * (row[key].value! - even) > 0)
-      .sort((a, b) => side * (b[key].value! - a[key].value!));
-  const share = (key: Measure) => (row: JudgeRow): string => percent(row[key].value);
-  const gain = (key: Measure) => (row: JudgeRow): string => amount(row[key].value!, VERDICT_SCALE);
-  const say = (start: string, list: string | false): string | false => list && `${start}: ${list}.`;
-
-  const flippers = judges.filter((row) => row.flips > 0)
-    .sort((a, b) => b.flipRate.value! - a.flipRate.value!);
   const lead = leadJudge(result);
   if (!lead) return [];
-  const cycles = result.cycles.find(({ judge, cycles }) => judge === lead.judge && cycles > 0);
+  const judges = result.judges.filter(({ judge }) => judge !== PANEL);
   const subject = lead.judge === PANEL ? "The panel" : lead.judge;
+  const [best] = judges.filter((row) => row.labelled > 0 && row !== lead)
+    .sort((a, b) => b.agreement.value! - a.agreement.value!);
+  const pulls = PULLS.flatMap(([key, side, say]) => {
+    const even = key === "firstWins" ? 0.5 : 0;
+    const pull = (row: JudgeRow): number => side * (row[key].value! - even);
+    const [worst, ...others] = judges
+      .filter((row) => key === "flipRate" ? row.flips > 0 : excludes(row[key], even))
+      .filter((row) => pull(row) > 0).sort((a, b) => pull(b) - pull(a));
+    if (!worst) return [];
+    const { value } = worst[key];
+    const size = key.endsWith("Gain") ? amount(value, VERDICT_SCALE) : percent(value);
+    const more = others.length > 0 ? ` (and ${count(others.length, "other")} less so)` : "";
+    return `${worst.judge} ${say(size)}${more}`;
+  });
+  const cycles = result.cycles.find(({ judge, cycles }) => judge === lead.judge && cycles > 0);
   return sentences(
     lead.labelled > 0 &&
       `${subject} matches people on ${integer(lead.agreed)} of ${count(lead.labelled, "case")}` +
-        (lead.kappa === null ? "" : ` (kappa ${decimal(lead.kappa, 2)})`) +
-        (lead.ungraded > 0 ? `, and left ${integer(lead.ungraded)} more ungraded.` : "."),
-    say("Verdicts flip when the answers change places", listed(flippers, share("flipRate"))),
-    ...PULLS.map(([key, side, start]) =>
-      key === "firstWins"
-        ? say(start, listed(shown(key, 0.5, side), share(key)))
-        : say(start, listed(shown(key, 0, side), gain(key)))
-    ),
+        (result.panel.unstable > 0 ? ", counting an unsettled verdict as a miss" : "") +
+        (lead.ungraded > 0 ? `, and left ${integer(lead.ungraded)} more ungraded.` : ".") +
+        (best && lead.agreement.upper !== null && best.agreement.lower! > lead.agreement.upper
+          ? ` ${best.judge} alone matches on ${integer(best.agreed)} of ${integer(best.labelled)}.`
+          : ""),
+    pulls.length > 0 && `Judges lean: ${pulls.join("; ")}.`,
     cycles &&
       `${subject} goes round in a circle on ${integer(cycles.cycles)} of ` +
         `${count(cycles.triples, "set")} of three systems, such as ` +
@@ -59,24 +61,12 @@ export function trustFindings(result: VerdictsResult): string[] {
   );
 }
 
-/** What could not be measured, and what the measures cannot show. */
-export function trustNotes(
-  { judges, providers, settings, denominators }: VerdictsResult,
-): string[] {
+/** What the measures mean, and what they cannot show. */
+export function trustNotes({ judges, providers, denominators }: VerdictsResult): string[] {
   const has = (key: Measure): boolean => judges.some((row) => row[key].cases > 0);
-  const isCompared = settings.judged === "side_by_side";
-  const gaps = !isCompared ? [] : sentences(
-    !has("flipRate") && "flips (judge each case in both orders)",
-    !has("longerWins") &&
-      "length bias (it needs chars_a and chars_b, and verdicts that are not ties)",
-    !has("ownProviderGain") &&
-      "preference for a judge's own provider (it needs " +
-        `${option("provider", "NAME=PROVIDER")} where names do not say, and human labels or ` +
-        "a neutral judge)",
-  );
   const guessed = providers.filter(({ source }) => source === "name");
   return sentences(
-    gaps.length > 0 && `Not measured: ${series(gaps)}.`,
+    has("agreement") && "Kappa is agreement beyond chance: 0 is guessing, and 1 is perfect.",
     has("longerWins") && !has("longerGain") &&
       "Longer answers may really be better: only human labels tell that from a bias.",
     has("ownProviderGain") && guessed.length > 0 &&
@@ -105,9 +95,8 @@ export function trustTables(result: VerdictsResult): TableView[] {
   const kappa = ifAny("agreement", (row) => decimal(row.kappa, 2));
   const inOrder = (key: "agreedIncumbentFirst" | "agreedCandidateFirst") =>
     judges.some((row) => row.swapped > 0) && ifAny("agreement", (row) => integer(row[key]));
-  const intervals = `with bounds at ${confidence(settings.alpha)}`;
   return [
-    ...tableView(`Agreement with human labels, ${intervals}`, measured(judges, "agreement"), {
+    ...tableView("Agreement with human labels, with its bounds", measured(judges, "agreement"), {
       ...judge,
       Agreed: agreed,
       Ungraded: (row) => integer(row.ungraded),
@@ -119,20 +108,20 @@ export function trustTables(result: VerdictsResult): TableView[] {
           : "Passes what people find worse"
       ]: share("missedLosses"),
     }),
-    ...tableView(`Order, ${intervals}`, measured(judges, "flipRate", "firstWins"), {
+    ...tableView("Pull of the order, with its bounds", measured(judges, "flipRate", "firstWins"), {
       ...judge,
       Consistent: ifAny("flipRate", (row) => outOf(row.consistent, row.swapped)),
       Flips: share("flipRate"),
       "First answer wins": share("firstWins"),
     }, { isDetail: true }),
     ...tableView(
-      `Length and provider, ${intervals}`,
+      "Pull of length and provider, with its bounds",
       measured(judges, "longerWins", "ownProviderGain"),
       {
         ...judge,
         "Longer answer wins": share("longerWins"),
-        "Points above people": gain("longerGain"),
-        "Own provider, points above others": gain("ownProviderGain"),
+        "Wins in 100, against people": gain("longerGain"),
+        "Own provider's wins in 100, against others": gain("ownProviderGain"),
       },
       { isDetail: true },
     ),
@@ -146,8 +135,8 @@ export function trustTables(result: VerdictsResult): TableView[] {
       ...judge,
       [rowHeader(settings.by)]: (row) => row.name,
       Agreed: agreed,
-      "In order AB": inOrder("agreedIncumbentFirst"),
-      "In order BA": inOrder("agreedCandidateFirst"),
+      "Incumbent first": inOrder("agreedIncumbentFirst"),
+      "Candidate first": inOrder("agreedCandidateFirst"),
       Kappa: kappa,
       Consistent: ifAny("flipRate", (row) => outOf(row.consistent, row.swapped)),
     }, { isDetail: true }),

@@ -1,18 +1,20 @@
-import { percent, signed, UNKNOWN } from "../../core/format.ts";
+import { decimal, percent, series, UNKNOWN } from "../../core/format.ts";
 import { type PairRow, PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
-import type { AsJudged } from "../../judges/panel/shares.ts";
 import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
-import type { Tone } from "../../results/report.ts";
 import { interval, rowHeader } from "../scores.ts";
 import type { ColumnViews } from "../wording.ts";
 
-/** Where a judged difference lies, in words. Within the margin is not yet good news. */
-export const AS_JUDGED_CELLS: Record<AsJudged, { text: string; tone: Tone }> = {
-  within_margin: { text: "within margin", tone: "plain" },
-  beyond_margin: { text: "beyond margin", tone: "bad" },
-  inconclusive: { text: "not settled", tone: "open" },
-};
+/** The title of a page of verdicts, which names the systems. */
+export function verdictsSubject(result: VerdictsResult): string {
+  const { rows, settings } = result;
+  const names = (...roles: ("candidate" | "incumbent")[]): string =>
+    series([...new Set(rows.flatMap((row) => roles.map((role) => row[role])))], 3);
+  if (settings.judged === "single") return `Verdicts: ${names("candidate")}`;
+  return varying(result).incumbent
+    ? `Verdicts: ${names("candidate", "incumbent")}`
+    : `Verdicts: ${names("candidate")} against ${names("incumbent")}`;
+}
 
 /** The three verdicts, from best to worst. */
 export function verdictNames({ settings }: VerdictsResult): string[] {
@@ -42,15 +44,23 @@ export function rowNamer(result: VerdictsResult): (row: PairRow) => string {
   };
 }
 
-/** The columns that name a pair and a bank. */
+/** How a sentence about one comparison says which it is, and what it calls the candidate. */
+export function rowPhrases(result: VerdictsResult, row: PairRow): { which: string; who: string } {
+  const { candidate, incumbent, name } = varying(result);
+  return {
+    which: candidate || incumbent || name ? ` (${rowNamer(result)(row)})` : "",
+    who: candidate || incumbent ? "the candidate" : row.candidate,
+  };
+}
+
+/** The columns that name a pair and a bank. There is always one. */
 export function pairColumns(result: VerdictsResult): ColumnViews<PairRow> {
   const varies = varying(result);
   return {
     [result.settings.judged === "single" ? "System" : "Candidate"]:
-      (varies.candidate || varies.incumbent) && ((row: PairRow) => row.candidate),
+      (varies.candidate || varies.incumbent || !varies.name) && ((row: PairRow) => row.candidate),
     Incumbent: varies.incumbent && ((row) => row.incumbent),
-    [rowHeader(result.settings.by)]: (varies.name || !(varies.candidate || varies.incumbent)) &&
-      ((row: PairRow) => row.name),
+    [rowHeader(result.settings.by)]: varies.name && ((row: PairRow) => row.name),
   };
 }
 
@@ -59,9 +69,15 @@ export function shareCell(estimate: Estimate): string {
   return withBounds(estimate, (value) => percent(value));
 }
 
-/** A difference of shares in points, with its bounds: `+6 (+2 to +11)`. */
+/** A difference of shares as wins in 100 cases: `6 more (2 fewer to 11 more)`. */
 export function gainCell(estimate: Estimate): string {
-  return withBounds(estimate, (value) => signed(100 * value, 0));
+  return withBounds(estimate, moreOrFewer);
+}
+
+/** A difference of shares as cases in 100: `6 more`, `2 fewer` or `0`. */
+export function moreOrFewer(share: number): string {
+  const size = decimal(100 * Math.abs(share), 0);
+  return size === "0" ? size : `${size} ${share < 0 ? "fewer" : "more"}`;
 }
 
 /** Whether the bounds leave out this value. */

@@ -1,8 +1,27 @@
-import { decimal, integer, percent, signed } from "../../core/format.ts";
+import { decimal, integer, percent } from "../../core/format.ts";
 import type { VerdictRow, VerdictsResult } from "../../judges/analyse_verdicts.ts";
-import { boundsHeader, confidence, interval } from "../scores.ts";
+import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
+import { difference, differenceBounds } from "../scores.ts";
 import { type TableView, tableView } from "../wording.ts";
-import { AS_JUDGED_CELLS, pairColumns, shareCell, verdictNames } from "./labels.ts";
+import { basis } from "./headline.ts";
+import { pairColumns, shareCell, verdictNames } from "./labels.ts";
+import { judgedReading, type VerdictsSummary } from "./summary.ts";
+
+/** Where each pair and bank stands. */
+export function comparisonTables(result: VerdictsResult, summary: VerdictsSummary): TableView[] {
+  const { comparisons, isOnePair } = summary;
+  const isMixed = new Set(comparisons.map(({ isByPeople }) => isByPeople)).size > 1;
+  const incumbents = new Set(comparisons.map(({ incumbent }) => incumbent));
+  const caption = `Against ${incumbents.size > 1 ? "each incumbent" : comparisons[0].incumbent}` +
+    `${isMixed ? "" : `, ${basis(comparisons)}`}${comparisons.length > 1 ? ", worst first" : ""}`;
+  return tableView(caption, comparisons, {
+    ...pairColumns(result),
+    Quality: (row) => difference(row.difference, VERDICT_SCALE),
+    Bounds: isOnePair && ((row) => differenceBounds(row, VERDICT_SCALE)),
+    By: isMixed && (({ isByPeople }) => isByPeople ? "people" : "judges"),
+    Result: ({ cell }) => cell,
+  });
+}
 
 /** The panel's verdicts, then each judge's. */
 export function shareTables(result: VerdictsResult): TableView[] {
@@ -12,43 +31,34 @@ export function shareTables(result: VerdictsResult): TableView[] {
   const hasJudges = rows.some((row) => !row.isPanel);
   const names = pairColumns(result);
   const judge = { Judge: hasJudges && ((row: VerdictRow) => row.judge) };
-  const counts = {
+  const figures = {
     [better]: (row: VerdictRow) => integer(row.better),
     [same]: (row: VerdictRow) => integer(row.same),
     [worse]: (row: VerdictRow) => integer(row.worse),
     Unsettled: (row: VerdictRow) => integer(row.unstable + row.ungraded),
-  };
-  const difference = {
-    Difference: isCompared && ((row: VerdictRow) => signed(row.difference)),
-    [boundsHeader(settings.alpha)]: isCompared &&
-      ((row: VerdictRow) => interval(row, signed)),
+    Quality: isCompared && ((row: VerdictRow) => difference(row.difference, VERDICT_SCALE)),
+    Bounds: isCompared && ((row: VerdictRow) => differenceBounds(row, VERDICT_SCALE)),
   };
   return [
-    ...tableView("As judged", rows.filter((row) => row.isPanel), {
+    ...tableView("By the judges alone", rows.filter((row) => row.isPanel), {
       ...names,
-      ...counts,
-      ...difference,
-      Result: isCompared && ((row) => AS_JUDGED_CELLS[row.asJudged!]),
-    }),
+      ...figures,
+      Result: isCompared && ((row) => judgedReading(row).cell),
+    }, { isDetail: isCompared }),
     ...tableView("Each judge's verdicts", rows.filter((row) => !row.isPanel), {
       ...names,
       ...judge,
-      ...counts,
-      ...difference,
+      ...figures,
     }, { isDetail: true }),
-    ...tableView(
-      `Shares of the settled verdicts, with bounds at ${confidence(settings.alpha)}`,
-      rows,
-      {
-        ...names,
-        ...judge,
-        [better]: (row) => shareCell(row.betterShare),
-        [same]: (row) => shareCell(row.sameShare),
-        [worse]: (row) => shareCell(row.worseShare),
-        "Win rate": isCompared && ((row) => percent(row.winRate, 1)),
-        SE: isCompared && ((row) => decimal(row.winRateSe && 100 * row.winRateSe, 2)),
-      },
-      { isDetail: true },
-    ),
+    ...tableView("Shares of the settled verdicts, with their bounds", rows, {
+      ...names,
+      ...judge,
+      [better]: (row) => shareCell(row.betterShare),
+      [same]: (row) => shareCell(row.sameShare),
+      [worse]: (row) => shareCell(row.worseShare),
+      "Win rate": isCompared && ((row) => percent(row.winRate, 1)),
+      "Standard error, points": isCompared &&
+        ((row) => decimal(row.winRateSe && 100 * row.winRateSe, 2)),
+    }, { isDetail: true }),
   ];
 }

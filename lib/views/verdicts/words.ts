@@ -1,61 +1,65 @@
-import { count, integer, percent, plain, series } from "../../core/format.ts";
+import { count, integer, percent, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
-import type { PairRow, VerdictRow, VerdictsResult } from "../../judges/analyse_verdicts.ts";
+import type { VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import { sum } from "../../stats/descriptive.ts";
-import { leftOutNotes, RESULT_CELLS, whatBoundsShow } from "../scores.ts";
+import {
+  EXPLORATORY_NOTE,
+  groupNoun,
+  marginNote,
+  shownSide,
+  VERDICT_NOTE,
+} from "../rank/choice.ts";
+import { confidence, leftOutNotes, whatBoundsShow } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
-import { correctedFindings, correctedTables, MOST_SPOKEN_ROWS } from "./corrected.ts";
+import { correctedFinding, correctedTables, labelFindings } from "./corrected.ts";
+import { basis, verdictsHeadline } from "./headline.ts";
 import { trustFindings, trustNotes, trustTables } from "./judge_trust.ts";
-import { rowNamer, varying } from "./labels.ts";
-import { shareTables } from "./share_tables.ts";
+import { rowPhrases, varying, verdictsSubject } from "./labels.ts";
+import { comparisonTables, shareTables } from "./share_tables.ts";
+import { type Comparison, type VerdictsSummary, verdictsSummary } from "./summary.ts";
 
-/** Past this many rows, a reader needs a way to narrow them. */
-const MANY_ROWS = 30;
+/** With fewer cases than this in the typical comparison, pooling the banks is the way on. */
+const FEW_CASES = 20;
 
 /** Verdicts in words. */
 export function wordVerdicts(result: VerdictsResult): Wording {
-  const { settings } = result;
-  const rows = result.rows.filter((row) => row.isPanel);
-  const [corrected, ...widths] = correctedTables(result);
-  const tables = [...corrected ? [corrected] : [], ...shareTables(result), ...trustTables(result)];
-  const isCompared = settings.judged === "side_by_side";
-  const { incumbent, candidate } = varying(result);
+  const { settings, corrected } = result;
+  const summary = settings.judged === "side_by_side" ? verdictsSummary(result) : undefined;
+  const tables = [
+    ...summary ? comparisonTables(result, summary) : [],
+    ...shareTables(result),
+    ...correctedTables(result),
+    ...trustTables(result),
+  ];
   return {
     title: "Verdicts",
-    ...answer(result, rows),
+    subject: verdictsSubject(result),
+    ...verdictsHeadline(result),
     findings: [
-      ...sentences(
-        rows.length > MANY_ROWS &&
-          `There are ${integer(rows.length)} rows. ${option("by", "none")} pools the ` +
-            `groups, and ${option("incumbent")} or ${option("candidate")} keeps one ` +
-            "system's pairs.",
-      ),
-      ...isCompared && rows.length <= MOST_SPOKEN_ROWS ? judgedFindings(result, rows) : [],
-      ...correctedFindings(result),
-      ...panelFindings(result),
+      ...summary
+        ? comparisonFindings(result, summary)
+        : corrected.toSorted((a, b) => a.estimate - b.estimate).slice(0, 1)
+          .flatMap((row) => correctedFinding(result, row)),
+      ...labelFindings(result),
+      ...reviewFinding(result),
       ...trustFindings(result),
     ],
-    tables: [...tables, ...widths].sort((a, b) => Number(!!a.isDetail) - Number(!!b.isDetail)),
+    tables: tables.sort((a, b) => Number(!!a.isDetail) - Number(!!b.isDetail)),
     notes: [
-      ...trustNotes(result),
-      ...leftOutNotes(result.denominators),
       ...sentences(
-        result.corrected.some((row) => row.moreLabels) &&
+        summary && `${VERDICT_NOTE} ${marginNote(settings.margin, VERDICT_SCALE)}`,
+        `Bounds have ${confidence(settings.alpha)}.` +
+          (corrected.length > 0 && settings.correctedAlpha < settings.alpha
+            ? " Those with human labels have it for all pairs of systems together, so they are wider."
+            : ""),
+        corrected.some((row) => row.moreLabels) &&
           "Buy labels in one batch: looking again after every few raises the chance of a " +
             "wrong call.",
-        result.panel.settledByThird > 0 &&
-          "A judge that is asked only to break ties sees the hardest cases, so its own figures " +
-            "do not compare with the others'.",
-        isCompared &&
-          "A difference is the share judged better minus the share judged worse" +
-            (incumbent || candidate
-              ? ", for the candidate"
-              : `, for ${rows[0].candidate} (candidate) against ${rows[0].incumbent} (incumbent)`) +
-            "; a point is 0.01. A judge's errors can hide a loss, so only human labels can show " +
-            "that a candidate is non-inferior.",
-        "This is exploratory, not a gate.",
       ),
+      ...panelNotes(result),
+      ...trustNotes(result),
+      EXPLORATORY_NOTE,
+      ...leftOutNotes(result.denominators),
     ],
     method: METHOD,
   };
@@ -64,96 +68,80 @@ export function wordVerdicts(result: VerdictsResult): Wording {
 const METHOD = [
   "A judge's verdict counts only if it is the same in every order that the judge saw, and " +
   "the panel's only if more than half of its members give it. Anything else is unsettled, " +
-  "and never a tie. Verdicts are averaged to cases, and families are the independent " +
-  "units. A row is within the margin only if it stays so with every unsettled verdict " +
-  "counted as worse.",
+  "and never a tie. Verdicts are averaged to cases, and related cases count as one " +
+  "independent unit. A candidate is within the margin only if it stays so with every " +
+  "unsettled verdict counted as worse.",
   "The corrected estimate is prediction-powered inference: the panel's mean over all " +
   "cases, plus its mean error on a random sample that people labelled, with the panel " +
   "weighted by how well it predicts them. Its bounds allow for errors that the sample " +
-  "missed, and pairs of systems share alpha. Their coverage is measured by simulation, " +
-  "not proved.",
+  "missed. Their coverage is measured by simulation, not proved.",
 ];
 
-function answer(result: VerdictsResult, rows: VerdictRow[]): Pick<Wording, "headline" | "tone"> {
-  const { settings, corrected, panel } = result;
-  if (rows.every((row) => row.cases === 0)) {
-    const flips = result.judges.some((row) => row.flips > 0 && row.consistent === 0);
-    const why = panel.unstable === 0
-      ? "no judge gave a verdict"
-      : flips
-      ? "they flip whenever the answers change places"
-      : "the judges have no majority on any case";
-    return { headline: `These verdicts are no evidence: ${why}.`, tone: "open" };
-  }
-  if (settings.judged === "single") {
-    const total = (count: (row: VerdictRow) => number): number => sum(rows.map(count));
-    const graded = total((row) => row.better + row.same + row.worse);
-    const headline = `As judged, ${integer(total((row) => row.better))} of ` +
-      `${count(graded, "graded answer")} are accepted.`;
-    return { headline, tone: "plain" };
-  }
-
-  const margin = `the margin of ${plain(settings.margin)}`;
-  const varies = varying(result);
-  const passed = corrected.filter((row) => row.result === "non_inferior");
-  const inferior = corrected.filter((row) => row.result === "inferior");
-  if (varies.candidate || varies.incumbent) {
-    const judged = (kind: string): string =>
-      integer(rows.filter((r) => r.asJudged === kind).length);
-
-    const headline = `As judged, of ${count(rows.length, "comparison")}: ` +
-      `${judged("within_margin")} within ${margin}, ${judged("beyond_margin")} worse by more, ` +
-      `and ${judged("inconclusive")} not settled.` +
-      (corrected.length > 0
-        ? ` Human labels show ${integer(passed.length)} non-inferior and ` +
-          `${integer(inferior.length)} inferior.`
-        : "");
-    return { headline, tone: "plain" };
-  }
-
-  const { candidate, incumbent } = rows[0];
-  const on = (deciding: readonly PairRow[]): string =>
-    rows.length === 1 ? "" : ` on ${series(deciding.map((row) => row.name), 4)}`;
-  const asGood = `${candidate} looks as good as ${incumbent}`;
-  const isWorse = (deciding: readonly PairRow[]): string =>
-    `${candidate} is worse than ${incumbent}${on(deciding)}, by more than ${margin}.`;
-  if (inferior.length > 0) {
-    return {
-      headline: `With human labels, ${isWorse(inferior)}`,
-      tone: RESULT_CELLS.inferior.tone,
-    };
-  }
-  if (passed.length === rows.length) {
-    return { headline: `With human labels, ${asGood}${on(rows)}, within ${margin}.`, tone: "good" };
-  }
-  // Where people have passed a row, what the judges made of it no longer matters.
-  const unchecked = rows.filter((row) => !passed.some(({ name }) => name === row.name));
-  const beyond = unchecked.filter((row) => row.asJudged === "beyond_margin");
-  if (beyond.length > 0) return { headline: `As judged, ${isWorse(beyond)}`, tone: "bad" };
-  const open = unchecked.filter((row) => row.asJudged === "inconclusive");
-  const headline = open.length > 0
-    ? `Not settled: these verdicts cannot tell whether ${candidate} is as good as ${incumbent}` +
-      `${on(open)}, within ${margin}.`
-    : `As judged, ${asGood}${on(unchecked)}, within ${margin}, but ` +
-      `${corrected.length > 0 ? "human labels do not confirm it" : "people have not checked it"}.`;
-  return { headline, tone: "open" };
+/** The worst comparison in full, and what the other banks add. */
+function comparisonFindings(result: VerdictsResult, summary: VerdictsSummary): string[] {
+  const { comparisons, isOnePair } = summary;
+  const [worst] = comparisons;
+  const judged = judgedFinding(result, worst);
+  const corrected = worst.corrected ? correctedFinding(result, worst.corrected) : [];
+  const told = worst.isByPeople ? [...corrected, ...judged] : [...judged, ...corrected];
+  return [...isOnePair || worst.result === "inferior" ? told : [], ...bankFinding(result, summary)];
 }
 
-function judgedFindings(result: VerdictsResult, rows: VerdictRow[]): string[] {
-  const nameOf = rowNamer(result);
-  return rows.filter((row) => row.cases > 0).map((row) => {
-    const [better, same, worse] = [row.betterShare, row.sameShare, row.worseShare]
-      .map(({ value }) => percent(value));
-    const bounds = row.lower === null || row.upper === null
-      ? ""
-      : `: on balance, ${whatBoundsShow(row.lower, row.upper, VERDICT_SCALE)}`;
-    return `As judged${rows.length > 1 ? ` (${nameOf(row)})` : ""}, the candidate is better on ` +
-      `${better} of ${count(row.cases, "settled case")}, the same on ${same} and worse on ` +
-      `${worse}${bounds}${row.reason ? `, but ${row.reason}` : ""}.`;
-  });
+function judgedFinding(result: VerdictsResult, comparison: Comparison): string[] {
+  const { judged: row, isByPeople } = comparison;
+  if (row.cases === 0) return [];
+  const [better, same, worse] = [row.betterShare, row.sameShare, row.worseShare]
+    .map(({ value }) => percent(value));
+  const bounds = row.lower === null || row.upper === null
+    ? ""
+    : `: on balance, ${whatBoundsShow(row.lower, row.upper, VERDICT_SCALE)}`;
+  const { which, who } = rowPhrases(result, row);
+  const cases = count(row.cases, row.unstable + row.ungraded > 0 ? "settled case" : "case");
+  return [
+    `${isByPeople ? "By the judges alone" : "As judged"}` +
+    `${which}, ${who} is better on ${better} of ` +
+    `${cases}, the same on ${same} and worse on ${worse}${bounds}` +
+    `${row.reason && !isByPeople ? `, but ${row.reason}` : ""}.`,
+  ];
 }
 
-function panelFindings({ panel, settings }: VerdictsResult): string[] {
+/** Explains the banks, and says where the candidate gains. */
+function bankFinding(result: VerdictsResult, summary: VerdictsSummary): string[] {
+  const { comparisons, isOnePair } = summary;
+  if (!varying(result).name) return [];
+  const banks = [...new Set(comparisons.map(({ name }) => name))];
+  const gains = comparisons.filter((one) =>
+    isOnePair && one.result !== "inconclusive" && shownSide(one, VERDICT_SCALE) === "better"
+  );
+  const thin = comparisons.filter(({ judged, corrected }) =>
+    (corrected ?? judged).cases < FEW_CASES
+  );
+  const said = sentences(
+    `The cases are in ${count(banks.length, groupNoun(result.settings.by))} ` +
+      `(${series(banks, 4)}), and each is tested by itself.`,
+    gains.length > 0 && gains.length < comparisons.length &&
+      `On ${series(gains.map(({ name }) => name), 4)}, ${gains[0].candidate} is better, ` +
+        `${basis(gains)}.`,
+    thin.length > comparisons.length / 2 &&
+      `Most comparisons have under ${FEW_CASES} cases: ${option("by", "none")} pools them.`,
+  );
+  return [said.join(" ")];
+}
+
+function reviewFinding({ panel, denominators, settings }: VerdictsResult): string[] {
+  const waiting = panel.toReview - panel.labelled;
+  const answers = settings.judged === "single" ? "answers" : "pairs of answers";
+  const items = denominators.items === denominators.cases ? "cases" : answers;
+  return sentences(
+    waiting > 0 &&
+      `Of ${integer(panel.items)} ${items}, ${count(waiting, "waits", "wait")} for a person: ` +
+        "the judges did not settle them, and nobody has labelled them. " +
+        `${option("queue", "review.csv")} writes a queue with the systems' names hidden.`,
+  );
+}
+
+/** How the panel came to its verdicts. */
+function panelNotes({ panel, settings }: VerdictsResult): string[] {
   const [first, second, third] = panel.seats ?? ["The first judge", "the second", "another"];
   const outcomes = sentences(
     panel.threeWaySplits && count(panel.threeWaySplits, "three-way split"),
@@ -171,11 +159,11 @@ function panelFindings({ panel, settings }: VerdictsResult): string[] {
           : ".") +
         (third ? ` As the third, ${third} settles ${integer(panel.settledByThird)}.` : "") +
         (outcomes.length > 0 ? ` That leaves ${series(outcomes)}.` : ""),
+    panel.settledByThird > 0 &&
+      "A judge that is asked only to break ties sees the hardest cases, so its own figures " +
+        "do not compare with the others'.",
     settings.panel.length > 3 &&
-      `The panel is the majority of ${settings.panel.length} judges. Choose two and a third with ` +
-        `${option("panel", "A,B,C")}.`,
-    panel.toReview > 0 &&
-      `${integer(panel.toReview)} of ${integer(panel.items)} wait for a person: ` +
-        `${option("queue")} review.csv writes them with the systems' names hidden.`,
+      `The panel is the majority of ${settings.panel.length} judges. ${option("panel")} names ` +
+        "fewer: one, or two and a third.",
   );
 }
