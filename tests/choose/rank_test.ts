@@ -190,5 +190,5 @@ Deno.test("the wording says why a clear interval is not enough, and where the le
   const of = (i) => ({ bank: i % 2 ? "core" : "frontier" });
   const { headline, findings } = wordRank(rank(field(400, { incumbent, small }, { of })));
   has(headline, "on core");
-  has(findings.join(), "small is inferior on frontier");
+  has(findings.join(), "But small is 100.0 points worse on frontier");
 });

@@ -30,7 +30,7 @@ Deno.test("the panel counts how each case was settled", () => {
     byRule: 0,
     ...{ seats: ["p", "q", "r"], items: 6, agreed: 1, disagreed: 3, undecided: 2 },
     ...{ settledByThird: 2, threeWaySplits: 1, awaitingThird: 1, unstable: 2, ungraded: 1 },
-    ...{ inCycles: 0, reviewed: 0, toReview: 3 },
+    ...{ inCycles: 0, reviewed: 0, toReview: 3, labelled: 0 },
   });
   const { isPanel, better, same, worse, cases } = rows[0];
   deepEqual([isPanel, better, same, worse, cases], [true, 1, 1, 1, 3]);

@@ -37,7 +37,7 @@ Deno.test("what a rule settled counts in the panel's shares, and flatters no jud
   }
   deepEqual(graderAgreement(verdictsFrom(MIXED)).map(({ cases }) => cases), [2, 2]);
   deepEqual([result.panel.byRule, result.panel.agreed], [8, 1]);
-  has(wordVerdicts(result).findings.join(" "), "A rule decided 8 of 10");
+  has(wordVerdicts(result).notes.join(" "), "A rule decided 8 of 10");
 });
 
 Deno.test("a ruling stands whoever sits on the panel, and goes to no reviewer", () => {

@@ -84,7 +84,7 @@ Deno.test("length bias is what goes beyond people's own preference", () => {
   near(biased.judges[0].longerWins.value, 1);
   near(biased.judges[0].longerGain.value, 0.5);
   near(fair.judges[0].longerGain.value, 0);
-  has(wordVerdicts(biased).findings.join(), "longer answer wins more often", "j (50 points)");
+  has(wordVerdicts(biased).findings.join(), "j favours the longer answer by 50.0 points");
   ok(!wordVerdicts(fair).findings.join().includes("longer"));
 });
 

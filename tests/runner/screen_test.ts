@@ -116,7 +116,7 @@ Deno.test("screen tries models, prompts and efforts, says what it saved, and han
   ok(result.bill.calls <= dry.bill.calls && result.bill.calls < 7 * 60 / 2);
   near(result.screening.cost, result.bill.spent);
   const { headline, findings } = wordScreen(result);
-  has(headline, "prompted@high is the cheapest candidate within 0.05 of large");
+  has(headline, "prompted@high is the cheapest candidate within 5 points of large");
   has(
     findings.join(),
     "Running everything would take 420 answers",

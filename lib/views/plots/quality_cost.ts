@@ -218,7 +218,7 @@ function numberKey(
   dots: readonly Dot[],
   { width, left }: { width: number; left: number },
 ): { marks: Plot.Markish; height: number } {
-  const [columns, room] = width > 500 ? [3, 34] : [2, 22];
+  const [columns, room] = width > 500 ? [3, 34] : [2, 21];
   const entries = key.map(({ number, dot }) => `${number}: ${shortened(dots[dot].label, room)}`);
   if (unlabelled > 0) entries.push(`No room to name ${count(unlabelled, "dot")}`);
   const lines = Math.ceil(entries.length / columns);

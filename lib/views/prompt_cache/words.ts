@@ -4,6 +4,7 @@ import type {
 } from "../../choose/prompt_cache/prompt_cache.ts";
 import { count, dollars, duration, integer, percent, plain, series } from "../../core/format.ts";
 import { checkedTables, expiryFinding } from "../prices/prices_used.ts";
+import { titleNames } from "../rank/choice.ts";
 import { costChange } from "../scores.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 
@@ -30,7 +31,7 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
     costChange(saving === null ? null : 1 - saving);
   return {
     title: "Prompt cache",
-    subject: `Prompt cache: ${series(rows.map(({ model }) => model), 3)}`,
+    subject: `Prompt cache: ${titleNames(rows.map(({ model }) => model), "model")}`,
     headline: headline(result),
     tone: rows.some((row) => row.lifetimeMinutes !== null) ? "good" : "plain",
     findings: sentences(

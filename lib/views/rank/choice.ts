@@ -2,7 +2,7 @@
 
 import type { CheckRow } from "../../choose/broken_checks.ts";
 import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
-import { count, decimal, percent } from "../../core/format.ts";
+import { count, decimal, percent, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Tone } from "../../results/report.ts";
@@ -23,6 +23,15 @@ export const VERDICT_NOTE = "A difference is the share of cases judged better le
 /** What the gate is, for a reader who has only explored. */
 export const EXPLORATORY_NOTE = "This is exploration. Only the gate decides: it tests one " +
   "candidate once, on cases that played no part in the choice.";
+
+/** Names longer than this together make a title too long. */
+const TITLE_ROOM = 45;
+
+/** Systems for a title: by name, or counted if there are too many. */
+export function titleNames(names: readonly string[], noun: string): string {
+  const listed = series(names, names.length);
+  return names.length <= 2 || listed.length <= TITLE_ROOM ? listed : count(names.length, noun);
+}
 
 /** The unit in which to word differences. A point of verdicts is one case in a hundred. */
 export function wordScale(settings: CandidateSetSettings): Unit {

@@ -29,11 +29,11 @@ export function rankTables(result: RankResult, summary: RankSummary): TableView[
   return [
     ...tableView(standingsCaption(result, summary), candidates, {
       Candidate: ({ system }) => system,
+      Outcome: ({ outcome }) => outcome,
       [rowHeader(settings.by)]: isSplit && (({ weakest }) => weakest.bank),
       Score: !isSplit && !settings.asJudged && (({ weakest }) => score(weakest.mean, unit)),
       Quality: ({ weakest }) => difference(weakest.difference, unit),
       Cost: hasCosts && (({ cost }) => costChange(cost.ratio)),
-      Outcome: ({ outcome }) => outcome,
     }),
     ...tableView("Bounds on quality", rows, {
       ...names,

@@ -17,6 +17,7 @@ import {
   marginNote,
   scoreNote,
   shownSide,
+  titleNames,
 } from "./choice.ts";
 import { type RankSummary, rankSummary } from "./summary.ts";
 import { rankTables } from "./tables.ts";
@@ -38,7 +39,8 @@ export function wordRank(result: RankResult): Wording {
   const summary = rankSummary(result);
   return {
     title: "Ranking",
-    subject: `Ranking: ${series(settings.candidates, 3)} against ${settings.incumbent}`,
+    subject: `Ranking: ${titleNames(settings.candidates, "candidate")} against ` +
+      settings.incumbent,
     headline: headline(result, summary),
     tone: result.recommended === null ? "open" : "good",
     findings: [

@@ -41,7 +41,7 @@ export function routeFigures(result: RouteResult): Figure[] {
         "the two lines is what routing gains at each cost.",
       diamonds.length > 0 && "A diamond is a chosen router, with its bounds.",
       "Grey marks are single systems, and the square is the one in use. They have no bounds " +
-        "here, so one may look good by luck: `parity rank` tests them.",
+        "here, so one may look good by luck.",
     ).join(" "),
     description: dots.slice(0, 8)
       .map((dot) => `${dot.label}: ${quality.describe(dot.quality)} at ${dollars(dot.cost)}`)

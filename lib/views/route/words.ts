@@ -12,6 +12,7 @@ import {
   marginNote,
   scoreNote,
   shownSide,
+  titleNames,
 } from "../rank/choice.ts";
 import {
   amount,
@@ -39,10 +40,11 @@ export function wordRoute(result: RouteResult): Wording {
   const { unit, routers, lead } = summary;
   const families = (cases: number, families: number): string =>
     cases > families ? ` in ${count(families, "family", "families")}` : "";
+  const others = systems.slice(1).map(({ system }) => system);
   const margins = new Set(rows.map((row) => row.margin));
   return {
     title: "Routing",
-    subject: `Routing: ${series(systems.map(({ system }) => system), 3)}`,
+    subject: `Routing: ${settings.incumbent} with ${titleNames(others, "other system")}`,
     headline: sentences(
       lead.keepsIncumbent ? keepHeadline(result, summary) : routerHeadline(result, summary),
       ...lead.rivals.filter((rival) => rival.beatsRouter)
@@ -148,8 +150,8 @@ function routerFindings(router: RouterSummary, { routers, lead, unit }: RouteSum
   const rivals = router.rivals.filter((rival) => router !== lead || !rival.beatsRouter);
   const said = sentences(
     isOpen
-      ? "the cases are too few, or the cheaper systems too weak, for a saving within the margin. " +
-        `${option("saving", "0.5")} shows what half the cost would do to quality.`
+      ? "a mix is picked only with room to spare within the margin, and more cases give more " +
+        `room. ${option("saving", "0.5")} tests what half the cost would do to quality.`
       : soleSystem(router)
       ? `every request goes to ${soleSystem(router)}, so no router is needed.`
       : `the router uses ${sharesText(router)}.`,

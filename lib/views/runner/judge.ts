@@ -1,5 +1,6 @@
 import { count, integer, series } from "../../core/format.ts";
 import type { JudgeResult } from "../../results/runner.ts";
+import { titleNames } from "../rank/choice.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 import { holdoutNote, retrySentence, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
 import { nextStep, shortPath } from "./next_step.ts";
@@ -16,8 +17,8 @@ export function wordJudge(result: JudgeResult): Wording {
   const isWhole = finished === planned;
   return {
     title: "Judge",
-    subject: `Judge: ${series(rows.map(({ candidate }) => candidate), 3)} against ` +
-      settings.incumbent,
+    subject: `Judge: ${titleNames(rows.map(({ candidate }) => candidate), "candidate")} ` +
+      `against ${settings.incumbent}`,
     headline: (isWhole ? `Judged ${work}.` : `Stopped after ${integer(finished)} of ${work}.`) +
       (file ? ` The verdicts are in ${shortPath(file)}.` : ""),
     tone: bill.stopped ? "open" : "plain",

@@ -1,7 +1,8 @@
 import type { ScreeningRow } from "../../choose/screen/screening.ts";
-import { count, dollars, integer, percent, series } from "../../core/format.ts";
+import { count, dollars, integer, percent } from "../../core/format.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { ScreenResult } from "../../results/runner.ts";
+import { titleNames } from "../rank/choice.ts";
 import { difference, exactAmount, score, type Unit } from "../scores.ts";
 import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
 import {
@@ -55,7 +56,7 @@ export function wordScreen(result: ScreenResult): Wording {
   const { goal, limit } = objectiveWords(result);
   return {
     title: "Screen",
-    subject: `Screen: ${series(rows.map(({ system }) => system), 3)}`,
+    subject: `Screen: ${titleNames(rows.map(({ system }) => system), "system")}`,
     headline: best
       ? `On these cases, ${best.system} is the ${goal} candidate ${limit}: ${figures(best)}.`
       : isUnfinished

@@ -1,5 +1,5 @@
 import { isWithinMargin } from "../../choose/candidate_set.ts";
-import { capitalized, count, integer, percent } from "../../core/format.ts";
+import { capitalized, count, integer, percent, series } from "../../core/format.ts";
 import { PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Answer, KeyFigure } from "../../results/report.ts";
@@ -7,7 +7,7 @@ import type { SavedResult, SavedRow } from "../../results/saved_report.ts";
 import type { HistoryEntry } from "../kind.ts";
 import { groupNoun } from "../rank/choice.ts";
 import { difference, differenceBounds } from "../scores.ts";
-import { basis, tally, verdictsHeadline } from "./headline.ts";
+import { basis, verdictsHeadline } from "./headline.ts";
 import { leadJudge, verdictsSubject } from "./labels.ts";
 import { correctedReading, judgedReading, type Reading, verdictsSummary } from "./summary.ts";
 
@@ -45,10 +45,12 @@ function differenceTiles(result: VerdictsResult): KeyFigure[] {
   }
   const noun = groupNoun(result.settings.by);
   const passed = comparisons.filter(({ result }) => isWithinMargin(result));
+  const others = comparisons.filter(({ result }) => !isWithinMargin(result));
+  const listed = others.length > 0 ? others : passed;
   return [...tile(`Worst ${noun}: ${worst.name}, ${basis([worst])}`, worst), {
     label: `${capitalized(noun)}s within the margin, ${basis(comparisons)}`,
     value: `${integer(passed.length)} of ${integer(comparisons.length)}`,
-    detail: tally(comparisons),
+    detail: (others.length > 0 ? "Not shown for " : "") + series(listed.map(({ name }) => name), 4),
     tone: worst.cell.tone,
   }];
 }

@@ -71,8 +71,10 @@ function shareFigures(result: VerdictsResult): Figure[] {
     parts: placed([better, same, worse, "Unsettled"], ""),
     axis: "Share of the cases asked about",
     format: (share) => percent(share),
-    caption: `${isByJudge ? "Each judge's" : "The panel's"} verdicts. Unsettled ones changed ` +
-      "with the order, had no majority or were not graded." +
+    caption: `${isByJudge ? "Each judge's" : "The panel's"} verdicts.` +
+      (bars.some(({ amounts }) => amounts.at(-1))
+        ? " Unsettled ones changed with the order, had no majority or were not graded."
+        : "") +
       (bars.length > MOST_DRAWN_ROWS
         ? ` Only the first ${MOST_DRAWN_ROWS} of ${integer(bars.length)} are drawn.`
         : ""),

@@ -30,23 +30,6 @@ export function basis(comparisons: readonly Comparison[]): string {
   return comparisons.some(({ isByPeople }) => isByPeople) ? "partly as judged" : "as judged";
 }
 
-/** Results against the margin, the worst first: `1 is beyond it and 2 are not settled`. */
-export function tally(comparisons: readonly Comparison[]): string {
-  const names = {
-    inferior: "beyond it",
-    inconclusive: "not settled",
-    within_margin_as_judged: "within it as judged",
-    non_inferior: "within it",
-  };
-  return series(
-    rollup(
-      comparisons,
-      ({ result }) => result,
-      ({ length }, result) => `${integer(length)} ${length === 1 ? "is" : "are"} ${names[result]}`,
-    ),
-  );
-}
-
 function whyNone({ judges, panel }: VerdictsResult): string {
   if (panel.unstable === 0) return "no judge gave a verdict";
   return judges.some((row) => row.flips > 0 && row.consistent === 0)
@@ -69,9 +52,19 @@ function gradesHeadline(result: VerdictsResult, rows: VerdictRow[]): Headline {
 
 function pairsHeadline(result: VerdictsResult, { comparisons }: VerdictsSummary): string {
   const [worst] = comparisons;
-  const margin = exactAmount(result.settings.margin, VERDICT_SCALE);
-  return `Of ${count(comparisons.length, "comparison")} ${basis(comparisons)} at a margin of ` +
-    `${margin}, ${tally(comparisons)}.` +
+  const names = {
+    inferior: "beyond the margin",
+    inconclusive: "not settled",
+    within_margin_as_judged: "within the margin by the judges alone",
+    non_inferior: "within the margin",
+  };
+  const tally = rollup(
+    comparisons,
+    ({ result }) => result,
+    ({ length }, result) => `${count(length, "is", "are")} ${names[result]}`,
+  );
+  return `${capitalized(basis(comparisons))}, of ${count(comparisons.length, "comparison")}, ` +
+    `${series(tally)}.` +
     (worst.result === "inferior"
       ? ` The worst is ${rowNamer(result)(worst)}: ${difference(worst.difference, VERDICT_SCALE)}.`
       : "");

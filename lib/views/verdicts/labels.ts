@@ -1,7 +1,8 @@
-import { decimal, percent, series, UNKNOWN } from "../../core/format.ts";
+import { decimal, percent, UNKNOWN } from "../../core/format.ts";
 import { type PairRow, PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
+import { titleNames } from "../rank/choice.ts";
 import { interval, rowHeader } from "../scores.ts";
 import type { ColumnViews } from "../wording.ts";
 
@@ -9,7 +10,7 @@ import type { ColumnViews } from "../wording.ts";
 export function verdictsSubject(result: VerdictsResult): string {
   const { rows, settings } = result;
   const names = (...roles: ("candidate" | "incumbent")[]): string =>
-    series([...new Set(rows.flatMap((row) => roles.map((role) => row[role])))], 3);
+    titleNames([...new Set(rows.flatMap((row) => roles.map((role) => row[role])))], "system");
   if (settings.judged === "single") return `Verdicts: ${names("candidate")}`;
   return varying(result).incumbent
     ? `Verdicts: ${names("candidate", "incumbent")}`

@@ -1,8 +1,8 @@
 import { decimal, integer, percent } from "../../core/format.ts";
 import type { VerdictRow, VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import { difference, differenceBounds } from "../scores.ts";
-import { type TableView, tableView } from "../wording.ts";
+import { difference, differenceBounds, exactAmount } from "../scores.ts";
+import { sentences, type TableView, tableView } from "../wording.ts";
 import { basis } from "./headline.ts";
 import { pairColumns, shareCell, verdictNames } from "./labels.ts";
 import { judgedReading, type VerdictsSummary } from "./summary.ts";
@@ -12,8 +12,12 @@ export function comparisonTables(result: VerdictsResult, summary: VerdictsSummar
   const { comparisons, isOnePair } = summary;
   const isMixed = new Set(comparisons.map(({ isByPeople }) => isByPeople)).size > 1;
   const incumbents = new Set(comparisons.map(({ incumbent }) => incumbent));
-  const caption = `Against ${incumbents.size > 1 ? "each incumbent" : comparisons[0].incumbent}` +
-    `${isMixed ? "" : `, ${basis(comparisons)}`}${comparisons.length > 1 ? ", worst first" : ""}`;
+  const caption = sentences(
+    `Against ${incumbents.size > 1 ? "each incumbent" : comparisons[0].incumbent}`,
+    !isMixed && basis(comparisons),
+    `at a margin of ${exactAmount(result.settings.margin, VERDICT_SCALE)}`,
+    comparisons.length > 1 && "worst first",
+  ).join(", ");
   return tableView(caption, comparisons, {
     ...pairColumns(result),
     Quality: (row) => difference(row.difference, VERDICT_SCALE),
