@@ -1,13 +1,12 @@
 import type { Warned } from "../../lib/core/notice.ts";
 import type { AnyResult } from "../../lib/results/report.ts";
 import type { Wording } from "../../lib/views/wording.ts";
-import { text, toggle } from "./flags.ts";
+import { text } from "./flags.ts";
 import { print } from "./output.ts";
 import { reportIfAsked } from "./write_report.ts";
 
 /** The flags of a command that prints its result and can write it as a report. */
 export const CHOICE_OUTPUT_FLAGS = {
-  details: toggle("Print the tables of detail too"),
   out: text("FILE", "Also write a report: an HTML page, or .json for its data"),
 };
 
@@ -18,17 +17,6 @@ export async function deliver<Result extends AnyResult & Warned>(
   flags: { out?: string; details?: boolean; json?: boolean },
 ): Promise<void> {
   await reportIfAsked(result, flags);
-  print(result, inBrief(word, flags), flags);
+  print(result, word, flags);
   if (flags.out !== undefined) console.error(`Wrote ${flags.out}`);
-}
-
-/** The same wording without its tables of detail, unless `--details` asks for them. */
-export function inBrief<Result>(
-  word: (result: Result) => Wording,
-  { details }: { details?: boolean },
-): (result: Result) => Wording {
-  return (result) => {
-    const wording = word(result);
-    return { ...wording, tables: wording.tables.filter((table) => details || !table.isDetail) };
-  };
 }

@@ -4,7 +4,7 @@ import { readVerdicts } from "../../lib/formats/read_verdicts.ts";
 import { analyseVerdicts } from "../../lib/judges/analyse_verdicts.ts";
 import { wordVerdicts } from "../../lib/views/verdicts/words.ts";
 import { PAIR_FLAGS } from "../cli/analysis_flags.ts";
-import { CHOICE_OUTPUT_FLAGS, inBrief } from "../cli/choose_output.ts";
+import { CHOICE_OUTPUT_FLAGS } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { list, number, pairs, text, toggle } from "../cli/flags.ts";
 import { print, say } from "../cli/output.ts";
@@ -53,7 +53,7 @@ export default defineCommand({
       ? undefined
       : await (await import("../cli/write_queue.ts")).writeQueue(flags.queue, verdicts, flags);
     await reportIfAsked(result, flags);
-    print({ ...result, queue, report: flags.out }, inBrief(wordVerdicts, flags), flags);
+    print({ ...result, queue, report: flags.out }, wordVerdicts, flags);
     if (flags.json) return;
     for (const message of [queue?.message, flags.out && `Wrote ${flags.out}`]) {
       if (!message) continue;

@@ -1,5 +1,5 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { correctedFindings } from "../../lib/views/verdicts/corrected.ts";
+import { wordVerdicts } from "../../lib/views/verdicts/words.ts";
 import { correctedVerdictCoverage } from "../../scripts/calibrate/corrected_verdicts.ts";
 import { has, near, repeat } from "../support.ts";
 import { analyse, rowsOf } from "./support.ts";
@@ -44,7 +44,7 @@ Deno.test("labels pass a candidate only when they are known to be random", () =>
   const [unknown] = analyse(rows).corrected;
   ok(unknown.lower > -0.05);
   deepEqual([unknown.sample, unknown.result], ["unknown", "inconclusive"]);
-  has(correctedFindings(analyse(rows)), "--random-labels");
+  has(wordVerdicts(analyse(rows)).findings, "--random-labels");
   const [declared] = analyse(rows, { randomLabels: true }).corrected;
   equal(declared.result, "non_inferior");
   ok(declared.humanLower < -0.05 && declared.worthLabels > 1000);

@@ -3,6 +3,7 @@ import { parseHTML } from "linkedom";
 import { seededRandom, shuffled } from "../../lib/core/random.ts";
 import { loadPrices, priceTrials, rank, readTrials, renderReport, route } from "../../lib/mod.ts";
 import { Labels } from "../../lib/table/columns.ts";
+import { wordRoute } from "../../lib/views/route/words.ts";
 import { has, near, parity, realData, withRealData } from "../support.ts";
 
 Deno.test(
@@ -36,7 +37,16 @@ Deno.test("swebench: one figure names all 24 systems", withRealData, async () =>
   for (const { system } of [...result.rows, ...result.incumbent]) {
     ok(labels.includes(system), system);
   }
+  const onPhone = [...document.querySelectorAll(".narrow text")].map((text) => text.textContent);
+  equal(onPhone.filter((text) => /^\d+: /.test(text)).length, 23);
   has((await parity(["rank", path, "--incumbent", "gpt-5"])).out, "One family holds 46%");
+});
+
+Deno.test("swebench: keeping gpt-5 comes with the mix that is better", withRealData, async () => {
+  const path = realData("swebench-bash-only", "trials.csv");
+  const trials = await readTrials(path, { column: { request_type: "family" } });
+  const { headline } = wordRoute(route(trials, { incumbent: "gpt-5" }));
+  has(headline, "Keep gpt-5", "gemini-3-pro-preview", "gpt-5-mini", "is better by");
 });
 
 const HALF_AND_HALF = { incumbent: "gpt-4-1106-preview", budget: 0.0055 };

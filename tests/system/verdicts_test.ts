@@ -9,6 +9,7 @@ import {
   verdictsFrom,
   withReviews,
 } from "../../lib/mod.ts";
+import { wordVerdicts } from "../../lib/views/verdicts/words.ts";
 import { near, parity, realData, withRealData } from "../support.ts";
 
 const read = (name, file = "verdicts.csv") => readVerdicts(realData(name, file));
@@ -124,6 +125,13 @@ Deno.test(
     equal(analyseVerdicts(reviewed, options).panel.toReview, 0);
   },
 );
+
+Deno.test("LLMBar: every case has a label, so none waits for a person", withRealData, async () => {
+  const result = analyseVerdicts(await read("llmbar"));
+  ok(result.panel.toReview > 0);
+  equal(result.panel.labelled, result.panel.toReview);
+  ok(!wordVerdicts(result).findings.join().includes("wait"));
+});
 
 Deno.test(
   "LLMBar: with real judges' errors, the corrected interval covers the truth",

@@ -64,7 +64,8 @@ export function intervalFigures(all: readonly Interval[], options: IntervalOptio
     ...limited.flatMap(({ limit }) => [1.3 * limit!, -limit! / 2]),
   ]);
   const isHarmAbove = limited[0]?.limit! > even.at;
-  const hasResults = shown.some(({ verdict }) => verdict);
+  const longestResult = Math.max(...shown.map(({ verdict }) => cellText(verdict ?? "").length));
+  const hasResults = longestResult > 0;
   const note = (text: string, x: number, fill: string, isAfter: boolean): Plot.Markish =>
     Plot.text([text], {
       x: () => x,
@@ -92,7 +93,7 @@ export function intervalFigures(all: readonly Interval[], options: IntervalOptio
       const stripes = hasResults ? [] : labels.map((_, y) => y).filter((y) => y % 2 === 1);
       return {
         ...bands,
-        ...hasResults && { marginRight: isWide ? 110 : 24 },
+        ...hasResults && { marginRight: isWide ? 16 + 8 * longestResult : 24 },
         y: { ...bands.y, padding: 0 },
         x: {
           domain,

@@ -34,11 +34,14 @@ export interface DotLabel extends Placed {
   text: string;
 }
 
-/** Each dot's label, the key to those that are numbers, and how many dots got no label at all. */
+/** How the dots of a figure are told apart. */
 export interface Labelling {
+  /** For each dot; `null` where not even a number fits. */
   labels: (DotLabel | null)[];
-  key: { number: number; dot: number }[];
-  unlabelled: number;
+  /** The dots that have no name beside them, in the order of their numbers. */
+  numbered: number[];
+  /** How many dots are past the most that get a label. */
+  passedOver: number;
 }
 
 /** A key longer than this is no help. */
@@ -69,12 +72,7 @@ export function labelDots(
       return place && { ...place, text };
     });
     const crowded = wanted.filter((i) => !labels[i] && !numbered.includes(i));
-    if (crowded.length === 0) {
-      const key = numbered.map((dot, i) => ({ number: i + 1, dot })).filter(({ dot }) =>
-        labels[dot]
-      );
-      return { labels, key, unlabelled: labels.filter((label) => !label).length };
-    }
+    if (crowded.length === 0) return { labels, numbered, passedOver: dots.length - wanted.length };
     numbered.push(...crowded);
   }
 }

@@ -212,15 +212,18 @@ export function qualityCostPlot(figure: QualityCost, width: number): Plot.PlotOp
   };
 }
 
-/** The names of the numbered dots in columns below the plot, and a count of those with no label. */
+/** The names of the numbered dots in columns below the plot, and a count of any left out. */
 function numberKey(
-  { key, unlabelled }: Labelling,
+  { labels, numbered, passedOver }: Labelling,
   dots: readonly Dot[],
   { width, left }: { width: number; left: number },
 ): { marks: Plot.Markish; height: number } {
-  const [columns, room] = width > 500 ? [3, 34] : [2, 21];
-  const entries = key.map(({ number, dot }) => `${number}: ${shortened(dots[dot].label, room)}`);
-  if (unlabelled > 0) entries.push(`No room to name ${count(unlabelled, "dot")}`);
+  const [columns, room] = width > 500 ? [3, 36] : [2, 23];
+  const entries = numbered.map((dot) => {
+    const mark = labels[dot]?.text ?? "No room";
+    return `${mark}: ${shortened(dots[dot].label, room - mark.length)}`;
+  });
+  if (passedOver > 0) entries.push(`Not named: ${count(passedOver, "more dot")}`);
   const lines = Math.ceil(entries.length / columns);
   const marks = entries.map((entry, i) =>
     Plot.text([entry], {

@@ -31,7 +31,8 @@ export function wordPromptCache(result: PromptCacheResult): Wording {
     costChange(saving === null ? null : 1 - saving);
   return {
     title: "Prompt cache",
-    subject: `Prompt cache: ${titleNames(rows.map(({ model }) => model), "model")}`,
+    subject: `Prompt cache: ${count(log.requests, "request")} with ` +
+      titleNames(rows.map(({ model }) => model), "model"),
     headline: headline(result),
     tone: rows.some((row) => row.lifetimeMinutes !== null) ? "good" : "plain",
     findings: sentences(

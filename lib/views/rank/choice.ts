@@ -1,11 +1,12 @@
 /** Words that `rank`, `route` and `verdicts` share. */
 
-import type { CheckRow } from "../../choose/broken_checks.ts";
+import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
 import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
 import { count, decimal, percent, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Tone } from "../../results/report.ts";
+import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import {
   confidence,
   exactAmount,
@@ -25,7 +26,7 @@ export const EXPLORATORY_NOTE = "This is exploration. Only the gate decides: it 
   "candidate once, on cases that played no part in the choice.";
 
 /** Names longer than this together make a title too long. */
-const TITLE_ROOM = 45;
+const TITLE_ROOM = 60;
 
 /** Systems for a title: by name, or counted if there are too many. */
 export function titleNames(names: readonly string[], noun: string): string {
@@ -38,15 +39,10 @@ export function wordScale(settings: CandidateSetSettings): Unit {
   return settings.asJudged ? VERDICT_SCALE : settings;
 }
 
-/** A difference as a gain, so that below 0 is worse whichever way the scores run. */
-export function asGain(difference: number, { lowerIsBetter }: Unit): number {
-  return lowerIsBetter ? -difference : difference;
-}
-
 /** Which side of no difference the bounds are on; `null` if they reach it, or there are none. */
 export function shownSide({ lower, upper }: Interval, unit: Unit): "worse" | "better" | null {
   if (lower === null || upper === null || lower * upper <= 0) return null;
-  return asGain(lower, unit) < 0 ? "worse" : "better";
+  return toQualityDifference(lower, unit) < 0 ? "worse" : "better";
 }
 
 /** The result of a test against the margin. An open result that is surely a loss says so. */

@@ -2,11 +2,13 @@ import type { RankResult } from "../../choose/rank/rank.ts";
 import type { RankPoint, RankRow } from "../../choose/rank/rows.ts";
 import { dollars, integer, series } from "../../core/format.ts";
 import { sum } from "../../stats/descriptive.ts";
-import { compareFigures } from "../compare/figures.ts";
-import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
+import { toQualityDifference } from "../../trials/scoring/scale.ts";
+import type { Figure } from "../plots/figure.ts";
+import { intervalFigures } from "../plots/intervals.ts";
 import { COLORS } from "../plots/palette.ts";
 import { type Dot, qualityAxis, qualityCostPlot } from "../plots/quality_cost.ts";
-import { asGain, groupNoun } from "./choice.ts";
+import { difference, differenceAxis } from "../scores.ts";
+import { choiceCell, groupNoun } from "./choice.ts";
 import { type RankSummary, rankSummary } from "./summary.ts";
 
 const MOST_FIGURES = 3;
@@ -26,7 +28,7 @@ export function rankFigures(result: RankResult): Figure[] {
   const { deciding, by } = result.settings;
   const rows = result.rows.filter((row) => deciding.includes(row.bank));
   const gain = (rows: RankRow[]): number =>
-    sum(rows.map((row) => asGain(row.difference ?? 0, summary.unit))) / rows.length;
+    sum(rows.map((row) => toQualityDifference(row.difference ?? 0, summary.unit))) / rows.length;
   const drawn = [...Map.groupBy(rows, (row) => row.bank).values()]
     .filter((rows) => rows.some(isPlaced))
     .sort((a, b) => gain(a) - gain(b))
@@ -51,18 +53,26 @@ function qualityFigures({ settings }: RankResult, { unit }: RankSummary, all: Ra
       : settings.candidates.length === 1
       ? bank
       : `${system} on ${bank}`;
-  const gain = (row: RankRow): number => asGain(row.difference ?? 0, unit);
-  const rows = all.toSorted((a, b) => gain(b) - gain(a)).map((row) => ({
-    ...row,
-    name: name(row),
-    result: row.result === "within_margin_as_judged" ? "inconclusive" : row.result,
-  }));
-  const caption = `Dots are differences from ${settings.incumbent}, and lines their bounds, ` +
-    "which must stay clear of the shaded area." +
-    (settings.asJudged ? " On verdicts alone, even that does not settle it." : "") +
-    (rows.length > MOST_DRAWN_ROWS ? ` Only the ${MOST_DRAWN_ROWS} worst are drawn.` : "");
-  return compareFigures({ rows, settings: { ...settings, isGraded: false, ...unit } })
-    .map((figure) => ({ ...figure, caption }));
+  const gain = (row: RankRow): number => toQualityDifference(row.difference ?? 0, unit);
+  const rows = all.toSorted((a, b) => gain(b) - gain(a));
+  return intervalFigures(
+    rows.map((row) => ({
+      ...row,
+      label: name(row),
+      series: 0,
+      value: row.difference,
+      verdict: choiceCell(row, unit),
+    })),
+    {
+      ...differenceAxis(unit),
+      even: { at: 0, label: "equal" },
+      limit: settings.lowerIsBetter ? settings.margin : -settings.margin,
+      description: rows.slice(0, 8)
+        .map((row) => `${name(row)}: ${difference(row.difference, unit)}`).join("; "),
+      caption: `Dots are differences from ${settings.incumbent}, the best first, and lines their ` +
+        "bounds, which must stay clear of the shaded area.",
+    },
+  );
 }
 
 function frontierFigure(result: RankResult, summary: RankSummary, rows: RankRow[]): Figure {
@@ -112,7 +122,7 @@ function frontierFigure(result: RankResult, summary: RankSummary, rows: RankRow[
       qualityCostPlot({
         dots,
         lines: [{ points: frontier, color: COLORS.accent, style: "steps" }],
-        limit: base.mean! - asGain(settings.margin, settings),
+        limit: base.mean! + (settings.lowerIsBetter ? settings.margin : -settings.margin),
         lowerIsBetter: settings.lowerIsBetter,
         axes: { cost: "Cost per accepted task", quality },
         prefersLog: true,

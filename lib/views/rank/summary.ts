@@ -2,8 +2,9 @@ import { canVeto } from "../../analysis/compare/overall_result.ts";
 import type { Obstacle, RankResult, Standing } from "../../choose/rank/rank.ts";
 import type { RankRow } from "../../choose/rank/rows.ts";
 import type { Tone } from "../../results/report.ts";
+import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import { RESULT_CELLS, type Unit } from "../scores.ts";
-import { asGain, choiceCell, shownSide, wordScale } from "./choice.ts";
+import { choiceCell, shownSide, wordScale } from "./choice.ts";
 
 /** One candidate, as every sentence, table and figure of a ranking tells it. */
 export interface CandidateSummary extends Standing {
@@ -38,7 +39,7 @@ const OBSTACLE_CELLS: Record<Exclude<Obstacle, "inconclusive">, CandidateSummary
 export function rankSummary(result: RankResult): RankSummary {
   const { settings, standings } = result;
   const unit = wordScale(settings);
-  const gain = (row: RankRow): number => asGain(row.difference ?? 0, unit);
+  const gain = (row: RankRow): number => toQualityDifference(row.difference ?? 0, unit);
   const rowsBySystem = Map.groupBy(result.rows, (row) => row.system);
   const candidates = standings.map((standing): CandidateSummary => {
     const rows = rowsBySystem.get(standing.system)!.toSorted((a, b) => gain(a) - gain(b));

@@ -1,4 +1,4 @@
-import type { CheckRow } from "../../choose/broken_checks.ts";
+import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
 import type { RankResult } from "../../choose/rank/rank.ts";
 import { dollars, integer, percent, series } from "../../core/format.ts";
 import {
@@ -17,7 +17,8 @@ import type { RankSummary } from "./summary.ts";
 /** One line for each candidate, and then the figures behind it for an auditor. */
 export function rankTables(result: RankResult, summary: RankSummary): TableView[] {
   const { settings } = result;
-  const { unit, banks, hasCosts, candidates } = summary;
+  const { unit, banks, hasCosts, candidates, leader } = summary;
+  const leaderFirst = candidates.toSorted((a, b) => Number(b === leader) - Number(a === leader));
   const isSplit = banks.length > 1;
   const names = {
     Candidate: (row: { system: string }) => row.system,
@@ -27,7 +28,7 @@ export function rankTables(result: RankResult, summary: RankSummary): TableView[
   const isGrouped = rows.some((row) => row.cases > row.families);
   const priced = hasCosts ? rows : [];
   return [
-    ...tableView(standingsCaption(result, summary), candidates, {
+    ...tableView(standingsCaption(result, summary), leaderFirst, {
       Candidate: ({ system }) => system,
       Outcome: ({ outcome }) => outcome,
       [rowHeader(settings.by)]: isSplit && (({ weakest }) => weakest.bank),

@@ -4,7 +4,6 @@ import { dollars } from "../../core/format.ts";
 import type { Figure } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { type Dot, qualityAxis, qualityCostPlot } from "../plots/quality_cost.ts";
-import { asGain } from "../rank/choice.ts";
 import { sentences } from "../wording.ts";
 import { routeSummary } from "./summary.ts";
 
@@ -57,7 +56,7 @@ export function routeFigures(result: RouteResult): Figure[] {
           { points: curves.random.map(at), color: COLORS.plain, style: "dashed" },
           { points: curves.routed.map(at), color: COLORS.accent },
         ],
-        limit: base.mean - asGain(lead.margin, settings),
+        limit: base.mean + (settings.lowerIsBetter ? lead.margin : -lead.margin),
         lowerIsBetter: settings.lowerIsBetter,
         axes: { cost: "Cost per call", quality },
         prefersLog: systems.length > 2,

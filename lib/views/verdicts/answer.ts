@@ -9,7 +9,13 @@ import { groupNoun } from "../rank/choice.ts";
 import { difference, differenceBounds } from "../scores.ts";
 import { basis, verdictsHeadline } from "./headline.ts";
 import { leadJudge, verdictsSubject } from "./labels.ts";
-import { correctedReading, judgedReading, type Reading, verdictsSummary } from "./summary.ts";
+import {
+  type Comparison,
+  correctedReading,
+  judgedReading,
+  type Reading,
+  verdictsSummary,
+} from "./summary.ts";
 
 /** The first screen of a report on verdicts. */
 export function verdictsAnswer(result: VerdictsResult): Answer {
@@ -44,11 +50,13 @@ function differenceTiles(result: VerdictsResult): KeyFigure[] {
     ];
   }
   const noun = groupNoun(result.settings.by);
+  const caveat = (some: Comparison[]): string =>
+    some.every(({ isByPeople }) => isByPeople) ? "" : `, ${basis(some)}`;
   const passed = comparisons.filter(({ result }) => isWithinMargin(result));
   const others = comparisons.filter(({ result }) => !isWithinMargin(result));
   const listed = others.length > 0 ? others : passed;
-  return [...tile(`Worst ${noun}: ${worst.name}, ${basis([worst])}`, worst), {
-    label: `${capitalized(noun)}s within the margin, ${basis(comparisons)}`,
+  return [...tile(`Worst ${noun}: ${worst.name}${caveat([worst])}`, worst), {
+    label: `${capitalized(noun)}s within the margin${caveat(comparisons)}`,
     value: `${integer(passed.length)} of ${integer(comparisons.length)}`,
     detail: (others.length > 0 ? "Not shown for " : "") + series(listed.map(({ name }) => name), 4),
     tone: worst.cell.tone,

@@ -35,14 +35,13 @@ export function trustFindings(result: VerdictsResult): string[] {
   const pulls = PULLS.flatMap(([key, side, say]) => {
     const even = key === "firstWins" ? 0.5 : 0;
     const pull = (row: JudgeRow): number => side * (row[key].value! - even);
-    const [worst, ...others] = judges
+    const [worst] = judges
       .filter((row) => key === "flipRate" ? row.flips > 0 : excludes(row[key], even))
       .filter((row) => pull(row) > 0).sort((a, b) => pull(b) - pull(a));
     if (!worst) return [];
     const { value } = worst[key];
     const size = key.endsWith("Gain") ? amount(value, VERDICT_SCALE) : percent(value);
-    const more = others.length > 0 ? ` (and ${count(others.length, "other")} less so)` : "";
-    return `${worst.judge} ${say(size)}${more}`;
+    return `${worst.judge} ${say(size)}`;
   });
   const cycles = result.cycles.find(({ judge, cycles }) => judge === lead.judge && cycles > 0);
   return sentences(
@@ -53,7 +52,7 @@ export function trustFindings(result: VerdictsResult): string[] {
         (best && lead.agreement.upper !== null && best.agreement.lower! > lead.agreement.upper
           ? ` ${best.judge} alone matches on ${integer(best.agreed)} of ${integer(best.labelled)}.`
           : ""),
-    pulls.length > 0 && `Judges lean: ${pulls.join("; ")}.`,
+    pulls.length > 0 && `${judges.length > 1 ? "Judges lean. At worst, " : ""}${pulls.join("; ")}.`,
     cycles &&
       `${subject} goes round in a circle on ${integer(cycles.cycles)} of ` +
         `${count(cycles.triples, "set")} of three systems, such as ` +
