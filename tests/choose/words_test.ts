@@ -21,8 +21,8 @@ function figureTexts(result, screen) {
 Deno.test("rankings and routers are in plain words, under a title that names the systems", () => {
   const systems = { large: passing(9, 1), small: passing(5, 0.1), medium: passing(9, 0.5) };
   const options = { incumbent: "large" };
-  for (const  of of[oneType.of, (i) => ({ bank: i < 200 ? "a" : "b" })]) {
-    const trials = field(400, systems, { of });
+  for (const describe of [oneType.of, (i) => ({ bank: i < 200 ? "a" : "b" })]) {
+    const trials = field(400, systems, { of: describe });
     const results = [rank(trials, options), route(trials, { ...options, saving: [0.5, 0.8] })];
     results.forEach(requirePlainWords);
     deepEqual(results.map((result) => word(result).subject), [

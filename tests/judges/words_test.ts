@@ -29,7 +29,7 @@ Deno.test("the first screen covers every bank, and names the worst", () => {
   ]);
 });
 
-Deno.test("where people labelled every case, their word leads the headline, tiles and table", () => {
+Deno.test("labels on every case lead the headline, the tiles and the table", () => {
   const result = twoBanks((i) => ({ human: i < 60 ? "worse" : "same" }));
   const { headline, figures } = reportAnswer([result]);
   has(headline, /^With human labels, small is worse than large on billing/);

@@ -25,6 +25,9 @@ export const VERDICT_NOTE = "A difference is the share of cases judged better le
 export const EXPLORATORY_NOTE = "This is exploration. Only the gate decides: it tests one " +
   "candidate once, on cases that played no part in the choice.";
 
+/** The outcome of a system or a mix that fails a check of the incumbent's. */
+export const BREAKS_A_CHECK = { text: "breaks a check", tone: "bad" } as const;
+
 /** Names longer than this together make a title too long. */
 const TITLE_ROOM = 60;
 

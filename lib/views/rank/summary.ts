@@ -4,7 +4,7 @@ import type { RankRow } from "../../choose/rank/rows.ts";
 import type { Tone } from "../../results/report.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import { RESULT_CELLS, type Unit } from "../scores.ts";
-import { choiceCell, shownSide, wordScale } from "./choice.ts";
+import { BREAKS_A_CHECK, choiceCell, shownSide, wordScale } from "./choice.ts";
 
 /** One candidate, as every sentence, table and figure of a ranking tells it. */
 export interface CandidateSummary extends Standing {
@@ -28,7 +28,7 @@ export interface RankSummary {
 
 const OBSTACLE_CELLS: Record<Exclude<Obstacle, "inconclusive">, CandidateSummary["outcome"]> = {
   inferior: RESULT_CELLS.inferior,
-  broken_check: { text: "breaks a check", tone: "bad" },
+  broken_check: BREAKS_A_CHECK,
   unmeasured_check: { text: "check missing", tone: "open" },
   cost_unknown: { text: "cost unknown", tone: "open" },
   not_cheaper: { text: "not cheaper", tone: "bad" },

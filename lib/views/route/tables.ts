@@ -1,8 +1,8 @@
 import type { Measured } from "../../choose/route/measure.ts";
-import type { RouteResult } from "../../choose/route/route.ts";
+import type { RouteResult, RouteRow } from "../../choose/route/route.ts";
 import { count, dollars, integer, series, UNKNOWN } from "../../core/format.ts";
 import { rollup } from "../../core/order.ts";
-import { choiceCell, groupNoun } from "../rank/choice.ts";
+import { BREAKS_A_CHECK, choiceCell, groupNoun } from "../rank/choice.ts";
 import { costChange, difference, differenceBounds, interval, rowHeader, score } from "../scores.ts";
 import { type CellView, sentences, type TableView, tableView } from "../wording.ts";
 import { type RouteSummary, sharesText, soleSystem } from "./summary.ts";
@@ -28,7 +28,8 @@ export function routeTables(result: RouteResult, { unit, routers }: RouteSummary
   const changed = mixes.filter(({ isInUse }) => !isInUse);
 
   const Objective = routers.length > 1 && (({ objective }: { objective: string }) => objective);
-  const resultCell = (mix: Measured): CellView => {
+  const resultCell = (mix: Measured & Partial<Pick<RouteRow, "checks">>): CellView => {
+    if (mix.checks?.length) return BREAKS_A_CHECK;
     const holding = mix.banks.find(({ bank }) => bank === mix.bank);
     const cell = choiceCell({ ...holding ?? mix, result: mix.result }, unit);
     return mix.bank === null ? cell : { ...cell, text: `${cell.text} on ${mix.bank}` };

@@ -53,10 +53,12 @@ export function wordScreen(result: ScreenResult): Wording {
   const [best, incumbent] = ["best", "incumbent"]
     .map((wanted) => rows.find(({ outcome }) => outcome === wanted));
   const isUnfinished = rows.some(({ outcome }) => outcome === "unfinished");
+  const candidates = rows.filter((row) => row !== incumbent).map(({ system }) => system);
   const { goal, limit } = objectiveWords(result);
   return {
     title: "Screen",
-    subject: `Screen: ${titleNames(rows.map(({ system }) => system), "system")}`,
+    subject: `Screen: ${titleNames(candidates, "candidate")}` +
+      (incumbent ? ` against ${incumbent.system}` : ""),
     headline: best
       ? `On these cases, ${best.system} is the ${goal} candidate ${limit}: ${figures(best)}.`
       : isUnfinished

@@ -50,7 +50,7 @@ export function wordVerdicts(result: VerdictsResult): Wording {
         summary && `${VERDICT_NOTE} ${marginNote(settings.margin, VERDICT_SCALE)}`,
         `Bounds have ${confidence(settings.alpha)}.` +
           (corrected.length > 0 && settings.correctedAlpha < settings.alpha
-            ? " Those with human labels have it for all pairs of systems together, so they are wider."
+            ? " With human labels that is for all pairs of systems together, so those are wider."
             : ""),
         corrected.some((row) => row.moreLabels) &&
           "Buy labels in one batch: looking again after every few raises the chance of a " +
