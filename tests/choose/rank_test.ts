@@ -184,7 +184,7 @@ Deno.test("an unclear incumbent lists the systems", async () => {
 
 Deno.test("the wording says why a clear interval is not enough, and where the leader loses", () => {
   const slow = (i) => ({ cost_usd: 0.5, ...i % 10 === 0 && { status: "timeout", score: null } });
-  has(wordRank(rank(field(400, { incumbent, slow }))).findings.join(), "Holding back slow");
+  has(wordRank(rank(field(400, { incumbent, slow }))).findings.join(), "Not settled for slow");
 
   const small = (i) => ({ cost_usd: 0.5, score: i % 2 });
   const of = (i) => ({ bank: i % 2 ? "core" : "frontier" });

@@ -153,14 +153,18 @@ function tally({ candidates, leader }: RankSummary): string[] {
   return sentences(said.join(" "));
 }
 
-/** What the table does not show: why bounds that clear the margin are not enough. */
+/** What the table does not show: why bounds that seem to settle it do not. */
 function heldBack({ rows, settings: { deciding } }: RankResult): string[] {
   const open = rows.filter((row) => row.reason && deciding.includes(row.bank));
   const hiding = rows.filter((row) => row.mayHideLoss && !deciding.includes(row.bank));
   const systems = (some: typeof rows): string =>
     series([...new Set(some.map((row) => row.system))], 4);
   return [
-    ...rollup(open, (row) => row.reason, (held, why) => `Holding back ${systems(held)}: ${why}.`),
+    ...rollup(
+      open,
+      (row) => row.reason,
+      (held, why) => `Not settled for ${systems(held)}: ${why}.`,
+    ),
     ...hiding.map(({ system, bank }) => `On ${bank}, ${system} ${MAY_HIDE_LOSS}.`),
   ];
 }

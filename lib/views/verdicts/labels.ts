@@ -1,4 +1,4 @@
-import { decimal, percent, UNKNOWN } from "../../core/format.ts";
+import { decimal, percent, series, UNKNOWN } from "../../core/format.ts";
 import { type PairRow, PANEL, type VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import type { JudgeRow } from "../../judges/trust/judge_rows.ts";
 import type { Estimate } from "../../judges/verdicts/layout.ts";
@@ -7,14 +7,13 @@ import { interval, rowHeader } from "../scores.ts";
 import type { ColumnViews } from "../wording.ts";
 
 /** The title of a page of verdicts, which names the systems. */
-export function verdictsSubject(result: VerdictsResult): string {
-  const { rows, settings } = result;
-  const names = (...roles: ("candidate" | "incumbent")[]): string =>
-    titleNames([...new Set(rows.flatMap((row) => roles.map((role) => row[role])))], "system");
-  if (settings.judged === "single") return `Verdicts: ${names("candidate")}`;
-  return varying(result).incumbent
-    ? `Verdicts: ${names("candidate", "incumbent")}`
-    : `Verdicts: ${names("candidate")} against ${names("incumbent")}`;
+export function verdictsSubject({ rows, settings }: VerdictsResult): string {
+  const candidates = new Set(rows.map((row) => row.candidate));
+  const incumbents = new Set(rows.map((row) => row.incumbent));
+  if (settings.judged === "single") return `Verdicts: ${series([...candidates], 3)}`;
+  return incumbents.size > 1
+    ? `Verdicts: ${series([...candidates.union(incumbents)], 4)}`
+    : `Verdicts: ${titleNames([...candidates], "candidate")} against ${rows[0].incumbent}`;
 }
 
 /** The three verdicts, from best to worst. */
