@@ -1,4 +1,5 @@
 import * as Plot from "@observablehq/plot";
+import { integer } from "../../core/format.ts";
 import type { Tone } from "../../results/report.ts";
 import { cellText } from "../wording.ts";
 import { type Figure, MOST_DRAWN_ROWS, rowBands } from "./figure.ts";
@@ -63,7 +64,8 @@ export function intervalFigures(all: readonly Interval[], options: IntervalOptio
     ...limited.flatMap(({ limit }) => [1.3 * limit!, -limit! / 2]),
   ]);
   const isHarmAbove = limited[0]?.limit! > even.at;
-  const hasResults = shown.some(({ verdict }) => verdict);
+  const longestResult = Math.max(...shown.map(({ verdict }) => cellText(verdict ?? "").length));
+  const hasResults = longestResult > 0;
   const note = (text: string, x: number, fill: string, isAfter: boolean): Plot.Markish =>
     Plot.text([text], {
       x: () => x,
@@ -77,7 +79,9 @@ export function intervalFigures(all: readonly Interval[], options: IntervalOptio
     : LINE_GAP * series.length + (labels.length > 3 ? 14 : 30);
   return [{
     caption: caption +
-      (labels.length < everyLabel.length ? ` These are the first ${labels.length} rows.` : ""),
+      (labels.length < everyLabel.length
+        ? ` Only the first ${labels.length} of ${integer(everyLabel.length)} are drawn.`
+        : ""),
     description: options.description ??
       shown.slice(0, 12).map((row) =>
         `${row.label}, ${named[row.series].label}: ${format(row.value!)}`
@@ -89,7 +93,7 @@ export function intervalFigures(all: readonly Interval[], options: IntervalOptio
       const stripes = hasResults ? [] : labels.map((_, y) => y).filter((y) => y % 2 === 1);
       return {
         ...bands,
-        ...hasResults && { marginRight: isWide ? 110 : 24 },
+        ...hasResults && { marginRight: isWide ? 16 + 8 * longestResult : 24 },
         y: { ...bands.y, padding: 0 },
         x: {
           domain,

@@ -1,5 +1,6 @@
 import { count, integer, series } from "../../core/format.ts";
 import type { JudgeResult } from "../../results/runner.ts";
+import { titleNames } from "../rank/choice.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 import { holdoutNote, retrySentence, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
 import { nextStep, shortPath } from "./next_step.ts";
@@ -16,6 +17,8 @@ export function wordJudge(result: JudgeResult): Wording {
   const isWhole = finished === planned;
   return {
     title: "Judge",
+    subject: `Judge: ${titleNames(rows.map(({ candidate }) => candidate), "candidate")} ` +
+      `against ${settings.incumbent}`,
     headline: (isWhole ? `Judged ${work}.` : `Stopped after ${integer(finished)} of ${work}.`) +
       (file ? ` The verdicts are in ${shortPath(file)}.` : ""),
     tone: bill.stopped ? "open" : "plain",
@@ -32,12 +35,13 @@ export function wordJudge(result: JudgeResult): Wording {
       "Worse": ({ worse }) => integer(worse),
       "Unsettled": ({ unsettled }) => integer(unsettled),
       "To third judge": settings.judges.length > 2 && (({ escalated }) => integer(escalated)),
-      "No judge needed": ({ byRule }) => integer(byRule),
+      "No judge needed": rows.some(({ byRule }) => byRule > 0) && (({ byRule }) => integer(byRule)),
     }),
     notes: [
       `The judges were ${series(settings.judges)}. A verdict that changes with the order of the ` +
       "answers is no verdict, and an unsettled pair is no tie.",
-      "A judge's errors hide differences, so verdicts alone cannot show parity.",
+      "A judge's errors hide differences, so verdicts alone cannot show that a candidate is as " +
+      "good.",
       ...holdoutNote(heldOut),
     ],
     method: [],
