@@ -31,13 +31,19 @@ export const RESULT_CELLS: Record<ParityResult, { text: string; tone: Tone }> = 
 
 /** A row's result. One that is shown worse says so, whichever side of the margin it is on. */
 export function resultCell(
-  { result, isWorse }: { result: ParityResult; isWorse?: boolean },
+  row: Interval & { result: ParityResult },
+  unit: Unit,
 ): { text: string; tone: Tone } {
-  if (!isWorse || result === "inferior") return RESULT_CELLS[result];
-  return {
-    text: result === "inconclusive" ? "worse, near margin" : "worse, in margin",
-    tone: "open",
-  };
+  const { result } = row;
+  if (result === "inferior" || shownSide(row, unit) !== "worse") return RESULT_CELLS[result];
+  return result === "inconclusive"
+    ? { text: "worse, size unsure", tone: "open" }
+    : { text: "worse, in margin", tone: "good" };
+}
+
+/** Which side of no difference the bounds are on; `null` if they reach it, or there are none. */
+export function shownSide({ lower, upper }: Interval, unit: Unit): "worse" | "better" | null {
+  return lower === null || upper === null || lower * upper <= 0 ? null : direction(lower, unit);
 }
 
 /** Whether a mean of these scores is a share of the trials, to be read in percent. */
@@ -130,6 +136,11 @@ export function rowHeader(by: string): string {
   return by === "none" ? "Cases" : by === "bank" ? "Bank" : `By ${by}`;
 }
 
+/** What one group of cases is called: `bank`, or the column that they are grouped by. */
+export function groupNoun(by: string): string {
+  return by === "bank" ? by : `${by} group`;
+}
+
 /** The range and direction of scores. */
 export function scaleNote(unit: Unit): string {
   const better = `${unit.lowerIsBetter ? "lower" : "higher"} is better`;
@@ -166,7 +177,7 @@ function withUnit(size: string, unit: Unit): string {
   return isRate(unit) ? `${size} ${size === "1" ? "point" : "points"}` : size;
 }
 
-function direction(value: number, { lowerIsBetter }: Unit): string {
+function direction(value: number, { lowerIsBetter }: Unit): "worse" | "better" {
   return value < 0 === lowerIsBetter ? "better" : "worse";
 }
 

@@ -56,11 +56,11 @@ export async function writeQueue(
 
   const words = "system" in key[0] ? "accept, reject or abstain" : "1, 2 or tie";
   const message = sentences(
-    `Wrote ${path}: ${count(rows.length, "row")}, of which ${integer(unstable)} unsettled and ` +
+    `Wrote ${path}: ${count(rows.length, "case")}, of which ${integer(unstable)} unsettled and ` +
       `${integer(sampled)} picked at random. Have people write ${words} under human, then add ` +
       `--reviews ${path}.`,
     keyPath &&
-      `It lacks the answers for ${count(withoutAnswers, "row")}: add --evidence and --trials ` +
+      `It lacks the answers for ${count(withoutAnswers, "case")}: add --evidence and --trials ` +
         `FILE, or fetch them by ${keyPath}, which reviewers must not see.`,
   ).join(" ");
   return { path, key: keyPath, ...counts, message };

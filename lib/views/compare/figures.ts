@@ -12,7 +12,7 @@ interface TestedDifference {
   upper: number | null;
   worstCaseBound?: number | null;
   result: ParityResult;
-  isWorse?: boolean;
+
   /** Its own margin, if that is not the common one. */
   margin?: number;
 }
@@ -40,12 +40,12 @@ export function compareFigures(
       upper: row.upper,
       limit: harm * (row.margin ?? settings.margin),
       dotted: isCautious ? [harmfulEnd!, row.worstCaseBound!] : undefined,
-      verdict: resultCell(row),
+      verdict: resultCell(row, settings),
     };
   });
   const told = (row: TestedDifference): string =>
     `${row.name}: ${differenceBounds(row, settings)}, ` +
-    `${resultCell(row).text}`;
+    `${resultCell(row, settings).text}`;
   return intervalFigures(intervals, {
     ...differenceAxis(settings),
     even: { at: 0, label: "equal" },

@@ -1,22 +1,25 @@
 import type { CompareResult, CompareRow, TrialCounts } from "../../analysis/compare/compare.ts";
 import { MAY_HIDE_LOSS } from "../../analysis/compare/non_inferiority.ts";
 import type { Traffic } from "../../analysis/traffic.ts";
-import { capitalized, count, decimal, integer, series } from "../../core/format.ts";
+import { capitalized, count, integer, series } from "../../core/format.ts";
 import { type Arm, ARMS } from "../../trials/pairing/arms.ts";
 import {
   INFRASTRUCTURE_FAILURES,
   OUTPUT_FAILURES,
   type Status,
 } from "../../trials/schema/status.ts";
-import { amount, confidence, exactAmount, isRate, score, whatBoundsShow } from "../scores.ts";
-import { sentences } from "../wording.ts";
 import {
-  casesToSettle,
-  hasFewFamilies,
-  lostTrials,
-  needsMoreCases,
-  type Standing,
-} from "./standing.ts";
+  amount,
+  confidence,
+  exactAmount,
+  groupNoun,
+  isRate,
+  score,
+  whatBoundsShow,
+} from "../scores.ts";
+import { sentences } from "../wording.ts";
+import { fewFamiliesSentence, hasFewFamilies } from "./families.ts";
+import { casesToSettle, lostTrials, needsMoreCases, type Standing } from "./standing.ts";
 
 type Levels = Pick<CompareRow, "incumbentMean" | "candidateMean">;
 
@@ -107,14 +110,7 @@ export function qualityFindings(result: CompareResult, standing: Standing): stri
       others.length > 0 &&
         `It is ${standing.row.isWorse ? "also " : ""}worse on ${series(losses, 4)}.`,
       inAll && `${inAll}.`,
-      crowded &&
-        `The ${integer(crowded.cases)} cases${
-            rows.length > 1 ? ` of ${crowded.name}` : ""
-          } settle ` +
-          `little: they are in ${count(crowded.families, "family", "families")} of ` +
-          `near-duplicates, which count as ${
-            decimal(crowded.effectiveFamilies, 1)
-          } independent cases.`,
+      crowded && fewFamiliesSentence(crowded, rows.length > 1 ? ` of ${crowded.name}` : ""),
     ),
     ...failureFindings(result, standing),
   ];
@@ -126,7 +122,7 @@ export function overAllRows(
   traffic: Traffic | null | undefined,
 ): string {
   const all = rows.length === 2 ? "both" : `all ${integer(rows.length)}`;
-  return `over ${all} ${rowsNoun(settings.by)}${traffic ? " by traffic" : ""}`;
+  return `over ${all} ${groupNoun(settings.by)}s${traffic ? " by traffic" : ""}`;
 }
 
 /** A system's failed calls or bad outputs by kind: `timeout 12 and rate limit 3`. */
@@ -184,9 +180,5 @@ function someRows(names: readonly string[], { rows, settings }: CompareResult): 
   return names.length <= 3
     ? series(names)
     : `${names.length === rows.length ? "any" : integer(names.length)} of the ` +
-      `${integer(rows.length)} ${rowsNoun(settings.by)}`;
-}
-
-function rowsNoun(by: string): string {
-  return by === "bank" ? "banks" : `values of ${by}`;
+      `${integer(rows.length)} ${groupNoun(settings.by)}s`;
 }

@@ -19,10 +19,11 @@ import {
   score,
 } from "../scores.ts";
 import { sentences } from "../wording.ts";
+import { hasFewFamilies } from "./families.ts";
 import { breakEvenSentence, costClause, moneyFindings } from "./money.ts";
 import { boundsSentence, qualityClause, qualityFindings } from "./quality.ts";
 import { regressionFindings } from "./regressions.ts";
-import { hasFewFamilies, needsMoreCases, readStanding, type Standing } from "./standing.ts";
+import { needsMoreCases, readStanding, type Standing } from "./standing.ts";
 /** Quality, cost and the losses' strongest pattern in one answer, with what to do next. */
 export function comparisonAnswer(comparison: CompareResult, all: readonly AnyResult[]): Answer {
   const { settings } = comparison;
@@ -146,7 +147,7 @@ function keyFigures(
     label: rows.length > 1 ? `Worst ${settings.by}: ${worst.name}` : "Difference",
     value: difference(worst.difference, settings),
     detail: worst.lower === null ? "too few cases for bounds" : differenceBounds(worst, settings),
-    tone: resultCell(worst).tone,
+    tone: resultCell(worst, settings).tone,
   }];
   const amounts = cost?.perMonth ?? cost;
   if (amounts?.candidate != null && amounts.incumbent !== null) {

@@ -3,6 +3,7 @@ import { plain } from "../../core/format.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
+import { shownSide } from "../scores.ts";
 
 /** The one reading of a comparison, from which every sentence and tile about it is made. */
 export interface Standing {
@@ -38,6 +39,7 @@ export function readStanding({ rows, overall, settings, total }: CompareResult):
   const deciding = byLoss.filter(({ name }) => overall.rows.includes(name));
   const worse = byLoss.filter(({ isWorse }) => isWorse);
   const trials = byArm((arm) => totalTrials(rows.map((row) => row[`${arm}Trials`])));
+  const inAll = total && shownSide(total, settings);
   const standing = (verdict: Standing["verdict"], row: CompareRow): Standing => ({
     verdict,
     row,
@@ -47,7 +49,7 @@ export function readStanding({ rows, overall, settings, total }: CompareResult):
   if (overall.result === "inferior") return standing("worse", deciding[0]);
   if (overall.result === "non_inferior") {
     if (worse.length > 0) return standing("slightly_worse", worse[0]);
-    const isBetter = total !== null && Math.min(gain(total.lower), gain(total.upper)) > 0 &&
+    const isBetter = inAll === "better" &&
       deciding.some(({ passesAtMargin }) => passesAtMargin === 0);
     return standing(isBetter ? "better" : "as_good", deciding[0]);
   }
@@ -57,8 +59,7 @@ export function readStanding({ rows, overall, settings, total }: CompareResult):
   );
   if (failing) return standing("failing", failing);
   if (worse.length > 0) return standing("worse", worse[0]);
-  const isWorseInAll = total !== null && Math.max(gain(total.lower), gain(total.upper)) < 0;
-  return standing(isWorseInAll ? "worse_in_all" : "unsettled", deciding[0]);
+  return standing(inAll === "worse" ? "worse_in_all" : "unsettled", deciding[0]);
 }
 
 /** Trials that have no score: failed calls, ungraded answers and missing rows. */
@@ -78,13 +79,6 @@ export function casesToSettle({ familiesToSettle, families, cases }: CompareRow)
 /** Whether more cases would help: they would settle it, or its bounds are still two margins apart. */
 export function needsMoreCases(row: CompareRow, margin: number): boolean {
   return casesToSettle(row) !== null || row.lower === null || row.upper! - row.lower > 2 * margin;
-}
-
-/** Whether a row's cases are in so few families that they can settle little. */
-export function hasFewFamilies(row: CompareRow): boolean {
-  return row.result === "inconclusive" && row.cases > 0 && row.cases >= 5 * row.families &&
-    (row.largestFamilyShare >= 0.2 || row.effectiveFamilies < 0.6 * row.families ||
-      row.cases >= 20 * row.families);
 }
 
 function totalTrials(counts: readonly TrialCounts[]): TrialCounts {

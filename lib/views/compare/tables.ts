@@ -43,7 +43,7 @@ export function compareTables(result: CompareResult): TableView[] {
       Incumbent: (row) => score(row.incumbentMean, settings),
       Candidate: (row) => score(row.candidateMean, settings),
       [boundsHeader(settings.alpha)]: (row) => differenceBounds(row, settings),
-      Result: (row) => resultCell(row),
+      Result: (row) => resultCell(row, settings),
     }),
     ...tableView("Failed calls and unusable answers", isClean ? [] : trials, {
       ...name,

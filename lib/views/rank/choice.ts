@@ -2,16 +2,16 @@
 
 import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
 import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
-import { count, decimal, percent, series } from "../../core/format.ts";
+import { count, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Tone } from "../../results/report.ts";
-import { toQualityDifference } from "../../trials/scoring/scale.ts";
+import { fewFamiliesSentence, hasFewFamilies } from "../compare/families.ts";
 import {
   confidence,
   exactAmount,
   type Interval,
-  RESULT_CELLS,
+  resultCell,
   scaleNote,
   type Unit,
 } from "../scores.ts";
@@ -42,39 +42,21 @@ export function wordScale(settings: CandidateSetSettings): Unit {
   return settings.asJudged ? VERDICT_SCALE : settings;
 }
 
-/** Which side of no difference the bounds are on; `null` if they reach it, or there are none. */
-export function shownSide({ lower, upper }: Interval, unit: Unit): "worse" | "better" | null {
-  if (lower === null || upper === null || lower * upper <= 0) return null;
-  return toQualityDifference(lower, unit) < 0 ? "worse" : "better";
-}
-
-/** The result of a test against the margin. An open result that is surely a loss says so. */
+/** The result of a test against the margin, those from verdicts included. */
 export function choiceCell(
   test: Interval & { result: ChoiceResult },
   unit: Unit,
 ): { text: string; tone: Tone } {
   if (test.result === "within_margin_as_judged") return { text: "passes as judged", tone: "open" };
-  return test.result === "inconclusive" && shownSide(test, unit) === "worse"
-    ? { text: "worse, size unsure", tone: "open" }
-    : RESULT_CELLS[test.result];
+  return resultCell({ ...test, result: test.result }, unit);
 }
 
-/** What one group of cases is called: `bank`, or the column that they are grouped by. */
-export function groupNoun(by: string): string {
-  return by === "bank" ? by : `${by} group`;
-}
-
-/** Says so where one family is so large that almost nothing can pass. */
+/** Says so where the cases are in so few families that almost nothing can pass. */
 export function largeFamilyFinding(rows: readonly ChoiceTest[]): string[] {
-  const row = rows.find((row) =>
-    row.result === "inconclusive" && row.largestFamilyShare >= 0.25 &&
-    row.cases >= 4 * row.effectiveFamilies
-  );
+  const row = rows.find(hasFewFamilies);
   return sentences(
     row &&
-      `One family holds ${percent(row.largestFamilyShare)} of ${count(row.cases, "case")}, so ` +
-        `they count as only ${decimal(row.effectiveFamilies, 1)} independent ones and little can ` +
-        "be shown. If the families are topics, such as repositories, say " +
+      `${fewFamiliesSentence(row)} If the families are topics, such as repositories, say ` +
         `${option("column", "request_type=family")}.`,
   );
 }

@@ -7,8 +7,8 @@ import type { Figure } from "../plots/figure.ts";
 import { intervalFigures } from "../plots/intervals.ts";
 import { COLORS } from "../plots/palette.ts";
 import { type Dot, qualityAxis, qualityCostPlot } from "../plots/quality_cost.ts";
-import { difference, differenceAxis } from "../scores.ts";
-import { choiceCell, groupNoun } from "./choice.ts";
+import { difference, differenceAxis, groupNoun } from "../scores.ts";
+import { choiceCell } from "./choice.ts";
 import { type RankSummary, rankSummary } from "./summary.ts";
 
 const MOST_FIGURES = 3;

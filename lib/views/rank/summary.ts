@@ -3,8 +3,8 @@ import type { Obstacle, RankResult, Standing } from "../../choose/rank/rank.ts";
 import type { RankRow } from "../../choose/rank/rows.ts";
 import type { Tone } from "../../results/report.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
-import { RESULT_CELLS, type Unit } from "../scores.ts";
-import { BREAKS_A_CHECK, choiceCell, shownSide, wordScale } from "./choice.ts";
+import { RESULT_CELLS, shownSide, type Unit } from "../scores.ts";
+import { BREAKS_A_CHECK, choiceCell, wordScale } from "./choice.ts";
 
 /** One candidate, as every sentence, table and figure of a ranking tells it. */
 export interface CandidateSummary extends Standing {

@@ -6,12 +6,13 @@ import {
   difference,
   differenceBounds,
   exactAmount,
+  groupNoun,
   interval,
   rowHeader,
   score,
 } from "../scores.ts";
 import { type CellView, sentences, type TableView, tableView } from "../wording.ts";
-import { choiceCell, groupNoun } from "./choice.ts";
+import { choiceCell } from "./choice.ts";
 import type { RankSummary } from "./summary.ts";
 
 /** One line for each candidate, and then the figures behind it for an auditor. */

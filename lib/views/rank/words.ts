@@ -6,17 +6,23 @@ import { rollup } from "../../core/order.ts";
 import type { SavedResult } from "../../results/saved_report.ts";
 import { whatRatioShows } from "../cost/words.ts";
 import type { HistoryEntry } from "../kind.ts";
-import { costChange, difference, exactAmount, leftOutNotes, whatBoundsShow } from "../scores.ts";
+import {
+  costChange,
+  difference,
+  exactAmount,
+  groupNoun,
+  leftOutNotes,
+  shownSide,
+  whatBoundsShow,
+} from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
 import {
   checkFinding,
   confidenceNote,
   EXPLORATORY_NOTE,
-  groupNoun,
   largeFamilyFinding,
   marginNote,
   scoreNote,
-  shownSide,
   titleNames,
 } from "./choice.ts";
 import { type RankSummary, rankSummary } from "./summary.ts";

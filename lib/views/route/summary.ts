@@ -3,8 +3,8 @@ import type { Objective } from "../../choose/route/objectives.ts";
 import type { RouteResult, RouteRow } from "../../choose/route/route.ts";
 import { dollars, percent, plain, series } from "../../core/format.ts";
 import type { Tone } from "../../results/report.ts";
-import { shownSide, wordScale } from "../rank/choice.ts";
-import { exactAmount, type Unit } from "../scores.ts";
+import { wordScale } from "../rank/choice.ts";
+import { exactAmount, shownSide, type Unit } from "../scores.ts";
 
 /** A simpler way to answer requests, which the router is held against. */
 export interface Rival extends Measured {

@@ -2,8 +2,16 @@ import type { Measured } from "../../choose/route/measure.ts";
 import type { RouteResult, RouteRow } from "../../choose/route/route.ts";
 import { count, dollars, integer, series, UNKNOWN } from "../../core/format.ts";
 import { rollup } from "../../core/order.ts";
-import { BREAKS_A_CHECK, choiceCell, groupNoun } from "../rank/choice.ts";
-import { costChange, difference, differenceBounds, interval, rowHeader, score } from "../scores.ts";
+import { BREAKS_A_CHECK, choiceCell } from "../rank/choice.ts";
+import {
+  costChange,
+  difference,
+  differenceBounds,
+  groupNoun,
+  interval,
+  rowHeader,
+  score,
+} from "../scores.ts";
 import { type CellView, sentences, type TableView, tableView } from "../wording.ts";
 import { type RouteSummary, sharesText, soleSystem } from "./summary.ts";
 

@@ -11,7 +11,6 @@ import {
   largeFamilyFinding,
   marginNote,
   scoreNote,
-  shownSide,
   titleNames,
 } from "../rank/choice.ts";
 import {
@@ -19,6 +18,7 @@ import {
   costChange,
   exactAmount,
   leftOutNotes,
+  shownSide,
   type Unit,
   whatBoundsShow,
 } from "../scores.ts";

@@ -5,8 +5,7 @@ import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Answer, KeyFigure } from "../../results/report.ts";
 import type { SavedResult, SavedRow } from "../../results/saved_report.ts";
 import type { HistoryEntry } from "../kind.ts";
-import { groupNoun } from "../rank/choice.ts";
-import { difference, differenceBounds } from "../scores.ts";
+import { difference, differenceBounds, groupNoun } from "../scores.ts";
 import { basis, verdictsHeadline } from "./headline.ts";
 import { leadJudge, verdictsSubject } from "./labels.ts";
 import {

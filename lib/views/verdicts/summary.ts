@@ -3,8 +3,8 @@ import type { ChoiceResult } from "../../choose/candidate_set.ts";
 import type { PairRow, VerdictRow, VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Tone } from "../../results/report.ts";
-import { choiceCell, shownSide } from "../rank/choice.ts";
-import type { Interval } from "../scores.ts";
+import { choiceCell } from "../rank/choice.ts";
+import { type Interval, shownSide } from "../scores.ts";
 import { varying } from "./labels.ts";
 
 /** A pair of systems in one bank, with the panel's verdicts corrected by human labels. */

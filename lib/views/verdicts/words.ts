@@ -2,14 +2,8 @@ import { count, integer, percent, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import type { VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import {
-  EXPLORATORY_NOTE,
-  groupNoun,
-  marginNote,
-  shownSide,
-  VERDICT_NOTE,
-} from "../rank/choice.ts";
-import { confidence, leftOutNotes, whatBoundsShow } from "../scores.ts";
+import { EXPLORATORY_NOTE, marginNote, VERDICT_NOTE } from "../rank/choice.ts";
+import { confidence, groupNoun, leftOutNotes, shownSide, whatBoundsShow } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
 import { correctedFinding, correctedTables, labelFindings } from "./corrected.ts";
 import { basis, verdictsHeadline } from "./headline.ts";
