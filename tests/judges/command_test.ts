@@ -19,7 +19,7 @@ Deno.test("verdicts writes a queue and a report, and reads the queue back", asyn
 
   const first = await run("--queue", "q.csv", "--out", "r.html");
   equal(first.code, 0);
-  has(first.out, "1 waits for a person", "Wrote q.csv: 1 row", "q.key.csv", "Wrote r.html");
+  has(first.out, "1 waits for a person", "Wrote q.csv: 1 case", "q.key.csv", "Wrote r.html");
   const [page, queue] = [await dir.read("r.html"), await dir.read("q.csv")];
   ok(page.includes("<svg") && !(page + queue).includes("secret"));
 
