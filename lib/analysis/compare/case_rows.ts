@@ -2,11 +2,16 @@ import { warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { byText, smallest } from "../../core/order.ts";
 import { orNull, type Result } from "../../core/result.ts";
-import { labelColumn } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
-import type { Pairs } from "../../trials/pairing/pairs.ts";
+import type { CostRules } from "../../trials/cost/row_costs.ts";
+import type { ArmCases, Pairs } from "../../trials/pairing/pairs.ts";
 import { toScore, toScoreDifference } from "../../trials/scoring/scale.ts";
-import { caseId, systemRows } from "../../trials/scoring/scored.ts";
+import { caseId } from "../../trials/scoring/scored.ts";
+import type { CaseDetails, CaseRow } from "../cases/details.ts";
+import { addEvidence, casesWithin } from "../cases/evidence.ts";
+import { listTrials } from "../cases/listed_trials.ts";
+import { packDetails } from "../cases/pack_details.ts";
+import { TIE } from "../cases/shown_pair.ts";
 import {
   ANALYSIS_OPTIONS,
   type PairOptions,
@@ -16,40 +21,47 @@ import {
   rowCounts,
 } from "../settings.ts";
 
-/** One case. Scores are `null` when the case does not pair. */
-export interface CaseRow {
-  case_id: string;
-  /** The row of the result that it belongs to. */
-  name: string;
-  family: string;
-  incumbent: number | null;
-  candidate: number | null;
-  difference: number | null;
-  /** Private text, present only as evidence. Each output is of the arm's worst trial. */
-  input?: string | null;
-  expected?: string | null;
-  incumbentOutput?: string | null;
-  candidateOutput?: string | null;
-}
+export type { CaseRow } from "../cases/details.ts";
+export { EVIDENCE_COLUMNS } from "../cases/evidence.ts";
+
+/** A report lists this many cases, so that it opens at once however large the run. */
+export const REPORTED_CASES = 20_000;
+
+/** The characters of evidence that a page can hold. */
+const MOST_TEXT = 100e6;
 
 /** Options for `pairedCases`. */
-export interface PairedCasesOptions extends PairOptions {
-  /** The most cases to list. Default: all. */
+export interface PairedCasesOptions extends PairOptions, CostRules {
+  /**
+   * The most cases to list. A list with a limit also ends where its evidence would pass 100 million
+   * characters. Default: all.
+   */
   limit?: number;
-  /** Include inputs, expected answers and outputs. Default: false. */
+  /** Include inputs, expected answers, outputs, transcripts and reasons. Default: false. */
   evidence?: boolean;
+}
+
+/** The cases compared, listed or not. A receipt gives only their number. */
+export interface CaseCounts {
+  cases: number;
+  lost?: number;
+  won?: number;
+  /** Those on which a trial of either system has a status other than `ok`. */
+  withFailedCall?: number;
 }
 
 /** The cases behind a comparison. */
 export interface CasesResult
-  extends
-    Result<"cases", PairSettings & { evidence: boolean }, RowCounts & { cases: number }, CaseRow> {
+  extends Result<"cases", PairSettings & { evidence: boolean }, RowCounts & CaseCounts, CaseRow> {
+  /** Each case's slices and trials, packed for the case explorer. A receipt has none. */
+  details?: CaseDetails;
   /** They come from a receipt, which lists them all and holds no private text. */
   isFromReceipt?: boolean;
 }
 
 /**
- * Each case's mean score in both arms: largest losses first, cases that do not pair last.
+ * Each case's mean score in both arms. The largest losses come first, and the candidate's failed
+ * calls with them; then other failed calls and cases that do not pair, wins, and the unchanged.
  *
  * ```ts
  * import { pairedCases, readTrials } from "@parity-kit/parity";
@@ -63,27 +75,28 @@ export function pairedCases(trials: Table, options: PairedCasesOptions = {}): Ca
   options = checkOptions("pairedCases", options, ANALYSIS_OPTIONS);
   const { pairs, settings } = pairTrials(trials, options);
   const { limit = Infinity, evidence = false } = options;
-  const cases = worstCases(pairs, limit);
+  let cases = firstCases(pairs, limit, (c) => listingRank(pairs, c));
+  if (evidence && limit < Infinity) {
+    cases = cases.slice(0, casesWithin(pairs.scored.frame, listTrials(pairs, cases), MOST_TEXT));
+  }
+  const listed = listTrials(pairs, cases);
   const rows = cases.map((c) => caseRow(pairs, c));
-  if (evidence) addEvidence(pairs, cases, rows);
-  const all = pairs.groups.reduce((total, group) => total + group.cases.length, 0);
+  const details = packDetails(pairs, cases, listed, options);
+  if (evidence) addEvidence({ rows, details }, pairs.scored, listed);
   return {
     kind: "cases",
     settings: { ...settings, evidence },
-    denominators: { ...rowCounts(pairs.scored), cases: all },
+    denominators: { ...rowCounts(pairs.scored), ...countCases(pairs) },
     rows,
+    details,
     ...warned(),
   };
 }
 
-/** The `limit` cases on which the candidate does worst, in linear time when `limit` is small. */
-export function worstCases({ scored, difference, groups }: Pairs, limit: number): number[] {
-  const rank = (c: number): number =>
-    Number.isNaN(difference[c]) ? 2e12 : Math.round(difference[c] * 1e12);
-  const order = (a: number, b: number): number =>
-    rank(a) - rank(b) || byText(caseId(scored, a), caseId(scored, b));
-  const ofEach = groups.flatMap(({ cases }) => smallest(cases, limit, order));
-  return smallest(ofEach, limit, order);
+/** The `limit` cases with the lowest differences; those that do not pair come last. */
+export function worstCases(pairs: Pairs, limit: number): number[] {
+  const { difference } = pairs;
+  return firstCases(pairs, limit, (c) => Number.isNaN(difference[c]) ? 2 : difference[c]);
 }
 
 /** One case of the pairs as a row. */
@@ -100,28 +113,42 @@ export function caseRow(pairs: Pairs, c: number): CaseRow {
   };
 }
 
-function addEvidence({ scored, systems }: Pairs, cases: number[], rows: CaseRow[]): void {
-  const { frame, quality, layout } = scored;
-  const worstRows = (system: string): Int32Array => {
-    const worst = new Int32Array(layout.cases.count).fill(-1);
-    for (const row of systemRows(scored, system)) {
-      const c = layout.cases.codes[layout.variants.codes[row]];
-      if (worst[c] < 0 || quality[row] < quality[worst[c]] || Number.isNaN(quality[worst[c]])) {
-        worst[c] = row;
-      }
+/** The first `limit` cases by rank and then id, in linear time when `limit` is small. */
+function firstCases(pairs: Pairs, limit: number, rank: (c: number) => number): number[] {
+  const { scored, groups } = pairs;
+  const ranks = new Float64Array(pairs.difference.length);
+  for (const { cases } of groups) for (const c of cases) ranks[c] = Math.round(rank(c) / TIE);
+  const order = (a: number, b: number): number =>
+    ranks[a] - ranks[b] || byText(caseId(scored, a), caseId(scored, b));
+  const ofEach = groups.flatMap(({ cases }) => smallest(cases, limit, order));
+  return smallest(ofEach, limit, order);
+}
+
+/** Losses are below 0, by their size. A call that the candidate failed counts as scoring nothing. */
+function listingRank(pairs: Pairs, c: number): number {
+  const difference = pairs.difference[c];
+  if (hasFailedCall(pairs.candidate, c)) {
+    return Math.min(pairs.worstDifference[c], difference || 0, 0);
+  }
+  if (difference < -TIE) return difference;
+  if (hasFailedCall(pairs.incumbent, c)) return 1;
+  if (Number.isNaN(difference)) return 2;
+  return difference > TIE ? 4 - difference : 5;
+}
+
+function hasFailedCall({ attempted, scored, outputFailures }: ArmCases, c: number): boolean {
+  return scored[c] < attempted[c] || outputFailures[c] > 0;
+}
+
+function countCases({ groups, difference, incumbent, candidate }: Pairs): Required<CaseCounts> {
+  const counts = { cases: 0, lost: 0, won: 0, withFailedCall: 0 };
+  for (const { cases } of groups) {
+    counts.cases += cases.length;
+    for (const c of cases) {
+      if (difference[c] < -TIE) counts.lost++;
+      if (difference[c] > TIE) counts.won++;
+      if (hasFailedCall(incumbent, c) || hasFailedCall(candidate, c)) counts.withFailedCall++;
     }
-    return worst;
-  };
-  const incumbent = worstRows(systems.incumbent);
-  const candidate = worstRows(systems.candidate);
-  const text = (name: string, row: number): string | null =>
-    row < 0 ? null : labelColumn(frame, name)?.at(row) as string ?? null;
-  cases.forEach((c, i) =>
-    Object.assign(rows[i], {
-      input: text("input", candidate[c]) ?? text("input", incumbent[c]),
-      expected: text("expected", candidate[c]) ?? text("expected", incumbent[c]),
-      incumbentOutput: text("output", incumbent[c]),
-      candidateOutput: text("output", candidate[c]),
-    })
-  );
+  }
+  return counts;
 }

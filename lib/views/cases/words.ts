@@ -1,50 +1,50 @@
+import { caseOutcome } from "../../analysis/cases/shown_pair.ts";
 import type { CaseRow, CasesResult } from "../../analysis/compare/case_rows.ts";
 import type { PairSettings } from "../../analysis/settings.ts";
-import { count, integer } from "../../core/format.ts";
+import { count, integer, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { difference, rowHeader, score } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
+import { hasFailedCall, hasText, listCases } from "./listing.ts";
 
-const LONGEST_EVIDENCE = 2000;
+/** The table is for a terminal, and for a page until its script runs. */
+const TABLED_CASES = 25;
 
 /** The list of cases in words. */
-export function wordCases({ rows, settings, denominators, isFromReceipt }: CasesResult): Wording {
-  const isCut = rows.length < denominators.cases;
+export function wordCases(result: CasesResult): Wording {
+  const { rows, settings, denominators: { cases, lost, won, withFailedCall } } = result;
+  const isCut = rows.length < cases;
+  const caption = rows.length > TABLED_CASES
+    ? `Mean score of the first ${TABLED_CASES} cases`
+    : "Mean score per case";
+  const outcomes = isCut && lost === undefined
+    ? `${integer(rows.length)} of ${count(cases, "case")} are listed, largest losses first.`
+    : `The candidate lost ${integer(lost ?? listed(result, "lost"))} of ${count(cases, "case")}, ` +
+      `and won ${integer(won ?? listed(result, "won"))}.`;
   return {
     title: "Cases",
-    headline: isCut
-      ? `The ${integer(rows.length)} cases on which the candidate does worst, of ` +
-        `${integer(denominators.cases)}.`
-      : `All ${count(rows.length, "case")}, largest losses first.`,
+    headline: sentences(outcomes, withFailedCall && `A call failed on ${integer(withFailedCall)}.`)
+      .join(" "),
     tone: "plain",
-    findings: [],
-    tables: caseTable("Mean score per case", rows, settings),
-    notes: isFromReceipt
+    findings: sentences(isCut && lost !== undefined && whatIsListed(result)),
+    tables: caseTable(caption, rows.slice(0, TABLED_CASES), settings),
+    notes: result.isFromReceipt
       ? ["The receipt has every case's scores and exclusions, and no private text."]
       : sentences(
         isCut && "For every case, write the report as CSV: parity report FILE --out cases.csv.",
-        settings.evidence
-          ? "This holds private text. Each output is that of the arm's worst trial."
-          : `Inputs and outputs are private, and appear only with ${option("evidence")}.`,
+        privacyNote(result),
       ),
     method: [],
   };
 }
 
-/** A table of cases, with whatever evidence they carry. */
+/** A table of cases and their mean scores. */
 export function caseTable(
   caption: string,
   rows: readonly CaseRow[],
   settings: PairSettings,
   options: Pick<TableView, "isDetail"> = {},
 ): TableView[] {
-  const evidence = (
-    key: "input" | "expected" | `${"incumbent" | "candidate"}Output`,
-  ): false | ((row: CaseRow) => string) =>
-    rows.some((row) => row[key]) && ((row) => {
-      const text = row[key] ?? "";
-      return text.length > LONGEST_EVIDENCE ? `${text.slice(0, LONGEST_EVIDENCE)}…` : text;
-    });
   return tableView(caption, rows, {
     Case: (row) => row.case_id,
     [rowHeader(settings.by)]: (row) => row.name,
@@ -52,9 +52,33 @@ export function caseTable(
     Incumbent: (row) => score(row.incumbent, settings),
     Candidate: (row) => score(row.candidate, settings),
     Difference: (row) => difference(row.difference, settings),
-    Input: evidence("input"),
-    Expected: evidence("expected"),
-    "Incumbent's output": evidence("incumbentOutput"),
-    "Candidate's output": evidence("candidateOutput"),
   }, options);
+}
+
+function listed({ rows, settings }: CasesResult, outcome: "lost" | "won"): number {
+  return rows.filter((row) => caseOutcome(row, settings) === outcome).length;
+}
+
+/** How much of each kind of case a shortened list holds. */
+function whatIsListed(result: CasesResult): string {
+  const { lost, won, withFailedCall } = result.denominators;
+  const share = (shown: number, all: number | undefined, kind: string): string | false => {
+    const part = shown === all ? "all" : shown === 0 ? "none of the" : `${integer(shown)} of the`;
+    return Boolean(all) && `${part} ${integer(all!)} ${kind}`;
+  };
+  const failed = listCases(result).filter((item) => hasFailedCall(result, item)).length;
+  const shares = sentences(
+    share(listed(result, "lost"), lost, "lost"),
+    share(failed, withFailedCall, "with a failed call"),
+    share(listed(result, "won"), won, "won"),
+  );
+  const list = `The list stops at ${count(result.rows.length, "case")}.`;
+  return shares.length > 0 ? `${list} It has ${series(shares)}.` : list;
+}
+
+function privacyNote(result: CasesResult): string {
+  if (hasText(result)) return "This holds private text.";
+  return result.settings.evidence
+    ? "These cases have no input, expected answer, output, transcript or reason to show."
+    : `Inputs and outputs are private, and appear only with ${option("evidence")}.`;
 }

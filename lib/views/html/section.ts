@@ -38,7 +38,7 @@ export function listHtml(items: readonly string[], kind: string): Html | false {
     html`<ul class="${kind}">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
 }
 
-/** A table that scrolls sideways on a phone, and turns pages when it is long. */
+/** A table that scrolls sideways past its names on a phone, and turns pages when it is long. */
 export function tableHtml(table: TableView): Html {
   const rows = table.rows.slice(0, MOST_ROWS);
   const isNumeric = numericColumns({ ...table, rows });
@@ -60,9 +60,15 @@ export function tableHtml(table: TableView): Html {
   const header = table.header.map((name, i) =>
     html`<th scope="col" class="${isNumeric[i] ? "n" : ""}">${name}</th>`
   );
+  const names = nameColumns(rows, isNumeric);
+  const nameWidth = Math.max(
+    ...[table.header, ...rows].map((row) => cellText(row[names - 1]).length),
+  );
   const grid = html`
     <div class="scroll" tabindex="0" role="group" aria-label="${table.caption}">
-      <table><thead><tr>${header}</tr></thead>${pages}</table>
+      <table class="${names === 2 && "two-names"}" style="--name-width: ${nameWidth + 2}ch">
+        <thead><tr>${header}</tr></thead>${pages}
+      </table>
     </div>
   `;
   const beyond = table.rows.length - rows.length;
@@ -80,4 +86,10 @@ export function tableHtml(table: TableView): Html {
   return table.isDetail
     ? html`<details><summary>${table.caption}</summary>${body}</details>`
     : html`<div class="table"><h3>${table.caption}</h3>${body}</div>`;
+}
+
+/** How many columns name a row: two where the first repeats, as a bank does for each system. */
+function nameColumns(rows: readonly CellView[][], isNumeric: readonly boolean[]): 1 | 2 {
+  const isRepeated = new Set(rows.map(([name]) => cellText(name))).size < rows.length;
+  return isRepeated && isNumeric.length > 2 && !isNumeric[1] ? 2 : 1;
 }

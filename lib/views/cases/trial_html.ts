@@ -1,0 +1,98 @@
+import type { CaseTrial } from "../../analysis/cases/details.ts";
+import type { ShownPair } from "../../analysis/cases/shown_pair.ts";
+import type { PairSettings } from "../../analysis/settings.ts";
+import { dollars } from "../../core/format.ts";
+import type { Tone } from "../../results/report.ts";
+import { ARMS } from "../../trials/pairing/arms.ts";
+import { textHtml } from "../answers/answer_html.ts";
+import { type Html, html } from "../html/markup.ts";
+import { isRate, score } from "../scores.ts";
+import { cellText, sentences } from "../wording.ts";
+
+/** A status in words: `rate limit`. */
+export function statusText({ status }: CaseTrial): string {
+  return status.replaceAll("_", " ");
+}
+
+/** A trial's score, its status if the call failed, and its cost if any trial has one. */
+export function resultHtml(trial: CaseTrial, settings: PairSettings, hasCosts: boolean): Html {
+  const { range: [low, high], lowerIsBetter } = settings;
+  const isBest = trial.score === (lowerIsBetter ? low : high);
+  const isWorst = trial.score === (lowerIsBetter ? high : low);
+  const tone: Tone = trial.score === null ? "open" : isBest ? "good" : isWorst ? "bad" : "plain";
+  const scored = isRate(settings) && tone !== "plain"
+    ? isBest ? "pass" : "fail"
+    : score(trial.score, settings);
+  const text = trial.score === null
+    ? `${statusText(trial)}, left out`
+    : sentences(scored, trial.status !== "ok" && statusText(trial)).join(", ");
+  const cost = trial.cost === null ? "cost unknown" : dollars(trial.cost);
+  return html`
+    <b class="result ${tone}">${cellText({ text, tone })}</b>
+    ${hasCosts && html`<span class="muted">${cost}</span>`}
+  `;
+}
+
+/** Each check's result with its reason, the grader's reason for the score, and the tools called. */
+export function gradingHtml({ checks, reason, tools }: CaseTrial): Html {
+  const items = checks.map(({ name, passed, reason }) => {
+    const tone: Tone = passed === null ? "plain" : passed ? "good" : "bad";
+    const word = passed !== null &&
+      html`<span class="muted">${passed ? "passed" : "failed"}</span>`;
+    return html`
+      <li>
+        <b class="result ${tone}">${cellText({ text: name, tone })}</b> ${word}
+        ${reason !== null && textHtml(reason)}
+      </li>
+    `;
+  });
+  return html`
+    ${items.length > 0 && html`
+      <p class="label">Checks</p>
+      <ul class="checks">${items}</ul>
+    `}
+    ${reason !== null && html`<p class="label">Grader's reason</p>${textHtml(reason)}`}
+    ${tools !== null && html`
+      <p class="label">Tools called</p>
+      <p>${tools}</p>
+    `}
+  `;
+}
+
+/** Every wording and repeat of a case. Each is a button that shows it, where scripts run. */
+export function trialGrid(
+  trials: readonly CaseTrial[],
+  pair: ShownPair,
+  { settings, hasCosts, isLive }: { settings: PairSettings; hasCosts: boolean; isLive: boolean },
+): Html {
+  const trialHtml = (trial: CaseTrial): Html => {
+    const failed = trial.checks.filter(({ passed }) => passed === false).map(({ name }) => name);
+    const body = html`
+      ${trial.repeat !== null && html`<span class="muted">#${trial.repeat}</span>`}
+      ${resultHtml(trial, settings, hasCosts)}
+      ${failed.length > 0 && html`<span class="failed">failed ${failed.join(", ")}</span>`}
+    `;
+    const isShown = pair[trial.arm] === trial;
+    return isLive
+      ? html`
+        <button type="button" class="trial" name="trial" value="${trials.indexOf(trial)}"
+          aria-pressed="${String(isShown)}">${body}</button>
+      `
+      : html`<span class="trial ${isShown && "shown"}">${body}</span>`;
+  };
+  const rows = [...Map.groupBy(trials, ({ wording }) => wording)].map(([wording, ofWording]) => {
+    const cells = ARMS.map((arm) => {
+      const own = ofWording.filter((trial) => trial.arm === arm);
+      return html`
+        <div class="repeats" role="group" aria-label="${settings[arm]}">
+          ${own.length > 0 ? own.map(trialHtml) : html`<span class="muted">Not run</span>`}
+        </div>
+      `;
+    });
+    return html`${wording !== null && html`<p class="wording">Wording ${wording}</p>`}${cells}`;
+  });
+  return html`
+    <p class="label">Every trial</p>
+    <div class="trials">${ARMS.map((arm) => html`<b>${settings[arm]}</b>`)}${rows}</div>
+  `;
+}
