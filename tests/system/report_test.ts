@@ -75,25 +75,27 @@ Deno.test("each slider moves the number and the curve, to what the library gives
   deepEqual(faults, []);
 });
 
-Deno.test("cases turn pages, exports download, and hostile text runs nothing", async () => {
+Deno.test("tables turn pages, exports download, and hostile text runs nothing", async () => {
   const hostile = '</script><img src=x onerror="document.title=1">';
   const rows = pairedRows(
     Array.from({ length: 60 }, (_, i) => [1, i % 2]),
-    (i) => ({ bank: hostile, case_id: `=${i}${hostile}` }),
+    (i) => ({ bank: `${i}${hostile}`, case_id: `=${i}${hostile}` }),
   );
   await using dir = await folder({ "report.html": renderReport(trialsFrom(rows)) });
   await using browser = await launchChromium();
   const { page, faults } = await open(browser, dir.path("report.html"));
-  const visible = () => page.locator("#cases tbody tr:visible").count();
+  const table = page.locator("[data-pages]").first();
+  await page.evaluate("document.querySelectorAll('details').forEach((one) => one.open = true)");
+  const visible = () => table.locator("tbody tr:visible").count();
   equal(await visible(), 25);
-  for (const _ of [1, 2]) await page.click("#cases button:text('Next')");
+  for (const _ of [1, 2]) await table.getByText("Next").click();
   equal(await visible(), 10);
   const download = async (selector) => {
     const [file] = await Promise.all([page.waitForEvent("download"), page.click(selector)]);
     return Deno.readTextFile(await file.path());
   };
-  near(JSON.parse(await download("[data-json-export]")).results[0].rows[0].difference, -0.5);
-  has(await download("#cases .export"), "\"'=0</script>", ",-1");
+  near(JSON.parse(await download("[data-json-export]")).results[0].rows[0].difference, -1);
+  has(await download("#cases [data-part=csv]"), "\"'=0</script>", ",-1");
   deepEqual([await page.locator("img[src=x]").count(), faults], [0, []]);
 });
 

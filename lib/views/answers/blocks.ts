@@ -13,14 +13,14 @@ const CODE_LINE_END = /[{};:(>]\r?$/m;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 const DEEPEST_INDENT = 20;
 
-/** A text as prose and code. JSON is indented; everything else keeps every character. */
+/** A text as prose and code. JSON is indented; any other text loses only blank lines at its edges. */
 export function textBlocks(text: string): Block[] {
   const json = indentedJson(text);
   if (json !== null) return [{ text: json, isCode: true }];
   const blocks: Block[] = [];
   let end = 0;
   const addUnfenced = (upTo: number): void => {
-    const between = text.slice(end, upTo).replace(/^\r?\n/, "");
+    const between = text.slice(end, upTo).replace(/^[\r\n]+/, "").trimEnd();
     if (between.trim() === "") return;
     const isCode = INDENTED_LINE.test(between) && CODE_LINE_END.test(between);
     blocks.push({ text: between, isCode });

@@ -51,7 +51,7 @@ export function caseLine(listing: Listing, item: ListedCase): Html {
   const about = sentences(
     ...failures,
     isFlaky(listing, item) && "flaky",
-    row.input?.slice(0, 120) ?? (settings.by !== "none" && row.name),
+    row.input?.slice(0, 120) ?? item.group,
   );
   const scores = row.difference !== null &&
     `${score(row.incumbent, settings)} → ${score(row.candidate, settings)}`;
@@ -101,9 +101,12 @@ function scoreSentences(listing: Listing, item: ListedCase): string[] {
   );
 }
 
-function labelsHtml({ settings, details }: Listing, { row, place }: ListedCase): Html | false {
+function labelsHtml(
+  { settings, details }: Listing,
+  { row, place, group }: ListedCase,
+): Html | false {
   const labels = [
-    { name: settings.by, label: settings.by === "none" ? null : row.name },
+    { name: settings.by, label: group },
     { name: "family", label: row.family === row.case_id ? null : row.family },
     ...(details?.slices ?? []).map(({ name, labels }) => ({ name, label: unpack(labels, place) })),
   ].filter(({ label }) => label !== null);

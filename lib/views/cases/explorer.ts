@@ -12,7 +12,7 @@ export function caseExplorer(result: CasesResult, medium: Medium = "notebook"): 
   const { rows, settings, details } = result;
   if (rows.length === 0) return [];
   const listing: Listing = { rows, settings, details };
-  const first = details ? listCases({ ...listing, rows: rows.slice(0, DRAWN_CASES) }) : [];
+  const first = details ? listCases(listing).slice(0, DRAWN_CASES) : [];
   const data = medium === "notebook" ? attributeJson(listing) : "";
   return [html`
     <div class="cases ${hasText(listing) && "with-text"}" ${raw(`data-cases='${data}'`)}

@@ -19,15 +19,19 @@ export type Listing = Pick<CasesResult, "rows" | "settings" | "details">;
 export interface ListedCase extends TrialSpan {
   place: number;
   row: CaseRow;
+  /** Its bank or other group, unless all cases have the same. */
+  group: string | null;
   outcome: CaseOutcome;
 }
 
 /** Every case of a listing, in order. */
 export function listCases({ rows, settings, details }: Listing): ListedCase[] {
   const spans = details && trialSpans(details, rows.length);
+  const isGrouped = rows.some(({ name }) => name !== rows[0].name);
   return rows.map((row, place) => ({
     place,
     row,
+    group: isGrouped ? row.name : null,
     outcome: caseOutcome(row, settings),
     start: spans?.[place].start ?? 0,
     end: spans?.[place].end ?? 0,

@@ -1,7 +1,7 @@
 import type { CaseTrial } from "../../analysis/cases/details.ts";
 import type { ShownPair } from "../../analysis/cases/shown_pair.ts";
 import type { PairSettings } from "../../analysis/settings.ts";
-import { dollars } from "../../core/format.ts";
+import { dollars, series } from "../../core/format.ts";
 import type { Tone } from "../../results/report.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import { textHtml } from "../answers/answer_html.ts";
@@ -14,7 +14,7 @@ export function statusText({ status }: CaseTrial): string {
   return status.replaceAll("_", " ");
 }
 
-/** A trial's score, its status if the call failed, and its cost if any trial has one. */
+/** A trial's score, its status if the call failed, its cost, and the checks that it failed. */
 export function resultHtml(trial: CaseTrial, settings: PairSettings, hasCosts: boolean): Html {
   const { range: [low, high], lowerIsBetter } = settings;
   const isBest = trial.score === (lowerIsBetter ? low : high);
@@ -27,9 +27,11 @@ export function resultHtml(trial: CaseTrial, settings: PairSettings, hasCosts: b
     ? `${statusText(trial)}, left out`
     : sentences(scored, trial.status !== "ok" && statusText(trial)).join(", ");
   const cost = trial.cost === null ? "cost unknown" : dollars(trial.cost);
+  const failed = trial.checks.filter(({ passed }) => passed === false).map(({ name }) => name);
   return html`
     <b class="result ${tone}">${cellText({ text, tone })}</b>
-    ${hasCosts && html`<span class="muted">${cost}</span>`}
+    ${hasCosts && html`<span class="cost muted">${cost}</span>`}
+    ${failed.length > 0 && html`<span class="failed">failed ${series(failed, 3)}</span>`}
   `;
 }
 
@@ -66,11 +68,9 @@ export function trialGrid(
   { settings, hasCosts, isLive }: { settings: PairSettings; hasCosts: boolean; isLive: boolean },
 ): Html {
   const trialHtml = (trial: CaseTrial): Html => {
-    const failed = trial.checks.filter(({ passed }) => passed === false).map(({ name }) => name);
     const body = html`
       ${trial.repeat !== null && html`<span class="muted">#${trial.repeat}</span>`}
       ${resultHtml(trial, settings, hasCosts)}
-      ${failed.length > 0 && html`<span class="failed">failed ${failed.join(", ")}</span>`}
     `;
     const isShown = pair[trial.arm] === trial;
     return isLive

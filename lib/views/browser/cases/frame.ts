@@ -31,7 +31,7 @@ export function frameHtml({ outcomes, menus, hasText, isReport }: Controls): Htm
     <div class="filters">
       <input type="search" aria-label="Search cases" placeholder="${hint}" autocomplete="off">
       <div role="group" aria-label="How the case went">${chips}</div>
-      ${selects}
+      ${selects.length > 0 && html`<div class="menus">${selects}</div>`}
     </div>
     <div class="panes">
       <div class="list">
