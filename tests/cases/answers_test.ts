@@ -37,24 +37,24 @@ Deno.test("JSON is laid out as JSON.stringify does, with numbers and keys as the
   );
 });
 
-Deno.test("a list of messages is shown as turns, in the kit's shape or a provider's", () => {
-  const call = { name: "lookup", arguments: '{"id":7}' };
-  const shapes = [
-    [{ role: "user", content: "Hi" }, { role: "assistant", content: "", tool_calls: [call] }],
-    [
-      { role: "user", content: [{ type: "text", text: "Hi" }] },
-      { role: "assistant", content: null, tool_calls: [{ type: "function", function: call }] },
-    ],
+Deno.test("a list of messages is shown as turns, and other JSON as JSON", () => {
+  const turns = [
+    { role: "user", content: "Hi" },
+    { role: "assistant", content: "", tool_calls: [{ name: "lookup", arguments: '{"id":7}' }] },
+    { role: "tool", name: "lookup", content: "No" },
   ];
-  for (const turns of shapes) {
-    const markup = textHtml(
-      JSON.stringify([...turns, { role: "tool", name: "lookup", content: "No" }]),
-    );
-    deepEqual(texts(markup, "p, pre"), [
-      ...["User", "Hi", "Assistant", "Calls lookup", '{\n  "id": 7\n}', "Tool: lookup", "No"],
-    ]);
-  }
-  for (const other of ["[]", "[null]", '[{"role":"admin","name":"Ann"}]']) {
+  deepEqual(
+    texts(textHtml(JSON.stringify(turns)), "p, pre"),
+    ["User", "Hi", "Assistant", "Calls lookup", '{\n  "id": 7\n}', "Tool: lookup", "No"],
+  );
+  for (
+    const other of [
+      "[]",
+      "[null]",
+      '[{"role":"admin","name":"Ann"}]',
+      JSON.stringify({ messages: turns, done: true }),
+    ]
+  ) {
     deepEqual(texts(textHtml(other), ".turn"), []);
   }
 });

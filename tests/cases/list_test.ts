@@ -50,7 +50,8 @@ Deno.test("the headline counts the losses, and a shortened list says what it has
   const said = (limit) => word(casesOf(rows, { limit }));
   equal(
     said(1000).headline,
-    "The candidate lost 147 of 2,000 cases, and won 40. A call failed on 13.",
+    "candidate lost 147 of 2,000 cases, and won 40. It had a failed call on 13, and " +
+      "incumbent on none.",
   );
   has(said(1000).findings, "1,000 cases", "all 147 lost, all 13 with a failed call and all 40 won");
   has(said(165).findings, "5 of the 40 won");
@@ -196,6 +197,15 @@ Deno.test("flaky means that repeats of one wording differ, not that wordings or 
   equal(isFlaky(...en, ["de", "incumbent", 0], ["de", "candidate", 1]), false);
   equal(isFlaky(...en, ["en", "candidate", null, { status: "timeout" }]), false);
   equal(isFlaky(...en, ["en", "candidate", 1]), true);
+});
+
+Deno.test("a refusal is a bad output that scores the bottom, and no failed call", () => {
+  const result = casesOf(
+    oneCase(["en", "incumbent", 1], ["en", "candidate", 1, { status: "refused" }]),
+  );
+  const passed = outcomeFilters(result).filter(({ test }) => test(listCases(result)[0]));
+  deepEqual(passed.map(({ label }) => label), ["All", "Lost", "Bad output"]);
+  deepEqual([firstTrials(result)[1].score, result.denominators.withFailedCall], [0, 0]);
 });
 
 Deno.test("a check newly fails only where the incumbent always passed it", () => {

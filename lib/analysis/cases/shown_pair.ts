@@ -1,5 +1,6 @@
 import type { Arm, ByArm } from "../../trials/pairing/arms.ts";
-import type { Scale } from "../../trials/scoring/scale.ts";
+import { type Scale, toQualityDifference } from "../../trials/scoring/scale.ts";
+import { TIE } from "../compare/non_inferiority.ts";
 import type { CaseRow, CaseTrial } from "./details.ts";
 
 /** A trial of each arm on one wording; an arm that never tried it has none. */
@@ -8,14 +9,11 @@ export type ShownPair = ByArm<CaseTrial | undefined>;
 /** How a case went for the candidate. */
 export type CaseOutcome = "lost" | "won" | "same" | "unpaired";
 
-/** A smaller share of the range than this is rounding. */
-export const TIE = 1e-12;
-
 /** How a case went for the candidate. */
 export function caseOutcome({ difference }: CaseRow, scale: Scale): CaseOutcome {
   if (difference === null) return "unpaired";
-  if (Math.abs(difference) <= TIE * (scale.range[1] - scale.range[0])) return "same";
-  return difference < 0 === scale.lowerIsBetter ? "won" : "lost";
+  const gain = toQualityDifference(difference, scale);
+  return gain < -TIE ? "lost" : gain > TIE ? "won" : "same";
 }
 
 /**
@@ -31,13 +29,13 @@ export function shownPair(
   const [ahead, behind]: Arm[] = outcome === "won"
     ? ["candidate", "incumbent"]
     : ["incumbent", "candidate"];
-  const [low, high] = scale.range;
+  const worst = scale.range[scale.lowerIsBetter ? 1 : 0];
   const isDecided = outcome === "lost" || outcome === "won";
-  // How far a trial widens the gap, from 0 to 1 if it is scored.
+  // How far a trial widens the gap, from 0 to 1 if it is scored. A missing one outweighs all else.
   const weight = (trial: CaseTrial | undefined): number => {
     if (!trial) return -8;
     if (trial.score === null) return isDecided || trial.arm === ahead ? -2 : 2;
-    const quality = (scale.lowerIsBetter ? high - trial.score : trial.score - low) / (high - low);
+    const quality = toQualityDifference(trial.score - worst, scale);
     return trial.arm === ahead ? quality : 1 - quality;
   };
   const pairs = [...Map.groupBy(trials, ({ wording }) => wording).values()].map((ofWording) => {

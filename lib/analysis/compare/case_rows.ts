@@ -11,7 +11,6 @@ import type { CaseDetails, CaseRow } from "../cases/details.ts";
 import { addEvidence, casesWithin } from "../cases/evidence.ts";
 import { listTrials } from "../cases/listed_trials.ts";
 import { packDetails } from "../cases/pack_details.ts";
-import { TIE } from "../cases/shown_pair.ts";
 import {
   ANALYSIS_OPTIONS,
   type PairOptions,
@@ -20,6 +19,7 @@ import {
   type RowCounts,
   rowCounts,
 } from "../settings.ts";
+import { TIE } from "./non_inferiority.ts";
 
 export type { CaseRow } from "../cases/details.ts";
 export { EVIDENCE_COLUMNS } from "../cases/evidence.ts";
@@ -46,8 +46,10 @@ export interface CaseCounts {
   cases: number;
   lost?: number;
   won?: number;
-  /** Those on which a trial of either system has a status other than `ok`. */
+  /** Those on which a call failed and was left out: of either system, and of each. */
   withFailedCall?: number;
+  incumbentFailed?: number;
+  candidateFailed?: number;
 }
 
 /** The cases behind a comparison. */
@@ -136,17 +138,26 @@ function listingRank(pairs: Pairs, c: number): number {
   return difference > TIE ? 4 - difference : 5;
 }
 
-function hasFailedCall({ attempted, scored, outputFailures }: ArmCases, c: number): boolean {
-  return scored[c] < attempted[c] || outputFailures[c] > 0;
+function hasFailedCall({ attempted, scored }: ArmCases, c: number): boolean {
+  return scored[c] < attempted[c];
 }
 
 function countCases({ groups, difference, incumbent, candidate }: Pairs): Required<CaseCounts> {
-  const counts = { cases: 0, lost: 0, won: 0, withFailedCall: 0 };
+  const counts = {
+    cases: 0,
+    lost: 0,
+    won: 0,
+    withFailedCall: 0,
+    incumbentFailed: 0,
+    candidateFailed: 0,
+  };
   for (const { cases } of groups) {
     counts.cases += cases.length;
     for (const c of cases) {
       if (difference[c] < -TIE) counts.lost++;
       if (difference[c] > TIE) counts.won++;
+      if (hasFailedCall(incumbent, c)) counts.incumbentFailed++;
+      if (hasFailedCall(candidate, c)) counts.candidateFailed++;
       if (hasFailedCall(incumbent, c) || hasFailedCall(candidate, c)) counts.withFailedCall++;
     }
   }

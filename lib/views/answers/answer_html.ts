@@ -10,7 +10,7 @@ import { type Passage, textPassages } from "./turns.ts";
 export interface Compared {
   before: Html;
   after: Html;
-  /** `unrelated`: they differ too much to mark. `unmarked`: no comparison was asked for. */
+  /** `unrelated`: they differ too much to mark. `unmarked`: they differ, and nothing is marked. */
   likeness: "same" | "marked" | "spacing" | "unrelated" | "unmarked";
 }
 
@@ -26,11 +26,17 @@ export function comparedHtml(before: string, after: string, isMarked = true): Co
   const needsDiff = isMarked && before !== after;
   const changes = needsDiff ? findChanges(plainText(old), plainText(now)) : null;
   const { removed = [], added = [] } = changes ?? {};
-  const found = !changes ? "unrelated" : removed.length + added.length > 0 ? "marked" : "spacing";
+  const unspaced = (text: string): string => text.replace(/\s+/g, "");
+  const likeness = (): Compared["likeness"] => {
+    if (before === after) return "same";
+    if (removed.length + added.length > 0) return "marked";
+    if (unspaced(before) === unspaced(after)) return "spacing";
+    return needsDiff && !changes ? "unrelated" : "unmarked";
+  };
   return {
     before: passagesHtml(old, removed, "del"),
     after: passagesHtml(now, added, "ins"),
-    likeness: before === after ? "same" : isMarked ? found : "unmarked",
+    likeness: likeness(),
   };
 }
 

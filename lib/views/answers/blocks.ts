@@ -39,7 +39,7 @@ export function textBlocks(text: string): Block[] {
  * tokens, because parsing would round long numbers, reorder keys and drop repeated ones.
  */
 function indentedJson(text: string): string | null {
-  if (!/^\s*[{[]/.test(text) || parseJson(text) === undefined) return null;
+  if (!/^\s*[{[]/.test(text) || !isJson(text)) return null;
   let depth = 0;
   const newLine = (): string => "\n" + "  ".repeat(Math.min(depth, DEEPEST_INDENT));
   return text.match(JSON_TOKEN)!.map((token) => {
@@ -52,11 +52,11 @@ function indentedJson(text: string): string | null {
   }).join("");
 }
 
-/** The value of JSON text; `undefined` for any other text. */
-export function parseJson(text: string): unknown {
+function isJson(text: string): boolean {
   try {
-    return JSON.parse(text);
+    JSON.parse(text);
+    return true;
   } catch {
-    return undefined;
+    return false;
   }
 }

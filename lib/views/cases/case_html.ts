@@ -35,7 +35,7 @@ const OUTCOMES: Record<CaseOutcome, { text: string; tone: Tone }> = {
 
 const LIKENESS: Partial<Record<Compared["likeness"], string>> = {
   same: "The two are the same.",
-  spacing: "The two differ only in spacing or layout.",
+  spacing: "The two differ only in spacing.",
   unrelated: "The two differ too much to mark the changes.",
 };
 
@@ -94,7 +94,7 @@ function scoreSentences(listing: Listing, item: ListedCase): string[] {
   const { settings } = listing;
   return sentences(
     change === null
-      ? "No wording has a score from both systems."
+      ? "It has no pair of scores to compare."
       : `${settings.incumbent} scores ${score(incumbent, settings)}, and ${settings.candidate} ` +
         `${score(candidate, settings)}: ${difference(change, settings)}.`,
     isFlaky(listing, item) && "It is flaky: one system's repeats of one wording score differently.",

@@ -3,6 +3,7 @@ import { capitalized } from "../../core/format.ts";
 import type { Arm } from "../../trials/pairing/arms.ts";
 import { byGroupName } from "../../trials/scoring/groups.ts";
 import {
+  hasBadOutput,
   hasCheckResult,
   hasFailedCall,
   isFlaky,
@@ -31,19 +32,15 @@ export interface Menu {
 /** A menu of more than this is too long to pick from, and search finds its labels. */
 const MOST_CHOICES = 500;
 
-/** How cases went. A listing with no trials cannot tell what is flaky, or why a case has no score. */
+/** How cases went. The explorer offers those that some case passes. */
 export function outcomeFilters(listing: Listing): Filter[] {
-  const { details } = listing;
   return [
     { label: "All", test: () => true },
     { label: "Lost", test: ({ outcome }) => outcome === "lost" },
     { label: "Won", test: ({ outcome }) => outcome === "won" },
-    ...details
-      ? [
-        { label: "Flaky", test: (item: ListedCase) => isFlaky(listing, item) },
-        { label: "Failed call", test: (item: ListedCase) => hasFailedCall(listing, item) },
-      ]
-      : [],
+    { label: "Flaky", test: (item) => isFlaky(listing, item) },
+    { label: "Failed call", test: (item) => hasFailedCall(listing, item) },
+    { label: "Bad output", test: (item) => hasBadOutput(listing, item) },
     { label: "Not paired", test: ({ outcome }) => outcome === "unpaired" },
   ];
 }

@@ -65,9 +65,17 @@ export function someTrial({ start, end }: TrialSpan, test: (t: number) => boolea
   return false;
 }
 
-/** Whether a trial of either system has a status other than `ok`. */
+/** Whether a call of either system failed, and so has no score. */
 export function hasFailedCall({ details }: Listing, item: ListedCase): boolean {
-  return someTrial(item, (t) => unpack(details!.status, t) !== "ok");
+  return someTrial(item, (t) => unpack(details!.score, t) === null);
+}
+
+/** Whether an output of either system was empty, invalid, refused or cut short. */
+export function hasBadOutput({ details }: Listing, item: ListedCase): boolean {
+  return someTrial(
+    item,
+    (t) => unpack(details!.status, t) !== "ok" && unpack(details!.score, t) !== null,
+  );
 }
 
 /** Whether one system's repeats of one wording got different scores. */

@@ -12,19 +12,14 @@ const TABLED_CASES = 25;
 
 /** The list of cases in words. */
 export function wordCases(result: CasesResult): Wording {
-  const { rows, settings, denominators: { cases, lost, won, withFailedCall } } = result;
+  const { rows, settings, denominators: { cases, lost } } = result;
   const isCut = rows.length < cases;
   const caption = rows.length > TABLED_CASES
     ? `Mean score of the first ${TABLED_CASES} cases`
     : "Mean score per case";
-  const outcomes = isCut && lost === undefined
-    ? `${integer(rows.length)} of ${count(cases, "case")} are listed, largest losses first.`
-    : `The candidate lost ${integer(lost ?? listed(result, "lost"))} of ${count(cases, "case")}, ` +
-      `and won ${integer(won ?? listed(result, "won"))}.`;
   return {
     title: "Cases",
-    headline: sentences(outcomes, withFailedCall && `A call failed on ${integer(withFailedCall)}.`)
-      .join(" "),
+    headline: headline(result),
     tone: "plain",
     findings: sentences(isCut && lost !== undefined && whatIsListed(result)),
     tables: caseTable(caption, rows.slice(0, TABLED_CASES), settings),
@@ -53,6 +48,24 @@ export function caseTable(
     Candidate: (row) => score(row.candidate, settings),
     Difference: (row) => difference(row.difference, settings),
   }, options);
+}
+
+/** A receipt does not count its losses, so they are known only if it lists every case. */
+function headline(result: CasesResult): string {
+  const { rows, settings, denominators } = result;
+  const cases = count(denominators.cases, "case");
+  if (rows.length < denominators.cases && denominators.lost === undefined) {
+    return `${integer(rows.length)} of ${cases} are listed, largest losses first.`;
+  }
+  const { lost = listed(result, "lost"), won = listed(result, "won") } = denominators;
+  const { withFailedCall, incumbentFailed, candidateFailed } = denominators;
+  const some = (cases: number | undefined): string => cases ? integer(cases) : "none";
+  return sentences(
+    `${settings.candidate} lost ${some(lost)} of ${cases}, and won ${some(won)}.`,
+    withFailedCall &&
+      `It had a failed call on ${some(candidateFailed)}, and ${settings.incumbent} on ` +
+        `${some(incumbentFailed)}.`,
+  ).join(" ");
 }
 
 function listed({ rows, settings }: CasesResult, outcome: "lost" | "won"): number {

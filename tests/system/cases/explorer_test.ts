@@ -122,7 +122,8 @@ Deno.test("hostile text stays text, in a report, a notebook and print", async ()
     ...{ input: hostile, expected: hostile, output: system + hostile, grader_reason: hostile },
     ...{ [`check.${label}`]: false, [`reason.${label}`]: hostile, tools_called: label },
     transcript: JSON.stringify([
-      { role: hostile, name: hostile, content: hostile, tool_calls: [{ name: hostile }] },
+      { role: "assistant", content: hostile, tool_calls: [{ name: hostile, arguments: hostile }] },
+      { role: "tool", name: hostile, content: hostile },
     ]),
   }));
   const result = pairedCases(trialsFrom(rows), { incumbent: `${label}incumbent`, evidence: true });

@@ -1,3 +1,4 @@
+import type { CaseTrial } from "../../../analysis/cases/details.ts";
 import { shownPair } from "../../../analysis/cases/shown_pair.ts";
 import { integer } from "../../../core/format.ts";
 import type { ReportData } from "../../../results/report.ts";
@@ -19,6 +20,8 @@ import { type Controls, frameHtml } from "./frame.ts";
 import { caseFragment, linkedCase } from "./links.ts";
 
 const PAGE_CASES = 50;
+const ARROW_STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+const LETTER_STEPS: Record<string, number> = { j: 1, k: -1 };
 
 /** Makes the case explorer work. */
 export function wireCases(root: HTMLElement): void {
@@ -47,6 +50,8 @@ class Explorer {
   #open = 0;
   #picked: CaseView["picked"];
   #stopFiltering?: () => void;
+  /** The place of the first case on the drawn page of the list. */
+  #drawnPage?: number;
 
   constructor(root: HTMLElement, listing: Listing) {
     this.#root = root;
@@ -110,13 +115,13 @@ class Explorer {
     if (ctrlKey || metaKey || altKey || isComposing || target.matches("select")) return;
     const isTyping = target === this.#search;
     const isInList = isTyping || target.closest(".list") !== null;
-    if (isInList ? key === "ArrowDown" || (key === "j" && !isTyping) : key === "j") this.#step(1);
-    else if (isInList ? key === "ArrowUp" || (key === "k" && !isTyping) : key === "k") {
-      this.#step(-1);
-    } else if (key === "/" && !isTyping) this.#search.select();
+    const step = (isInList && ARROW_STEPS[key]) || (!isTyping && LETTER_STEPS[key]);
+    if (step) this.#step(step);
     else if (key === "Enter" && isTyping) this.#currentLine()?.focus();
-    else return;
-    if (key === "/") this.#search.focus();
+    else if (key === "/" && !isTyping) {
+      this.#search.focus();
+      this.#search.select();
+    } else return;
     event.preventDefault();
   }
 
@@ -149,6 +154,7 @@ class Explorer {
 
   #show(kept: ListedCase[], open: number): void {
     this.#kept = kept;
+    this.#drawnPage = undefined;
     this.#buttons("outcome").forEach((chip, i) => chip.ariaPressed = String(i === this.#outcome));
     this.#openCase(open);
   }
@@ -164,18 +170,19 @@ class Explorer {
     this.#root.focus({ preventScroll: true });
   }
 
-  /** Opens the next or the previous case, and goes back to its top if the reader had scrolled on. */
   #step(by: number): void {
     if (this.#kept[this.#open + by]) this.#openCase(this.#open + by);
   }
 
+  /** Keeps the focus in the explorer, and goes back to the case's top if the reader scrolled on. */
   #openCase(place: number): void {
     this.#open = place;
     this.#picked = undefined;
     const wasInList = this.#part("list").contains(document.activeElement);
     const hadFocus = this.#root.contains(document.activeElement);
-    this.#drawList();
+    if (this.#drawnPage !== this.#pageStart()) this.#drawList();
     this.#drawCase();
+    this.#markOpenLine();
     if (wasInList) this.#currentLine()?.focus({ preventScroll: true });
     if (!hadFocus) return;
     const { activeElement } = document;
@@ -194,7 +201,7 @@ class Explorer {
     const other = otherArm(arm);
     const shown = this.#buttons("trial").filter(({ ariaPressed }) => ariaPressed === "true")
       .map(({ value }) => trials[Number(value)]);
-    const ofWording = (trial: typeof trials[number]): boolean => trial.wording === wording;
+    const ofWording = (trial: CaseTrial): boolean => trial.wording === wording;
     const beside = shown.find((trial) => trial.arm === other && ofWording(trial)) ??
       shownPair(trials.filter(ofWording), item.outcome, this.#listing.settings)[other];
     this.#picked = { [arm]: place, [other]: beside && trials.indexOf(beside) };
@@ -213,32 +220,35 @@ class Explorer {
   }
 
   #drawList(): void {
-    const start = this.#pageStart();
-    const page = this.#kept.slice(start, start + PAGE_CASES);
-    const lines = page.map((item, i) => {
-      const isOpen = start + i === this.#open;
-      return html`
+    const start = this.#drawnPage = this.#pageStart();
+    const lines = this.#kept.slice(start, start + PAGE_CASES).map((item, i) =>
+      html`
         <li>
-          <button type="button" class="line" name="case" value="${start + i}"
-            aria-current="${String(isOpen)}" tabindex="${isOpen ? 0 : -1}">
+          <button type="button" class="line" name="case" value="${start + i}">
             ${caseLine(this.#listing, item)}
           </button>
         </li>
-      `;
-    });
-    const list = this.#part("list");
-    list.innerHTML = lines.join("");
-    const total = this.#kept.length;
-    this.#part("count").textContent = total === 0
-      ? "No case matches"
-      : `${integer(this.#open + 1)} of ${integer(total)}`;
-    for (
-      const [name, from, size] of [["page", start, PAGE_CASES], ["step", this.#open, 1]] as const
-    ) {
-      for (const button of this.#buttons(name)) {
-        button.disabled = !this.#kept[from + Number(button.value) * size];
-      }
+      `
+    );
+    this.#part("list").innerHTML = lines.join("");
+    for (const button of this.#buttons("page")) {
+      button.disabled = !this.#kept[start + Number(button.value) * PAGE_CASES];
     }
+  }
+
+  #markOpenLine(): void {
+    for (const line of this.#buttons("case")) {
+      const isOpen = Number(line.value) === this.#open;
+      line.ariaCurrent = String(isOpen);
+      line.tabIndex = isOpen ? 0 : -1;
+    }
+    for (const button of this.#buttons("step")) {
+      button.disabled = !this.#kept[this.#open + Number(button.value)];
+    }
+    this.#part("count").textContent = this.#kept.length === 0
+      ? "No case matches"
+      : `${integer(this.#open + 1)} of ${integer(this.#kept.length)}`;
+    const list = this.#part("list");
     // Only the list scrolls: scrollIntoView would move the page too.
     const { offsetTop = 0, offsetHeight = 0 } = this.#currentLine() ?? {};
     const least = offsetTop + offsetHeight - list.clientHeight;
