@@ -199,12 +199,12 @@ Deno.test("flaky means that repeats of one wording differ, not that wordings or 
   equal(isFlaky(...en, ["en", "candidate", 1]), true);
 });
 
-Deno.test("a refusal is a bad output that scores the bottom, and no failed call", () => {
+Deno.test("a refusal is an unusable answer that scores the bottom, and no failed call", () => {
   const result = casesOf(
     oneCase(["en", "incumbent", 1], ["en", "candidate", 1, { status: "refused" }]),
   );
   const passed = outcomeFilters(result).filter(({ test }) => test(listCases(result)[0]));
-  deepEqual(passed.map(({ label }) => label), ["All", "Lost", "Bad output"]);
+  deepEqual(passed.map(({ label }) => label), ["All", "Lost", "Unusable answer"]);
   deepEqual([firstTrials(result)[1].score, result.denominators.withFailedCall], [0, 0]);
 });
 

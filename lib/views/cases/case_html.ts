@@ -14,7 +14,7 @@ import { difference, score } from "../scores.ts";
 import { cellText, sentences } from "../wording.ts";
 import { columnTitle } from "./filters.ts";
 import { isFlaky, type ListedCase, type Listing, trialsOf } from "./listing.ts";
-import { gradingHtml, resultHtml, statusText, trialGrid } from "./trial_html.ts";
+import { gradingHtml, labelHtml, resultHtml, statusText, trialGrid } from "./trial_html.ts";
 
 /** How to draw a case. */
 export interface CaseView {
@@ -75,7 +75,7 @@ export function caseHtml(listing: Listing, item: ListedCase, view: CaseView = {}
     <article class="case">
       <h3><span>${item.row.case_id}</span> ${outcomeHtml(item)}</h3>
       <p>${scoreSentences(listing, item).join(" ")}</p>
-      ${labelsHtml(listing, item)}
+      ${slicesHtml(listing, item)}
       ${hasMore && trialGrid(trials, pair, { settings, hasCosts, isLive })}
       ${askedHtml("Input", askedText(pair, "input"))}
       ${askedHtml("Expected", askedText(pair, "expected"))}
@@ -101,7 +101,7 @@ function scoreSentences(listing: Listing, item: ListedCase): string[] {
   );
 }
 
-function labelsHtml(
+function slicesHtml(
   { settings, details }: Listing,
   { row, place, group }: ListedCase,
 ): Html | false {
@@ -118,7 +118,7 @@ function labelsHtml(
 
 function askedHtml(title: string, text: string | null): Html | false {
   return text !== null && html`
-    <p class="label">${title}</p>
+    ${labelHtml(title)}
     <div class="asked" tabindex="0" role="group" aria-label="${title}">${textHtml(text)}</div>
   `;
 }
@@ -150,14 +150,13 @@ function sidesHtml(
         <div class="said">${trial && (answers[arm] ?? noAnswer)}</div>
         <div class="graded">${trial && gradingHtml(trial)}</div>
         <div class="steps">
-          ${transcripts[arm] && html`<p class="label">Transcript</p>${transcripts[arm]}`}
+          ${transcripts[arm] && html`${labelHtml("Transcript")}${transcripts[arm]}`}
         </div>
       </div>
     `;
   };
   return html`
-    <p class="label">${details!.texts.output ? "Answers" : "Results"} <span>${answers
-      .note}</span></p>
+    ${labelHtml(details!.texts.output ? "Answers" : "Results", answers.note)}
     <div class="sides">${ARMS.map(sideHtml)}</div>
   `;
 }

@@ -3,9 +3,9 @@ import { capitalized } from "../../core/format.ts";
 import type { Arm } from "../../trials/pairing/arms.ts";
 import { byGroupName } from "../../trials/scoring/groups.ts";
 import {
-  hasBadOutput,
   hasCheckResult,
   hasFailedCall,
+  hasUnusableAnswer,
   isFlaky,
   type ListedCase,
   type Listing,
@@ -40,7 +40,7 @@ export function outcomeFilters(listing: Listing): Filter[] {
     { label: "Won", test: ({ outcome }) => outcome === "won" },
     { label: "Flaky", test: (item) => isFlaky(listing, item) },
     { label: "Failed call", test: (item) => hasFailedCall(listing, item) },
-    { label: "Bad output", test: (item) => hasBadOutput(listing, item) },
+    { label: "Unusable answer", test: (item) => hasUnusableAnswer(listing, item) },
     { label: "Not paired", test: ({ outcome }) => outcome === "unpaired" },
   ];
 }

@@ -71,7 +71,7 @@ export function hasFailedCall({ details }: Listing, item: ListedCase): boolean {
 }
 
 /** Whether an output of either system was empty, invalid, refused or cut short. */
-export function hasBadOutput({ details }: Listing, item: ListedCase): boolean {
+export function hasUnusableAnswer({ details }: Listing, item: ListedCase): boolean {
   return someTrial(
     item,
     (t) => unpack(details!.status, t) !== "ok" && unpack(details!.score, t) !== null,

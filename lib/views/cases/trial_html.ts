@@ -50,12 +50,12 @@ export function gradingHtml({ checks, reason, tools }: CaseTrial): Html {
   });
   return html`
     ${items.length > 0 && html`
-      <p class="label">Checks</p>
+      ${labelHtml("Checks")}
       <ul class="checks">${items}</ul>
     `}
-    ${reason !== null && html`<p class="label">Grader's reason</p>${textHtml(reason)}`}
+    ${reason !== null && html`${labelHtml("Grader's reason")}${textHtml(reason)}`}
     ${tools !== null && html`
-      <p class="label">Tools called</p>
+      ${labelHtml("Tools called")}
       <p>${tools}</p>
     `}
   `;
@@ -80,19 +80,22 @@ export function trialGrid(
       `
       : html`<span class="trial ${isShown && "shown"}">${body}</span>`;
   };
-  const rows = [...Map.groupBy(trials, ({ wording }) => wording)].map(([wording, ofWording]) => {
-    const cells = ARMS.map((arm) => {
+  const cells = [...Map.groupBy(trials, ({ wording }) => wording)].flatMap(([wording, ofWording]) =>
+    ARMS.map((arm) => {
       const own = ofWording.filter((trial) => trial.arm === arm);
+      const which = wording !== null && html`<span class="muted">wording ${wording}</span>`;
       return html`
-        <div class="repeats" role="group" aria-label="${settings[arm]}">
+        <div class="repeats" role="group" aria-label="${settings[arm]} ${wording}">
+          <div><b>${settings[arm]}</b> ${which}</div>
           ${own.length > 0 ? own.map(trialHtml) : html`<span class="muted">Not run</span>`}
         </div>
       `;
-    });
-    return html`${wording !== null && html`<p class="wording">Wording ${wording}</p>`}${cells}`;
-  });
-  return html`
-    <p class="label">Every trial</p>
-    <div class="trials">${ARMS.map((arm) => html`<b>${settings[arm]}</b>`)}${rows}</div>
-  `;
+    })
+  );
+  return html`${labelHtml("Every trial")}<div class="trials">${cells}</div>`;
+}
+
+/** The title of a part of a case. It is bold markup, because an untrusted notebook has no styles. */
+export function labelHtml(title: string, note?: string): Html {
+  return html`<p class="label"><b>${title}</b> ${note}</p>`;
 }
