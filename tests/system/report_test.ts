@@ -110,6 +110,9 @@ Deno.test("a served report works under the server's policy", async () => {
   await using browser = await launchChromium();
   const { page, faults } = await open(browser, url);
   await page.click("a:text('small against large')");
+  await page.click("#cases [name=step]:text('Next')");
+  has(await page.textContent("#cases [role=status]"), /^2 of /);
+  await page.click("#size summary");
   const before = await page.textContent("[data-part=families]");
   await page.selectOption("select[name=row]", "edge");
   ok(before !== await page.textContent("[data-part=families]"));
