@@ -1,7 +1,7 @@
 import { checkOptions } from "../core/options.ts";
 import type { Table } from "../table/table.ts";
 import { scoreTrials } from "../trials/scoring/scored.ts";
-import { type CasesResult, pairedCases } from "./compare/case_rows.ts";
+import { type CasesResult, pairedCases, REPORTED_CASES } from "./compare/case_rows.ts";
 import { compare, type CompareOptions, type CompareResult } from "./compare/compare.ts";
 import { acceptedTaskCost, type CostOptions, type CostResult } from "./cost/accepted_task_cost.ts";
 import { lossPatterns, type PatternsResult } from "./patterns/loss_patterns.ts";
@@ -35,9 +35,6 @@ export type AnalysisResult =
   | CostResult
   | SummaryResult
   | CasesResult;
-
-/** A report lists this many cases, so that it opens at once however large the run. */
-export const REPORTED_CASES = 1000;
 
 /**
  * The whole main job, as a report shows it: comparison, what the losses share, the cases, cost, each system's pooled mean, variance and holdout size. One system alone gets its means, pass^k and cost.

@@ -1,5 +1,4 @@
-import { REPORTED_CASES } from "../analysis/analyse.ts";
-import type { CaseRow, CasesResult } from "../analysis/compare/case_rows.ts";
+import { type CaseRow, type CasesResult, REPORTED_CASES } from "../analysis/compare/case_rows.ts";
 import { warned } from "../core/notice.ts";
 import { smallest } from "../core/order.ts";
 import { orNull, type Result } from "../core/result.ts";

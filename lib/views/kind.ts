@@ -3,7 +3,7 @@ import type { RunHashes } from "../results/run_facts.ts";
 import type { SavedResult, SavedRow } from "../results/saved_report.ts";
 import type { Arm } from "../trials/pairing/arms.ts";
 import type { Html } from "./html/markup.ts";
-import type { Figure } from "./plots/figure.ts";
+import type { Figure, Medium } from "./plots/figure.ts";
 import type { Wording } from "./wording.ts";
 
 /** All that the views and History know of one kind of result. */
@@ -11,7 +11,7 @@ export interface ResultKind<Result> {
   /** What it says, in a terminal, Markdown, a notebook or a page. */
   word(result: Result): Wording;
   /** What it draws. Default: nothing. */
-  figures?(result: Result): (Figure | Html)[];
+  figures?(result: Result, medium: Medium): (Figure | Html)[];
   /** The first screen of a report that it leads. Default: its title and headline. */
   answer?(result: Result, all: readonly AnyResult[]): Answer;
   /** What sort of evidence that default says it is. Default: exploratory. */

@@ -104,7 +104,7 @@ export function word(result: AnyResult, frontEnd: FrontEnd = "library"): Wording
 
 /** The figures of any result, as markup. */
 export function draw(result: AnyResult, medium: Medium): Html[] {
-  const figures = requireKind(result).figures?.(result) ?? [];
+  const figures = requireKind(result).figures?.(result, medium) ?? [];
   return figures.map((figure) => "plot" in figure ? figureHtml(figure, medium) : figure);
 }
 

@@ -1,12 +1,11 @@
 import { analyse } from "../../lib/analysis/analyse.ts";
-import { pairedCases } from "../../lib/analysis/compare/case_rows.ts";
+import { EVIDENCE_COLUMNS, pairedCases } from "../../lib/analysis/compare/case_rows.ts";
 import { PATTERN_COLUMNS } from "../../lib/analysis/patterns/loss_patterns.ts";
 import { warningsFor } from "../../lib/core/notice.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { writeWhole } from "../../lib/io/files.ts";
 import { runFacts } from "../../lib/results/run_facts.ts";
 import { COST_COLUMNS, SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
-import { OUTPUT_NAMES } from "../../lib/trials/schema/usual_columns.ts";
 import { reportData } from "../../lib/views/html/report.ts";
 import { answerWording } from "../../lib/views/wording.ts";
 import {
@@ -53,7 +52,7 @@ export default defineCommand({
 
       ...PATTERN_COLUMNS,
       ...blockingColumns(flags),
-      ...evidence ? ["expected", OUTPUT_NAMES] : [],
+      ...evidence ? EVIDENCE_COLUMNS : [],
     ];
     const { trials } = await readPricedTrials(files, flags, columns);
     const run = runFacts(trials, flags); // first, so that it shares the comparison's scoring

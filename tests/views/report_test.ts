@@ -101,11 +101,11 @@ Deno.test("a page asks for no column but the cost's", () => {
 });
 
 Deno.test("a large run lists its worst cases, and says how many there are", () => {
-  const page = renderReport(trialsFrom(pairedRows([...repeat(4999, [1, 1]), [1, 0]])));
+  const page = renderReport(trialsFrom(pairedRows([...repeat(24_999, [1, 1]), [1, 0]])));
   const cases = parseHTML(page).document.getElementById("cases");
-  has(cases.textContent, "1,000 cases", "of 5,000");
-  equal(cases.querySelector("td").textContent, "c4999");
-  ok(page.length < 600_000);
+  has(cases.textContent, "stops at 20,000 cases", "1 of 25,000");
+  equal(cases.querySelector("td").textContent, "c24999");
+  ok(page.length < 2_600_000);
 });
 
 Deno.test("show draws results and tables for Jupyter, with the answer in place before any script", async () => {

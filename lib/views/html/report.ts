@@ -81,7 +81,8 @@ export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): st
         const layOut = wording.isDetail && i > 0 ? foldedHtml : sectionHtml;
         return html`
           <section id="${id}">
-            <div class="heading"><h2>${wording.title}</h2>${csvLink(result)}</div>
+            <div class="heading"><h2>${wording.title}</h2>${result.kind !== "cases" &&
+              csvLink(result)}</div>
             ${layOut(wording, draw(result, "report"))}
           </section>
         `;
