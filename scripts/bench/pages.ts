@@ -20,6 +20,26 @@ const DRAG = `(() => {
   }));
 })()`;
 
+/** The slowest of some steps, filters and searches in the case explorer, in milliseconds. */
+const EXPLORE = `(() => {
+  const find = (selector) => document.querySelector(selector);
+  const search = (i) => {
+    find("[type=search]").value = "case-" + i;
+    find("[type=search]").dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  const actions = [
+    () => find("[name=step][value='1']").click(),
+    (i) => find("[name=outcome][value='" + i % 2 + "']").click(),
+    search,
+  ];
+  return Math.max(...actions.flatMap((action) => Array.from({ length: 10 }, (_, i) => {
+    const start = performance.now();
+    action(i);
+    document.body.getBoundingClientRect();
+    return performance.now() - start;
+  })));
+})()`;
+
 /** The server over loopback, and a report in Chromium. */
 export async function pages(folder: string): Promise<string> {
   await using browser = await launchChromium();
@@ -43,8 +63,10 @@ export async function pages(folder: string): Promise<string> {
     const page = await browser.newPage();
     times.push(
       await timeCall(() => page.goto(pathToFileURL(join(reports, "0.html")).href)),
-      await page.evaluate<number>(DRAG) / 1000,
+      await page.evaluate<number>(EXPLORE) / 1000,
     );
+    await page.click("#size summary");
+    times.push(await page.evaluate<number>(DRAG) / 1000);
     rows.push([size.toLocaleString("en"), ...times.map((time) => (1000 * time).toFixed(0))]);
   }
   return markdownTable([
@@ -55,6 +77,7 @@ export async function pages(folder: string): Promise<string> {
     "Report",
     "JSON",
     "Opens in Chromium",
+    "Slowest click on a case",
     "Slowest slider move",
   ], rows);
 }

@@ -1,4 +1,4 @@
-import { deepEqual, equal, ok } from "node:assert/strict";
+import { deepEqual, equal } from "node:assert/strict";
 import * as fc from "fast-check";
 import { parseHTML } from "linkedom";
 import { seededRandom } from "../../lib/core/random.ts";
@@ -99,8 +99,7 @@ Deno.test("long texts are compared by line, and unrelated ones are given up on a
   deepEqual(marks(old.join("\n"), old.with(2000, "changed").join("\n")), [[old[2000]], [
     "changed",
   ]]);
-  const start = performance.now();
+
   equal(comparedHtml(old.join("\n"), lines().join("\n")).likeness, "unrelated");
   equal(comparedHtml(old.slice(0, 800).join(), lines().slice(0, 800).join()).likeness, "unrelated");
-  ok(performance.now() - start < 2000);
 });

@@ -7,11 +7,11 @@ import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { isOk, type Status } from "../../trials/schema/status.ts";
 import { toScore } from "../../trials/scoring/scale.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
+import { checkColumns } from "../compare/broken_checks.ts";
+import { sliceColumns } from "../patterns/slices.ts";
 import type { CaseDetails } from "./details.ts";
 import type { ListedTrials } from "./listed_trials.ts";
 import { pack, type Packed } from "./packed.ts";
-
-const SLICES = ["bank", "condition", "request_type", "adverse"];
 
 /** The slices and trials of these cases, with no private text. */
 export function packDetails(
@@ -23,15 +23,15 @@ export function packDetails(
   const { frame, layout, quality, scale } = scored;
   const ofTrials = <Value>(name: string, read: (label: Label) => Value): Packed<Value> =>
     packLabels(labelColumn(frame, name), rows, read);
-  const ids = cases.map((c) => layout.ids[c]);
+
   const scores = new Float64Array(rows.length);
   for (let t = 0; t < rows.length; t++) {
     const row = rows[t];
     scores[t] = isOk(frame.status[row]) ? frame.scores[row] : toScore(quality[row], scale);
   }
   return {
-    slices: SLICES.filter((name) => name !== layout.by && frame.caseColumns.has(name))
-      .map((name) => ({ name, labels: packLabels(frame.caseColumns.get(name), ids, labelText) })),
+    slices: sliceColumns(scored).filter(({ name }) => name !== layout.by)
+      .map((column) => ({ name: column.name, labels: packLabels(column, cases, labelText) })),
     trialCounts: pack(encode(cases.map((_, place) => starts[place + 1] - starts[place]))),
     arm: ofTrials("system", (name) => name === systems.candidate ? "candidate" : "incumbent"),
     wording: ofTrials("variant", labelText),
@@ -40,7 +40,7 @@ export function packDetails(
     score: packNumbers(scores),
     cost: packNumbers(trialCosts(scored, rows, rules)),
     tools: ofTrials("tools_called", labelText),
-    checks: [...frame.columns.keys()].filter((name) => name.startsWith("check.")).sort()
+    checks: checkColumns(frame)
       .map((name) => ({
         name: name.slice("check.".length),
         passed: ofTrials(name, (passed) => passed as boolean | null),

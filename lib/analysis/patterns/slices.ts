@@ -34,9 +34,9 @@ export function ownSlices({ frame, layout }: Scored): Labels[] {
   return OWN_SLICES.flatMap((name) => frame.caseColumns.get(name)?.pick(layout.ids) ?? []);
 }
 
-/** Each value of each column that sorts cases. A column that may be private is passed over. */
-export function weakSlices(pairs: Pairs): Pattern[] {
-  const { frame, layout } = pairs.scored;
+/** Those, and the user's own. A column that may be private is passed over. */
+export function sliceColumns(scored: Scored): Labels[] {
+  const { frame, layout } = scored;
   const usual = [...frame.columns.values()].flatMap((column) => {
     const isWanted = column.name === layout.by || SLICE_NAMES.test(column.name);
     if (!(column instanceof Labels) || !isWanted || ruleFor(TRIAL_SCHEMA, column.name)) return [];
@@ -44,7 +44,12 @@ export function weakSlices(pairs: Pairs): Pattern[] {
     const isPrivate = column.name !== layout.by && holdsFreeText(column.values);
     return "perKey" in agreed && !isPrivate ? agreed.perKey.pick(layout.ids) : [];
   });
-  return [...ownSlices(pairs.scored), ...usual]
+  return [...ownSlices(scored), ...usual];
+}
+
+/** Each value of each column that sorts cases, and each wording. */
+export function weakSlices(pairs: Pairs): Pattern[] {
+  return sliceColumns(pairs.scored)
     .filter(({ count }) => count <= MOST_VALUES)
     .flatMap((column) => slicesOf(pairs, column))
     .concat(weakWordings(pairs));

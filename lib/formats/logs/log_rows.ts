@@ -49,7 +49,7 @@ export function readsReason(target: Target, scorer: string): boolean {
 }
 
 /** A trial's named checks, and why each passed or failed. */
-export function checkColumns(
+export function checkCells(
   checks: readonly { name: string; passed: Cell; reason?: string }[],
 ): LogRow {
   return Object.fromEntries([

@@ -5,7 +5,7 @@ import { byText } from "../../../core/order.ts";
 import { isObject } from "../../json/lines.ts";
 import type { LogFacts, LogReader, RowReader, Target } from "../../target.ts";
 import {
-  checkColumns,
+  checkCells,
   choose,
   type LogRow,
   warnAboutLog,
@@ -61,7 +61,7 @@ function writeLog(header: Header, trials: SampleTrial[], target: Target): LogFac
       ...columns,
       task,
       grader_reason: reasons.get(scorer),
-      ...checkColumns(
+      ...checkCells(
         checks.map((name) => ({
           name,
           passed: parseScore(values.get(name)),

@@ -9,7 +9,7 @@ import { isObject } from "../../json/lines.ts";
 import type { LogFacts, LogReader, RowReader, Target } from "../../target.ts";
 import {
   asText,
-  checkColumns,
+  checkCells,
   choose,
   type LogRow,
   metadataColumns,
@@ -117,7 +117,7 @@ function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
         task,
         model_used: model,
         ...sample.columns,
-        ...checkColumns(
+        ...checkCells(
           checks.map((name) => ({ name, passed: passOrFail(sample.values.get(name)) })),
         ),
       };

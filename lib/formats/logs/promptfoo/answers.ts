@@ -7,7 +7,7 @@ import type { Fields } from "../../json/lines.ts";
 import type { LogFacts, Target } from "../../target.ts";
 import {
   asText,
-  checkColumns,
+  checkCells,
   choose,
   type LogRow,
   questionColumns,
@@ -94,7 +94,7 @@ export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFac
         tools_called: knowsTools
           ? toolsCalledCell([...tools.called ?? [], ...tools.asked])
           : undefined,
-        ...checkColumns(
+        ...checkCells(
           [...checks].map(([name, { passed, reason }]) => ({
             name,
             passed: error ? undefined : passed,
