@@ -118,4 +118,5 @@ export { readReports } from "./server/report_folder.ts";
 // Show and share
 export { renderReport, type ReportOptions } from "./views/html/report.ts";
 export { show, type Shown, type ShowOptions } from "./views/html/show.ts";
+export { type Notebook, startNotebook } from "./study/notebook/notebook.ts";
 export { reportServer } from "./server/app.ts";

@@ -1,33 +1,42 @@
-async function exitCodeFor(
-  command: string,
-  args: string[],
-  output: "null" | "inherit",
-): Promise<number> {
-  return (await new Deno.Command(command, { args, stdout: output, stderr: output }).spawn().status)
-    .code;
-}
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { writeWhole } from "../lib/io/files.ts";
 
-/** Runs Jupyter to its end. */
-export function jupyter(args: string[]): Promise<number> {
-  return exitCodeFor("jupyter", args, "inherit");
-}
+/** The checkout. */
+export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 /**
- * Makes this Deno Jupyter's Deno kernel. The kernel records Deno's path, so this is done every
- * time.
+ * Writes a kernel for this Deno into a folder, and returns the environment in which Jupyter finds
+ * it before any other. `deno jupyter --install` would replace the user's own kernel.
  */
-export async function registerKernel(): Promise<void> {
-  if (await exitCodeFor("jupyter", ["lab", "--version"], "null").catch(() => 1) !== 0) {
-    console.error(
-      "JupyterLab is not installed: run `pip install jupyterlab` or `conda install " +
-        "jupyterlab`, then try again.",
-    );
-    Deno.exit(2);
+export async function kernelIn(folder: string): Promise<Record<string, string>> {
+  const kernel = {
+    argv: [Deno.execPath(), "jupyter", "--kernel", "--conn", "{connection_file}"],
+    display_name: "Deno",
+    language: "typescript",
+  };
+  await writeWhole(join(folder, "kernels/deno/kernel.json"), JSON.stringify(kernel));
+  return { JUPYTER_PATH: [folder, Deno.env.get("JUPYTER_PATH")].filter(Boolean).join(delimiter) };
+}
+
+/** Ends the program, with how to install JupyterLab, unless it is there. */
+export async function requireJupyter(): Promise<void> {
+  try {
+    if ((await new Deno.Command("jupyter", { args: ["lab", "--version"] }).output()).success) {
+      return;
+    }
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
-  const code = await exitCodeFor(
-    Deno.execPath(),
-    ["jupyter", "--quiet", "--install", "--force"],
-    "inherit",
+  console.error(
+    "JupyterLab is not installed: run `pip install jupyterlab` or `conda install jupyterlab`, " +
+      "then try again.",
   );
-  if (code !== 0) Deno.exit(code);
+  Deno.exit(2);
+}
+
+/** Runs Jupyter to its end, with this Deno as its kernel, and returns its exit code. */
+export async function jupyter(args: string[]): Promise<number> {
+  const env = await kernelIn(join(ROOT, "out/jupyter"));
+  return (await new Deno.Command("jupyter", { args, env }).spawn().status).code;
 }

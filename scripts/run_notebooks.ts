@@ -1,38 +1,34 @@
 // Runs every notebook in Jupyter, and saves its outputs in place.
-import { jupyter, registerKernel } from "./jupyter.ts";
+import { join } from "node:path";
+import { jupyter, requireJupyter, ROOT } from "./jupyter.ts";
 
-/**
- * The Deno kernel now and then sends an output just after saying that it is idle, and nbconvert
- * drops it.
- */
-const TRIES = 5;
+/** The paths of the project's notebooks. */
+export const NOTEBOOKS: string[] = [...Deno.readDirSync(join(ROOT, "notebooks"))]
+  .filter(({ name }) => name.endsWith(".ipynb"))
+  .map(({ name }) => join(ROOT, "notebooks", name))
+  .sort();
 
-/** The cells of a saved notebook that call `show` and have no output. */
-export function undrawnCells(path: string): string[] {
-  const cells: { source: string[]; outputs?: unknown[] }[] =
-    JSON.parse(Deno.readTextFileSync(path)).cells;
-  return cells.filter(({ outputs }) => outputs?.length === 0).map(({ source }) => source.join(""))
-    .filter((source) => /^show\(/m.test(source));
-}
-
-async function runInPlace(path: string): Promise<boolean> {
-  for (let tries = 0; tries < TRIES; tries++) {
-    const code = await jupyter([
-      "nbconvert",
-      "--to=notebook",
-      "--execute",
-      "--inplace",
-      "--ExecutePreprocessor.record_timing=False",
-      path,
-    ]);
-    if (code !== 0 || undrawnCells(path).length === 0) return code === 0;
-  }
-  return false;
+/** The source of each cell that calls `show` and has no output. */
+export function undrawnCells(cells: { source: string[]; outputs?: unknown[] }[]): string[] {
+  return cells.filter(({ outputs }) => outputs?.length === 0)
+    .map(({ source }) => source.join(""))
+    .filter((source) => /\bshow\(/.test(source));
 }
 
 if (import.meta.main) {
-  await registerKernel();
-  for (const { name } of Deno.readDirSync("notebooks")) {
-    if (name.endsWith(".ipynb") && !await runInPlace(`notebooks/${name}`)) Deno.exitCode = 1;
+  await requireJupyter();
+  Deno.exitCode = await jupyter([
+    "nbconvert",
+    "--to=notebook",
+    "--execute",
+    "--inplace",
+    "--ExecutePreprocessor.record_timing=False",
+    ...NOTEBOOKS,
+  ]);
+  for (const path of NOTEBOOKS) {
+    for (const source of undrawnCells(JSON.parse(Deno.readTextFileSync(path)).cells)) {
+      console.error(`${path} has no output for: ${source}`);
+      Deno.exitCode = 1;
+    }
   }
 }

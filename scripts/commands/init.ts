@@ -1,8 +1,9 @@
+import { columnForBanks } from "../../lib/study/init/from_results.ts";
 import { initStudy } from "../../lib/study/init/init.ts";
 import { COST_FLAGS, PAIR_FLAGS } from "../cli/analysis_flags.ts";
 import { defineCommand } from "../cli/command.ts";
 import type { Flag } from "../cli/flags.ts";
-import { printJson, say } from "../cli/output.ts";
+import { printJson, say, warn } from "../cli/output.ts";
 import { readTrialFiles } from "../cli/trial_flags.ts";
 
 const { by: _by, alpha: _alpha, ...FROM_FLAGS } = PAIR_FLAGS;
@@ -22,10 +23,15 @@ export default defineCommand({
   arguments: [1, 1],
   flags: { from, ...FROM_FLAGS, ...COST_FLAGS },
   async run([folder], flags) {
-    const files = await initStudy(folder, {
-      ...flags,
-      from: flags.from && await readTrialFiles(flags.from, flags),
-    });
+    const results = flags.from && await readTrialFiles(flags.from, flags);
+    const files = await initStudy(folder, { ...flags, from: results });
+    const banksAs = results && columnForBanks(results);
+    if (banksAs) {
+      warn(
+        `No bank is named core, so the contract reads your banks as ${banksAs} and tests all ` +
+          "cases together. To test some by themselves, list them under parity_gate.rows.",
+      );
+    }
     if (flags.json) return printJson({ study: folder, files });
     say(
       flags.from

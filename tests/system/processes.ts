@@ -1,4 +1,5 @@
 import { ok } from "node:assert/strict";
+import { kernelIn } from "../../scripts/jupyter.ts";
 import { ROOT } from "../support.ts";
 
 /** Runs a program that must succeed, and returns what it printed. */
@@ -14,15 +15,14 @@ export async function run(command, args, options = {}) {
   return out;
 }
 
-/** Registers the Deno kernel inside a folder, and returns the environment under which Jupyter finds it. */
+/** The environment in which Jupyter keeps all its files inside a folder. */
+export function privateJupyter(dir) {
+  return { JUPYTER_DATA_DIR: dir.path("jupyter"), JUPYTER_CONFIG_DIR: dir.path("jupyter") };
+}
+
+/** The same, with a Deno kernel. */
 export async function privateKernel(dir) {
-  const env = {
-    JUPYTER_DATA_DIR: dir.path("jupyter"),
-    JUPYTER_CONFIG_DIR: dir.path("jupyter"),
-    JUPYTER_PREFER_ENV_PATH: "0",
-  };
-  await run(Deno.execPath(), ["jupyter", "--install", "--force"], { env });
-  return env;
+  return { ...privateJupyter(dir), ...await kernelIn(dir.path("kernel")) };
 }
 
 /** Runs a notebook in real Jupyter, and returns its code cells with their outputs. */

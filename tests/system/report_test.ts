@@ -62,10 +62,12 @@ Deno.test("each slider moves the number and the curve, to what the library gives
   await using browser = await launchChromium();
   const { page, faults } = await open(browser, dir.path("size.html"), { offline: true });
   equal(await page.textContent("[data-part=families]"), "113");
-  for (const [name, value] of [["sd", 20], ["margin", 7.5], ["power", 0.9], ["alpha", 0.025]]) {
+  for (
+    const [name, value] of [["sd", 20], ["margin", 7.5], ["power", 0.9], ["confidence", 0.975]]
+  ) {
     const curve = await page.innerHTML("[data-part=curve]");
     await page.fill(`input[name=${name}]`, `${value}`);
-    options[name] = value;
+    Object.assign(options, name === "confidence" ? { alpha: 1 - value } : { [name]: value });
     equal(
       await page.textContent("[data-part=families]"),
       `${sizeHoldout(options).rows[0].families}`,

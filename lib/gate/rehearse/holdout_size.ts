@@ -1,6 +1,7 @@
 import { varianceRows } from "../../analysis/variance/paired_variance.ts";
 import { rowNoise } from "../../analysis/size/size_holdout.ts";
 import { type RowNoise, sizeRow } from "../../analysis/size/plan.ts";
+import { count } from "../../core/format.ts";
 import { familyShares } from "../../stats/family_mean.ts";
 import { realFamilies } from "../../stats/sizing/sizing.ts";
 import { familySizes, type Group } from "../../trials/scoring/groups.ts";
@@ -77,6 +78,11 @@ export function sizeRows(
       };
     }),
   };
+}
+
+/** What a row lacks, as `12 cases`; as `12 families` where families group its cases. */
+export function lackingText({ lacking, cases, families }: SizedRow): string {
+  return cases > families ? count(lacking, "family", "families") : count(lacking, "case");
 }
 
 function countEffectiveFamilies(group: Group): number {

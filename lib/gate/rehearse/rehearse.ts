@@ -21,7 +21,7 @@ import { applyRules, type Outcome } from "../rules/apply_rules.ts";
 import { casesWhere, type Finding } from "../rules/rule.ts";
 import { incumbentFloor } from "../rules/validity/incumbent_floor.ts";
 import { scoringGaps } from "../unfit_results.ts";
-import { sizeRows, type Sizing } from "./holdout_size.ts";
+import { lackingText, sizeRows, type Sizing } from "./holdout_size.ts";
 import { evidenceSimulator, type Scenario } from "./simulate_evidence.ts";
 
 /** How the gate came out over the runs of one scenario. All figures are shares of the runs. */
@@ -39,7 +39,7 @@ export interface RehearsalRow extends Record<Outcome, number> {
 export interface Rehearsal extends
   Result<
     "rehearsal",
-    Scale & { evalId: string; runs: number; seed: number; proxy: boolean },
+    Scale & { isGraded?: boolean; evalId: string; runs: number; seed: number; proxy: boolean },
     { holdoutCases: number; developmentCases: number },
     RehearsalRow
   > {
@@ -128,6 +128,7 @@ export function rehearseContract(
     settings: {
       evalId: contract.eval_id,
       ...scaleIn(contract),
+      isGraded: !development.pairs.scored.isPassFail,
       runs,
       seed,
       proxy: development.isProxy,
@@ -217,7 +218,8 @@ export function adviceFor(equal: RehearsalRow, context: Context): Rehearsal["adv
     {
       rule,
       share,
-      text: `The ${rule} rule stops it ${percent(share)} of the time: ${remedy(rule, context)}.`,
+      text: `The ${rule} rule stops an equal candidate ${percent(share)} of the time: ` +
+        `${remedy(rule, context)}.`,
     }
   ));
 }
@@ -233,16 +235,14 @@ function remedy(rule: string, { contract, sizing, regressions }: Context): strin
     case "parity":
     case "segment":
     case "no_inferior_row": {
-      const additions = short.map((row) =>
-        `${count(row.lacking, "family", "families")} to ${row.name}`
-      );
+      const additions = short.map((row) => `${lackingText(row)} to ${row.name}`);
       return short.length > 0
         ? `add ${series(additions)}, or widen the margin`
-        : "more families or a wider margin would raise its chances";
+        : "more cases or a wider margin would raise its chances";
     }
     case "benefit":
       return declaredBenefits(contract).length === 0
-        ? "with no benefit declared, the best outcome is shadow"
+        ? "with no benefit declared, such as a saving, the best outcome is shadow"
         : "the development results do not clearly show a declared benefit. Check them with " +
           "parity cost";
     case "incumbent_floor":

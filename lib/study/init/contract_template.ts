@@ -18,6 +18,8 @@ export interface ContractValues extends Scale {
   floor: number;
   blockingGates: Record<string, number>;
   hasCost: boolean;
+  /** The column that `bank` is read as, where no bank is named core. */
+  banksAs?: string;
 }
 
 /** A commented contract. */
@@ -26,6 +28,9 @@ export function contractText(values: ContractValues): string {
   const yaml = (value: unknown): string => value === null ? "" : ` ${yamlValue(value)}`;
   const inProduction = yaml(values.gradingInProduction ?? false);
   const cap = yaml(values.costCap ?? null);
+  const banks = values.banksAs === undefined ? "" : `
+  # No bank is named core, so the banks are read as another column, and every case is core.
+  column:${yaml({ [values.banksAs]: "bank" })}`;
   return `# yaml-language-server: $schema=contract.schema.json
 # Everything that moves the result is here, and is frozen before the holdout is run.
 # Paths are relative to this file. \`parity freeze\` lists what is still blank.
@@ -54,7 +59,7 @@ scoring:
   lower_is_better:${yaml(values.lowerIsBetter)}
   accept_at:${yaml(values.acceptAt)} # the graded score from which a trial is accepted
   review_rate:${yaml(values.reviewRate)} # dollars per hour; prices review_minutes
-  grading_in_production:${inProduction} # cost_grader is part of a task's cost
+  grading_in_production:${inProduction} # cost_grader is part of a task's cost${banks}
 
 task_banks: # the fewest holdout cases, and the wordings and repeats of each
   core:${yaml(values.core)}
@@ -63,6 +68,7 @@ parity_gate:
   margin:${yaml(values.margin)} # how much worse is acceptable: a business decision
   incumbent_floor:${yaml(values.floor)} # below this on core, parity means nothing
   development_results: development.csv # sizes and rehearses the holdout
+  # rows: [{ request_type: billing }, { request_type: legal }] # each must pass; default: all core
   # segment: { request_type: billing } # what a limited_go would cover
 
 blocking_gates:${yaml(values.blockingGates)} # a column of event counts: the most allowed

@@ -16,7 +16,7 @@ import { ledgerPath, openLedger } from "../ledger/file.ts";
 import { sampleStudy } from "./sample_study.ts";
 import { CONTRACT_FILE } from "../study.ts";
 import { studyFromResults } from "./from_results.ts";
-import { notebookConfig, studyNotebook } from "./notebook.ts";
+import { notebookConfig, STUDY_NOTEBOOK, studyNotebook } from "./notebook.ts";
 
 /** Options for `initStudy`. The others apply to `from`. */
 export interface InitOptions extends CostOptions {
@@ -43,7 +43,7 @@ export async function initStudy(folder: string, options: InitOptions = {}): Prom
   const files = {
     [CONTRACT_FILE]: contractText(values),
     ...start.files,
-    "study.ipynb": studyNotebook(values),
+    [STUDY_NOTEBOOK]: studyNotebook(),
     "contract.schema.json": contractJsonSchema(),
     "deno.json": notebookConfig(),
     ".gitattributes":

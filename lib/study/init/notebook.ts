@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
-import type { ContractValues } from "./contract_template.ts";
+
+export const STUDY_NOTEBOOK = "study.ipynb";
 
 const PACKAGE = "@parity-kit/parity";
 
@@ -15,46 +16,35 @@ export function notebookConfig(): string {
   return `${JSON.stringify(config, null, 2)}\n`;
 }
 
-/** A notebook that explores a study's development set and rehearses its contract. */
-export function studyNotebook(values: ContractValues): string {
-  const { systems, range, lowerIsBetter, acceptAt, reviewRate, margin } = values;
-  const options = {
-    incumbent: systems.incumbent.name,
-    candidate: systems.candidate.name,
-    margin,
-    lowerIsBetter,
-    acceptAt,
-    reviewRate,
-  };
-  const given = Object.entries(options).filter(([, value]) => value !== null && value !== false);
+/** A notebook that explores a study's development set, with the settings of its contract. */
+export function studyNotebook(): string {
+  const shown = (analysis: string): string =>
+    `await notebook.show(({ trials, options }) => ${analysis}(trials, options));`;
   const cells: [type: "markdown" | "code", source: string][] = [
-    ["markdown", "# Plan this study\n\nNothing here reads the holdout or changes a file."],
-    [
-      "code",
-      "import { acceptedTaskCost, compare, pairedVariance, readTrials, rehearse, show, " +
-      `sizeHoldout } from "${PACKAGE}";`,
-    ],
-    [
-      "code",
-      `const trials = await readTrials("development.csv", { cases: "cases.csv", range: ` +
-      `${JSON.stringify(range)} });\nconst options = ` +
-      `${JSON.stringify(Object.fromEntries(given), null, 2)};`,
-    ],
-    ["markdown", "## Does the candidate look as good?"],
-    ["code", "show(compare(trials, options))"],
-    ["markdown", "## What does an accepted task cost?"],
-    ["code", "show(acceptedTaskCost(trials, options))"],
-    ["markdown", "## How large must the holdout be?"],
-    [
-      "code",
-      "show(sizeHoldout({ variance: pairedVariance(trials, options), margin: options.margin }))",
-    ],
     [
       "markdown",
-      "## Would the contract work?\n\nEdit `contract.yaml` and run this cell again. " +
-      "When it reads well, run `parity freeze .`",
+      "# Plan this study\n\nEvery setting comes from `contract.yaml`: edit that, then choose Run → " +
+      "Run All Cells. Nothing here changes a file, or reads the holdout: the cases that are kept " +
+      "back for the decision.",
     ],
-    ["code", 'show(await rehearse("."))'],
+    [
+      "code",
+      "import { acceptedTaskCost, compare, pairedCases, rehearse, startNotebook } from " +
+      `"${PACKAGE}";\nconst notebook = startNotebook();`,
+    ],
+    ["code", 'await notebook.read({ study: "." });'],
+    ["markdown", "## Is the candidate as good?"],
+    ["code", shown("compare")],
+    ["markdown", "## The cases"],
+    ["code", shown("pairedCases")],
+    ["markdown", "## What does an accepted task cost?"],
+    ["code", shown("acceptedTaskCost")],
+    [
+      "markdown",
+      "## Would the contract work, and is the holdout large enough?\n\nWhen this reads well, " +
+      "run `parity freeze .`",
+    ],
+    ["code", "await notebook.show(({ study }) => rehearse(study));"],
   ];
   const notebook = {
     cells: cells.map(([cell_type, source], i) => (

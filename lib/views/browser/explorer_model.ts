@@ -6,14 +6,17 @@ import {
   sizeRow,
 } from "../../analysis/size/plan.ts";
 import { integer, percent, plain } from "../../core/format.ts";
+import { rangeWidth } from "../../trials/scoring/scale.ts";
+import { amount, exactAmount, type Unit } from "../scores.ts";
 import { powerCurve } from "./power_curve.ts";
 
 /** What a page holds for its sliders. */
 export interface ExplorerData {
   rows: { name: string; noise: RowNoise }[];
   goal: Goal;
-  /** The width of the score range. */
-  span: number;
+  unit: Unit;
+  /** What a size counts: families, where they group cases. */
+  noun: "cases" | "families";
 }
 
 /** Where the sliders stand. Margin and SD are in score units. */
@@ -21,22 +24,26 @@ export interface ExplorerState {
   row: number;
   margin: number;
   power: number;
-  alpha: number;
+  confidence: number;
   sd: number;
 }
 
 /** The sliders, and how each shows its value. */
 export const SLIDERS = {
-  margin: { label: "Margin", format: (value: number): string => plain(value, 3) },
-  sd: { label: "SD", format: (value: number): string => plain(value, 3) },
-  power: { label: "Power", format: (value: number): string => percent(value) },
-  alpha: { label: "Alpha", format: (value: number): string => plain(value, 3) },
+  margin: { label: "Margin", format: exactAmount },
+  sd: { label: "Noise (SD)", format: amount },
+  power: { label: "Chance to pass", format: (share: number): string => percent(share) },
+  confidence: { label: "Confidence", format: (share: number): string => `${plain(100 * share)}%` },
 } as const;
 
+/** The name of a slider. */
+export type Slider = keyof typeof SLIDERS;
+
 /** The sliders as the result left them, on one of its rows. */
-export function initialState({ rows, goal, span }: ExplorerData, row = 0): ExplorerState {
+export function initialState({ rows, goal, unit }: ExplorerData, row = 0): ExplorerState {
+  const span = rangeWidth(unit);
   const sd = Math.sqrt(rows[row].noise.variance) * span;
-  return { row, margin: goal.margin * span, power: goal.power, alpha: goal.alpha, sd };
+  return { row, margin: goal.margin * span, power: goal.power, confidence: 1 - goal.alpha, sd };
 }
 
 /**
@@ -47,29 +54,34 @@ export function explore(
   state: ExplorerState,
   width: number,
 ): { families: string; sentence: string; curve: string } {
+  const span = rangeWidth(data.unit);
   const goal = {
     ...data.goal,
-    margin: state.margin / data.span,
+    margin: state.margin / span,
     power: state.power,
-    alpha: state.alpha,
+    alpha: 1 - state.confidence,
   };
   if (goal.margin + goal.delta < 1e-6) {
-    const sentence = "The assumed loss is at least the margin, so no holdout can show parity.";
+    const sentence = "The assumed loss is at least the margin, so no number of cases is enough.";
     return { families: "–", sentence, curve: "" };
   }
   const measured = data.rows[state.row].noise;
-  const variance = (state.sd / data.span) ** 2;
+  const variance = (state.sd / span) ** 2;
   const noise = measured.variance > 0
     ? scaleNoise(measured, Math.sqrt(variance / measured.variance))
     : { ...measured, variance, textbookVariance: variance };
   const { families, textbookPairs } = sizeRow(noise, goal);
   const powerOf = (n: number): number => rowPower(n, noise, goal);
-  const allRows = goal.rows === 2 ? "both" : `all ${goal.rows}`;
+  const { noun } = data;
+  const chance = `a chance of ${percent(powerOf(families))} to pass`;
+  const all = goal.rows === 2 ? "both" : `all ${goal.rows}`;
+  const name = data.rows.length > 1 ? data.rows[state.row].name : "each group";
+  const outcome = goal.rows > 1
+    ? `${name} ${chance}, so that ${all} pass ${percent(goal.power)} of the time`
+    : `the candidate ${chance}`;
   return {
     families: integer(families),
-    sentence: `families give this row ${percent(powerOf(families))} power` +
-      (goal.rows > 1 ? `, so that ${allRows} pass ${percent(goal.power)} of the time` : "") +
-      `. The textbook formula says ${integer(textbookPairs)}.`,
-    curve: powerCurve({ families, textbookPairs, powerOf, width }),
+    sentence: `${noun} give ${outcome}. The textbook formula says ${integer(textbookPairs)}.`,
+    curve: powerCurve({ families, textbookPairs, powerOf, width, noun }),
   };
 }

@@ -12,9 +12,15 @@ const POINTS = 80;
  * browser, where Plot would add 200 KB to every report. It holds numbers only, no user's text.
  */
 export function powerCurve(
-  options: { families: number; textbookPairs: number; powerOf(n: number): number; width: number },
+  options: {
+    families: number;
+    textbookPairs: number;
+    powerOf(n: number): number;
+    width: number;
+    noun: string;
+  },
 ): string {
-  const { families, textbookPairs, powerOf, width } = options;
+  const { families, textbookPairs, powerOf, width, noun } = options;
   const step = roundStep(Math.max(families, textbookPairs) * 1.7 / 5);
   const x = (n: number): string => (LEFT + n / (5 * step) * (width - LEFT - RIGHT)).toFixed(1);
   const y = (power: number): string => (TOP + (1 - power) * (HEIGHT - TOP - BOTTOM)).toFixed(1);
@@ -41,8 +47,8 @@ export function powerCurve(
     ...[0, 1, 2, 3, 4, 5].map((i) =>
       label([x(i * step), HEIGHT - 22], "middle", integer(i * step))
     ),
-    label([0, 12], "start", "Chance that the row passes"),
-    label([width - RIGHT, HEIGHT - 4], "end", "Families in the holdout"),
+    label([0, 12], "start", "Chance to pass"),
+    label([width - RIGHT, HEIGHT - 4], "end", `New ${noun}`),
     `<polygon points="${line} ${x(5 * step)},${y(0)}" fill="var(--accent)" opacity=".1"/>`,
     `<polyline points="${line}" fill="none" stroke="var(--accent)" stroke-width="2.5"/>`,
     marker(textbookPairs, "var(--muted)"),

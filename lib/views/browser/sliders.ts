@@ -1,4 +1,10 @@
-import { explore, type ExplorerData, initialState, SLIDERS } from "./explorer_model.ts";
+import {
+  explore,
+  type ExplorerData,
+  initialState,
+  type Slider,
+  SLIDERS,
+} from "./explorer_model.ts";
 
 /** Makes the sizing sliders work. */
 export function wireSliders(root: HTMLElement): void {
@@ -12,8 +18,10 @@ export function wireSliders(root: HTMLElement): void {
     part("families").textContent = view.families;
     part("sentence").textContent = view.sentence;
     part("curve").innerHTML = view.curve;
-    for (const name of Object.keys(SLIDERS) as (keyof typeof SLIDERS)[]) {
-      part(name).textContent = SLIDERS[name].format(state[name]);
+    for (const name of Object.keys(SLIDERS) as Slider[]) {
+      const text = SLIDERS[name].format(state[name], data.unit);
+      part(name).textContent = text;
+      sliderOf(name).ariaValueText = text;
     }
   };
   root.addEventListener("input", ({ target }) => {

@@ -5,25 +5,24 @@ import { isTable, type Table } from "../../table/table.ts";
 import { draw, reportAnswer, withReceiptsOpened, word } from "../kinds.ts";
 import { terminalText } from "../terminal/terminal.ts";
 import { answerHtml, answerText } from "./answer.ts";
-import { html } from "./markup.ts";
-import { RESULT_STYLES, SCRIPT } from "./page.ts";
+import { display, type Shown } from "./display.ts";
+import { type Html, html } from "./markup.ts";
 import { listHtml, sectionHtml } from "./section.ts";
 import { wordTable } from "./table_wording.ts";
 
-/** Options for showing a table. */
-export interface ShowOptions {
-  /** The most rows to show. Default: 10. */
-  limit?: number;
-  /** Show private text. Default: false. */
-  evidence?: boolean;
-}
+export type { Shown };
 
-/** What `show` would draw, for use outside a notebook. It prints as its text. */
-export interface Shown {
-  /** For a page or a notebook. */
-  html: string;
-  /** For a terminal. */
-  text: string;
+/** Whatever `show` can draw. */
+export type Showable = Table | AnyResult | Receipt | readonly (AnyResult | Receipt)[];
+
+/** Options for `show`. */
+export interface ShowOptions {
+  /** The most rows of a table to show. Default: 10. */
+  limit?: number;
+  /** Show a table's private text. Default: false. */
+  evidence?: boolean;
+  /** The file that the value comes from, to name above it. */
+  source?: string;
 }
 
 /**
@@ -36,46 +35,42 @@ export interface Shown {
  * show(sizeHoldout({ sd: 0.15, margin: 0.05 }));
  * ```
  */
-export function show(
-  value: Table | AnyResult | Receipt | readonly AnyResult[],
-  options: ShowOptions = {},
-): Shown | undefined {
-  checkOptions("show", options, ["limit", "evidence"]);
-  if (Array.isArray(value)) {
-    const answer = reportAnswer(value);
-    return shown(`${answerHtml(answer)}`, answerText(answer));
-  }
-  const result = isTable(value) ? undefined : withReceiptsOpened([value as AnyResult | Receipt])[0];
-  const wording = result
-    ? word(result)
-    : wordTable(value as Table, { limit: 10, evidence: false, ...options });
-  const body = html`${sectionHtml(wording, result ? draw(result, "notebook") : [])}${
-    listHtml(result?.warnings ?? [], "warnings")
-  }`;
-  return shown(
-    `${body}`,
-    terminalText({ ...wording, notes: [...result?.warnings ?? [], ...wording.notes] }),
-  );
+export function show(value: Showable, options: ShowOptions = {}): Shown | undefined {
+  checkOptions("show", options, ["limit", "evidence", "source"]);
+  const { body, text } = Array.isArray(value)
+    ? answerView(withReceiptsOpened(value))
+    : isTable(value)
+    ? tableView(value, options)
+    : resultView(withReceiptsOpened([value as AnyResult | Receipt])[0]);
+  if (!options.source) return display(body, text);
+  const source = `From ${options.source}`;
+  return display(html`<p class="source">${source}</p>${body}`, `${source}\n${text}`);
 }
 
-function shown(body: string, text: string): Shown | undefined {
-  const script = /<div [^<>]*data-(explorer|pages|cases|expires)/.test(body) ? SCRIPT : "";
-  // MathJax would read the text between two dollar signs as a formula.
-  const root = '<div class="pk in-notebook tex2jax_ignore mathjax_ignore">';
-  const markup = `${root}${RESULT_STYLES}${body.replace(/\n\s+/g, "\n")}${script}</div>`;
-  const bundle = { "text/html": markup, "text/plain": text };
-  const kernel = jupyterKernel();
-  if (kernel) return void kernel.display(bundle, { raw: true });
-  return Object.defineProperties({ html: markup, text }, {
-    [Symbol.for("Jupyter.display")]: { value: () => bundle },
-    [Symbol.for("Deno.customInspect")]: { value: () => text },
-  });
+interface View {
+  body: Html;
+  text: string;
 }
 
-function jupyterKernel(): typeof Deno.jupyter | undefined {
-  try {
-    return Deno.jupyter;
-  } catch {
-    return undefined; // outside a kernel, reading it throws
-  }
+function answerView(results: readonly AnyResult[]): View {
+  const answer = reportAnswer(results);
+  const warnings = [...new Set(results.flatMap((result) => result.warnings))];
+  return {
+    body: html`${answerHtml(answer)}${listHtml(warnings, "warnings")}`,
+    text: [answerText(answer), ...warnings].join("\n"),
+  };
+}
+
+function tableView(table: Table, { limit = 10, evidence = false }: ShowOptions): View {
+  const wording = wordTable(table, { limit, evidence });
+  return { body: sectionHtml(wording, []), text: terminalText(wording) };
+}
+
+function resultView(result: AnyResult): View {
+  const wording = word(result);
+  const section = sectionHtml(wording, draw(result, "notebook"));
+  return {
+    body: html`${section}${listHtml(result.warnings, "warnings")}`,
+    text: terminalText({ ...wording, notes: [...result.warnings, ...wording.notes] }),
+  };
 }

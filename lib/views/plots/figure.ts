@@ -46,12 +46,16 @@ export function figureHtml(figure: Figure, medium: Medium): Html {
   `;
 }
 
-/** SVG as an image, which survives where untrusted notebooks lose their inline SVG and styles. */
+/**
+ * SVG as an image, which survives where untrusted notebooks lose their inline SVG and styles. It
+ * takes the light or dark scheme of the page around it.
+ */
 export function svgImage(svg: string, description: string): Html {
-  const style = `<style>${colors}svg{color:var(--ink);font-family:system-ui,sans-serif}</style>`;
+  const root = "svg{color-scheme:light dark;color:var(--ink);font-family:system-ui,sans-serif}";
+  const style = `<style>${colors}${root}</style>`;
   const standalone = svg
     .replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"')
-    .replace(">", `>${style}<rect width="100%" height="100%" fill="#fff"/>`);
+    .replace(">", `>${style}<rect width="100%" height="100%" fill="var(--paper)"/>`);
   return html`<img alt="${description}" src="${dataUrl("image/svg+xml", standalone)}">`;
 }
 

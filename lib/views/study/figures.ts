@@ -16,7 +16,7 @@ export function rehearsalFigures({ rows }: Rehearsal): Figure[] {
     parts: ["Promote", "Shadow", "Limited go", "Hold"],
     axis: "Share of rehearsals",
     format: (share) => percent(share),
-    caption: "A sound design promotes the equal candidate most of the time, and the worse one " +
+    caption: "A sound study promotes the equal candidate most of the time, and the worse one " +
       "almost never.",
   });
 }
