@@ -1,5 +1,5 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { rehearse, toCsv } from "../../lib/mod.ts";
+import { rehearse, show, toCsv } from "../../lib/mod.ts";
 import { has, near, refuses } from "../support.ts";
 import { casesOf, study, trialsOf } from "./study.ts";
 
@@ -89,4 +89,11 @@ Deno.test("what the gate would refuse for certain is refused at the freeze", asy
     });
     await refuses(made.freeze, "unfit_design", message);
   }
+});
+
+Deno.test("a rehearsal speaks of points and cases, and of families only where they group cases", async () => {
+  await using made = await withDevelopment(noisy, {}, 60);
+  const { text } = show(await rehearse(made.root, { runs: 50 }));
+  has(text, /one that is \d+ points worse/, /add \d+ cases to core/, "scores 96.0%");
+  ok(!/famil/i.test(text), text);
 });

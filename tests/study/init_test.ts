@@ -4,7 +4,19 @@ import { join } from "node:path";
 import { Validator } from "@cfworker/json-schema";
 import { z } from "zod";
 import { readYaml } from "../../lib/io/yaml.ts";
-import { freeze, gate, initStudy, readCases, rehearse, trialsFrom, verify } from "../../lib/mod.ts";
+import {
+  freeze,
+  gate,
+  initStudy,
+  pairedVariance,
+  readCases,
+  rehearse,
+  sizeHoldout,
+  split,
+  toCsv,
+  trialsFrom,
+  verify,
+} from "../../lib/mod.ts";
 import { folder, has, pairedRows, refuses, repeat, ROOT } from "../support.ts";
 
 Deno.test("the sample study runs to a verified receipt, fits its schema, and is never overwritten", async () => {
@@ -43,6 +55,48 @@ Deno.test("a study from results has them as its development set, and can be rehe
     "systems.incumbent.model",
     "holdout_custodian",
   );
+});
+
+/** Each system fails three of 120 cases that the other passes. */
+const EVEN = [...repeat(114, [1, 1]), ...repeat(3, [1, 0]), ...repeat(3, [0, 1])];
+
+Deno.test("a study from results declares the size that its rehearsal finds, whatever their columns", async () => {
+  const pooled = sizeHoldout({ variance: pairedVariance(trialsFrom(pairedRows(EVEN))) }).rows[0];
+  const shapes = {
+    plain: () => ({}),
+    "no core": (i) => ({ bank: ["math", "logic", "facts"][i % 3] }),
+    "no core, and request types": (i) => ({ bank: i % 3 ? "math" : "edge", request_type: i % 2 }),
+    conditions: (i) => ({ condition: i < 90 ? "answer" : "abstain" }),
+    families: (i) => ({ family: i < 60 ? `f${i}` : `g${i % 20}` }),
+  };
+  for (const [shape, columns] of Object.entries(shapes)) {
+    await using dir = await folder();
+    await initStudy(dir.root, { from: trialsFrom(pairedRows(EVEN, columns)) });
+    const { rows, sizing, floor, warnings, denominators } = await rehearse(dir.root, { runs: 100 });
+    const spare = Math.min(...sizing.rows.map((row) => row.effectiveFamilies / row.needed));
+    ok(spare >= 1 && spare < 1.1, `${shape}: the holdout has ${spare} times what it needs`);
+    ok(rows[0].passed > 0.7, `${shape}: ${rows[0].passed}`);
+    deepEqual([floor.result, warnings], ["pass", []], shape);
+    if (/plain|no core/.test(shape)) equal(denominators.holdoutCases, pooled.cases, shape);
+  }
+});
+
+Deno.test("a study with no bank named core reaches a decision on results that keep their banks", async () => {
+  const bank = (i) => ({ bank: i % 2 ? "math" : "logic" });
+  await using dir = await folder();
+  await initStudy(dir.root, { from: trialsFrom(pairedRows(EVEN, bank)) });
+  const holdout = pairedRows(repeat(300, [1, 1]), (i) => ({ ...bank(i), case_id: `new${i}` }));
+  const added = holdout.filter(({ system }) => system === "candidate")
+    .map(({ case_id, bank }) => ({ case_id, bank, partition: null }));
+  const cases = (await readCases(dir.path("cases.csv"))).objects();
+  await dir.write("cases.csv", toCsv([...cases, ...added]));
+  const contract = (await dir.read("contract.yaml"))
+    .replace(/model:$/m, "model: a/old").replace(/model:$/m, "model: a/new")
+    .replace("holdout_custodian:", "holdout_custodian: Kim");
+  await dir.write("contract.yaml", contract);
+  await split(dir.root, { development: 0, calibration: 0 });
+  await freeze(dir.root);
+  equal((await gate(dir.root, await dir.write("holdout.csv", toCsv(holdout)))).verdict, "pass");
 });
 
 Deno.test("the example studies reach each outcome", async () => {

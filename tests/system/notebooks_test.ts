@@ -77,7 +77,7 @@ Deno.test("the first four notebooks work on a file with only cases, systems and 
   );
   assertAllName(cells, "plain.csv");
   const prose = cells.map(textOf).join("\n");
-  equal(prose.match(/.* --[a-z].*/)?.[0], undefined, prose.match(/.* --[a-z].*/)?.[0]);
+  deepEqual(prose.match(/.* --[a-z].*/g), null); // no flag of the command
 });
 
 Deno.test("the main notebook works on public results", withRealData, async () => {
@@ -117,7 +117,7 @@ Deno.test("deno task lab opens a study elsewhere, and its notebooks work in Jupy
     const contract = await dir.read("my study/contract.yaml");
     await dir.write("my study/contract.yaml", contract.replace(/margin: [\d.]+/, "margin: 0.125"));
     const outputs = (await runAll()).map(({ data }) => data["text/plain"]);
-    has(outputs[1], "From development.csv", /12\.5|0\.125/);
+    has(outputs[1], "From development.csv", "12.5 points");
     has(outputs.at(-1), "From contract.yaml", "12.5 points");
     equal(await dir.read("jupyter/kernels/deno/kernel.json"), ownKernel);
   });
@@ -140,6 +140,8 @@ Deno.test("deno task lab opens a study elsewhere, and its notebooks work in Jupy
     for (const key of ["m", "d", "d"]) await page.keyboard.press(key);
     deepEqual(await types(), before);
     equal(await page.locator("[data-hint]").count(), 0);
+    await page.keyboard.press("Control+s");
+    await page.waitForFunction(`!${MODEL}.dirty`);
   });
 
   await t.step("in the dark theme, figures and tables are dark", async () => {
@@ -152,17 +154,25 @@ Deno.test("deno task lab opens a study elsewhere, and its notebooks work in Jupy
     }
   });
 
-  await t.step("a cell that cannot be used gives one error, and nothing stale", async () => {
+  await t.step("a cell that does not parse leaves nothing stale", async () => {
     await Deno.remove(dir.path("my study/out/reports", reports()[0]));
+    await setCell(1, 'await notebook.read({ trials: "plain.csv });');
+    const texts = (await runAll()).map(({ data }) => data["text/plain"]);
+    equal(new Set(texts).size, 1);
+    has(texts, /^Skipped.*missing quote/);
+    deepEqual(reports(), []);
+  });
+
+  await t.step("a file or a name that is wrong gives one error, and nothing stale", async () => {
     const mistakes = [
-      [reading({ trials: "nowhere.csv" }, {}), /^nowhere\.csv: there is no such file[^\n]*$/],
-      [reading({ trials: "plain.csv" }, { incumbent: "large" }), /^`incumbent` is "large"[^\n]*$/],
-      ['await notebook.read({ trials: "plain.csv }', /./],
+      [reading({ trials: "nowhere.csv" }, {}), /^nowhere\.csv: there is no such file/],
+      [reading({ trials: "plain.csv" }, { incumbent: "large" }), /^`incumbent` is "large"/],
     ];
     for (const [settings, message] of mistakes) {
       await setCell(1, settings);
       const [error, ...rest] = await runAll();
-      has(error.traceback.join("\n") || error.evalue, message);
+      equal(error.traceback.length, 1);
+      has(error.traceback, message);
       ok(rest.length > 0 && rest.every(({ data }) => data["text/plain"].startsWith("Skipped")));
       deepEqual(reports(), []);
     }

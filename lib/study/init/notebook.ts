@@ -29,12 +29,14 @@ export function studyNotebook(): string {
     ],
     [
       "code",
-      "import { acceptedTaskCost, compare, pairedCases, rehearse, startNotebook } from " +
-      `"${PACKAGE}";\nconst notebook = startNotebook();`,
+      "import {\n  acceptedTaskCost, compare, lossPatterns, pairedCases, rehearse, startNotebook,\n" +
+      `} from "${PACKAGE}";\nconst notebook = startNotebook();`,
     ],
     ["code", 'await notebook.read({ study: "." });'],
     ["markdown", "## Is the candidate as good?"],
     ["code", shown("compare")],
+    ["markdown", "## What the losses share"],
+    ["code", shown("lossPatterns")],
     ["markdown", "## The cases"],
     ["code", shown("pairedCases")],
     ["markdown", "## What does an accepted task cost?"],

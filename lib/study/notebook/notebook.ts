@@ -41,11 +41,15 @@ export interface Notebook {
  * ```
  */
 export function startNotebook(): Notebook {
-  let inputs: Inputs | undefined;
+  // The kernel shows no error for a cell that it cannot parse.
+  let inputs: Inputs | Skipped = new Skipped(
+    "notebook.read has not run. Run its cell; if that prints nothing, look in it for a missing " +
+      "quote, comma or bracket",
+  );
   return {
     read: (files, options = {}) =>
       asCell(async () => {
-        inputs = undefined;
+        inputs = new Skipped("notebook.read failed, and its cell says why");
         inputs = await readInputs(files, options);
         return note(`Read ${series(distinct(Object.values(inputs.sources)))}.`);
       }),
@@ -81,8 +85,8 @@ async function asCell(work: () => Promise<Shown | undefined>): Promise<Shown | u
 }
 
 /** The data for one cell, and the files of the parts that the cell has taken so far. */
-function lend(inputs: Inputs | undefined): { data: NotebookData; paths(): string[] } {
-  if (!inputs) throw new Skipped("no data is read. See the cell that calls notebook.read");
+function lend(inputs: Inputs | Skipped): { data: NotebookData; paths(): string[] } {
+  if (inputs instanceof Skipped) throw inputs;
   const used: Inputs["sources"][keyof NotebookData][] = [];
   const data = new Proxy(inputs.data as NotebookData, {
     get(parts, name: keyof NotebookData) {

@@ -1,6 +1,7 @@
 import {
   type Goal,
   type RowNoise,
+  rowPlan,
   rowPower,
   scaleNoise,
   sizeRow,
@@ -73,9 +74,9 @@ export function explore(
   const { families, textbookPairs } = sizeRow(noise, goal);
   const powerOf = (n: number): number => rowPower(n, noise, goal);
   const { noun } = data;
-  const chance = `a chance of ${percent(powerOf(families))} to pass`;
+  const chance = `a chance of ${percent(rowPlan(noise, goal).power)} to pass`;
   const all = goal.rows === 2 ? "both" : `all ${goal.rows}`;
-  const name = data.rows.length > 1 ? data.rows[state.row].name : "each group";
+  const name = data.rows.length > 1 ? data.rows[state.row].name : "each bank";
   const outcome = goal.rows > 1
     ? `${name} ${chance}, so that ${all} pass ${percent(goal.power)} of the time`
     : `the candidate ${chance}`;

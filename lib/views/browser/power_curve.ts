@@ -48,7 +48,7 @@ export function powerCurve(
       label([x(i * step), HEIGHT - 22], "middle", integer(i * step))
     ),
     label([0, 12], "start", "Chance to pass"),
-    label([width - RIGHT, HEIGHT - 4], "end", `New ${noun}`),
+    label([width - RIGHT, HEIGHT - 4], "end", `Fresh ${noun}`),
     `<polygon points="${line} ${x(5 * step)},${y(0)}" fill="var(--accent)" opacity=".1"/>`,
     `<polyline points="${line}" fill="none" stroke="var(--accent)" stroke-width="2.5"/>`,
     marker(textbookPairs, "var(--muted)"),

@@ -25,12 +25,16 @@ const HINT = html`
 `;
 
 /**
- * Where scripts do run, the hint goes. A key stays with its control: on any that reaches the
- * notebook, JupyterLab moves the focus to the cell.
+ * Where scripts do run, the hint goes, and a control keeps its keys: JupyterLab would take one for
+ * a shortcut, and move the focus to the cell. Those that save, run a cell or leave it go on.
  */
 const ACTIVATE = raw(`<script>
 for (const hint of document.querySelectorAll(".pk > [data-hint]")) {
-  hint.parentNode.addEventListener("keydown", (event) => event.stopPropagation());
+  hint.parentNode.addEventListener("keydown", (event) => {
+    const { key, ctrlKey, metaKey, shiftKey } = event;
+    const isForJupyter = ctrlKey || metaKey || key === "Escape" || (shiftKey && key === "Enter");
+    if (!isForJupyter) event.stopPropagation();
+  });
   hint.remove();
 }
 </script>`);
@@ -40,10 +44,9 @@ export function display(body: Html, text: string): Shown | undefined {
   const content = raw(`${body}`.replace(/\n\s+/g, "\n"));
   const hasControls = /<div [^<>]*data-(explorer|pages|cases)/.test(`${content}`);
   const hasScript = hasControls || /<div [^<>]*data-expires/.test(`${content}`);
-  // MathJax would read the text between two dollar signs as a formula, and JupyterLab would take
-  // the keys that are meant for a control.
+  // MathJax would read the text between two dollar signs as a formula.
   const markup = html`
-    <div class="pk in-notebook tex2jax_ignore mathjax_ignore" data-lm-suppress-shortcuts="true">
+    <div class="pk in-notebook tex2jax_ignore mathjax_ignore">
       ${RESULT_STYLES}${STYLES}${hasControls && HINT}${content}
       ${hasScript && SCRIPT}${hasControls && ACTIVATE}
     </div>

@@ -47,6 +47,9 @@ export function show(value: Showable, options: ShowOptions = {}): Shown | undefi
   return display(html`<p class="source">${source}</p>${body}`, `${source}\n${text}`);
 }
 
+/** The rows of a table in an output's plain text. */
+const TEXT_ROWS = { rows: 50 };
+
 interface View {
   body: Html;
   text: string;
@@ -63,7 +66,7 @@ function answerView(results: readonly AnyResult[]): View {
 
 function tableView(table: Table, { limit = 10, evidence = false }: ShowOptions): View {
   const wording = wordTable(table, { limit, evidence });
-  return { body: sectionHtml(wording, []), text: terminalText(wording) };
+  return { body: sectionHtml(wording, []), text: terminalText(wording, TEXT_ROWS) };
 }
 
 function resultView(result: AnyResult): View {
@@ -71,6 +74,6 @@ function resultView(result: AnyResult): View {
   const section = sectionHtml(wording, draw(result, "notebook"));
   return {
     body: html`${section}${listHtml(result.warnings, "warnings")}`,
-    text: terminalText({ ...wording, notes: [...result.warnings, ...wording.notes] }),
+    text: terminalText({ ...wording, notes: [...result.warnings, ...wording.notes] }, TEXT_ROWS),
   };
 }

@@ -51,7 +51,7 @@ export function sizeExplorer({ rows: all, settings }: SizeResult): Html[] {
     <div class="explorer" data-explorer="${JSON.stringify(data)}">
       <div class="controls">
         ${rows.length > 1 &&
-          html`<label><span>Size for</span><select name="row" autocomplete="off" disabled>${options}</select></label>`}
+          html`<label><span>Size for </span><select name="row" autocomplete="off" disabled>${options}</select></label>`}
         ${sliders}
       </div>
       <div class="outcome">
