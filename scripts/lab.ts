@@ -31,6 +31,8 @@ async function addIfMissing(path: string, content: string): Promise<void> {
 }
 
 await requireJupyter();
+// Ctrl-C is for Jupyter, which asks before it stops. Ending here would leave it running.
+Deno.addSignalListener("SIGINT", () => {});
 const flags = [...Deno.args];
 const place = flags[0]?.startsWith("-") ? undefined : flags.shift();
 try {

@@ -6,7 +6,7 @@ import { notebookConfig } from "../../lib/study/init/notebook.ts";
 import { NOTEBOOKS, undrawnCells } from "../../scripts/run_notebooks.ts";
 import { folder, has, realData, ROOT, withRealData } from "../support.ts";
 import { launchChromium } from "./browser.ts";
-import { executed, privateJupyter, privateKernel } from "./processes.ts";
+import { executed, privateJupyter, privateKernel, run } from "./processes.ts";
 
 const readJson = (path) => JSON.parse(Deno.readTextFileSync(path));
 const textOf = ({ outputs }) => outputs.map(({ data }) => data?.["text/plain"]).flat().join("");
@@ -42,9 +42,10 @@ async function runCells(dir, sources) {
 
 Deno.test("every notebook runs in Jupyter, and is committed with an output for each show", async () => {
   await using dir = await folder();
-  const env = await privateKernel(dir);
+  const args = ["nbconvert", "--to=notebook", "--execute", `--output-dir=${dir.root}`];
+  await run("jupyter", [...args, ...NOTEBOOKS], { env: await privateKernel(dir) });
   for (const path of NOTEBOOKS) {
-    const cells = await executed(path, env);
+    const cells = readJson(dir.path(basename(path))).cells.filter(({ outputs }) => outputs);
     deepEqual(undrawnCells(cells), [], path);
     deepEqual(cells.map(textOf).filter((text) => text.startsWith("Skipped")), [], path);
     deepEqual(undrawnCells(readJson(path).cells), [], `run deno task notebooks: ${path}`);
