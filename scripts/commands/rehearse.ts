@@ -7,8 +7,8 @@ import { print } from "../cli/output.ts";
 export default defineCommand({
   usage: "rehearse STUDY",
   about: "Simulates the whole contract from the development results: how often would an equal " +
-    "candidate be promoted, how often one that is worse by the margin, and which rule stops it? Finds " +
-    "hopeless designs before they burn a holdout.",
+    "candidate be promoted, how often one that is worse by the margin, and which rule stops it? " +
+    "Finds hopeless designs before they burn a holdout.",
   examples: ["parity rehearse my-study"],
   arguments: [1, 1],
   flags: {
