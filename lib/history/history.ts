@@ -1,12 +1,13 @@
 import { option, warned } from "../core/notice.ts";
 import { checkOptions, requireNumber } from "../core/options.ts";
 import { byText } from "../core/order.ts";
-import type { HistoryOptions, HistoryResult, HistoryRow, HistorySet } from "../results/history.ts";
+import type { HistoryOptions, HistoryResult, HistoryRow } from "../results/history.ts";
 import { readSavedRun } from "./saved_run.ts";
+import { comparableSets } from "./sets.ts";
 
 /**
- * Saved reports as a history: one page of runs, each with its quality change, cost change and
- * outcome, and the sets of runs that may be compared. Give each report's name and JSON, as
+ * Saved reports as a history: one page of runs, dated by their data, each with its answer,
+ * quality and cost, and the sets of runs that may be compared. Give each report's name and JSON, as
  * `readReports` does. A report of a history is no run.
  *
  * ```ts
@@ -23,9 +24,9 @@ export function runHistory(
   reports: readonly { name: string; data: unknown }[],
   options: HistoryOptions = {},
 ): HistoryResult {
-  checkOptions("runHistory", options, ["page", "perPage"]);
-  const read = reports.flatMap(({ name, data }) => readSavedRun(name, data) ?? [])
-    .sort((a, b) => byText(a.run.created, b.run.created) || byText(a.run.report, b.run.report));
+  const { now = new Date() } = checkOptions("runHistory", options, ["page", "perPage", "now"]);
+  const read = reports.flatMap(({ name, data }) => readSavedRun(name, data, now) ?? [])
+    .sort((a, b) => byText(a.run.ranAt, b.run.ranAt) || byText(a.run.report, b.run.report));
   const perPage = requireNumber(option("perPage"), options.perPage ?? 10, {
     least: 1,
     whole: true,
@@ -37,23 +38,24 @@ export function runHistory(
     whole: true,
   });
 
-  const sets = new Map<string, HistorySet>();
-  const rows = read.map(({ run: found, key }, i): HistoryRow => {
-    const { name, fingerprints, title, created, measures } = found;
-    if (key === null) return { run: i + 1, set: null, ...found };
-    const isConfirmed = fingerprints.scorer !== null && fingerprints.criteria !== null;
-    const own = sets.get(key) ?? { set: sets.size + 1, name, fingerprints, isConfirmed, runs: [] };
-    sets.set(key, own);
-    own.runs.push({ run: i + 1, title, created, measures });
-    return { run: i + 1, set: own.set, ...found };
-  });
+  const sets = comparableSets(read);
+  const places = new Map(
+    sets.flatMap(({ set, runs }) =>
+      runs.map(({ run, casesDiffer }) => [run, { set, casesDiffer }])
+    ),
+  );
+  const rows = read.map(({ run }, i): HistoryRow => ({
+    run: i + 1,
+    ...places.get(i + 1) ?? { set: null, casesDiffer: false },
+    ...run,
+  }));
 
   return {
     kind: "history",
     settings: { page, perPage },
     denominators: { runs: rows.length, pages },
     rows: rows.reverse().slice((page - 1) * perPage, page * perPage),
-    sets: [...sets.values()],
+    sets,
     ...warned(),
   };
 }

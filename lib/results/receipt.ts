@@ -1,17 +1,19 @@
 import { REPORTED_CASES } from "../analysis/analyse.ts";
 import type { CaseRow, CasesResult } from "../analysis/compare/case_rows.ts";
+import type { CostResult } from "../analysis/cost/accepted_task_cost.ts";
 import { warned } from "../core/notice.ts";
 import { smallest } from "../core/order.ts";
 import { orNull, type Result } from "../core/result.ts";
 import { sum } from "../stats/descriptive.ts";
-import { type ByArm, byArm } from "../trials/pairing/arms.ts";
+import { ARMS, type ByArm, byArm } from "../trials/pairing/arms.ts";
 import type { Scale } from "../trials/scoring/scale.ts";
-import { scaleIn, systemNames } from "../gate/contract/contract.ts";
+import { ROLES, scaleIn, systemNames } from "../gate/contract/contract.ts";
 import type { Decision } from "../gate/decide.ts";
 import type { Quarantine } from "../gate/evidence/evidence.ts";
 import type { Sizing } from "../gate/rehearse/holdout_size.ts";
 import type { FrozenFile, Receipt, Signature } from "../gate/records.ts";
 import type { RuleResult } from "../gate/rules/rule.ts";
+import type { ReportData } from "./report.ts";
 
 /** What a decision was made under. */
 export interface GateSettings extends Scale, ByArm<string> {
@@ -19,6 +21,11 @@ export interface GateSettings extends Scale, ByArm<string> {
   decision: string;
   margin: number;
   alpha: number;
+  /** Some scores lie between the ends of the range. */
+  isGraded: boolean;
+  /** Whom the claim is about, and what it is not about. */
+  population: Record<string, string[]>;
+  excludedClaims: string[];
   /** Runs with the same ones can be joined in a history. */
   fingerprints: { cases: string; scorer: string | null; criteria: string | null };
 }
@@ -34,11 +41,34 @@ export interface GateResult extends
     Omit<RuleResult, "figures">
   > {
   repeatAllowed: boolean;
+  /** The version of the rules that decided. */
+  method: number;
+  /** When the holdout was opened. */
+  ranAt: string;
+  /** Empty when the contract names no signers; `null` when they were not looked for. */
+  signatures: Signature[] | null;
+  /** Set where the day of reading is known. A page finds that out for itself. */
+  isExpired?: boolean;
+  /** Why today's rules would not give this outcome, if they would not. */
+  superseded?: string;
+}
+
+/** A signature with what it takes to check it elsewhere, in base64. */
+export interface CheckedSignature extends Signature {
+  publicKey: string;
+  /** `null` unless it is valid. */
+  signature: string | null;
+}
+
+/** The cost section of a receipt's page. */
+export interface ReceiptCost extends CostResult {
+  /** What costing warned of. */
+  caveats: string[];
 }
 
 /** Who held what, and who signed. `rows` are the frozen files. */
 export interface CustodyResult
-  extends Result<"custody", Scale, { ledgerEntries: number }, FrozenFile> {
+  extends Result<"custody", Scale & { isGraded: boolean }, { ledgerEntries: number }, FrozenFile> {
   receiptId: string;
   preregistrationHash: string;
   custodian: string | null;
@@ -49,11 +79,22 @@ export interface CustodyResult
   sizing: Sizing;
   quarantined: Quarantine[];
   /** Empty when the contract names no signers. */
-  signatures: Signature[];
+  signatures: CheckedSignature[];
+}
+
+/** The id of the receipt that a report is the page of, if it is one. */
+export function namedReceipt({ results }: Pick<ReportData, "results">): string | undefined {
+  return results.find((result): result is CustodyResult => result?.kind === "custody")?.receiptId;
+}
+
+/** The last valid day of a receipt's report, unless its answer already says that it is past. */
+export function pendingExpiry({ results }: Pick<ReportData, "results">): string | undefined {
+  const lead = results[0] as GateResult | undefined;
+  return lead?.kind === "gate" && !lead.isExpired ? lead.expires : undefined;
 }
 
 /** The decision of a receipt, to show. */
-export function gateResult(receipt: Receipt): GateResult {
+export function gateResult(receipt: Receipt, signatures?: readonly Signature[]): GateResult {
   const { verdict, outcome, decidedBy, rules, parity, otherBanks, cost, composition, claim } =
     receipt;
   const {
@@ -76,15 +117,22 @@ export function gateResult(receipt: Receipt): GateResult {
       missing: sum(missing),
     };
   });
+  const needsSignatures = ROLES.some((role) => contract.signoff[role]);
   return {
     kind: "gate",
     ...{ verdict, outcome, decidedBy, claim, rules, parity, otherBanks, cost, composition },
     ...{ limitations, expires, rerunTriggers, repeatAllowed },
+    method: receipt.method ?? 1,
+    ranAt: receipt.facts.date,
+    signatures: signatures?.map(({ role, name, state }) => ({ role, name, state })) ??
+      (needsSignatures ? null : []),
     settings: {
       evalId: contract.eval_id,
       decision: contract.decision,
       ...systemNames(contract),
-      ...scaleIn(contract),
+      ...scoreUnit(receipt),
+      population: contract.population,
+      excludedClaims: contract.excluded_claims,
       margin: contract.parity_gate.margin,
       alpha: contract.parity_gate.alpha,
       fingerprints: {
@@ -100,11 +148,11 @@ export function gateResult(receipt: Receipt): GateResult {
 }
 
 /** The custody of a receipt, to show. */
-export function custodyResult(receipt: Receipt, signatures: Signature[]): CustodyResult {
+export function custodyResult(receipt: Receipt, signatures: CheckedSignature[]): CustodyResult {
   const { preregistration: { contract, files, frozenAt, sizing }, facts } = receipt;
   return {
     kind: "custody",
-    settings: scaleIn(contract),
+    settings: scoreUnit(receipt),
     denominators: { ledgerEntries: receipt.ledger.entries },
     rows: files,
     receiptId: receipt.id,
@@ -122,9 +170,8 @@ export function custodyResult(receipt: Receipt, signatures: Signature[]): Custod
 }
 
 /** A receipt's cases, largest losses first; none if its scores are withheld. */
-export function receiptCases(
-  { evidence: { cases, scores }, preregistration: { contract } }: Receipt,
-): CasesResult[] {
+export function receiptCases(receipt: Receipt): CasesResult[] {
+  const { evidence: { cases, scores }, preregistration: { contract } } = receipt;
   if (!scores) return [];
   const { incumbent: { score: incumbent }, candidate: { score: candidate } } = scores;
   const difference = (c: number): number => (candidate[c] ?? NaN) - (incumbent[c] ?? NaN);
@@ -145,7 +192,7 @@ export function receiptCases(
     kind: "cases",
     settings: {
       ...systemNames(contract),
-      ...scaleIn(contract),
+      ...scoreUnit(receipt),
       by: "bank",
       acceptAt: contract.scoring.accept_at,
       alpha,
@@ -156,4 +203,20 @@ export function receiptCases(
     ...warned(),
     isFromReceipt: true,
   }];
+}
+
+/** A receipt holds means, so scores are graded if a whole case's mean is no share of its trials. */
+function scoreUnit({ evidence, preregistration }: Receipt): Scale & { isGraded: boolean } {
+  const { counts, scores } = evidence;
+  const scale = scaleIn(preregistration.contract);
+  const [low, high] = scale.range;
+  const hasGap = (c: number): boolean =>
+    ARMS.some((arm) => counts[arm].excluded[c] + counts[arm].missing[c] > 0);
+  const isGraded = ARMS.some((arm) =>
+    scores?.[arm].score.some((mean, c) => {
+      const passes = ((mean ?? low) - low) / (high - low) * counts[arm].scored[c];
+      return Math.abs(passes - Math.round(passes)) > 1e-6 && !hasGap(c);
+    })
+  );
+  return { ...scale, isGraded };
 }

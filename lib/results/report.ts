@@ -7,10 +7,24 @@ export interface ReportData {
   version: typeof REPORT_VERSION;
   /** ISO 8601. */
   created: string;
+  /** When its data were made, where that is known. History goes by this, or else by `created`. */
+  ranAt?: string;
   answer: Answer;
   results: readonly AnyResult[];
   /** For History, in a report on trials: what they were measured with, and their failed checks. */
   run?: RunFacts;
+  /** In a receipt's report: all that `verify` needs. */
+  receipt?: CarriedReceipt;
+}
+
+/** Signatures in base64, by role. One that is known to be invalid is empty. */
+export type SignatureTexts = Partial<Record<string, string>>;
+
+/** A receipt inside its report. */
+export interface CarriedReceipt {
+  /** The bytes of its file, which are what is signed: gzipped, in base64. */
+  gzip: string;
+  signatures: SignatureTexts;
 }
 
 /** The version of the report's JSON. A preregistration freezes it. */
@@ -19,15 +33,13 @@ export const REPORT_VERSION = 1;
 /** What opens the element in which a page holds its JSON. */
 export const JSON_START = '<script type="application/json" id="parity-report">';
 
-/** The JSON in a report's page, as text and parsed; `undefined` for any other page. */
-export function embeddedReport(page: string): { json: string; data: ReportData } | undefined {
+/** The JSON in a report's page, or `undefined` for any other page. */
+export function embeddedReport(page: string): ReportData | undefined {
   const start = page.indexOf(JSON_START);
   const json = page.slice(start + JSON_START.length, page.indexOf("</script>", start));
   try {
     const data: ReportData = JSON.parse(start < 0 ? "" : json);
-    return data.format === "parity-report" && Array.isArray(data.results)
-      ? { json, data }
-      : undefined;
+    return data.format === "parity-report" && Array.isArray(data.results) ? data : undefined;
   } catch {
     return undefined;
   }
@@ -67,4 +79,6 @@ export interface AnyResult {
   rows: readonly object[];
   warnings: readonly string[];
   notices?: readonly Notice[];
+  /** When its data were made, in ISO 8601, if it knows. */
+  ranAt?: string;
 }

@@ -7,7 +7,10 @@ import { labelColumn } from "../table/frame.ts";
 import { type Scored, scoreTrials, systemRows } from "../trials/scoring/scored.ts";
 import { isExcluded, isOk } from "../trials/schema/status.ts";
 import type { Table } from "../table/table.ts";
+import { parseTime } from "../table/times.ts";
 import { NO } from "../trials/schema/trial_schema.ts";
+import { type CaseSample, sampleCases } from "./case_sample.ts";
+import { toTrialFrame } from "../trials/check/trial_frame.ts";
 
 /** What a run was measured with. Runs are comparable only if these match. `null` is unknown. */
 export interface RunHashes {
@@ -26,15 +29,23 @@ export interface CheckCount {
 export interface RunFacts {
   fingerprints: RunHashes;
   checks: ({ name: string } & ByArm<CheckCount>)[];
+  /** Of its cases, each with its scorer and criteria. */
+  sample: CaseSample;
+  /** Of everything that was scored: the same when a report on the same run is written again. */
+  scoresHash: string;
+  /** The latest timestamp, in ISO 8601. */
+  lastTrialAt?: string;
 }
 
-/** The fingerprints and check failures of two systems' trials; nothing without two clear arms. */
+/** Of two systems' trials, or of one's as the candidate; nothing without two clear arms. */
 export function runFacts(trials: Table, options: PairOptions = {}): RunFacts | undefined {
   const scored = scoreTrials(trials, options);
-  const arms = findArms(scored, options);
+  const { frame, systems } = scored;
+  const isAlone = systems.length === 1;
+  const arms = isAlone ? byArm(() => systems[0]) : findArms(scored, options);
   if (!arms) return undefined;
-  const { frame } = scored;
   const rows = byArm((arm) => systemRows(scored, arms[arm]));
+  const checked = isAlone ? { ...rows, incumbent: new Int32Array() } : rows;
   const checks = [...frame.columns.keys()].filter((name) => name.startsWith("check.")).sort(byText);
   return {
     fingerprints: {
@@ -44,9 +55,63 @@ export function runFacts(trials: Table, options: PairOptions = {}): RunFacts | u
     },
     checks: checks.map((name) => ({
       name: name.slice("check.".length),
-      ...byArm((arm) => checkCount(scored, labelColumn(frame, name)!, rows[arm])),
+      ...byArm((arm) => checkCount(scored, labelColumn(frame, name)!, checked[arm])),
     })),
+    ...trialHashes(scored, rows),
+    lastTrialAt: latestTime(labelColumn(frame, "timestamp"), Object.values(rows)),
   };
+}
+
+/** The latest timestamp of any trial, in ISO 8601. */
+export function lastTrialAt(trials: Table): string | undefined {
+  const frame = toTrialFrame(trials);
+  return latestTime(labelColumn(frame, "timestamp"), [frame.status.keys()]);
+}
+
+/** Unix times from 2001 on, in milliseconds. A smaller number counts seconds, or is no date. */
+const EARLIEST_TIME = 1e12;
+
+/** Times that are written alike sort as text, so only the last is parsed. */
+function latestTime(stamps: Labels | undefined, rows: Iterable<number>[]): string | undefined {
+  if (!stamps) return undefined;
+  let latest = "";
+  for (const ofArm of rows) {
+    for (const row of ofArm) {
+      const stamp = `${stamps.at(row)}`;
+      if (stamp > latest && stamp[0] <= "9") latest = stamp;
+    }
+  }
+  const time = [1, 1000].map((unit) => parseTime(latest) * unit)
+    .find((time) => time >= EARLIEST_TIME && time < 10 * EARLIEST_TIME);
+  return time === undefined ? undefined : new Date(time).toISOString();
+}
+
+/** Each row is hashed from its labels' hashes, so that each text is read once. */
+function trialHashes(
+  { frame }: Scored,
+  rows: ByArm<Int32Array>,
+): Pick<RunFacts, "sample" | "scoresHash"> {
+  const content = labelColumn(frame, "case_hash") ?? labelColumn(frame, "input");
+  const others = ["scorer_hash", "criteria_hash"].map((name) => labelColumn(frame, name));
+  const columns = [frame.cases, content, ...others].flatMap((column) =>
+    column
+      ? { codes: column.codes, hashes: Uint32Array.from(column.values, (v) => hashText(`${v}`)) }
+      : []
+  );
+  const members = new Uint32Array(rows.incumbent.length + rows.candidate.length);
+  let length = 0;
+  const totals = Object.values(rows).map((ofArm) => {
+    let total = 0;
+    for (const row of ofArm) {
+      if (!isOk(frame.status[row])) continue;
+      let member = 0;
+      for (const { codes, hashes } of columns) member = mixBits(member + hashes[codes[row]]);
+      members[length++] = member;
+      total = total + mixBits(member ^ frame.scores[row] * 1e6) >>> 0;
+    }
+    return total.toString(16).padStart(8, "0");
+  });
+  return { sample: sampleCases(members.subarray(0, length)), scoresHash: totals.join("") };
 }
 
 /** A 64-bit sum of hashes, so that order does not matter. It tells runs apart; it is no seal. */

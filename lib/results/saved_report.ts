@@ -4,6 +4,8 @@ import * as z from "zod";
 const number = z.number().nullable().catch(null);
 const text = z.string().nullable().catch(null);
 const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> => z.array(item).catch([]);
+const flag = z.boolean().catch(false);
+const date = z.string().refine((date) => !Number.isNaN(Date.parse(date)));
 const fingerprints = z.object({ cases: text, scorer: text, criteria: text }).nullable().catch(null);
 const bounds = { lower: number, upper: number };
 const spend = z.object({
@@ -19,7 +21,12 @@ const row = z.object({
   system: text,
   bank: text,
   result: text,
-  mayHideLoss: z.boolean().catch(false),
+  mayHideLoss: flag,
+  isSegment: flag,
+  margin: number,
+  passesAtMargin: number,
+  mean: number,
+  costPerAccepted: number,
   difference: number,
   incumbentMean: number,
   candidateMean: number,
@@ -34,14 +41,26 @@ const row = z.object({
 });
 const settings = z.object({
   range: z.tuple([z.number(), z.number()]).catch([0, 1]),
-  lowerIsBetter: z.boolean().catch(false),
+  lowerIsBetter: flag,
+  isGraded: flag,
   ...{ by: text, acceptAt: number, reviewRate: number, fingerprints },
 });
+const benefit = z.object({ ...bounds, name: text, result: text, estimate: number });
+const decision = {
+  decidedBy: text,
+  otherBanks: listOf(row),
+  rules: listOf(z.object({ name: text, figures: z.object({ benefits: listOf(benefit) }) })),
+  signatures: listOf(z.object({ state: text })),
+  expires: text,
+  isExpired: flag,
+  superseded: text,
+};
 
 /** What History reads of a result. */
 export const SAVED_RESULT = z.object({
   ...{ kind: z.string(), outcome: text, verdict: text, rows: listOf(row), parity: listOf(row) },
   settings: settings.catch(() => settings.parse({})),
+  ...decision,
   leader: text,
   recommended: text,
   cost: spend.nullable().catch(null),
@@ -53,10 +72,16 @@ const check = z.object({ name: z.string(), incumbent: checkCount, candidate: che
 
 /** What History reads of a report. */
 export const SAVED_REPORT = z.object({
-  created: z.string().refine((date) => !Number.isNaN(Date.parse(date))),
-  answer: z.object({ title: z.string() }),
+  created: date,
+  ranAt: date.nullable().catch(null),
+  answer: z.object({
+    title: z.string(),
+    headline: z.string().catch(""),
+    tone: z.enum(["good", "bad", "open", "plain"]).catch("plain"),
+  }),
   results: z.array(z.looseObject({ kind: z.string() })).min(1),
-  run: z.object({ fingerprints, checks: listOf(check) }).nullable().catch(null),
+  run: z.object({ fingerprints, checks: listOf(check), sample: listOf(z.number()) }).nullable()
+    .catch(null),
 });
 
 /** A result as History reads it, and one of its rows. */

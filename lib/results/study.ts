@@ -53,6 +53,8 @@ export interface Verification
   outcome: Outcome | null;
   /** What the evidence supports, in words. */
   claim: string | null;
+  /** The same as a receipt's first screen puts it: the outcome, what is claimed and what is not. */
+  inWords: { headline: string; claims: string[] } | null;
   /** One for each role that the contract names. */
   signatures: Signature[];
 }

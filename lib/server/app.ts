@@ -3,15 +3,20 @@ import { ParityError } from "../core/error.ts";
 import { checkOptions, optionNames } from "../core/options.ts";
 import { runHistory } from "../history/history.ts";
 import type { HistoryResult } from "../results/history.ts";
-import { contentSecurityPolicy } from "../views/html/page.ts";
+import { pendingExpiry } from "../results/receipt.ts";
+import { hasExpired } from "../views/gate/expiry.ts";
+import { type Allowed, contentSecurityPolicy } from "../views/html/page.ts";
+import { asServed } from "../views/html/served.ts";
 import { type Access, checkHost, checkToken, isLoopback } from "./access.ts";
 import { indexPage } from "./index_page.ts";
+import { receiptFiles, receiptFilesPage } from "./receipt_files.ts";
 import { ReportFolder } from "./report_folder.ts";
+import { notFoundPage, receiptUrl } from "./site.ts";
 
 /**
  * A read-only app over a folder of reports: an index at `/`, the runs at `/history` and
- * `/history.json`, and each report at `/reports/NAME.html` and `/reports/NAME.json`. It serves
- * nothing else from the folder.
+ * `/history.json`, each report at `/reports/NAME.html` and `/reports/NAME.json`, and a receipt's
+ * files at `/receipts/NAME`. It serves nothing else from the folder.
  *
  * ```ts
  * import { reportServer } from "@parity-kit/parity";
@@ -29,12 +34,12 @@ export function reportServer(
     throw new ParityError("missing_option", `Sharing reports on ${access.host} needs a token.`);
   }
   const reports = new ReportFolder(folder);
-  const policy = (scriptHash?: string): string =>
-    `${contentSecurityPolicy(scriptHash)}; frame-ancestors 'none'`;
+  const policy = (allowed: Allowed): string =>
+    `${contentSecurityPolicy(allowed)}; frame-ancestors 'none'`;
   const app = new Hono();
 
   app.use(async (context, next) => {
-    context.header("Content-Security-Policy", policy());
+    context.header("Content-Security-Policy", policy({ hasForm: true }));
     context.header("X-Content-Type-Options", "nosniff");
     context.header("Referrer-Policy", "no-referrer");
     context.header("Cross-Origin-Resource-Policy", "same-origin");
@@ -47,13 +52,22 @@ export function reportServer(
   const pageOf = (context: Context): number => Number(context.req.query("page") ?? 1);
   const history = async (context: Context): Promise<HistoryResult> =>
     runHistory(await reports.list(), { page: pageOf(context) });
+  const notFound = async (context: Context): Promise<Response> => {
+    const names = (await reports.list()).map(({ name }) => name);
+    return context.html(notFoundPage(context.req.path, names), 404);
+  };
+  app.notFound(notFound);
   app.onError((error, context) => {
-    if (error instanceof ParityError) return context.text("There is no such page.", 404);
+    if (error instanceof ParityError) return notFound(context);
     console.error(error);
     return context.text("This page could not be made.", 500);
   });
 
-  app.get("/", async (context) => context.html(indexPage(await reports.list(), pageOf(context))));
+  app.get("/", async (context) => {
+    const search = context.req.query("q")?.trim() ?? "";
+    const options = { page: pageOf(context), search, now: new Date() };
+    return context.html(indexPage(await reports.list(), options));
+  });
   app.get("/history.json", async (context) => context.json(await history(context)));
   app.get("/history", async (context) => {
     const { historyPage } = await import("./history_page.ts"); // loads Plot
@@ -62,12 +76,27 @@ export function reportServer(
   app.get("/reports/:file{.+}", async (context) => {
     const [, name, extension] = context.req.param("file").match(/^(.+)\.(html|json)$/s) ?? [];
     const report = name === undefined ? undefined : await reports.open(name);
-    if (!report) return context.text("There is no such report.", 404);
-    if (extension === "json") {
-      return context.body(report.json, 200, { "Content-Type": "application/json" });
-    }
-    context.header("Content-Security-Policy", policy(report.scriptHash));
-    return context.html(report.page);
+    if (!report) return notFound(context);
+    if (extension === "json") return context.json(report.data);
+    context.header("Content-Security-Policy", policy({ scriptHash: report.scriptHash }));
+    const expires = pendingExpiry(report.data);
+    return context.html(asServed(report.page, {
+      receiptUrl: report.receipt && receiptUrl(name),
+      isExpired: expires !== undefined && hasExpired(expires, new Date()),
+    }));
+  });
+  app.get("/receipts/:name{.+}", async (context) => {
+    const report = await reports.open(context.req.param("name"));
+    if (!report?.receipt) return notFound(context);
+    const files = receiptFiles(report.receipt, report.page);
+    const wanted = context.req.query("file");
+    if (!wanted) return context.html(receiptFilesPage(report.name, report.receipt, files));
+    const download = files.find(({ file }) => file === wanted);
+    if (!download) return notFound(context);
+    return context.body(download.content as Uint8Array<ArrayBuffer>, 200, {
+      "Content-Type": "application/octet-stream",
+      "Content-Disposition": `attachment; filename="${download.file}"`,
+    });
   });
   return app;
 }

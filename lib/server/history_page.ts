@@ -1,7 +1,6 @@
-import { integer } from "../core/format.ts";
 import type { HistoryResult, HistoryRow } from "../results/history.ts";
 import { historyFigures } from "../views/history/figures.ts";
-import { outcomeCell, runCells, toMinute, wordHistory } from "../views/history/words.ts";
+import { outcomeCell, runCells, setCell, toMinute, wordHistory } from "../views/history/words.ts";
 import { type Html, html } from "../views/html/markup.ts";
 import { listHtml, tableHtml } from "../views/html/section.ts";
 import { figureHtml } from "../views/plots/figure.ts";
@@ -14,7 +13,7 @@ export function historyPage(history: HistoryResult): string {
   const { headline, tables, notes } = wordHistory(history);
   if (rows.length === 0) return sitePage("History", headline, NO_REPORTS);
   const figures = historyFigures(history).map((figure) => figureHtml(figure, "report"));
-  const numeric = ["Quality change", "Cost change", "Failed checks", "Set"];
+  const numeric = ["Quality", "Cost", "Failed checks", "Set"];
   // With no script to turn its pages, a table shows only its first: the latest sets.
   const sets = tables.filter((table) => table.isDetail)
     .map((table) => tableHtml({ ...table, rows: table.rows.slice(-25) }));
@@ -48,15 +47,19 @@ function runRow(row: HistoryRow): Html {
   const figures = Object.values(runCells(row))
     .map(([figure, detail]) => html`<td class="n">${figure}<small>${detail}</small></td>`);
   return html`
-    <tr>
+    <tr class="figures">
       <td>${row.run}</td>
       <td class="title">
         <a href="${reportUrl(row.report, "html")}">${row.title || row.report}</a>
-        <small>${toMinute(row.created)} UTC</small>
+        <small>${toMinute(row.ranAt)} UTC</small>
       </td>
-      <td class="${typeof outcome === "string" ? "" : outcome.tone}">${cellText(outcome)}</td>
+      <td class="${outcome.tone}">${cellText(outcome)}</td>
       ${figures}
-      <td class="n">${integer(row.set)}</td>
+      <td class="n">${setCell(row)}</td>
+    </tr>
+    <tr class="said">
+      <td></td>
+      <td colspan="6"><span>${row.headline}</span></td>
     </tr>
   `;
 }

@@ -2,22 +2,32 @@ import { join } from "node:path";
 import * as z from "zod";
 import { ParityError } from "../core/error.ts";
 import { byText } from "../core/order.ts";
+import { ROLES } from "../gate/contract/contract.ts";
 import { statIfExists } from "../io/files.ts";
+import { namedReceipt } from "../results/receipt.ts";
 import { embeddedReport, type ReportData } from "../results/report.ts";
+import { signaturePath } from "../study/verify/signatures.ts";
+import type { ServedReceipt } from "./receipt_files.ts";
 
 /** A report in the served folder. */
 export interface SavedReport {
   /** Within the folder, with forward slashes and without `.html`. */
   name: string;
   page: string;
-  /** The embedded JSON, as text and parsed. */
-  json: string;
   data: ReportData;
   scriptHash: string | undefined;
+  receipt?: ServedReceipt;
 }
 
-/** A report's name and JSON. */
-export type ListedReport = Pick<SavedReport, "name" | "data">;
+/** A report's name and JSON, less the receipt that it may carry. */
+export interface ListedReport extends Pick<SavedReport, "name" | "data"> {
+  hasReceipt: boolean;
+}
+
+/** A report that has been read. A receipt's page is drawn only when it is asked for. */
+interface Loaded extends Pick<SavedReport, "data" | "receipt"> {
+  page(): string;
+}
 
 const DEEPEST_FOLDER = 4;
 const LARGEST_REPORT = 256 * 2 ** 20;
@@ -63,11 +73,12 @@ export async function readReports(folder: string): Promise<ListedReport[]> {
 
 /**
  * The reports under a folder. Hidden files, links and pages that the kit did not write are not
- * seen.
+ * seen. A receipt's report is made again from the receipt, with the signatures that it has today.
  */
 export class ReportFolder {
   #root: string;
-  #read = new Map<string, { stamp: string; data: ReportData | undefined }>();
+  #listed = new Map<string, { stamp: string; report: ListedReport | undefined }>();
+  #lastOpened: { stamp: string; report: SavedReport } | undefined;
 
   constructor(root: string) {
     this.#root = root;
@@ -75,21 +86,17 @@ export class ReportFolder {
 
   /** Every report's name and data, newest first. A file is read again only when it has changed. */
   async list(): Promise<ListedReport[]> {
-    const reports = [];
+    const known = this.#listed;
+    const listed: typeof known = new Map();
     for await (const name of this.#names("", 0)) {
-      const info = await Deno.lstat(join(this.#root, `${name}.html`)).catch(() => undefined);
-      const stamp = `${info?.mtime?.getTime()} ${info?.size}`;
-      if (this.#read.get(name)?.stamp !== stamp) {
-        this.#read.set(name, { stamp, data: (await this.open(name))?.data });
-      }
-      const { data } = this.#read.get(name)!;
-      if (data) reports.push({ name, data });
+      const earlier = known.get(name);
+      const stamp = await this.#stamp(name, earlier?.report?.hasReceipt ?? true);
+      const report = earlier?.stamp === stamp ? earlier.report : await this.#summary(name);
+      const isPlain = report?.hasReceipt === false;
+      listed.set(name, { stamp: isPlain ? stamp.split("\n")[0] : stamp, report });
     }
-    const listed = new Set(reports.map(({ name }) => name));
-    for (const [name, { data }] of this.#read) {
-      if (data && !listed.has(name)) this.#read.delete(name);
-    }
-    return reports.sort((a, b) =>
+    this.#listed = listed;
+    return [...listed.values()].flatMap(({ report }) => report ?? []).sort((a, b) =>
       Date.parse(b.data.created) - Date.parse(a.data.created) || byText(b.name, a.name)
     );
   }
@@ -98,13 +105,49 @@ export class ReportFolder {
   async open(name: string): Promise<SavedReport | undefined> {
     const steps = name.split("/");
     if (steps.length > DEEPEST_FOLDER + 1 || !steps.every(isVisible)) return undefined;
+    const stamp = await this.#stamp(name, true);
+    const last = this.#lastOpened;
+    if (last?.report.name === name && last.stamp === stamp) return last.report;
+    const loaded = await this.#load(name);
+    if (!loaded) return undefined;
+    const page = loaded.page();
+    const scriptHash = page.match(/script-src 'sha256-([\w+/=]{44})'/)?.[1];
+    const report = { ...loaded, name, page, scriptHash };
+    this.#lastOpened = { stamp, report };
+    return report;
+  }
+
+  /** What changes when a page does: a line for it, and one for each signature's file. */
+  async #stamp(name: string, withSignatures: boolean): Promise<string> {
+    const page = join(this.#root, `${name}.html`);
+    const signatures = withSignatures ? ROLES.map((role) => signaturePath(page, role)) : [];
+    const infos = await Promise.all(
+      [page, ...signatures].map((path) => Deno.lstat(path).catch(() => undefined)),
+    );
+    return infos.map((info) => `${info?.mtime?.getTime()} ${info?.size}`).join("\n");
+  }
+
+  async #summary(name: string): Promise<ListedReport | undefined> {
+    const loaded = await this.#load(name);
+    if (!loaded) return undefined;
+    const { receipt: _, ...data } = loaded.data;
+    return { name, data, hasReceipt: loaded.receipt !== undefined };
+  }
+
+  async #load(name: string): Promise<Loaded | undefined> {
     try {
       const path = join(await Deno.realPath(this.#root), `${name}.html`);
       const info = await Deno.stat(path);
       if (await Deno.realPath(path) !== path || !info.isFile || info.size > LARGEST_REPORT) {
         return undefined;
       }
-      return parseReport(name, await Deno.readTextFile(path));
+      const page = await Deno.readTextFile(path);
+      const data = embeddedReport(page);
+      if (!data || !LISTED.safeParse(data).success) return undefined;
+      const saved = { data, page: () => page };
+      if (!data.receipt && !namedReceipt(data)) return saved;
+      const { currentReceipt } = await import("./current_receipt.ts"); // loads Plot
+      return await currentReceipt(path, data) ?? saved;
     } catch {
       return undefined; // gone, unreadable or damaged: not a report
     }
@@ -121,11 +164,4 @@ export class ReportFolder {
 
 function isVisible(name: string): boolean {
   return /^[^.\\\0][^\\\0]*$/.test(name) && name !== "node_modules";
-}
-
-function parseReport(name: string, page: string): SavedReport | undefined {
-  const embedded = embeddedReport(page);
-  if (!embedded || !LISTED.safeParse(embedded.data).success) return undefined;
-  const scriptHash = page.match(/script-src 'sha256-([\w+/=]{44})'/)?.[1];
-  return { name, page, ...embedded, scriptHash };
 }

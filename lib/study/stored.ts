@@ -1,15 +1,31 @@
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { ParityError } from "../core/error.ts";
 import { byText } from "../core/order.ts";
-import { readText } from "../io/files.ts";
+import { readText, withFile } from "../io/files.ts";
 import { hashJson, sha256 } from "../io/hash.ts";
 import { METHOD } from "../gate/decide.ts";
 import type { Evidence } from "../gate/evidence/evidence.ts";
 import type { Preregistration, Receipt } from "../gate/records.ts";
+import { namedReceipt } from "../results/receipt.ts";
+import { embeddedReport, type ReportData } from "../results/report.ts";
 import { ANY_RECEIPT_SCHEMA, PREREGISTRATION_SCHEMA, RECEIPT_SCHEMA } from "./stored_schemas.ts";
 
 /** A receipt's files are named by this many characters of its id. */
 const NAME_LENGTH = 12;
+
+/** No text is longer, so a page that unpacks to more holds no receipt. */
+const LARGEST_RECEIPT = 2 ** 29;
+
+/** A receipt, and the file that it came from. */
+export interface ReceiptFile {
+  receipt: Receipt;
+  /** Of the receipt's own file: what its signatures are over. */
+  bytes: Uint8Array;
+  /** The report that carried it, and that report's page. */
+  report?: ReportData;
+  page?: string;
+}
 
 /** Where a study keeps its preregistration. */
 export function preregistrationPath(folder: string): string {
@@ -18,12 +34,17 @@ export function preregistrationPath(folder: string): string {
 
 /** Where a study keeps a receipt. */
 export function receiptPath(folder: string, id: string): string {
-  return join(folder, "receipts", `${id.slice(0, NAME_LENGTH)}.json`);
+  return receiptIn(join(folder, "receipts"), id);
+}
+
+/** The path of a receipt in any folder. */
+export function receiptIn(folder: string, id: string): string {
+  return join(folder, `${id.slice(0, NAME_LENGTH)}.json`);
 }
 
 /** A file that belongs with a receipt: its `html` report, `md` summary or a role's `sig`. */
 export function besideReceipt(path: string, extension: string): string {
-  return `${path.replace(/\.json$/i, "")}.${extension}`;
+  return `${path.replace(/\.(json|html?)$/i, "")}.${extension}`;
 }
 
 /** The starts of the ids of a study's receipts. */
@@ -34,7 +55,11 @@ export async function receiptNames(folder: string): Promise<string[]> {
 
 /** Opens a preregistration of any released version. */
 export async function readPreregistration(path: string): Promise<Preregistration> {
-  const stored = await readStored<Preregistration>(path, "preregistration");
+  const stored = requireStored<Preregistration>(
+    parseJson(await readText(path)),
+    path,
+    "preregistration",
+  );
   if (stored.method! > METHOD) throw laterRelease(path);
   if (PREREGISTRATION_SCHEMA.safeParse(stored).success) return stored;
   throw new ParityError("record_damaged", `${path} is damaged. Restore it from version control.`, {
@@ -42,19 +67,23 @@ export async function readPreregistration(path: string): Promise<Preregistration
   });
 }
 
-/** Opens a receipt of any released version. With a `fault`, nothing in it can be relied on. */
-export async function openReceipt(path: string): Promise<{ receipt: Receipt; fault?: string }> {
-  const receipt = await readStored<Receipt>(path, "receipt");
+/**
+ * Opens a receipt of any released version: its own file, its page, or that page's JSON. With a
+ * `fault`, nothing in it can be relied on.
+ */
+export async function openReceipt(path: string): Promise<ReceiptFile & { fault?: string }> {
+  const file = await findReceipt(path);
+  const { receipt } = file;
   if (!isIntact(receipt)) {
-    return { receipt, fault: "has been edited: its content does not match its hashes" };
+    return { ...file, fault: "has been edited: its content does not match its hashes" };
   }
   const isWellFormed = ANY_RECEIPT_SCHEMA.safeParse(receipt).success &&
     (receipt.method! > METHOD || RECEIPT_SCHEMA.safeParse(receipt).success);
-  return isWellFormed ? { receipt } : { receipt, fault: "is not as the gate writes one" };
+  return isWellFormed ? file : { ...file, fault: "is not as the gate writes one" };
 }
 
 /**
- * Opens a receipt, and refuses one that has been edited. `verify` checks the rest.
+ * Opens a receipt, or the one in a page, and refuses it if edited. `verify` checks the rest.
  *
  * ```ts
  * import { freeze, gate, initStudy, readReceipt, split } from "@parity-kit/parity";
@@ -68,14 +97,19 @@ export async function openReceipt(path: string): Promise<{ receipt: Receipt; fau
  * ```
  */
 export async function readReceipt(path: string): Promise<Receipt> {
-  const { receipt, fault } = await openReceipt(path);
+  return (await readReceiptFile(path)).receipt;
+}
+
+/** The same, with the file that it came from. */
+export async function readReceiptFile(path: string): Promise<ReceiptFile> {
+  const { fault, ...file } = await openReceipt(path);
   if (fault) {
     throw new ParityError("record_damaged", `${path} ${fault}. Restore it from version control.`, {
       path,
     });
   }
-  if (receipt.method! > METHOD) throw laterRelease(path);
-  return receipt;
+  if (file.receipt.method! > METHOD) throw laterRelease(path);
+  return file;
 }
 
 /** The hash that names a receipt. The evidence comes in through `evidenceHash`. */
@@ -112,15 +146,59 @@ export function receiptText(receipt: Receipt, evidence: string): string {
     `"evidence": ${evidence}\n}\n`;
 }
 
-async function readStored<Stored>(
+async function findReceipt(path: string): Promise<ReceiptFile> {
+  const bytes = await withFile(path, () => Deno.readFile(path));
+  const text = new TextDecoder().decode(bytes);
+  const page = /^\s*</.test(text) ? text : undefined;
+  const content = page === undefined ? parseJson(text) : embeddedReport(page);
+  if (content?.format !== "parity-report") {
+    return { receipt: requireStored(content, path, "receipt"), bytes };
+  }
+  const report = content as ReportData;
+  if (!report.receipt) throw noReceiptIn(path, report);
+  const carried = unpacked(report.receipt.gzip);
+  const receipt = parseJson(new TextDecoder().decode(carried));
+  return { receipt: requireStored(receipt, path, "receipt"), bytes: carried, report, page };
+}
+
+function noReceiptIn(path: string, report: ReportData): ParityError {
+  const id = Array.isArray(report.results) ? namedReceipt(report) : undefined;
+  const text = id
+    ? `${path} is from a release whose pages did not carry their receipts. Give the receipt ` +
+      `itself: ${receiptPath("STUDY", `${id}`)}.`
+    : `${path} is a report that carries no receipt. Give a receipt that parity gate wrote, or ` +
+      "the page beside it.";
+  return new ParityError("wrong_argument", text, { path });
+}
+
+/** Nothing, if it is damaged. */
+function unpacked(gzip: string): Uint8Array {
+  try {
+    return gunzipSync(Uint8Array.fromBase64(gzip), { maxOutputLength: LARGEST_RECEIPT });
+  } catch {
+    return new Uint8Array();
+  }
+}
+
+/** What every stored file starts with. */
+interface Header {
+  format?: unknown;
+  version?: unknown;
+}
+
+function parseJson(text: string): Header | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function requireStored<Stored>(
+  stored: Header | undefined,
   path: string,
   kind: "preregistration" | "receipt",
-): Promise<Stored> {
-  const text = await readText(path);
-  let stored: { format?: unknown; version?: unknown } | null = null;
-  try {
-    stored = JSON.parse(text);
-  } catch { /* reported below */ }
+): Stored {
   if (stored?.format !== `parity-${kind}`) {
     throw new ParityError("record_damaged", `${path} is not a ${kind}, or it is damaged.`, {
       path,

@@ -14,25 +14,30 @@ export interface ResultKind<Result> {
   figures?(result: Result): (Figure | Html)[];
   /** The first screen of a report that it leads. Default: its title and headline. */
   answer?(result: Result, all: readonly AnyResult[]): Answer;
-  /** What sort of evidence that default says it is. Default: exploratory. */
-  label?: string;
   /**
-   * What a saved report that it leads gives History. Default: a run with no figures. `false`: it is
-   * no run.
+   * What a saved report that it leads gives History. Default: its answer, with no figures.
+   * `false`: it is no run.
    */
   history?: false | ((lead: SavedResult, costs: SavedResult | undefined) => HistoryEntry);
 }
 
+/** Each system's cost per accepted task, and their ratio with its bounds. */
+export interface SavedCost
+  extends Partial<Record<"ratio" | "lower" | "upper" | Arm, number | null>> {
+  /** The cases that it is on. Default: the row's. */
+  bank?: string | null;
+}
+
 /** What History takes from a saved result. */
 export interface HistoryEntry {
-  /** The rows that compare one candidate with one incumbent. */
+  /** The rows that compare one candidate with one incumbent, or that describe one system. */
   rows: SavedRow[];
+  /** The row whose figures stand for the run. Default: the worst of those that decide it. */
+  shown?: SavedRow;
   /** Default: what those rows add up to. */
   outcome?: string | null;
   /** Cost per accepted task on one of them. */
-  cost(
-    row: SavedRow,
-  ): Partial<Record<"ratio" | "lower" | "upper" | Arm, number | null>> | null | undefined;
+  cost(row: SavedRow): SavedCost | null | undefined;
   /** Set where the result is a decision, which records what it was measured with. */
   decidedWith?: RunHashes | null;
 }

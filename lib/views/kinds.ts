@@ -2,23 +2,29 @@ import type { CostResult } from "../analysis/cost/accepted_task_cost.ts";
 import { ParityError, quote } from "../core/error.ts";
 import type { FrontEnd } from "../core/notice.ts";
 import type { Receipt } from "../gate/records.ts";
-import { gateResult, receiptCases } from "../results/receipt.ts";
+import { gateResult, receiptCases, type ReceiptCost } from "../results/receipt.ts";
 import type { Answer, AnyResult } from "../results/report.ts";
 import { caseExplorer } from "./cases/explorer.ts";
 import { wordCases } from "./cases/words.ts";
-import { compareFigures, gateFigures } from "./compare/figures.ts";
-import { compareHistory, comparisonAnswer } from "./compare/report_answer.ts";
+import { compareFigures } from "./compare/figures.ts";
+import { comparisonAnswer } from "./compare/report_answer.ts";
 import { wordSummary } from "./compare/summary.ts";
 import { wordCompare } from "./compare/words.ts";
 import { costFigures } from "./cost/figures.ts";
 import { wordCost } from "./cost/words.ts";
-import { gateAnswer, gateHistory, wordGate } from "./gate/words.ts";
+import { gateAnswer } from "./gate/answer.ts";
+import { wordReceiptCost } from "./gate/cost.ts";
+import { hasExpired } from "./gate/expiry.ts";
+import { gateFigures } from "./gate/figures.ts";
+import { gateHistory } from "./gate/history.ts";
+import { wordGate } from "./gate/words.ts";
+import { compareHistory, monitorHistory, summaryHistory } from "./history/entries.ts";
 import { historyFigures } from "./history/figures.ts";
 import { wordHistory } from "./history/words.ts";
 import type { Html } from "./html/markup.ts";
 import type { ResultKind } from "./kind.ts";
 import { monitorFigures } from "./monitor/figures.ts";
-import { wordMonitor } from "./monitor/words.ts";
+import { monitorAnswer, wordMonitor } from "./monitor/words.ts";
 import { wordPatterns } from "./patterns/words.ts";
 import { figureHtml, type Medium } from "./plots/figure.ts";
 import { priceFigures } from "./prices/figures.ts";
@@ -62,8 +68,11 @@ export const KINDS = {
   variance: kind({ word: wordVariance, figures: varianceFigures }),
   size: kind({ word: wordSize, figures: sizeExplorer }),
   miss_rate: kind({ word: wordMissRate }),
-  cost: kind<CostResult>({ word: wordCost, figures: costFigures }),
-  summary: kind({ word: wordSummary }),
+  cost: kind<CostResult | ReceiptCost>({
+    word: (result) => "caveats" in result ? wordReceiptCost(result) : wordCost(result),
+    figures: costFigures,
+  }),
+  summary: kind({ word: wordSummary, history: summaryHistory }),
   cases: kind({ word: wordCases, figures: caseExplorer }),
   split: kind({ word: wordSplit }),
   rehearsal: kind({ word: wordRehearsal, figures: rehearsalFigures }),
@@ -72,11 +81,16 @@ export const KINDS = {
   custody: kind({ word: wordCustody }),
   verification: kind({ word: wordVerification }),
   ledger: kind({ word: wordLedger }),
-  monitor: kind({ word: wordMonitor, figures: monitorFigures, label: "Anytime-valid test" }),
+  monitor: kind({
+    word: wordMonitor,
+    figures: monitorFigures,
+    answer: monitorAnswer,
+    history: monitorHistory,
+  }),
   rank: kind({ word: wordRank, figures: rankFigures, history: rankHistory }),
   route: kind({ word: wordRoute, figures: routeFigures, history: routeHistory }),
-  prices: kind({ word: wordPriceScan, figures: priceFigures, history: false }),
-  prompt_cache: kind({ word: wordPromptCache, figures: promptCacheFigures, history: false }),
+  prices: kind({ word: wordPriceScan, figures: priceFigures }),
+  prompt_cache: kind({ word: wordPromptCache, figures: promptCacheFigures }),
   verdicts: kind({
     word: wordVerdicts,
     figures: verdictFigures,
@@ -111,19 +125,28 @@ export function draw(result: AnyResult, medium: Medium): Html[] {
 /** What several results add up to. The first one leads. */
 export function reportAnswer(results: readonly AnyResult[]): Answer {
   const [lead] = results;
-  const { answer, label = "Exploratory, not a gate" } = requireKind(lead);
+  const { answer } = requireKind(lead);
   if (answer) return answer(lead, results);
   const { title, subject = title, headline, tone } = word(lead);
-  return { title: subject, label, headline, tone, summary: "", figures: [] };
+  return {
+    title: subject,
+    label: "Exploratory, not a gate",
+    headline,
+    tone,
+    summary: "",
+    figures: [],
+  };
 }
 
-/** A list of results in which each receipt has become its decision and its cases. */
+/** A list of results in which each receipt has become its decision, as of today, and its cases. */
 export function withReceiptsOpened(items: readonly (AnyResult | Receipt)[]): AnyResult[] {
   const isReceipt = (item: AnyResult | Receipt): item is Receipt =>
     Object(item).format === "parity-receipt";
-  return items.flatMap((item) =>
-    isReceipt(item) ? [gateResult(item), ...receiptCases(item)] : [item]
-  );
+  return items.flatMap((item): AnyResult[] => {
+    if (!isReceipt(item)) return [item];
+    const decision = { ...gateResult(item), isExpired: hasExpired(item.expires, new Date()) };
+    return [decision, ...receiptCases(item)];
+  });
 }
 
 function requireKind(result: AnyResult): ResultKind<AnyResult> {

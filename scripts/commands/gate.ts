@@ -1,6 +1,8 @@
 import { gate } from "../../lib/study/gate/gate.ts";
 import { wordGate } from "../../lib/views/gate/words.ts";
+import { inBrief } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
+import { toggle } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";
 import { progressBar } from "../cli/progress.ts";
 
@@ -8,20 +10,21 @@ export default defineCommand({
   usage: "gate STUDY FILE...",
   about: "Opens the holdout, once: applies the frozen rules to its results, and writes a " +
     "receipt, a report and a Markdown summary under STUDY/receipts. Every setting comes " +
-    "from the contract. Exits with 0 for promote, 1 for any other outcome, and 3 for " +
-    "invalid evidence.",
+    "from the contract. Exits with 0 for promote, 1 for any other outcome or an expired " +
+    "receipt, and 3 for invalid evidence.",
   examples: ["parity gate my-study holdout.csv"],
   arguments: [2, Infinity],
-  flags: {},
+  flags: { details: toggle("Print every rule, and the claim as the receipt records it") },
   async run([study, ...files], flags) {
     const bar = progressBar();
     const result = await gate(study, files, { onProgress: bar.update }).finally(bar.done);
-    print(result, wordGate, flags);
+    print(result, inBrief(wordGate, flags), flags);
     if (!flags.json) {
       console.log(
         `\nReceipt  ${result.receipt}\nReport   ${result.report}\nSummary  ${result.summary}`,
       );
     }
-    return result.verdict === "invalid" ? 3 : result.outcome === "promote" ? 0 : 1;
+    if (result.verdict === "invalid") return 3;
+    return result.outcome === "promote" && !result.isExpired ? 0 : 1;
   },
 });

@@ -7,8 +7,8 @@ import { number } from "../cli/flags.ts";
 
 export default defineCommand({
   usage: "history DIR",
-  about: "Lists the reports in a folder as runs, newest first, with quality change, cost change " +
-    "and outcome. `parity serve` shows the same with charts.",
+  about: "Lists the reports in a folder as runs, newest data first, each with its answer, " +
+    "quality and cost. `parity serve` shows the same with charts.",
   examples: ["parity history reports", "parity history reports --per-page 100 --out history.html"],
   arguments: [1, 1],
   flags: {
@@ -17,7 +17,8 @@ export default defineCommand({
     ...CHOICE_OUTPUT_FLAGS,
   },
   async run([folder], flags) {
-    const history = runHistory(await readReports(folder), flags);
+    const { page, perPage } = flags;
+    const history = runHistory(await readReports(folder), { page, perPage });
     await deliver(history, wordHistory, flags);
   },
 });

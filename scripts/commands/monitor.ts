@@ -1,9 +1,11 @@
 import { withSettingsFrom } from "../../lib/core/error.ts";
+import { lastTrialAt } from "../../lib/results/run_facts.ts";
 import { monitor } from "../../lib/study/monitor.ts";
 import { readReceipt } from "../../lib/study/stored.ts";
 import { readOptions } from "../../lib/study/study.ts";
 import { columnsFor } from "../../lib/gate/contract/contract.ts";
 import { wordMonitor } from "../../lib/views/monitor/words.ts";
+import { inBrief } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, text, toggle } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";
@@ -22,6 +24,7 @@ export default defineCommand({
   flags: {
     live: toggle("The log is a randomised split of live traffic, not shadow traffic"),
     costCap: number("DOLLARS", "The most that one task can cost (default: the receipt's ceiling)"),
+    details: toggle("Print each of the receipt's rules too"),
     out: text("FILE", "Also write a report, which draws the narrowing bounds"),
   },
   async run([path, ...files], flags) {
@@ -33,8 +36,8 @@ export default defineCommand({
       () => readTrialFiles(files, readOptions(contract), columns),
     );
     const result = monitor(receipt, trials, flags);
-    await reportIfAsked(result, flags);
-    print(result, wordMonitor, flags);
+    if (flags.out) await reportIfAsked({ ...result, ranAt: lastTrialAt(trials) }, flags, files);
+    print(result, inBrief(wordMonitor, flags), flags);
     return result.verdict === "pass" ? 0 : 1;
   },
 });

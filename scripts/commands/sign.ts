@@ -6,8 +6,9 @@ import { printJson, say } from "../cli/output.ts";
 
 export default defineCommand({
   usage: "sign [RECEIPT]",
-  about: "Signs a receipt as its decision owner or its independent reviewer, whichever the key " +
-    "belongs to, after checking it. Or makes a key, whose public half goes in the contract.",
+  about: "Signs a receipt, or its page, as its decision owner or its independent reviewer, " +
+    "whichever the key belongs to, after checking it. The page then carries the signature. Or " +
+    "makes a key, whose public half goes in the contract.",
   examples: [
     "parity sign --new-key ~/.config/parity/owner.pem",
     "parity sign my-study/receipts/ID.json --key ~/.config/parity/owner.pem",

@@ -8,8 +8,9 @@ import { print } from "../cli/output.ts";
 export default defineCommand({
   usage: "verify RECEIPT",
   about: "Checks a receipt's hashes, ledger, signatures and expiry, and recomputes its verdict " +
-    "from its own data. It needs none of the private cases. Exits with 1 if it does not verify.",
-  examples: ["parity verify my-study/receipts/ID.json"],
+    "from its own data. Give it the receipt, its page or that page's JSON. It needs none of the " +
+    "private cases. Exits with 1 if it does not verify.",
+  examples: ["parity verify my-study/receipts/ID.json", "parity verify ID.html"],
   arguments: [1, 1],
   flags: {
     require: text(
@@ -22,6 +23,7 @@ export default defineCommand({
       "ID",
       "The model that the candidate runs today; another expires the receipt",
     ),
+    out: text("DIR", "Also write the receipt, its signatures and a fresh page into this folder"),
   },
   async run([receipt], flags) {
     const models = { incumbent: flags.incumbentModel, candidate: flags.candidateModel };
@@ -31,6 +33,10 @@ export default defineCommand({
       require: flags.require as Outcome | undefined,
     });
     print(result, wordVerification, flags);
+    if (flags.out !== undefined && result.outcome !== null) {
+      const { unpackReceipt } = await import("../../lib/study/verify/unpack.ts");
+      console.error(`Wrote ${await unpackReceipt(receipt, flags.out)}`);
+    }
     return result.meetsRequirement ?? result.verified ? 0 : 1;
   },
 });

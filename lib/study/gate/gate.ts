@@ -13,7 +13,7 @@ import { casesNeedingReview } from "../../gate/contract/mandatory_reviews.ts";
 import { caseRowsIn, readCaseFacts } from "../../gate/evidence/case_facts.ts";
 import type { CaseFacts } from "../../gate/evidence/evidence.ts";
 import { align, type Alignment, gatherEvidence } from "../../gate/evidence/gather_evidence.ts";
-import type { LedgerEntry, Receipt } from "../../gate/records.ts";
+import type { LedgerEntry } from "../../gate/records.ts";
 import {
   attritionFaults,
   refuseUnfitResults,
@@ -29,6 +29,7 @@ import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { byArm, requireSystem } from "../../trials/pairing/arms.ts";
 import { scoreTrials } from "../../trials/scoring/scored.ts";
+import { hasExpired } from "../../views/gate/expiry.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import {
   freezeEntry,
@@ -36,9 +37,15 @@ import {
   readFrozenStudy,
   requireOpeningsKept,
 } from "../frozen_study.ts";
-import { ledgerPath, openLedger } from "../ledger/file.ts";
+import { ledgerPath, type OpenLedger, openLedger } from "../ledger/file.ts";
 import { entriesWithType, remainingHoldout, studyOpenings } from "../ledger/state.ts";
-import { besideReceipt, evidenceJson, readReceipt, receiptPath } from "../stored.ts";
+import {
+  besideReceipt,
+  evidenceJson,
+  readReceiptFile,
+  type ReceiptFile,
+  receiptPath,
+} from "../stored.ts";
 import { casesPath, readOptions, readStudyCases } from "../study.ts";
 import { agrees } from "../verify/replay.ts";
 import { type HoldoutResults, makeReceipt } from "./make_receipt.ts";
@@ -81,23 +88,30 @@ export async function gate(
   await requireOpeningsKept(study.folder, ledger.entries);
   const run = await readRun(study, [results].flat(), { ledger: ledger.entries, onProgress });
 
-  const earlier = await earlierReceipt(run, ledger.entries);
-  const made = earlier ? undefined : makeReceipt(run, ledger.entries, now.toISOString());
-  const receipt = earlier ?? made!.receipt;
-  // The opening is on record before a verdict exists anywhere that it could be seen.
-  if (made) await ledger.append(made.opening, receipt.facts.date);
+  const stored = await earlierReceipt(run, ledger.entries) ?? await openHoldout(run, ledger, now);
+  const { receipt } = stored;
   const file = receiptPath(study.folder, receipt.id);
-  await Promise.all([
-    made && writeWhole(file, made.text),
-    writeReceiptViews(file, receipt, run.pairs),
-  ]);
+  const signatures = await writeReceiptViews(file, stored, run.pairs);
   return {
-    ...gateResult(receipt),
+    ...gateResult(receipt, signatures),
+    isExpired: hasExpired(receipt.expires, now),
     ...warned(run.warnings),
     receipt: file,
     report: besideReceipt(file, "html"),
     summary: besideReceipt(file, "md"),
   };
+}
+
+async function openHoldout(
+  run: HoldoutResults,
+  ledger: OpenLedger,
+  now: Date,
+): Promise<ReceiptFile> {
+  const { receipt, bytes, opening } = makeReceipt(run, ledger.entries, now.toISOString());
+  // The opening is on record before a verdict exists anywhere that it could be seen.
+  await ledger.append(opening, receipt.facts.date);
+  await writeWhole(receiptPath(run.study.folder, receipt.id), bytes);
+  return { receipt, bytes };
 }
 
 async function readRun(
@@ -152,7 +166,7 @@ async function readRun(
 async function earlierReceipt(
   run: HoldoutResults,
   ledger: readonly LedgerEntry[],
-): Promise<Receipt | undefined> {
+): Promise<ReceiptFile | undefined> {
   const { study, cases } = run;
   for (
     const opening of entriesWithType(ledger, "open").filter((entry) =>
@@ -162,15 +176,16 @@ async function earlierReceipt(
     const path = receiptPath(study.folder, opening.receipt);
     const isSame = opening.evidence === run.hash;
     if (await statIfExists(path)) {
-      const stored = await readReceipt(path);
+      const stored = await readReceiptFile(path);
+      const { evidence } = stored.receipt;
       // Rows in another order can change the last digit of a mean.
-      if (isSame || (stored.evidence.scores && agrees(stored.evidence, run.evidence))) {
+      if (isSame || (evidence.scores && agrees(evidence, run.evidence))) {
         return stored;
       }
     } else if (isSame) {
       const before = ledger.slice(0, ledger.indexOf(opening));
       const holdout = remainingHoldout(cases, before, freezeEntry(study, before));
-      const { receipt, text } = makeReceipt({ ...run, holdout }, before, opening.date);
+      const { receipt, bytes } = makeReceipt({ ...run, holdout }, before, opening.date);
       if (receipt.id !== opening.receipt) {
         throw new ParityError(
           "record_damaged",
@@ -179,8 +194,8 @@ async function earlierReceipt(
           { path },
         );
       }
-      await writeWhole(path, text);
-      return receipt;
+      await writeWhole(path, bytes);
+      return { receipt, bytes };
     }
   }
 }

@@ -30,7 +30,7 @@ export function makeReceipt(
   run: HoldoutResults,
   ledger: readonly LedgerEntry[],
   date: string,
-): { receipt: Receipt; text: string; opening: LedgerEvent } {
+): { receipt: Receipt; bytes: Uint8Array; opening: LedgerEvent } {
   const { study: { contract, preregistration, hash }, pairs } = run;
   const results = resultsHash(run.evidence);
   const facts = custodyFacts(run, ledger, { date, results });
@@ -64,7 +64,7 @@ export function makeReceipt(
     results,
     repeat: receipt.repeatAllowed ? sealScoredTrials(contract, pairs, run.evidence) : null,
   };
-  return { receipt, text: receiptText(receipt, json), opening };
+  return { receipt, bytes: new TextEncoder().encode(receiptText(receipt, json)), opening };
 }
 
 function custodyFacts(

@@ -49,11 +49,11 @@ export function replay(receipt: Receipt): Replay {
   if (method === METHOD) {
     return told(
       "ok",
-      `Recomputed from ${cases}: ${decision.verdict}, ${decision.outcome}.`,
+      `Recomputed from ${cases}, the outcome is the same: ${inWords(decision)}.`,
       decision,
     );
   }
-  const then = `Decided under method ${method} as ${receipt.outcome}.`;
+  const then = `Decided under method ${method} as ${inWords(receipt)}.`;
   if (receipt.outcome !== "hold" && hasShares(receipt)) {
     return told(
       "superseded",
@@ -64,12 +64,16 @@ export function replay(receipt: Receipt): Replay {
   const stands = decision.outcome === receipt.outcome;
   const now = stands
     ? "the outcome stands"
-    : `the outcome is ${decision.outcome}, by the ${decision.decidedBy} rule`;
+    : `the outcome is ${inWords(decision)}, by the ${decision.decidedBy} rule`;
   return told(
     stands ? "ok" : "superseded",
     `${then} Recomputed from ${cases} under method ${METHOD}, ${now}.`,
     decision,
   );
+}
+
+function inWords({ outcome }: Decision): string {
+  return outcome.replace("_", " ");
 }
 
 function decideAgain({ preregistration, evidence, facts }: Receipt): Decision | undefined {

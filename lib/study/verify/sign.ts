@@ -13,7 +13,7 @@ import type { Role } from "../../gate/contract/draft_contract.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import { writeReceiptViews } from "../gate/receipt_views.ts";
 import { contractSigners, publicKeyText, signaturePath } from "./signatures.ts";
-import { readReceipt } from "../stored.ts";
+import { readReceiptFile } from "../stored.ts";
 import { CONTRACT_FILE } from "../study.ts";
 import { verify } from "./verify.ts";
 
@@ -47,7 +47,8 @@ export async function newKey(path: string): Promise<string> {
 }
 
 /**
- * Signs a receipt in the role whose public key matches. It first checks all but the signatures.
+ * Signs a receipt, or the one in a page, in the role whose public key matches, and refreshes its
+ * page. It first checks all but the signatures.
  *
  * ```ts
  * import { freeze, gate, initStudy, newKey, sign, split } from "@parity-kit/parity";
@@ -72,8 +73,8 @@ export async function sign(
   checkOptions("sign", options, ["key", "now"]);
   await requireOutsideStudy(options.key);
   const privateKey = await readPrivateKey(options.key);
-  const receipt = await readReceipt(path);
-  const { rows, signatures } = await verify(path, { now: options.now });
+  const file = await readReceiptFile(path);
+  const { rows } = await verify(path, { now: options.now });
   const fault = rows.find(({ check, result }) =>
     check !== "signatures" && result !== "ok" && result !== "not_checked"
   );
@@ -84,7 +85,7 @@ export async function sign(
     );
   }
 
-  const signers = contractSigners(receipt.preregistration.contract);
+  const signers = contractSigners(file.receipt.preregistration.contract);
   const signer = signers.find(({ key }) =>
     publicKeyText(key) === publicKeyText(createPublicKey(privateKey))
   );
@@ -100,10 +101,10 @@ export async function sign(
   const { role, name } = signer;
   await writeWhole(
     signaturePath(path, role),
-    signBytes(null, await Deno.readFile(path), privateKey),
+    signBytes(null, file.bytes, privateKey),
   );
-  await writeReceiptViews(path, receipt);
-  const waitingFor = signatures.filter((other) => other.role !== role && other.state !== "valid")
+  const signatures = await writeReceiptViews(path, file);
+  const waitingFor = signatures.filter((other) => other.state !== "valid")
     .map((other) => other.name);
   return { role, name, signature: signaturePath(path, role), waitingFor };
 }

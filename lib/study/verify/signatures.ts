@@ -1,11 +1,14 @@
 import { Buffer } from "node:buffer";
 import { createPublicKey, type KeyObject, verify } from "node:crypto";
 import { ParityError } from "../../core/error.ts";
-import { statIfExists } from "../../io/files.ts";
 import { type Contract, ROLES } from "../../gate/contract/contract.ts";
 import type { Role } from "../../gate/contract/draft_contract.ts";
-import type { Receipt, Signature } from "../../gate/records.ts";
-import { besideReceipt } from "../stored.ts";
+import { statIfExists } from "../../io/files.ts";
+import type { CheckedSignature } from "../../results/receipt.ts";
+import type { SignatureTexts } from "../../results/report.ts";
+import { besideReceipt, type ReceiptFile } from "../stored.ts";
+
+const SIGNATURE_BYTES = 64;
 
 /**
  * Where a role's signature is kept: 64 raw bytes over the receipt file's bytes, as OpenSSL takes
@@ -43,23 +46,37 @@ export function requireDistinctSigners(contract: Contract): void {
   );
 }
 
-/** The state of each signature that the receipt's contract calls for. */
-export async function checkSignatures(path: string, receipt: Receipt): Promise<Signature[]> {
-  const signatures: Signature[] = [];
-  for (const { role, name, key } of contractSigners(receipt.preregistration.contract)) {
+/** The signature files beside a receipt or its page. */
+export async function signaturesBeside(path: string): Promise<SignatureTexts> {
+  const found: SignatureTexts = {};
+  for (const role of ROLES) {
     const file = signaturePath(path, role);
-    const state = !await statIfExists(file)
-      ? "missing"
-      : holds(await Deno.readFile(path), key, await Deno.readFile(file))
-      ? "valid"
-      : "invalid";
-    signatures.push({ role, name, state });
+    const size = (await statIfExists(file))?.size;
+    if (size === undefined) continue;
+    found[role] = size === SIGNATURE_BYTES ? (await Deno.readFile(file)).toBase64() : "";
   }
-  return signatures;
+  return found;
 }
 
-function holds(bytes: Uint8Array, key: KeyObject, signature: Uint8Array): boolean {
-  return signature.length === 64 && verify(null, bytes, key, signature);
+/**
+ * The state of each signature that the receipt's contract calls for, among those that its report
+ * carries and those found elsewhere. One that holds is enough.
+ */
+export function checkSignatures(
+  { receipt, bytes, report }: ReceiptFile,
+  ...elsewhere: (SignatureTexts | undefined)[]
+): CheckedSignature[] {
+  const sources = [report?.receipt?.signatures, ...elsewhere];
+  return contractSigners(receipt.preregistration.contract).map(({ role, name, key }) => {
+    const given = [...new Set(sources.flatMap((source) => source?.[role] ?? []))];
+    const signature = given.find((text) => holds(bytes, key, text)) ?? null;
+    const state = signature ? "valid" : given.length > 0 ? "invalid" : "missing";
+    return { role, name, state, publicKey: publicKeyText(key), signature };
+  });
+}
+
+function holds(bytes: Uint8Array, key: KeyObject, text: string): boolean {
+  return /^[A-Za-z\d+/]{86}==$/.test(text) && verify(null, bytes, key, Buffer.from(text, "base64"));
 }
 
 function parseKey(text: string, role: Role): KeyObject {

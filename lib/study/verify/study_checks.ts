@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { ParityError } from "../../core/error.ts";
 import { count, series } from "../../core/format.ts";
 import { statIfExists } from "../../io/files.ts";
@@ -22,9 +22,9 @@ export async function studyChecks(
   given?: string,
 ): Promise<VerificationCheck[]> {
   const folder = given === undefined
-    ? dirname(dirname(resolve(receiptPath)))
+    ? await studyAbove(receiptPath, receipt)
     : await studyFolder(given);
-  if (!await statIfExists(join(folder, CONTRACT_FILE))) {
+  if (folder === undefined || !await statIfExists(join(folder, CONTRACT_FILE))) {
     const detail = "The study's folder is not at hand.";
     return ["ledger", "frozen files", "systems"].map((check) => ({
       check,
@@ -52,6 +52,15 @@ export async function studyChecks(
     filesCheck({ faults, absent, ifFaulty, files: receipt.preregistration.files.length }),
     await systemsCheck(folder, receipt, [...changed, ...gone]),
   ];
+}
+
+/** A copy may lie anywhere, under another study too, whose files say nothing about it. */
+async function studyAbove(receiptPath: string, receipt: Receipt): Promise<string | undefined> {
+  const parent = dirname(resolve(receiptPath));
+  const folder = dirname(parent);
+  if (basename(parent) === "receipts") return folder;
+  const draft = await readDraft(folder).catch(() => undefined);
+  return draft?.contract.eval_id === receipt.preregistration.contract.eval_id ? folder : undefined;
 }
 
 async function ledgerCheck(

@@ -1,17 +1,20 @@
 import { listOf, ParityError, quote } from "../../core/error.ts";
-import { series } from "../../core/format.ts";
 import { notice, option, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { suggest } from "../../core/suggest.ts";
 import { type Outcome, OUTCOMES } from "../../gate/rules/apply_rules.ts";
-import { type Decision, METHOD } from "../../gate/decide.ts";
+import { METHOD } from "../../gate/decide.ts";
 import type { Receipt, Signature } from "../../gate/records.ts";
+import { gateResult } from "../../results/receipt.ts";
 import type { Verification, VerificationCheck } from "../../results/study.ts";
 import { isSameModel } from "../../models/identity.ts";
 import { ARMS, type ByArm } from "../../trials/pairing/arms.ts";
+import { gateHeadline, whoSigned } from "../../views/gate/answer.ts";
+import { claimSentences } from "../../views/gate/claims.ts";
+import { hasExpired } from "../../views/gate/expiry.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import { replay } from "./replay.ts";
-import { checkSignatures } from "./signatures.ts";
+import { checkSignatures, signaturesBeside } from "./signatures.ts";
 import { openReceipt } from "../stored.ts";
 import { studyChecks } from "./study_checks.ts";
 
@@ -27,7 +30,8 @@ export interface VerifyOptions extends ClockOptions {
 
 /**
  * Checks a receipt's hashes, signatures and expiry, and makes its decision again from its own data.
- * That needs no private file. Where the study is at hand, its files and ledger are checked too.
+ * That needs no private file. Give it the receipt, its page or that page's JSON: those must also
+ * show what the receipt says. Where the study is at hand, its files and ledger are checked too.
  *
  * ```ts
  * import { freeze, gate, initStudy, split, verify } from "@parity-kit/parity";
@@ -48,12 +52,13 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
       `${listOf(OUTCOMES)}.`;
     throw new ParityError("invalid_option", text, { value: options.require });
   }
-  const date = (options.now ?? new Date()).toISOString().slice(0, 10);
-  const { receipt, fault } = await openReceipt(path);
+  const { now = new Date() } = options;
+  const { fault, ...file } = await openReceipt(path);
+  const { receipt } = file;
   const method = receipt.method ?? 1;
   const replayed = fault ? undefined : replay(receipt);
   const decision = replayed?.decision;
-  const signatures = fault ? [] : await checkSignatures(path, receipt);
+  const signatures = fault ? [] : checkSignatures(file, await signaturesBeside(path));
   const rows: VerificationCheck[] = !replayed
     ? [{ check: "content", result: "failed", detail: `The receipt ${fault}.` }]
     : [
@@ -63,15 +68,19 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
         detail: `The receipt matches its id, ${receipt.id.slice(0, 12)}.`,
       },
       replayed.check,
-      ...method > METHOD
-        ? []
-        : [...await studyChecks(path, receipt, options.study), ...modelChecks(receipt, options)],
+      ...method > METHOD ? [] : [
+        // Drawing a page loads Plot.
+        ...file.report ? [(await import("./page_check.ts")).pageCheck(file)] : [],
+        ...await studyChecks(path, receipt, options.study),
+        ...modelChecks(receipt, options),
+      ],
       signatureCheck(signatures),
-      expiryCheck(receipt, date),
+      expiryCheck(receipt, now),
     ];
   const status = overallStatus(rows, signatures);
   const isValid = status === "signed" || status === "unsigned";
   const isOther = isValid && options.require !== undefined && decision!.outcome !== options.require;
+  const today = decision && gateResult({ ...receipt, ...decision }, signatures);
   return {
     kind: "verification",
     method,
@@ -82,8 +91,9 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
     verdict: decision?.verdict ?? null,
     outcome: decision?.outcome ?? null,
     claim: decision?.claim ?? null,
+    inWords: today ? { headline: gateHeadline(today), claims: claimSentences(today) } : null,
     signatures,
-    settings: { date },
+    settings: { date: now.toISOString().slice(0, 10) },
     denominators: { checks: rows.length },
     rows,
     ...warned(
@@ -130,23 +140,13 @@ function modelChecks(
 }
 
 function signatureCheck(signatures: readonly Signature[]): VerificationCheck {
-  const check = "signatures";
-  if (signatures.length === 0) {
-    return { check, result: "not_checked", detail: "Unsigned: the contract names no signers." };
-  }
-  const told = ({ name, role }: Signature): string => `${name} (${role.replace("_", " ")})`;
-  const faults = signatures.filter(({ state }) => state !== "valid");
-  return faults.length === 0
-    ? { check, result: "ok", detail: `Signed by ${series(signatures.map(told))}.` }
-    : {
-      check,
-      result: "failed",
-      detail: faults.map((fault) => `The signature of ${told(fault)} is ${fault.state}.`).join(" "),
-    };
+  const isSigned = signatures.every(({ state }) => state === "valid");
+  const result = signatures.length === 0 ? "not_checked" : isSigned ? "ok" : "failed";
+  return { check: "signatures", result, detail: whoSigned(signatures) };
 }
 
-function expiryCheck({ expires }: Decision, today: string): VerificationCheck {
-  return today <= expires
-    ? { check: "expiry", result: "ok", detail: `It holds until ${expires}.` }
-    : { check: "expiry", result: "expired", detail: `It held until ${expires}.` };
+function expiryCheck({ expires }: Receipt, now: Date): VerificationCheck {
+  return hasExpired(expires, now)
+    ? { check: "expiry", result: "expired", detail: `It held until ${expires}.` }
+    : { check: "expiry", result: "ok", detail: `It holds until ${expires}.` };
 }

@@ -25,7 +25,7 @@ export function historyFigures({ sets, denominators: { runs } }: HistoryResult):
     const { title, format } = CHARTS[measure];
     const lines = sets.map((set) => ({
       ...set,
-      label: named.includes(set) ? `Set ${set.set}` : "Other sets",
+      label: named.includes(set) ? `Set ${set.set}, on ${set.name}` : "Other sets",
       color: CATEGORY_COLORS.at(named.indexOf(set))!,
       points: set.runs.map(({ run, title, measures }) => ({ run, title, ...measures[measure] }))
         .filter(({ run, candidate }) => run >= oldest && candidate !== null),

@@ -1,19 +1,29 @@
-import { count, integer, series, UNKNOWN } from "../../core/format.ts";
+import { count, dollars, integer, series, UNKNOWN } from "../../core/format.ts";
 import type { HistoryResult, HistoryRow, HistorySet } from "../../results/history.ts";
-import type { Tone } from "../../results/report.ts";
-import { costChange, difference, interval, RESULT_CELLS } from "../scores.ts";
+import {
+  costChange,
+  difference,
+  differenceBounds,
+  interval,
+  RESULT_CELLS,
+  score,
+} from "../scores.ts";
 import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
 
-const OUTCOME_CELLS = new Map<string | null, { text: string; tone: Tone }>([
-  ...Object.entries(RESULT_CELLS),
-  ["as_judged", { text: "as judged", tone: "plain" }],
-  ["recommended", { text: "one recommended", tone: "good" }],
-  ["keep_incumbent", { text: "keep the incumbent", tone: "open" }],
-  ["broken_check", { text: "breaks a check", tone: "bad" }],
-  ["promote", { text: "gate: promote", tone: "good" }],
-  ["limited_go", { text: "gate: limited go", tone: "open" }],
-  ["shadow", { text: "gate: shadow", tone: "open" }],
-  ["hold", { text: "gate: hold", tone: "bad" }],
+const OUTCOME_WORDS = new Map<string | null, string>([
+  ...Object.entries(RESULT_CELLS).map(([result, { text }]): [string, string] => [result, text]),
+  ["as_judged", "as judged"],
+  ["recommended", "one recommended"],
+  ["keep_incumbent", "keep the incumbent"],
+  ["broken_check", "breaks a check"],
+  ["scores_only", "not compared"],
+  ["promote", "gate: promote"],
+  ["limited_go", "gate: limited go"],
+  ["shadow", "gate: shadow"],
+  ["hold", "gate: hold"],
+  ["production_pass", "production: pass"],
+  ["production_fail", "production: fail"],
+  ["production_undecided", "production: undecided"],
 ]);
 
 /** A date and a time of day, in UTC. */
@@ -21,30 +31,44 @@ export function toMinute(created: string): string {
   return new Date(created).toISOString().slice(0, 16).replace("T", " ");
 }
 
-/** How a run ended. */
-export function outcomeCell({ outcome, verdict, decidedOn }: HistoryRow): CellView {
-  const cell = OUTCOME_CELLS.get(outcome);
-  if (!cell) return UNKNOWN;
+/** How a run ended, in the tone of its own answer. With no outcome, what kind of report it is. */
+export function outcomeCell(row: HistoryRow): Exclude<CellView, string> {
+  const { outcome, kind, decidedOn, tone } = row;
   const where = decidedOn.length > 0 ? ` on ${series(decidedOn, 2)}` : "";
-  return { ...cell, text: cell.text + (verdict === "invalid" ? " (invalid)" : where) };
+  const [state] = sentences(
+    row.verdict === "invalid" && " (invalid)",
+    row.isExpired && " (expired)",
+    row.isSuperseded && " (no longer holds)",
+    row.isUnsigned && " (not signed)",
+  );
+  return { text: (OUTCOME_WORDS.get(outcome) ?? kind.replace("_", " ")) + (state ?? where), tone };
 }
 
-/** A run's quality change, cost change and failing checks: each a figure, and what qualifies it. */
+/** The number of a run's set, marked if a few of its cases differ. */
+export function setCell({ set, casesDiffer }: HistoryRow): string {
+  return integer(set) + (casesDiffer ? "*" : "");
+}
+
+/** A run's quality, cost and failing checks: each a figure, and what qualifies it. */
 export function runCells(row: HistoryRow): Record<"quality" | "cost" | "checks", [string, string]> {
-  const inScores = (value: number | null): string => difference(value, row);
   const inPercent = (share: number): string => costChange(1 + share);
   const known = (text: string): string => text === UNKNOWN ? "" : text;
+  const on = (name: string | null, text: string): string =>
+    text !== UNKNOWN && name !== null && name !== "core" ? `${text} on ${name}` : text;
+  const isAlone = row.outcome === "scores_only";
+  const each = row.measures.cost.candidate;
+  const cost = row.costChange !== null
+    ? inPercent(row.costChange)
+    : isAlone && each !== null
+    ? dollars(each)
+    : UNKNOWN;
   return {
     quality: [
-      inScores(row.difference),
-      sentences(
-        known(interval(row, inScores)),
-        row.name !== null && row.name !== "core" && `on ${row.name}`,
-        row.lowerIsBetter && "(lower is better)",
-      ).join(" "),
+      on(row.name, isAlone ? score(row.score, row) : difference(row.difference, row)),
+      known(differenceBounds(row, row)),
     ],
     cost: [
-      row.costChange === null ? "unknown" : inPercent(row.costChange),
+      on(row.costOn, cost),
       known(interval({ lower: row.costLower, upper: row.costUpper }, inPercent)),
     ],
     checks: [
@@ -77,33 +101,45 @@ export function wordHistory(result: HistoryResult): Wording {
     tables: [
       ...tableView(pages > 1 ? `Runs, page ${page} of ${pages}` : "Runs", rows, {
         Run: (row) => `${row.run}`,
-        "When (UTC)": (row) => toMinute(row.created),
-        Title: (row) => row.title,
+        Date: (row) => row.ranAt.slice(0, 10),
         Quality: (row) => runCells(row).quality[0],
         Cost: (row) => runCells(row).cost[0],
         "Failed checks": rows.some((row) => row.checksRun) && ((row) => runCells(row).checks[0]),
-        Set: (row) => integer(row.set),
-        Outcome: outcomeCell,
+        Set: setCell,
+        Outcome: datedOutcome,
+      }),
+      ...tableView("What each run says", rows, {
+        Run: (row) => `${row.run}`,
+        Report: (row) => row.report,
+        Answer: (row) => `${row.title}: ${row.headline}`,
       }),
       ...tableView("What each set was measured with", sets, {
         Set: (set) => `${set.set}`,
         Runs: (set) => integer(set.runs.length),
-        Row: (set) => set.name ?? UNKNOWN,
+        "Charted on": (set) => set.name ?? UNKNOWN,
         Cases: print("cases"),
         Scorer: print("scorer"),
         Criteria: print("criteria"),
       }, { isDetail: true }),
     ],
     notes: runs === 0 ? [] : sentences(
-      "Quality and cost are the candidate's change against that run's incumbent, on the core " +
-        "bank or else the first row. Cost is per accepted task, and a lower one is a saving only " +
-        "where quality holds. Only a gate's outcome is a decision.",
+      "Quality and cost are the candidate's change against that run's incumbent, on the cases " +
+        "that decided it: core, unless others are named. Cost is per accepted task, or per task " +
+        "in production, and a dash is unknown or not claimed. Only a gate's outcome is a decision.",
       "A set holds runs with the same cases, scorer, criteria and score settings. Runs of " +
         "different sets do not compare.",
+      sets.some((set) => set.runs.some((run) => run.casesDiffer)) &&
+        "* A few of this run's cases are missing, new or changed since the first of its set.",
       comparable.some((set) => !set.isConfirmed) &&
         "Where no run of a set records its scorer or criteria, a change in them would not show. " +
           "Add scorer_hash and criteria_hash columns to the trials.",
     ),
     method: [],
   };
+}
+
+/** A table may be saved, and read after a receipt has expired, so it gives the day and no colour. */
+function datedOutcome(row: HistoryRow): CellView {
+  const cell = outcomeCell(row);
+  return row.expires !== null && cell.tone === "good" ? `${cell.text}, until ${row.expires}` : cell;
 }

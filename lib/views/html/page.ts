@@ -15,26 +15,33 @@ export const RESULT_STYLES: Html = raw(
 /** The script behind sliders, pages and the JSON export. */
 export const SCRIPT: Html = raw("<script>" + script + "</script>");
 
-/** A policy that loads nothing, and runs only the script with this hash, if any. */
-export function contentSecurityPolicy(scriptHash?: string): string {
+/** What a page may do beyond showing itself. */
+export interface Allowed {
+  /** Of the one script that it runs. */
+  scriptHash?: string;
+  /** It sends a form to its own site. */
+  hasForm?: boolean;
+}
+
+/** A policy that loads nothing. */
+export function contentSecurityPolicy({ scriptHash, hasForm }: Allowed): string {
   const scripts = scriptHash ? `script-src 'sha256-${scriptHash}'; ` : "";
   return `default-src 'none'; ${scripts}style-src 'unsafe-inline'; img-src data:; ` +
-    "base-uri 'none'; form-action 'none'";
+    `base-uri 'none'; form-action '${hasForm ? "self" : "none"}'`;
 }
 
 /** A whole page that needs no network. It carries its own policy, so it outlives this script. */
 export function pageHtml(
-  page: { title: string; body: Html; head?: Html; hasScript?: boolean },
+  page: { title: string; body: Html; head?: Html; hasScript?: boolean; hasForm?: boolean },
 ): string {
   const hash = page.hasScript ? createHash("sha256").update(script).digest("base64") : undefined;
+  const policy = contentSecurityPolicy({ scriptHash: hash, hasForm: page.hasForm });
   return html`
     <!DOCTYPE html>
     <html lang="en">
       <head>
             <meta charset="utf-8">
-            <meta http-equiv="Content-Security-Policy" content="${raw(
-              contentSecurityPolicy(hash),
-            )}">
+            <meta http-equiv="Content-Security-Policy" content="${raw(policy)}">
             <meta name="viewport" content="width=device-width, initial-scale=1">
             <meta name="referrer" content="no-referrer">
             <title>${page.title} · Parity Kit</title>

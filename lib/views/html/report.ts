@@ -5,6 +5,7 @@ import { checkOptions } from "../../core/options.ts";
 import { toCsv } from "../../formats/tables/to_csv.ts";
 import type { Receipt } from "../../gate/records.ts";
 import {
+  type Answer,
   type AnyResult,
   JSON_START,
   REPORT_VERSION,
@@ -13,6 +14,8 @@ import {
 import { type RunFacts, runFacts } from "../../results/run_facts.ts";
 import { isTable, type Table } from "../../table/table.ts";
 import { draw, reportAnswer, withReceiptsOpened, word } from "../kinds.ts";
+import { expirySentence } from "../gate/expiry.ts";
+import type { Wording } from "../wording.ts";
 import { answerHtml } from "./answer.ts";
 import { dataUrl, type Html, html, raw } from "./markup.ts";
 import { pageHtml } from "./page.ts";
@@ -54,7 +57,7 @@ export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): st
     return {
       id,
       result,
-      wording: wording.headline === answer.headline ? { ...wording, headline: "" } : wording,
+      wording: wording.headline === answer.headline ? lessAnswer(wording, answer) : wording,
     };
   });
   const method = [...new Set(sections.flatMap(({ wording }) => wording.method))];
@@ -100,6 +103,13 @@ export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): st
   return pageHtml({ title: answer.title, body, head, hasScript: true });
 }
 
+/** A section does not repeat what the first screen has said. */
+function lessAnswer(wording: Wording, { summary, findings = [], next, expires }: Answer): Wording {
+  const said = [summary, ...findings, `Next: ${next}`, expires && expirySentence(expires)];
+  const rest = wording.findings.filter((finding) => !said.includes(finding));
+  return { ...wording, headline: "", findings: rest };
+}
+
 function csvLink({ kind, rows }: AnyResult): Html {
   const url = raw(dataUrl("text/csv", toCsv(rows)));
   return html`
@@ -123,10 +133,12 @@ export function reportData(
   run?: RunFacts,
 ): ReportData {
   const answer = reportAnswer(results);
+  const ranAt = run?.lastTrialAt ?? results[0].ranAt;
   return {
     format: "parity-report",
     version: REPORT_VERSION,
     created: (labels.created ?? new Date()).toISOString(),
+    ...ranAt && { ranAt },
     answer: { ...answer, title: labels.title ?? answer.title },
     results,
     ...run && { run },

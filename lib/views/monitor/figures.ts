@@ -1,9 +1,9 @@
 import * as Plot from "@observablehq/plot";
-import { integer, plain } from "../../core/format.ts";
+import { integer } from "../../core/format.ts";
 import type { MonitorResult } from "../../gate/monitor/monitor.ts";
 import type { Figure } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
-import { difference, interval, RESULT_CELLS } from "../scores.ts";
+import { differenceAxis, differenceBounds, isRate, RESULT_CELLS } from "../scores.ts";
 
 const MOST_PATHS = 6;
 
@@ -18,14 +18,14 @@ export function monitorFigures({ rows, settings }: MonitorResult): Figure[] {
     return {
       caption: `${row.name}: the bounds on the difference as requests came in. The verdict comes ` +
         "when the band first clears the margin.",
-      description: `After ${integer(row.units)} units the bounds are ` +
-        `${interval(row, (end) => difference(end, settings))}.`,
+      description: `After ${integer(row.units)} requests the bounds are ` +
+        `${differenceBounds(row, settings)}.`,
       plot: (width) => ({
         height: 260,
         marginLeft: 50,
         marginBottom: 44,
         x: {
-          label: "Units, by start time",
+          label: "Requests, by start time",
           labelAnchor: "center",
           labelArrow: false,
           labelOffset: 38,
@@ -34,11 +34,13 @@ export function monitorFigures({ rows, settings }: MonitorResult): Figure[] {
         },
         y: {
           domain: [-reach, reach],
-          label: "Candidate minus incumbent",
+          label: `↑ ${settings.lowerIsBetter ? "Worse" : "Better"}${
+            isRate(settings) ? ", in points" : ""
+          }`,
           labelArrow: false,
           ticks: 5,
           grid: true,
-          tickFormat: (value: number) => plain(value),
+          tickFormat: differenceAxis(settings).format,
         },
         marks: [
           Plot.areaY(row.path, {

@@ -2,46 +2,49 @@ import { capitalized, count, integer, percent, series } from "../../core/format.
 import type { CustodyResult } from "../../results/receipt.ts";
 import type { FrozenFile } from "../../gate/records.ts";
 import type { FreezeResult, LedgerResult } from "../../results/study.ts";
+import { whoSigned } from "../gate/answer.ts";
+import { expirySentence } from "../gate/expiry.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import { sizingTable } from "./planning.ts";
 
 /** A receipt's custody and signatures in words. */
 export function wordCustody(result: CustodyResult): Wording {
   const { signatures, sizing, quarantined } = result;
-  const signed = signatures.filter(({ state }) => state === "valid").length;
   return {
     title: "Custody",
-    headline: `Frozen on ${minute(result.frozenAt)}, opened on ${minute(result.openedAt)}, and ` +
-      (signatures.length === 0
-        ? "unsigned: the contract names no signers."
-        : `signed by ${signed} of ${signatures.length}.`),
+    headline: `The rules were frozen on ${minute(result.frozenAt)}, and the results opened on ` +
+      `${minute(result.openedAt)}.`,
     tone: "plain",
     findings: [
-      `The receipt expires after ${result.expires}, or on ` +
+      whoSigned(signatures),
+      `${expirySentence(result.expires)} It ends sooner on ` +
       `${series(result.rerunTriggers, 12).replace(/ and (?!.* and )/, " or ")}.`,
-      `${result.custodian} kept the holdout. The ledger had ` +
-      `${count(result.denominators.ledgerEntries, "entry", "entries")} before the opening.`,
+      `${result.custodian} kept the holdout: the cases that the systems' builders must not see. ` +
+      `The ledger had ${count(result.denominators.ledgerEntries, "entry", "entries")} before ` +
+      "the opening.",
     ],
     tables: [
       ...tableView("Signatures", signatures, {
         Role: ({ role }) => capitalized(role.replace("_", " ")),
         Name: ({ name }) => name,
         Signature: ({ state }) => ({
-          text: state,
+          text: state === "missing" ? "not signed" : state,
           tone: state === "valid" ? "good" : state === "missing" ? "open" : "bad",
         }),
+        "Public key": ({ publicKey }) => publicKey,
       }),
-      ...tableView("Quarantined from both arms", quarantined, {
+      ...tableView("Cases taken out for both systems", quarantined, {
         Case: (entry) => entry.case_id,
         When: (entry) => entry.afterFreeze ? "after the freeze" : "before the freeze",
         Reason: (entry) => entry.reason,
       }),
-      ...sizingTable(sizing, result.settings),
+      ...sizingTable(sizing, result.settings).map((table) => ({ ...table, isDetail: true })),
       ...filesTable(result.rows),
     ],
     notes: [
       `Receipt ${result.receiptId}; preregistration ${result.preregistrationHash}.`,
-      "This page is a view, and proves nothing by itself: check the receipt with parity verify.",
+      "Anyone can edit a page. To check this one, with the receipt and signatures that it " +
+      "carries, give its file to parity verify.",
     ],
     method: [],
   };
@@ -57,10 +60,14 @@ export function wordFreeze(result: FreezeResult): Wording {
   const state = result.isNew
     ? "is frozen"
     : `was frozen on ${minute(result.frozenAt)}, and has not changed`;
+  const grouped = denominators.families < denominators.cases
+    ? ` in ${count(denominators.families, "family", "families")}`
+    : "";
   return {
     title: "Freeze",
-    headline: `${settings.evalId} ${state}: ${count(denominators.cases, "holdout case")} in ` +
-      `${count(denominators.families, "family", "families")}.`,
+    headline: `${settings.evalId} ${state}: ${
+      count(denominators.cases, "holdout case")
+    }${grouped}.`,
     tone: lowPower.length > 0 ? "open" : "good",
     findings: sentences(
       ...lowPower.map((fault) => `Accepted as low power: ${fault.replace(/\.?$/, ".")}`),
@@ -73,7 +80,7 @@ export function wordFreeze(result: FreezeResult): Wording {
     ),
     tables: [
       ...sizingTable({ ...settings, rows: result.rows }, settings),
-      ...tableView("To run, in each arm", plan, {
+      ...tableView("To run, for each system", plan, {
         Bank: (row) => row.bank,
         Cases: (row) => integer(row.cases),
         Wordings: (row) => integer(row.variants),
@@ -102,6 +109,9 @@ export function wordLedger({ rows, denominators, settings }: LedgerResult): Word
         `decide${lost.length > 0 ? `; ${series(lost)}` : ""}.`,
     tone: "plain",
     findings: sentences(
+      holdoutCases > 0 &&
+        "The holdout is the cases kept back for the gate. Each decides once, and only while the " +
+          "systems' builders have not seen it.",
       rows.length === 0 && "Nothing is recorded yet. The first freeze starts the ledger.",
     ),
     tables: tableView("Entries, newest first", rows.toReversed(), {

@@ -1,3 +1,4 @@
+import { option } from "../../core/notice.ts";
 import type { Tone } from "../../results/report.ts";
 import type { Verification, VerificationCheck } from "../../results/study.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
@@ -13,22 +14,27 @@ const CHECK_TONES: Record<VerificationCheck["result"], Tone> = {
 
 /** A verification in words. */
 export function wordVerification(result: Verification): Wording {
-  const fault = result.rows.find((row) => row.result === result.status);
-  const decision = `its outcome is ${result.outcome} (verdict ${result.verdict})`;
+  const { inWords, status } = result;
+  const faults = result.rows.filter((row) => row.result === status);
+  const isViewAlone = faults.length > 0 &&
+    faults.every(({ check }) => /^(page|report)$/.test(check));
+  const fault = faults[0]?.detail;
+  const byToday = result.cannotTell.length > 0 ? "By today's rules" : "The receipt in it says";
   return {
     title: "Verification",
     headline: {
-      signed: `Verified and signed: ${decision}.`,
-      unsigned: `Verified, unsigned: ${decision}.`,
-      expired: `Expired. ${fault?.detail}`,
-      superseded: `No longer holds. ${fault?.detail}`,
-      upgrade: `Not checked in full. ${fault?.detail}`,
-      failed: `Does not verify. ${fault?.detail}`,
-    }[result.status],
-    tone: result.verified ? "good" : "bad",
+      signed: `Verified and signed. ${inWords?.headline}`,
+      unsigned: `Verified, unsigned. ${inWords?.headline}`,
+      expired: `Expired. ${fault}`,
+      superseded: `No longer holds. ${fault}`,
+      upgrade: `Not checked in full. ${fault}`,
+      failed: `Does not verify. ${fault}`,
+    }[status],
+    tone: !result.verified ? "bad" : result.outcome === "promote" ? "good" : "plain",
     findings: sentences(
-      (result.verified || result.status === "superseded") && result.claim &&
-        (result.cannotTell.length > 0 ? `By today's rules: ${result.claim}` : result.claim),
+      (isViewAlone || status === "superseded") && inWords && `${byToday}: “${inWords.headline}”`,
+      ...result.verified || status === "superseded" ? inWords?.claims ?? [] : [],
+      isViewAlone && `For a fresh page of that receipt, add ${option("out", "FOLDER")}.`,
       result.cannotTell.length > 0 &&
         `The receipt is from method ${result.method}, whose evidence cannot tell: ` +
           `${result.cannotTell.join("; ")}.`,
