@@ -36,9 +36,11 @@ export function readSavedRun(name: string, data: unknown, now: Date): ReadRun | 
   const named = rows.map((row) => ({ ...row, name: `${row.name}` }));
   const overall = overallResult(named, decidingRows(named.map(({ name }) => name), by));
   const deciding = rows.filter((row) => overall.rows.includes(`${row.name}`));
-  const shown = entry.shown ?? worstRow(deciding, lowerIsBetter);
+  const worse = overall.result === "inferior" ? [] : rows.filter(({ isWorse }) => isWorse);
+  const shown = entry.shown ?? worstRow(worse.length > 0 ? worse : deciding, lowerIsBetter);
   const cost = shown && shownCost(entry, shown);
-  const hasLost = shown?.result === "inferior" || shown?.result === "inconclusive";
+  const isPass = overall.result !== "inferior" && overall.result !== "inconclusive";
+  const hasLost = shown?.isWorse || ["inferior", "inconclusive"].includes(`${shown?.result}`);
 
   const checks = shown ? parsed.run?.checks ?? [] : [];
   const totals = byArm((arm) => ({
@@ -75,7 +77,7 @@ export function readSavedRun(name: string, data: unknown, now: Date): ReadRun | 
     isExpired,
     isSuperseded: lead.superseded !== null,
     isUnsigned: lead.signatures.some(({ state }) => state !== "valid"),
-    decidedOn: hasLost && !isDecision && rows.length > 1 ? overall.rows : [],
+    decidedOn: hasLost && !isPass && !isDecision && rows.length > 1 ? overall.rows : [],
     name: shown?.name ?? null,
     score: shown?.candidateMean ?? null,
     difference: shown?.difference ?? null,
@@ -112,8 +114,9 @@ function worstRow(rows: readonly SavedRow[], lowerIsBetter: boolean): SavedRow |
   return rows.toSorted((a, b) => gain(a) - gain(b)).at(0);
 }
 
-/** The cost on the row that is shown, unless the candidate is dearer on another. */
+/** The total; without one, the cost on the row that is shown, unless another is dearer. */
 function shownCost(entry: HistoryEntry, shown: SavedRow): SavedCost {
+  if (entry.totalCost) return { ...entry.totalCost, bank: "all cases" };
   const costOn = (row: SavedRow): SavedCost => {
     const cost = entry.cost(row);
     return { ...cost, bank: cost?.bank ?? row.name };

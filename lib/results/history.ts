@@ -38,7 +38,7 @@ export interface SavedRun {
   range: [number, number];
   lowerIsBetter: boolean;
   isGraded: boolean;
-  /** The row that the cost describes: the same, unless the candidate is dearer on another. */
+  /** What the cost is on: `all cases`, or a row. */
   costOn: string | null;
   /** The candidate's cost per accepted task over the incumbent's, minus 1. */
   costChange: number | null;

@@ -88,7 +88,7 @@ function latestTime(stamps: Labels | undefined, rows: Iterable<number>[]): strin
 
 /** Each row is hashed from its labels' hashes, so that each text is read once. */
 function trialHashes(
-  { frame }: Scored,
+  { frame, layout }: Scored,
   rows: ByArm<Int32Array>,
 ): Pick<RunFacts, "sample" | "scoresHash"> {
   const content = labelColumn(frame, "case_hash") ?? labelColumn(frame, "input");
@@ -98,13 +98,14 @@ function trialHashes(
       ? { codes: column.codes, hashes: Uint32Array.from(column.values, (v) => hashText(`${v}`)) }
       : []
   );
+  const groups = layout.groupNames.map((name) => hashText(name));
   const members = new Uint32Array(rows.incumbent.length + rows.candidate.length);
   let length = 0;
   const totals = Object.values(rows).map((ofArm) => {
     let total = 0;
     for (const row of ofArm) {
       if (!isOk(frame.status[row])) continue;
-      let member = 0;
+      let member = groups[layout.groups[layout.cases.codes[layout.variants.codes[row]]]];
       for (const { codes, hashes } of columns) member = mixBits(member + hashes[codes[row]]);
       members[length++] = member;
       total = total + mixBits(member ^ frame.scores[row] * 1e6) >>> 0;

@@ -22,6 +22,7 @@ const row = z.object({
   bank: text,
   result: text,
   mayHideLoss: flag,
+  isWorse: flag,
   isSegment: flag,
   margin: number,
   passesAtMargin: number,
@@ -64,6 +65,7 @@ export const SAVED_RESULT = z.object({
   leader: text,
   recommended: text,
   cost: spend.nullable().catch(null),
+  total: spend.nullable().catch(null),
   ratios: listOf(spend),
   corrected: listOf(row.extend({ estimate: number, reason: text })),
 });

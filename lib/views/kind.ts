@@ -38,6 +38,8 @@ export interface HistoryEntry {
   outcome?: string | null;
   /** Cost per accepted task on one of them. */
   cost(row: SavedRow): SavedCost | null | undefined;
+  /** The same over all of them, where the report has that. */
+  totalCost?: SavedCost | null;
   /** Set where the result is a decision, which records what it was measured with. */
   decidedWith?: RunHashes | null;
 }

@@ -1,8 +1,6 @@
 import { gate } from "../../lib/study/gate/gate.ts";
 import { wordGate } from "../../lib/views/gate/words.ts";
-import { inBrief } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
-import { toggle } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";
 import { progressBar } from "../cli/progress.ts";
 
@@ -14,11 +12,11 @@ export default defineCommand({
     "receipt, and 3 for invalid evidence.",
   examples: ["parity gate my-study holdout.csv"],
   arguments: [2, Infinity],
-  flags: { details: toggle("Print every rule, and the claim as the receipt records it") },
+  flags: {},
   async run([study, ...files], flags) {
     const bar = progressBar();
     const result = await gate(study, files, { onProgress: bar.update }).finally(bar.done);
-    print(result, inBrief(wordGate, flags), flags);
+    print(result, wordGate, flags);
     if (!flags.json) {
       console.log(
         `\nReceipt  ${result.receipt}\nReport   ${result.report}\nSummary  ${result.summary}`,

@@ -1,9 +1,10 @@
 import { runHistory } from "../../lib/history/history.ts";
 import { readReports } from "../../lib/server/report_folder.ts";
 import { wordHistory } from "../../lib/views/history/words.ts";
-import { CHOICE_OUTPUT_FLAGS, deliver } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
-import { number } from "../cli/flags.ts";
+import { number, text } from "../cli/flags.ts";
+import { print } from "../cli/output.ts";
+import { reportIfAsked } from "../cli/write_report.ts";
 
 export default defineCommand({
   usage: "history DIR",
@@ -14,11 +15,16 @@ export default defineCommand({
   flags: {
     page: number("N", "Which page (default 1)"),
     perPage: number("N", "Runs on a page (default 10)"),
-    ...CHOICE_OUTPUT_FLAGS,
+    out: text("FILE", "Also write a report: an HTML page, or .json for its data"),
   },
   async run([folder], flags) {
     const { page, perPage } = flags;
     const history = runHistory(await readReports(folder), { page, perPage });
-    await deliver(history, wordHistory, flags);
+    await reportIfAsked(history, flags);
+    const wording = wordHistory(history);
+    // The runs are in pages already, so a page is printed whole.
+    const tables = wording.tables.filter(({ isDetail }) => flags.details || !isDetail);
+    print(history, () => ({ ...wording, tables }), { ...flags, details: true });
+    if (flags.out !== undefined) console.error(`Wrote ${flags.out}`);
   },
 });

@@ -5,7 +5,6 @@ import { readReceipt } from "../../lib/study/stored.ts";
 import { readOptions } from "../../lib/study/study.ts";
 import { columnsFor } from "../../lib/gate/contract/contract.ts";
 import { wordMonitor } from "../../lib/views/monitor/words.ts";
-import { inBrief } from "../cli/choose_output.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, text, toggle } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";
@@ -24,7 +23,6 @@ export default defineCommand({
   flags: {
     live: toggle("The log is a randomised split of live traffic, not shadow traffic"),
     costCap: number("DOLLARS", "The most that one task can cost (default: the receipt's ceiling)"),
-    details: toggle("Print each of the receipt's rules too"),
     out: text("FILE", "Also write a report, which draws the narrowing bounds"),
   },
   async run([path, ...files], flags) {
@@ -37,7 +35,7 @@ export default defineCommand({
     );
     const result = monitor(receipt, trials, flags);
     if (flags.out) await reportIfAsked({ ...result, ranAt: lastTrialAt(trials) }, flags, files);
-    print(result, inBrief(wordMonitor, flags), flags);
+    print(result, wordMonitor, flags);
     return result.verdict === "pass" ? 0 : 1;
   },
 });

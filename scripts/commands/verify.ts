@@ -32,7 +32,7 @@ export default defineCommand({
       models,
       require: flags.require as Outcome | undefined,
     });
-    print(result, wordVerification, flags);
+    print(result, wordVerification, { ...flags, details: true }); // no check is left out
     if (flags.out !== undefined && result.outcome !== null) {
       const { unpackReceipt } = await import("../../lib/study/verify/unpack.ts");
       console.error(`Wrote ${await unpackReceipt(receipt, flags.out)}`);

@@ -23,10 +23,10 @@ Deno.test("the index lists reports, newest first, and its links open them", asyn
   for (const path of ["/", "/history"]) {
     const document = await documentOf(await get(path));
     ok(![...document.querySelectorAll("b")].some((b) => b.textContent === "x"));
-    equal(
-      await (await get(document.querySelector("a[href^='/reports']").getAttribute("href"))).text(),
-      newer,
-    );
+    const link = document.querySelector("a[href^='/reports']").getAttribute("href");
+    const served = await (await get(link)).text();
+    deepEqual(dataOf(served), dataOf(newer));
+    equal(parseHTML(served).document.querySelector("aside a").getAttribute("href"), "/");
   }
 });
 

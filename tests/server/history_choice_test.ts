@@ -19,7 +19,7 @@ Deno.test("a ranking's run is its leader, and a router's its mix", () => {
   deepEqual(asRun(route(trials(0.5), { saving: [0.1, 0.2] })), [null, null, null]);
 });
 
-Deno.test("a report on prices is no run", () => {
-  const data = { created: "2027-01-01", answer: { title: "" }, results: [{ kind: "prices" }] };
+Deno.test("a report on a history is no run", () => {
+  const data = { created: "2027-01-01", answer: { title: "" }, results: [{ kind: "history" }] };
   deepEqual(runHistory([{ name: "r", data }]).rows, []);
 });

@@ -47,7 +47,7 @@ Deno.test("a run has its quality change, cost change, failing checks and outcome
 Deno.test("an unknown cost is no saving", () => {
   const history = historyOf([dataOf(reportPage(1, () => ({ cost_usd: null })))]);
   equal(history.rows[0].costChange, null);
-  has(show(history).text, "unknown");
+  ok(!show(history).text.includes("cheaper"));
 });
 
 Deno.test("only runs with the same cases, scorer and criteria share a set", () => {
@@ -64,8 +64,9 @@ Deno.test("only runs with the same cases, scorer and criteria share a set", () =
       reportPage(8, (i) => ({ ...known(), scorer_hash: i ? "s" : null })),
       reportPage(9, known, { range: [0, 2] }),
       reportPage(10, known),
+      reportPage(11, (i) => ({ ...known(), bank: i < 10 ? "core" : "edge" })),
     ]),
-    [1, 1, 2, 3, 4, 5, 6, 7, 8, 1],
+    [1, 1, 2, 3, 4, 5, 6, 7, 8, 1, 9],
   );
 });
 
@@ -103,12 +104,12 @@ Deno.test("a report on verdicts is as judged, unless human labels correct it", (
   ]]);
 });
 
-Deno.test("a bank that fails decides the outcome, though core is shown", () => {
+Deno.test("a bank that fails decides the outcome, and is the one shown", () => {
   const data = structuredClone(base);
   data.results[0].rows.push({ name: "edge", result: "inferior" });
   const history = historyOf([data]);
-  equal(history.rows[0].name, "core");
-  has(show(history).text, "inferior on edge");
+  equal(history.rows[0].name, "edge");
+  has(show(history).text, "beyond margin on edge");
 });
 
 Deno.test("a report without fingerprints, or with damaged results, is listed and never joined", () => {
@@ -134,6 +135,7 @@ Deno.test("the server pages the runs, and its charts join each set alone", async
   const page = reportPage();
   const run = (i) => ({
     ...base.run,
+    sample: undefined, // as an earlier release wrote it
     fingerprints: { cases: i < 8 ? "a" : "b", scorer: "s", criteria: "c" },
   });
   await using dir = await folder(Object.fromEntries(
@@ -144,7 +146,7 @@ Deno.test("the server pages the runs, and its charts join each set alone", async
   ));
   const get = (path) => reportServer(dir.root).fetch(new Request(`http://localhost${path}`));
   const { document } = parseHTML(await (await get("/history")).text());
-  equal(document.querySelectorAll(".runs tbody tr").length, 10);
+  equal(document.querySelectorAll(".runs tr.figures").length, 10);
   equal(document.querySelector(".runs tbody a").getAttribute("href"), "/reports/r11.html");
   equal(document.querySelector("a[rel=next]").getAttribute("href"), "?page=2");
   const charts = [...document.querySelectorAll("figure .wide")].map((chart) =>

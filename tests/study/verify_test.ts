@@ -96,7 +96,11 @@ Deno.test("both named signers must sign, with their own keys, kept outside the s
   equal((await verify(made.receipt)).status, "failed");
   const { signature } = await sign(made.receipt, { key: keys.path("reviewer.pem") });
   equal((await verify(made.receipt)).status, "signed");
-  has(await Deno.readTextFile(made.report), "signed by 2 of 2", 'id="cost"');
+  has(
+    await Deno.readTextFile(made.report),
+    "Signed by Owner (decision owner) and Reviewer",
+    'id="cost"',
+  );
 
   await Deno.copyFile(signature.replace("independent_reviewer", "decision_owner"), signature);
   equal((await verify(made.receipt)).signatures[1].state, "invalid");

@@ -4,6 +4,7 @@ import { runCells } from "../../lib/views/history/words.ts";
 Deno.test("a run that costs very little is not shown as free", () => {
   const unknown = {
     name: null,
+    costOn: null,
     difference: null,
     lower: null,
     upper: null,
@@ -13,6 +14,6 @@ Deno.test("a run that costs very little is not shown as free", () => {
   };
   const cost = (costChange) =>
     runCells({ ...unknown, range: [0, 1], failingChecks: [], costChange }).cost[0];
-  equal(cost(-0.997), "-99.7%");
-  equal(cost(-0.5), "-50%");
+  equal(cost(-0.997), ">99% cheaper");
+  equal(cost(-0.5), "50% cheaper");
 });

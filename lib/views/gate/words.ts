@@ -11,7 +11,7 @@ import {
   scaleNote,
   score,
 } from "../scores.ts";
-import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
+import { answerWording, sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import { gateAnswer } from "./answer.ts";
 import { expirySentence } from "./expiry.ts";
 import { isCautious, shownRows } from "./lead_figures.ts";
@@ -20,18 +20,12 @@ import { isMoot, ruleCell, ruleTitle, weighedRules, whatRuleSaw } from "./rules.
 /** A gate's decision in words: its first screen, then its evidence. */
 export function wordGate(decision: GateResult): Wording {
   const { settings, limitations, claim } = decision;
-  const { headline, tone, summary, findings = [], next, expires } = gateAnswer(decision);
+  const answer = gateAnswer(decision);
+  const findings = sentences(...answer.findings!, answer.expires && expirySentence(answer.expires));
   const rows = shownRows(decision, [...decision.parity, ...decision.otherBanks]);
   return {
+    ...answerWording({ ...answer, findings }),
     title: "Decision",
-    headline,
-    tone,
-    findings: sentences(
-      summary,
-      ...findings,
-      expires && expirySentence(expires),
-      `Next: ${next}`,
-    ),
     tables: [...qualityTables(decision), ...ruleTables(decision), ...recordTables(decision)],
     notes: sentences(
       rows.some((row) => isCautious(row, settings)) &&

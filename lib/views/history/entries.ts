@@ -3,7 +3,11 @@ import type { HistoryEntry } from "../kind.ts";
 
 /** A saved comparison in History, with the cost section beside it. */
 export function compareHistory({ rows }: SavedResult, costs?: SavedResult): HistoryEntry {
-  return { rows, cost: (row) => costs?.ratios.find(({ bank }) => bank === row.name) };
+  return {
+    rows,
+    cost: (row) => costs?.ratios.find(({ bank }) => bank === row.name),
+    totalCost: rows.length > 1 ? costs?.total : null,
+  };
 }
 
 /** One system alone has a score and a cost, and no change in either. */

@@ -56,10 +56,10 @@ export function runCells(row: HistoryRow): Record<"quality" | "cost" | "checks",
   const on = (name: string | null, text: string): string =>
     text !== UNKNOWN && name !== null && name !== "core" ? `${text} on ${name}` : text;
   const isAlone = row.outcome === "scores_only";
-  const each = row.measures.cost.candidate;
+  const each = isAlone ? row.measures.cost.candidate : null;
   const cost = row.costChange !== null
     ? inPercent(row.costChange)
-    : isAlone && each !== null
+    : each !== null
     ? dollars(each)
     : UNKNOWN;
   return {

@@ -15,7 +15,7 @@ import { type RunFacts, runFacts } from "../../results/run_facts.ts";
 import { isTable, type Table } from "../../table/table.ts";
 import { draw, reportAnswer, withReceiptsOpened, word } from "../kinds.ts";
 import { expirySentence } from "../gate/expiry.ts";
-import type { Wording } from "../wording.ts";
+import { answerWording, type Wording } from "../wording.ts";
 import { answerHtml } from "./answer.ts";
 import { dataUrl, type Html, html, raw } from "./markup.ts";
 import { pageHtml } from "./page.ts";
@@ -104,8 +104,11 @@ export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): st
 }
 
 /** A section does not repeat what the first screen has said. */
-function lessAnswer(wording: Wording, { summary, findings = [], next, expires }: Answer): Wording {
-  const said = [summary, ...findings, `Next: ${next}`, expires && expirySentence(expires)];
+function lessAnswer(wording: Wording, answer: Answer): Wording {
+  const said = [
+    ...answerWording(answer).findings,
+    answer.expires && expirySentence(answer.expires),
+  ];
   const rest = wording.findings.filter((finding) => !said.includes(finding));
   return { ...wording, headline: "", findings: rest };
 }

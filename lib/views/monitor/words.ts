@@ -14,7 +14,7 @@ import {
   scaleNote,
   whatBoundsShow,
 } from "../scores.ts";
-import { sentences, tableView, type Wording } from "../wording.ts";
+import { answerWording, sentences, tableView, type Wording } from "../wording.ts";
 
 /** The first screen of a production test, and the one summary of it. */
 export function monitorAnswer(result: MonitorResult): Answer {
@@ -58,12 +58,9 @@ export function monitorAnswer(result: MonitorResult): Answer {
 /** The production test in words. */
 export function wordMonitor(result: MonitorResult): Wording {
   const { rows, settings } = result;
-  const { headline, tone, summary, findings = [], next } = monitorAnswer(result);
   return {
+    ...answerWording(monitorAnswer(result)),
     title: "Production test",
-    headline,
-    tone,
-    findings: sentences(summary, ...findings, `Next: ${next}`),
     tables: [
       ...tableView("Quality, with bounds that hold however often you look", rows, {
         On: (row) => row.name,
