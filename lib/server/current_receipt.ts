@@ -10,7 +10,7 @@ import type { ServedReceipt } from "./receipt_files.ts";
 /**
  * A receipt's report, made again from the receipt with the signatures that lie beside its page
  * today. An earlier release's page carries no receipt, but may have it beside it. `undefined` if it
- * has none that this release can read; one that has been edited is refused.
+ * has none that this release can read; a page that carries an edited one is refused.
  */
 export async function currentReceipt(
   path: string,
@@ -20,7 +20,8 @@ export async function currentReceipt(
   const source = saved.receipt ? path : receiptIn(dirname(path), `${id}`.replace(/\W/g, ""));
   if (!(await Deno.lstat(source).catch(() => undefined))?.isFile) return undefined;
   const file = await readReceiptFile(source).catch((error) => {
-    if (!(error instanceof ParityError && error.code === "later_release")) throw error;
+    const isLater = error instanceof ParityError && error.code === "later_release";
+    if (saved.receipt && !isLater) throw error;
   });
   if (!file || (!saved.receipt && file.receipt.id !== id)) return undefined;
   const signatures = checkSignatures(file, await signaturesBeside(path));

@@ -42,7 +42,7 @@ export function searchForm(search: string): Html {
   return html`
     <form class="search" role="search" action="/">
       <input type="search" name="q" value="${search}" aria-label="Search the reports"
-        placeholder="A system, a word of the answer, a date, expired…">
+        placeholder="System, answer or date">
       <button>Search</button>
     </form>
   `;

@@ -2,6 +2,7 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { readReceipt, renderReport, verify } from "../../lib/mod.ts";
+import { unpackReceipt } from "../../lib/study/verify/unpack.ts";
 import { study } from "../gate/study.ts";
 import { dataOf, withData } from "../server/support.ts";
 import { folder, has, pairedRows, parity, refuses, ROOT } from "../support.ts";
@@ -79,6 +80,8 @@ Deno.test("a page that was edited apart from its receipt does not verify, and is
   has(out, "Does not verify", "The receipt in it says: “Shadow");
   equal(await dir.read(`fresh/${basename(made.report)}`), page);
   equal((await verify(dir.path("fresh", basename(made.receipt)))).status, "signed");
+  await dir.write(`fresh/${basename(made.receipt)}`, "{}");
+  await refuses(() => unpackReceipt(path, dir.path("fresh")), "file_exists", "left as it is");
 });
 
 Deno.test("an edited or damaged receipt inside a page does not verify", async () => {
@@ -119,7 +122,9 @@ Deno.test("the gate, run again after its receipt has expired, says so and does n
   equal(code, 1);
   has(out, `Expired after ${made.expires}`, "Decide again");
   equal((await verify(made.report)).status, "expired");
-  equal(dataOf(renderReport(await readReceipt(made.receipt))).answer.tone, "bad");
+  const view = renderReport(await readReceipt(made.receipt));
+  equal(dataOf(view).answer.tone, "bad");
+  ok(!/class="[^"]*good|"var\(--good/.test(view));
 });
 
 Deno.test("a report is not written over a receipt's page", async () => {

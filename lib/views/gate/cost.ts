@@ -1,10 +1,10 @@
 import type { ReceiptCost } from "../../results/receipt.ts";
 import { wordCost } from "../cost/words.ts";
-import type { Wording } from "../wording.ts";
+import { spellWording, type Wording } from "../wording.ts";
 
 /** What a receipt's trials cost. Only the receipt's own first screen says what is saved. */
 export function wordReceiptCost(result: ReceiptCost): Wording {
-  const wording = wordCost(result);
+  const wording = spellWording(wordCost(result), "contract");
   return {
     ...wording,
     headline: "What each system spent on these cases, for the record. Only the answer above " +

@@ -2,6 +2,7 @@
 
 import { canVeto } from "../../analysis/compare/overall_result.ts";
 import type { TestedRow } from "../../gate/evidence/measure.ts";
+import type { GateResult } from "../../results/receipt.ts";
 import { difference, type Interval, type Unit } from "../scores.ts";
 
 /** What is read of a tested row. A saved report may lack any of it. */
@@ -43,6 +44,11 @@ export interface StatedCost extends Interval {
 /** Whether the outcome lets the candidate replace the incumbent anywhere. */
 export function makesClaim({ outcome }: Pick<Decided, "outcome">): boolean {
   return outcome === "promote" || outcome === "limited_go";
+}
+
+/** Whether a receipt is known to hold no longer. */
+export function hasLapsed({ isExpired, superseded }: GateResult): boolean {
+  return Boolean(isExpired || superseded);
 }
 
 /** Whether a row's bounds both lie on the worse side. */

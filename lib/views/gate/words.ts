@@ -14,7 +14,7 @@ import {
 import { answerWording, sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import { gateAnswer } from "./answer.ts";
 import { expirySentence } from "./expiry.ts";
-import { isCautious, shownRows } from "./lead_figures.ts";
+import { hasLapsed, isCautious, shownRows } from "./lead_figures.ts";
 import { isMoot, ruleCell, ruleTitle, weighedRules, whatRuleSaw } from "./rules.ts";
 
 /** A gate's decision in words: its first screen, then its evidence. */
@@ -23,10 +23,11 @@ export function wordGate(decision: GateResult): Wording {
   const answer = gateAnswer(decision);
   const findings = sentences(...answer.findings!, answer.expires && expirySentence(answer.expires));
   const rows = shownRows(decision, [...decision.parity, ...decision.otherBanks]);
+  const tables = [...qualityTables(decision), ...ruleTables(decision), ...recordTables(decision)];
   return {
     ...answerWording({ ...answer, findings }),
     title: "Decision",
-    tables: [...qualityTables(decision), ...ruleTables(decision), ...recordTables(decision)],
+    tables: hasLapsed(decision) ? tables.map(withoutGoodNews) : tables,
     notes: sentences(
       rows.some((row) => isCautious(row, settings)) &&
         "The worst case is what decides. It counts lost trials and other models' answers against " +
@@ -47,6 +48,13 @@ export function wordGate(decision: GateResult): Wording {
       "share that alpha. The bound's error rate is measured by simulation, not proved.",
     ],
   };
+}
+
+function withoutGoodNews(table: TableView): TableView {
+  const rows = table.rows.map((row) =>
+    row.map((cell) => typeof cell !== "string" && cell.tone === "good" ? cell.text : cell)
+  );
+  return { ...table, rows };
 }
 
 function qualityTables(decision: GateResult): TableView[] {
@@ -99,7 +107,11 @@ function ruleTables(decision: GateResult): TableView[] {
     }, { isDetail });
   return [
     ...table("Rules that were not met", weighed.filter(isOpen), false),
-    ...table("The other rules", weighed.filter((rule) => !isOpen(rule)), true),
+    ...table(
+      weighed.some(isOpen) ? "The other rules" : "The rules",
+      weighed.filter((rule) => !isOpen(rule)),
+      true,
+    ),
     ...tableView("Trials", ARMS, {
       System: (arm) => settings[arm],
       Scored: (arm) => integer(denominators[arm].scored),

@@ -102,16 +102,16 @@ export function wordHistory(result: HistoryResult): Wording {
       ...tableView(pages > 1 ? `Runs, page ${page} of ${pages}` : "Runs", rows, {
         Run: (row) => `${row.run}`,
         Date: (row) => row.ranAt.slice(0, 10),
+        Report: (row) => row.report,
+        Answer: (row) => row.headline,
+      }),
+      ...tableView("Their figures", rows, {
+        Run: (row) => `${row.run}`,
         Quality: (row) => runCells(row).quality[0],
         Cost: (row) => runCells(row).cost[0],
         "Failed checks": rows.some((row) => row.checksRun) && ((row) => runCells(row).checks[0]),
         Set: setCell,
         Outcome: datedOutcome,
-      }),
-      ...tableView("What each run says", rows, {
-        Run: (row) => `${row.run}`,
-        Report: (row) => row.report,
-        Answer: (row) => `${row.title}: ${row.headline}`,
       }),
       ...tableView("What each set was measured with", sets, {
         Set: (set) => `${set.set}`,

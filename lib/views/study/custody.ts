@@ -121,6 +121,8 @@ export function wordLedger({ rows, denominators, settings }: LedgerResult): Word
       Detail: (row) => row.detail + (row.by ? ` (${row.by})` : ""),
     }),
     notes: sentences(
+      rows.some(({ type }) => type === "open") &&
+        "An opening is a pass only if quality held everywhere. Its receipt says what may be done.",
       settings.head &&
         `The chain of hashes is whole, and ends in ${settings.head.slice(0, 16)}. It ` +
           "shows only what was recorded.",
