@@ -11,7 +11,8 @@ export function sampleCases(hashes: Uint32Array): CaseSample {
   let kept = new Set<number>();
   let cutoff = Infinity;
   const lowest = (): number[] => [...kept].sort((a, b) => a - b).slice(0, SAMPLE_SIZE);
-  for (const hash of hashes) {
+  for (let i = 0; i < hashes.length; i++) {
+    const hash = hashes[i];
     if (hash >= cutoff || kept.add(hash).size < 2 * SAMPLE_SIZE) continue;
     const sample = lowest();
     kept = new Set(sample);

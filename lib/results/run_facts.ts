@@ -94,25 +94,32 @@ function trialHashes(
   const content = labelColumn(frame, "case_hash") ?? labelColumn(frame, "input");
   const others = ["scorer_hash", "criteria_hash"].map((name) => labelColumn(frame, name));
   const columns = [frame.cases, content, ...others].flatMap((column) =>
-    column
-      ? { codes: column.codes, hashes: Uint32Array.from(column.values, (v) => hashText(`${v}`)) }
-      : []
+    column ? { codes: column.codes, hashes: labelHashes(column) } : []
   );
   const groups = layout.groupNames.map((name) => hashText(name));
   const members = new Uint32Array(rows.incumbent.length + rows.candidate.length);
   let length = 0;
   const totals = Object.values(rows).map((ofArm) => {
     let total = 0;
-    for (const row of ofArm) {
+    for (let i = 0; i < ofArm.length; i++) {
+      const row = ofArm[i];
       if (!isOk(frame.status[row])) continue;
       let member = groups[layout.groups[layout.cases.codes[layout.variants.codes[row]]]];
-      for (const { codes, hashes } of columns) member = mixBits(member + hashes[codes[row]]);
+      for (let c = 0; c < columns.length; c++) {
+        member = mixBits(member + columns[c].hashes[columns[c].codes[row]] | 0);
+      }
       members[length++] = member;
       total = total + mixBits(member ^ frame.scores[row] * 1e6) >>> 0;
     }
     return total.toString(16).padStart(8, "0");
   });
   return { sample: sampleCases(members.subarray(0, length)), scoresHash: totals.join("") };
+}
+
+function labelHashes({ values }: Labels): Int32Array {
+  const hashes = new Int32Array(values.length);
+  for (let code = 0; code < values.length; code++) hashes[code] = hashText(`${values[code]}`);
+  return hashes;
 }
 
 /** A 64-bit sum of hashes, so that order does not matter. It tells runs apart; it is no seal. */
