@@ -7,7 +7,8 @@ import { dataOf, reportPage, withData } from "./support.ts";
 
 const historyOf = (reports, options) =>
   runHistory(reports.map((data, i) => ({ name: `r${i}`, data })), options);
-const setsOf = (pages) => historyOf(pages.map(dataOf)).rows.map((row) => row.set).reverse();
+const setsOf = (pages) =>
+  historyOf(pages.map(dataOf), { perPage: 20 }).rows.map((row) => row.set).reverse();
 const hashes = (scorer_hash, criteria_hash) => () => ({ scorer_hash, criteria_hash });
 const base = dataOf(reportPage());
 

@@ -54,7 +54,11 @@ Deno.test("every golden receipt's page verifies, quotes its claim, and states a 
       has(quoted, claim);
       equal(answer.tone === "good", outcome === "promote" && !isSuperseded, name);
       if (isSuperseded) continue;
-      equal(/costs at least \d+% less/.test(text), /saving .* clears/.test(claim), name);
+      equal(
+        /% cheaper per accepted task \(at least/.test(text),
+        /saving .* clears/.test(claim),
+        name,
+      );
       if (verdict !== "pass" && outcome !== "limited_go") ok(!/% cheaper/.test(text), name);
       ok(!/limited_go|Verdict|non-inferior|[ (]-\d*\.\d/.test(text), name);
 
@@ -75,7 +79,7 @@ Deno.test("a limited go shows its segment, claims its saving there, and nothing 
   ]);
   has(
     answer.findings,
-    "There it costs at least 52% less",
+    /There it is 68% cheaper per accepted task \(at least 5[12]%/,
     "Not claimed: the core cases as a whole",
   );
   ok(!/no saving/i.test(text));
@@ -102,6 +106,20 @@ Deno.test("a hold for a loss outside core shows that loss, and not core's pass",
     "Quality on edge",
     "75.0 points worse",
   ]);
+});
+
+Deno.test("a promotion for less review says that it costs more, and claims no lower cost", async () => {
+  const contract = {
+    scoring: { review_rate: 1 },
+    benefit_gate: { require_one_of: ["lower_review_time"] },
+  };
+  const { answer } = await pageOf(
+    { contract },
+    ({ isNew, n }) => ({ cost_usd: (isNew ? 4 : 2) + n / 1000, review_minutes: isNew ? 1 : 10 }),
+  );
+  has(answer.findings, "takes 90% less review time", "Not claimed: a lower cost");
+  has(answer.figures[1].value, "dearer");
+  equal(answer.figures[1].tone, "bad");
 });
 
 Deno.test("graded scores stay in their own unit, and a higher error rate is worse", async () => {

@@ -1,6 +1,6 @@
 /** The one summary of a receipt. Its page, the terminal, Markdown and the index all show this. */
 
-import { capitalized, dollars, integer, percent, series } from "../../core/format.ts";
+import { capitalized, dollars, integer, series } from "../../core/format.ts";
 import { claimedRows } from "../../gate/claim.ts";
 import { METHOD } from "../../gate/decide.ts";
 import type { TestedRow } from "../../gate/evidence/measure.ts";
@@ -215,15 +215,11 @@ function costFigure(decision: GateResult): KeyFigure | null {
   const isDearer = (cost.lower ?? 0) > 1;
   const dollarsEach = !isLimited && decision.cost &&
     `${dollars(decision.cost.candidate)} against ${dollars(decision.cost.incumbent)}`;
-  const certain = cost.isClaimed
-    ? `at least ${percent(1 - cost.upper!)} cheaper`
-    : isDearer
-    ? `at least ${percent(cost.lower! - 1)} dearer`
-    : "as observed, and not claimed";
+  const status = cost.isClaimed || isDearer ? "as observed" : "as observed, and not claimed";
   return {
     label: `Cost per accepted task on ${isLimited ? leadRow(decision)!.name : "core"}`,
     value: costChange(cost.ratio),
-    detail: sentences(dollarsEach, certain).join("; "),
+    detail: sentences(dollarsEach, status).join(", "),
     tone: cost.isClaimed ? "good" : isDearer ? "bad" : "plain",
   };
 }

@@ -34,17 +34,16 @@ function claimed(decision: GateResult): string {
   const quality = [...byMargin].map(([margin, rows]) =>
     `at most ${exactAmount(margin, settings)} worse than ${settings.incumbent} on ${theCases(rows)}`
   );
-  const benefits = decidingBenefits(decision).filter(({ result }) => result === "shown")
-    .map((test) => benefitClaim(test, settings));
-  const where = decision.outcome === "limited_go" ? "There" : "On the core cases";
   const isOnCore = parity.length === 1 && parity[0].name === "core";
+  const it = decision.outcome === "limited_go" ? "There it" : "On the core cases it";
+  const benefits = decidingBenefits(decision).filter(({ result }) => result === "shown").map((
+    test,
+  ) => `${isOnCore || test.name === "frontier_gain" ? "It" : it} ${benefitClaim(test, settings)}.`);
   const population = Object.entries(settings.population)
     .map(([key, values]) => `${key} ${values.join(", ")}`);
   return sentences(
     `${settings.candidate} is ${series(quality)}.`,
-    ...benefits.map((benefit) =>
-      isOnCore || benefit.startsWith("is ") ? `It ${benefit}.` : `${where} it ${benefit}.`
-    ),
+    ...benefits,
     composition && `That covers ${percent(composition.coveredShare)} of production traffic.`,
     population.length > 0 && `It is about ${population.join("; ")}.`,
   ).join(" ");

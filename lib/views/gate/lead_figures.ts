@@ -29,14 +29,13 @@ interface Decided<Tested extends Row = Row> {
   decidedBy: string | null;
   parity: Tested[];
   otherBanks: (Tested & { name: string | null })[];
-  cost: Interval & { ratio: number | null; ceiling?: number | null } | null;
+  cost: Interval & { ratio: number | null } | null;
   rules: { name: string | null; figures: { benefits?: unknown } }[];
 }
 
 /** The candidate's cost per accepted task over the incumbent's. */
 export interface StatedCost extends Interval {
   ratio: number;
-  ceiling: number | null;
   /** The receipt claims this saving. */
   isClaimed: boolean;
 }
@@ -85,6 +84,14 @@ export function leadRow<Tested extends Row>(decision: Decided<Tested>): Tested |
   ].flatMap((rows) => rows.toSorted((a, b) => marginsNeeded(b) - marginsNeeded(a))).at(0);
 }
 
+/** A share saved, as the ratio of what is left. */
+export function savingAsRatio(
+  { estimate, lower, upper, ceiling = null }: Benefit,
+): Interval & { ratio: number | null; ceiling: number | null } {
+  const left = (share: number | null): number | null => share === null ? null : 1 - share;
+  return { ratio: left(estimate), lower: left(upper), upper: left(lower), ceiling };
+}
+
 /**
  * The cost on the cases that the outcome speaks for, with the bounds that the benefit was tested
  * with. Where quality is not shown to hold, only a higher cost is stated.
@@ -94,24 +101,13 @@ export function statedCost(decision: Decided): StatedCost | null {
   const rule = decision.rules.find(({ name }) => name === (isLimited ? "segment" : "benefit"));
   const saving = (rule?.figures.benefits as Benefit[] | undefined)
     ?.find(({ name }) => name === "lower_accepted_task_cost");
-  const left = (share: number | null): number | null => share === null ? null : 1 - share;
-  const cost = saving
-    ? {
-      ratio: left(saving.estimate),
-      lower: left(saving.upper),
-      upper: left(saving.lower),
-      ceiling: saving.ceiling,
-    }
-    : isLimited
-    ? null
-    : decision.cost;
+  const cost = saving ? savingAsRatio(saving) : isLimited ? null : decision.cost;
   if (decision.verdict === "invalid" || cost?.ratio == null) return null;
   if (decision.verdict !== "pass" && !isLimited && cost.ratio <= 1) return null;
   return {
     ratio: cost.ratio,
     lower: cost.lower,
     upper: cost.upper,
-    ceiling: cost.ceiling ?? null,
     isClaimed: makesClaim(decision) && saving?.result === "shown",
   };
 }

@@ -1,13 +1,15 @@
 /** The gate's rules in plain words. A receipt stores its own words for them, which never change. */
 
 import { proviso } from "../../analysis/cost/spend_ratio.ts";
-import { count, dollars, percent, plain, series } from "../../core/format.ts";
+import { count, percent, plain, series } from "../../core/format.ts";
 import type { TestedRow } from "../../gate/evidence/measure.ts";
 import type { BenefitTest } from "../../gate/rules/promotion/benefit.ts";
 import type { Finding, RuleResult } from "../../gate/rules/rule.ts";
 import type { GateResult } from "../../results/receipt.ts";
+import { whatRatioShows } from "../cost/words.ts";
 import { amount, exactAmount, score, type Unit } from "../scores.ts";
 import type { CellView } from "../wording.ts";
+import { savingAsRatio } from "./lead_figures.ts";
 
 const RULE_TITLES: Record<string, string> = {
   holdout_unused: "The cases were unseen",
@@ -103,14 +105,21 @@ export function whatRuleSaw(rule: RuleResult, decision: GateResult): string {
 }
 
 /** What a benefit that was shown comes to, as the end of a sentence about the candidate. */
-export function benefitClaim({ name, lower, ceiling }: BenefitTest, unit: Unit): string {
+export function benefitClaim(test: BenefitTest, unit: Unit): string {
+  const { name, estimate, ceiling } = test;
+  const least = `at least ${required(test, unit)}`;
   if (name === "frontier_gain") {
-    return `is at least ${amount(lower, unit)} better on the frontier cases`;
+    return `is ${amount(estimate, unit)} better on the frontier cases (${least})`;
   }
   const minutes = (limit: number): string => `${plain(limit, 3)} minutes of review`;
   return name === "lower_review_time"
-    ? `takes at least ${percent(lower)} less review time${proviso(ceiling, minutes)}`
-    : `costs at least ${percent(lower)} less per accepted task${proviso(ceiling, dollars)}`;
+    ? `takes ${percent(estimate)} less review time (${least}${proviso(ceiling, minutes)})`
+    : `is ${whatRatioShows(savingAsRatio(test), " per accepted task")}`;
+}
+
+function required({ name, delta }: BenefitTest, unit: Unit): string {
+  const size = name === "frontier_gain" ? exactAmount(delta, unit) : `${plain(100 * delta)}%`;
+  return `the ${size} that you require`;
 }
 
 function floorSentence(figures: Finding["figures"], { settings }: GateResult): string {
@@ -121,20 +130,19 @@ function floorSentence(figures: Finding["figures"], { settings }: GateResult): s
 
 /** Without `qualityHolds`, the size of a benefit is no finding, and is not stated. */
 function benefitSentence(test: BenefitTest, unit: Unit, qualityHolds: boolean): string {
-  const { name, estimate, lower, upper, delta, result } = test;
+  const { name, estimate, lower, upper, result } = test;
   const isGain = name === "frontier_gain";
   const what = isGain
     ? "gain on the frontier cases"
     : `saving ${name === "lower_review_time" ? "in review time" : "per accepted task"}`;
-  const size = (value: number): string => isGain ? amount(value, unit) : percent(value);
-  const needed = `the ${isGain ? exactAmount(delta, unit) : percent(delta)} that you require`;
+  const needed = required(test, unit);
   if (estimate === null || lower === null || upper === null) {
     return `The ${what} is not measured: ${test.reason}.`;
   }
   if (upper <= 0) return `There is no ${what}.`;
-  if (result === "short") return `The ${what} is at most ${size(upper)}, short of ${needed}.`;
+  if (result === "short") return `The ${what} falls short of ${needed}.`;
   if (!qualityHolds) return `No ${what} is claimed, since the candidate has not passed.`;
   return result === "shown"
-    ? `The ${what} is at least ${size(lower)}, which clears ${needed}.`
+    ? `The ${what} clears ${needed}.`
     : `The ${what} may or may not reach ${needed}.`;
 }
