@@ -8,8 +8,8 @@ export default defineCommand({
   usage: "gate STUDY FILE...",
   about: "Opens the holdout, once: applies the frozen rules to its results, and writes a " +
     "receipt, a report and a Markdown summary under STUDY/receipts. Every setting comes " +
-    "from the contract. Exits with 0 for promote, 1 for any other outcome, and 3 for " +
-    "invalid evidence.",
+    "from the contract. Exits with 0 for promote, 1 for any other outcome or an expired " +
+    "receipt, and 3 for invalid evidence.",
   examples: ["parity gate my-study holdout.csv"],
   arguments: [2, Infinity],
   flags: {},
@@ -22,6 +22,7 @@ export default defineCommand({
         `\nReceipt  ${result.receipt}\nReport   ${result.report}\nSummary  ${result.summary}`,
       );
     }
-    return result.verdict === "invalid" ? 3 : result.outcome === "promote" ? 0 : 1;
+    if (result.verdict === "invalid") return 3;
+    return result.outcome === "promote" && !result.isExpired ? 0 : 1;
   },
 });

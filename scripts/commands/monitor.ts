@@ -1,4 +1,5 @@
 import { withSettingsFrom } from "../../lib/core/error.ts";
+import { lastTrialAt } from "../../lib/results/run_facts.ts";
 import { monitor } from "../../lib/study/monitor.ts";
 import { readReceipt } from "../../lib/study/stored.ts";
 import { readOptions } from "../../lib/study/study.ts";
@@ -33,7 +34,7 @@ export default defineCommand({
       () => readTrialFiles(files, readOptions(contract), columns),
     );
     const result = monitor(receipt, trials, flags);
-    await reportIfAsked(result, flags);
+    if (flags.out) await reportIfAsked({ ...result, ranAt: lastTrialAt(trials) }, flags, files);
     print(result, wordMonitor, flags);
     return result.verdict === "pass" ? 0 : 1;
   },
