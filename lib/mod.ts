@@ -29,7 +29,7 @@ export {
   type CasesResult,
   pairedCases,
   type PairedCasesOptions,
-} from "./analysis/compare/case_rows.ts";
+} from "./analysis/cases/paired_cases.ts";
 export { compare, type CompareOptions, type CompareResult } from "./analysis/compare/compare.ts";
 export {
   missRateBound,

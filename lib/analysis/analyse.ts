@@ -1,7 +1,7 @@
 import { checkOptions } from "../core/options.ts";
 import type { Table } from "../table/table.ts";
 import { scoreTrials } from "../trials/scoring/scored.ts";
-import { type CasesResult, pairedCases, REPORTED_CASES } from "./compare/case_rows.ts";
+import { type CasesResult, pairedCases, REPORTED_CASES } from "./cases/paired_cases.ts";
 import { compare, type CompareOptions, type CompareResult } from "./compare/compare.ts";
 import { acceptedTaskCost, type CostOptions, type CostResult } from "./cost/accepted_task_cost.ts";
 import { lossPatterns, type PatternsResult } from "./patterns/loss_patterns.ts";

@@ -32,7 +32,8 @@ export interface ReadOptions extends FileOptions {
   onProgress?(fraction: number, text: string): void;
 }
 
-const READ_OPTIONS = [
+/** The names of `ReadOptions`. */
+export const READ_OPTIONS = [
   ...MAPPING_OPTIONS,
   ...optionNames<Omit<ReadOptions, keyof MappingOptions>>()(
     "cases",

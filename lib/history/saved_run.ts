@@ -34,7 +34,8 @@ export function readSavedRun(name: string, data: unknown, now: Date): ReadRun | 
   const isDecision = entry.decidedWith !== undefined;
 
   const named = rows.map((row) => ({ ...row, name: `${row.name}` }));
-  const overall = overallResult(named, decidingRows(named.map(({ name }) => name), by));
+  const names = named.map(({ name }) => name);
+  const overall = overallResult(named, entry.everyRowDecides ? names : decidingRows(names, by));
   const deciding = rows.filter((row) => overall.rows.includes(`${row.name}`));
   const worse = overall.result === "inferior" ? [] : rows.filter(({ isWorse }) => isWorse);
   const shown = entry.shown ?? worstRow(worse.length > 0 ? worse : deciding, lowerIsBetter);

@@ -1,4 +1,4 @@
-import { type CaseRow, type CasesResult, REPORTED_CASES } from "../analysis/compare/case_rows.ts";
+import { type CaseRow, type CasesResult, REPORTED_CASES } from "../analysis/cases/paired_cases.ts";
 import type { CostResult } from "../analysis/cost/accepted_task_cost.ts";
 import { warned } from "../core/notice.ts";
 import { smallest } from "../core/order.ts";

@@ -21,6 +21,7 @@ const row = z.object({
   system: text,
   bank: text,
   result: text,
+  asJudged: text,
   mayHideLoss: flag,
   isWorse: flag,
   isSegment: flag,
@@ -67,7 +68,7 @@ export const SAVED_RESULT = z.object({
   cost: spend.nullable().catch(null),
   total: spend.nullable().catch(null),
   ratios: listOf(spend),
-  corrected: listOf(row.extend({ estimate: number, reason: text })),
+  corrected: listOf(row.extend({ estimate: number, sample: text })),
 });
 const checkCount = z.object({ checked: z.number(), failed: z.number() });
 const check = z.object({ name: z.string(), incumbent: checkCount, candidate: checkCount });

@@ -34,6 +34,8 @@ export interface HistoryEntry {
   rows: SavedRow[];
   /** The row whose figures stand for the run. Default: the worst of those that decide it. */
   shown?: SavedRow;
+  /** Default: core decides, as at the gate. */
+  everyRowDecides?: boolean;
   /** Default: what those rows add up to. */
   outcome?: string | null;
   /** Cost per accepted task on one of them. */

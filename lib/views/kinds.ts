@@ -6,8 +6,8 @@ import { gateResult, receiptCases, type ReceiptCost } from "../results/receipt.t
 import type { Answer, AnyResult } from "../results/report.ts";
 import { caseExplorer } from "./cases/explorer.ts";
 import { wordCases } from "./cases/words.ts";
+import { comparisonAnswer } from "./compare/answer.ts";
 import { compareFigures } from "./compare/figures.ts";
-import { comparisonAnswer } from "./compare/report_answer.ts";
 import { wordSummary } from "./compare/summary.ts";
 import { wordCompare } from "./compare/words.ts";
 import { costFigures } from "./cost/figures.ts";

@@ -79,7 +79,7 @@ export function difference(value: number | null, unit: Unit): string {
 }
 
 /** Bounds on a difference, for a table: `2.3 to 8.3 points worse`, `8.3 worse to 2.1 better`. */
-export function differenceBounds({ lower, upper }: Interval, unit: Unit): string {
+export function differenceRange({ lower, upper }: Interval, unit: Unit): string {
   if (lower === null || upper === null) return UNKNOWN;
   const [worst, best] = worstFirst(lower, upper, unit);
   if (best < 0) return `${sizeText(best, unit)} to ${amount(worst, unit)} worse`;

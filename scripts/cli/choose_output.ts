@@ -10,13 +10,14 @@ export const CHOICE_OUTPUT_FLAGS = {
   out: text("FILE", "Also write a report: an HTML page, or .json for its data"),
 };
 
-/** Writes the report, if one was asked for, and prints the result. */
+/** Writes the report, if one was asked for, and prints the result. `inputs` date the run. */
 export async function deliver<Result extends AnyResult & Warned>(
   result: Result,
   word: (result: Result) => Wording,
   flags: { out?: string; details?: boolean; json?: boolean },
+  inputs: readonly string[],
 ): Promise<void> {
-  await reportIfAsked(result, flags);
+  await reportIfAsked(result, flags, inputs);
   print(result, word, flags);
   if (flags.out !== undefined) console.error(`Wrote ${flags.out}`);
 }

@@ -34,6 +34,6 @@ export default defineCommand({
     const { prices, files } = await pricesFor(args, flags);
     const columns = [...SCORE_COLUMNS, "model_used", USAGE_COLUMN];
     const trials = files.length > 0 ? await readTrialFiles(files, flags, columns) : undefined;
-    await deliver(scanPrices({ ...flags, prices, trials }), wordPriceScan, flags);
+    await deliver(scanPrices({ ...flags, prices, trials }), wordPriceScan, flags, files);
   },
 });

@@ -29,6 +29,6 @@ export default defineCommand({
   async run(args, flags) {
     const { prices, files } = await pricesFor(args, flags);
     const log = await readRequests(files, flags);
-    await deliver(promptCache(log, { prices, models: flags.model }), wordPromptCache, flags);
+    await deliver(promptCache(log, { prices, models: flags.model }), wordPromptCache, flags, files);
   },
 });

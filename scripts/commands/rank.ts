@@ -17,6 +17,6 @@ export default defineCommand({
   flags: { ...CANDIDATE_FLAGS, ...CHOICE_OUTPUT_FLAGS },
   async run(files, flags) {
     const trials = await readCandidates(files, flags);
-    await deliver(rank(trials, { ...flags, candidates: flags.candidate }), wordRank, flags);
+    await deliver(rank(trials, { ...flags, candidates: flags.candidate }), wordRank, flags, files);
   },
 });

@@ -1,5 +1,5 @@
 import { analyse } from "../../lib/analysis/analyse.ts";
-import { EVIDENCE_COLUMNS, pairedCases } from "../../lib/analysis/compare/case_rows.ts";
+import { EVIDENCE_COLUMNS, pairedCases } from "../../lib/analysis/cases/paired_cases.ts";
 import { PATTERN_COLUMNS } from "../../lib/analysis/patterns/loss_patterns.ts";
 import { warningsFor } from "../../lib/core/notice.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
@@ -50,6 +50,7 @@ export default defineCommand({
       ...SCORE_COLUMNS,
       ...COST_COLUMNS,
 
+      "timestamp",
       ...PATTERN_COLUMNS,
       ...blockingColumns(flags),
       ...evidence ? EVIDENCE_COLUMNS : [],
@@ -62,7 +63,7 @@ export default defineCommand({
     if (/\.csv$/i.test(out)) {
       await requireReplaceable(out, (text) => text.startsWith("case_id,name,family,incumbent,"));
       await writeWhole(out, toCsv(pairedCases(trials, flags).rows));
-    } else await writeReport(out, data);
+    } else await writeReport(out, data, files);
 
     if (json) return printJson({ ...data, report: out });
     printWording(answerWording(data.answer));

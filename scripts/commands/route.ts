@@ -52,7 +52,7 @@ export default defineCommand({
     }
     const result = route(trials, { ...flags, candidates: flags.candidate });
     if (policy !== undefined) await savePolicies(policy, result.rows);
-    await deliver(result, wordRoute, flags);
+    await deliver(result, wordRoute, flags, files);
   },
 });
 

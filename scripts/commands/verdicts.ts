@@ -52,7 +52,7 @@ export default defineCommand({
     const queue = flags.queue === undefined
       ? undefined
       : await (await import("../cli/write_queue.ts")).writeQueue(flags.queue, verdicts, flags);
-    await reportIfAsked(result, flags);
+    await reportIfAsked(result, flags, files);
     print({ ...result, queue, report: flags.out }, wordVerdicts, flags);
     if (flags.json) return;
     for (const message of [queue?.message, flags.out && `Wrote ${flags.out}`]) {

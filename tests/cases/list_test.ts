@@ -2,7 +2,7 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import * as fc from "fast-check";
 import { parseHTML } from "linkedom";
 import { pack, unpack } from "../../lib/analysis/cases/packed.ts";
-import { EVIDENCE_COLUMNS } from "../../lib/analysis/compare/case_rows.ts";
+import { EVIDENCE_COLUMNS } from "../../lib/analysis/cases/paired_cases.ts";
 import { compare, pairedCases, readTrials, show, toCsv, trialsFrom } from "../../lib/mod.ts";
 import { encode } from "../../lib/table/codes.ts";
 import { SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";

@@ -21,7 +21,7 @@ Deno.test("the packed tarball runs the main job, and a study's notebook, outside
     "--allow-write",
     "node_modules/@parity-kit/parity/scripts/parity.js",
   ];
-  has(await run(deno, [...command, ...REPORT], { cwd }), "Not settled");
+  has(await run(deno, [...command, ...REPORT], { cwd }), "not yet shown to be as good");
   has(await dir.read("app/parity-report.html"), "data-explorer");
   await run(deno, [...command, "init", "study"], { cwd });
   has(
@@ -40,7 +40,7 @@ Deno.test("the README's install command works on a clone, and a notebook elsewhe
     env: { DENO_INSTALL_ROOT: dir.path("tools") },
   });
   const installed = (...args) => run(dir.path("tools/bin/parity"), args, { cwd: dir.root });
-  has(await installed(...REPORT), "Not settled");
+  has(await installed(...REPORT), "not yet shown to be as good");
   await installed("init", "study");
   await installed("freeze", "study");
   const { receipt } = JSON.parse(await installed("gate", "study", "study/holdout.csv", "--json"));

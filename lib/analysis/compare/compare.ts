@@ -20,6 +20,8 @@ import {
 } from "../../trials/scoring/scale.ts";
 import { systemRows } from "../../trials/scoring/scored.ts";
 import { caseMedians } from "../../trials/scoring/tally.ts";
+import type { CaseRow } from "../cases/details.ts";
+import { caseRow, worstCases } from "../cases/paired_cases.ts";
 import {
   ANALYSIS_OPTIONS,
   type PairOptions,
@@ -29,7 +31,6 @@ import {
   rowCounts,
 } from "../settings.ts";
 import { allTraffic, type Traffic, trafficMean, trafficShares } from "../traffic.ts";
-import { type CaseRow, caseRow, worstCases } from "./case_rows.ts";
 import {
   familiesToSettle,
   isLoss,

@@ -7,7 +7,7 @@ import { ParityError, quote } from "../../core/error.ts";
 import { checkOptions } from "../../core/options.ts";
 import { loadPrices } from "../../formats/prices.ts";
 import { readRequests } from "../../formats/read_requests.ts";
-import { type ReadOptions, readTrials } from "../../formats/read_trials.ts";
+import { READ_OPTIONS, type ReadOptions, readTrials } from "../../formats/read_trials.ts";
 import { readVerdicts, type ReadVerdictsOptions } from "../../formats/read_verdicts.ts";
 import {
   analyseVerdicts,
@@ -15,7 +15,6 @@ import {
   type VerdictOptions,
 } from "../../judges/analyse_verdicts.ts";
 import type { Prices } from "../../models/price.ts";
-import { MAPPING_OPTIONS } from "../../table/build/frame_builder.ts";
 import type { Table } from "../../table/table.ts";
 import { priceTrials } from "../../trials/cost/price_trials.ts";
 import { studyInputs } from "./study_inputs.ts";
@@ -70,7 +69,6 @@ export interface Inputs {
 
 const MAIN_FILES = ["trials", "candidates", "verdicts", "study"] as const;
 const FILES = [...MAIN_FILES, "reviews", "grader", "prices", "requests"];
-const TRIAL_READING = [...MAPPING_OPTIONS, "cases", "scorer", "filter", "sheet"];
 
 /**
  * Reads a notebook's files, and runs their main analysis once. So a wrong option is one error
@@ -132,7 +130,7 @@ async function readMain(
     };
   }
   const analysis = files.trials ? ANALYSIS_OPTIONS : [...CANDIDATE_SET_OPTIONS, "margin"];
-  const { reading, options } = sortOptions(given, TRIAL_READING, analysis);
+  const { reading, options } = sortOptions(given, READ_OPTIONS, analysis);
   const read = await readTrials(files.trials || files.candidates!, reading);
   const trials = prices ? priceTrials(read, prices) : read;
   if (files.trials) return { data: checkedPair(trials, options), sources: {} };

@@ -1,4 +1,4 @@
-import type { CasesResult } from "../../analysis/compare/case_rows.ts";
+import type { CasesResult } from "../../analysis/cases/paired_cases.ts";
 import { type Html, html, raw } from "../html/markup.ts";
 import type { Medium } from "../plots/figure.ts";
 import { caseHtml } from "./case_html.ts";

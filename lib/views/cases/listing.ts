@@ -9,7 +9,7 @@ import {
 } from "../../analysis/cases/details.ts";
 import { type Packed, unpack } from "../../analysis/cases/packed.ts";
 import { type CaseOutcome, caseOutcome } from "../../analysis/cases/shown_pair.ts";
-import type { CasesResult } from "../../analysis/compare/case_rows.ts";
+import type { CasesResult } from "../../analysis/cases/paired_cases.ts";
 import type { Arm } from "../../trials/pairing/arms.ts";
 
 /** The part of a result that the explorer needs. */

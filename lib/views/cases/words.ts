@@ -1,5 +1,5 @@
 import { caseOutcome } from "../../analysis/cases/shown_pair.ts";
-import type { CaseRow, CasesResult } from "../../analysis/compare/case_rows.ts";
+import type { CaseRow, CasesResult } from "../../analysis/cases/paired_cases.ts";
 import type { PairSettings } from "../../analysis/settings.ts";
 import { count, integer, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";

@@ -1,8 +1,7 @@
 import type { ParityResult } from "../../analysis/compare/non_inferiority.ts";
-import type { GateResult } from "../../results/receipt.ts";
 import { type Figure, MOST_DRAWN_ROWS } from "../plots/figure.ts";
 import { type Interval, intervalFigures } from "../plots/intervals.ts";
-import { confidence, differenceAxis, differenceBounds, resultCell, type Unit } from "../scores.ts";
+import { confidence, differenceAxis, differenceRange, resultCell, type Unit } from "../scores.ts";
 
 /** A difference with its bounds, in score units. */
 interface TestedDifference {
@@ -44,7 +43,7 @@ export function compareFigures(
     };
   });
   const told = (row: TestedDifference): string =>
-    `${row.name}: ${differenceBounds(row, settings)}, ` +
+    `${row.name}: ${differenceRange(row, settings)}, ` +
     `${resultCell(row, settings).text}`;
   return intervalFigures(intervals, {
     ...differenceAxis(settings),
@@ -60,9 +59,4 @@ export function compareFigures(
         : "") +
       (isCut ? ` These are the ${MOST_DRAWN_ROWS} worst.` : ""),
   });
-}
-
-/** A gate's parity rows against their margins. */
-export function gateFigures({ parity, settings, verdict }: GateResult): Figure[] {
-  return verdict === "invalid" ? [] : compareFigures({ rows: parity, settings });
 }

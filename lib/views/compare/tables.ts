@@ -6,7 +6,7 @@ import { caseTable } from "../cases/words.ts";
 import {
   boundsHeader,
   difference,
-  differenceBounds,
+  differenceRange,
   exactAmount,
   marginAbove,
   resultCell,
@@ -42,7 +42,7 @@ export function compareTables(result: CompareResult): TableView[] {
       Traffic: Boolean(total?.traffic) && ((row) => percent(total!.traffic![row.name])),
       Incumbent: (row) => score(row.incumbentMean, settings),
       Candidate: (row) => score(row.candidateMean, settings),
-      [boundsHeader(settings.alpha)]: (row) => differenceBounds(row, settings),
+      [boundsHeader(settings.alpha)]: (row) => differenceRange(row, settings),
       Result: (row) => resultCell(row, settings),
     }),
     ...tableView("Failed calls and unusable answers", isClean ? [] : trials, {
@@ -72,7 +72,7 @@ export function compareTables(result: CompareResult): TableView[] {
       Effective: hasFamilies && ((row) => decimal(row.effectiveFamilies, 1)),
       "By medians": (row) => difference(row.medianDifference, settings),
       "Paired t": (row) =>
-        differenceBounds({ lower: row.pairedTLower, upper: row.pairedTUpper }, settings),
+        differenceRange({ lower: row.pairedTLower, upper: row.pairedTUpper }, settings),
     }, { isDetail: true }),
   ];
 }

@@ -6,10 +6,10 @@ import { wordCost } from "../cost/words.ts";
 import { wordPatterns } from "../patterns/words.ts";
 import { confidence, scaleNote } from "../scores.ts";
 import { answerWording, sentences, type Wording } from "../wording.ts";
+import { comparisonAnswer } from "./answer.ts";
 import { hasFewFamilies } from "./families.ts";
 import { wordRequirement } from "./regressions.ts";
 import { reliabilityNotes } from "./reliability.ts";
-import { comparisonAnswer } from "./report_answer.ts";
 import { compareTables } from "./tables.ts";
 
 /** A comparison in words. As a report's section, it follows an answer that has said the most. */

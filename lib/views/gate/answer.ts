@@ -11,7 +11,7 @@ import {
   confidence,
   costChange,
   difference,
-  differenceBounds,
+  differenceRange,
   exactAmount,
   RESULT_CELLS,
   score,
@@ -202,7 +202,7 @@ function qualityFigure(decision: GateResult): KeyFigure | null {
     value: difference(row.difference, settings),
     detail: row.lower === null
       ? `over ${integer(row.cases)} cases, with no bounds`
-      : `${differenceBounds(row, settings)}, with ${confidence(settings.alpha)}, over ` +
+      : `${differenceRange(row, settings)}, with ${confidence(settings.alpha)}, over ` +
         `${integer(row.cases)} cases`,
     tone: tone === "good" && decision.outcome === "hold" ? "plain" : tone,
   };

@@ -5,7 +5,7 @@ import { ARMS } from "../../trials/pairing/arms.ts";
 import {
   boundsHeader,
   difference,
-  differenceBounds,
+  differenceRange,
   exactAmount,
   RESULT_CELLS,
   scaleNote,
@@ -65,7 +65,7 @@ function qualityTables(decision: GateResult): TableView[] {
     On: (row: TestedRow) => row.name,
     Incumbent: (row: TestedRow) => score(row.incumbentMean, settings),
     Candidate: (row: TestedRow) => score(row.candidateMean, settings),
-    [boundsHeader(settings.alpha)]: (row: TestedRow) => differenceBounds(row, settings),
+    [boundsHeader(settings.alpha)]: (row: TestedRow) => differenceRange(row, settings),
     "At worst": [...parity, ...others].some((row) => isCautious(row, settings)) &&
       ((row: TestedRow) => difference(row.worstCaseBound, settings)),
     Margin: (row: TestedRow) => exactAmount(row.margin, settings),

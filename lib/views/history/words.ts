@@ -3,7 +3,7 @@ import type { HistoryResult, HistoryRow, HistorySet } from "../../results/histor
 import {
   costChange,
   difference,
-  differenceBounds,
+  differenceRange,
   interval,
   RESULT_CELLS,
   score,
@@ -65,7 +65,7 @@ export function runCells(row: HistoryRow): Record<"quality" | "cost" | "checks",
   return {
     quality: [
       on(row.name, isAlone ? score(row.score, row) : difference(row.difference, row)),
-      known(differenceBounds(row, row)),
+      known(differenceRange(row, row)),
     ],
     cost: [
       on(row.costOn, cost),

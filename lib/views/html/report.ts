@@ -57,23 +57,19 @@ export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): st
     return {
       id,
       result,
-      wording: wording.headline === answer.headline ? lessAnswer(wording, answer) : wording,
+      wording: i === 0 ? lessAnswer(wording, answer) : wording,
     };
   });
   const method = [...new Set(sections.flatMap(({ wording }) => wording.method))];
   const links = sections.map(({ id, wording }) => html`<a href="#${id}">${wording.title}</a>`);
+  const day = data.created.slice(0, 10);
+  const warnings = new Set(results.flatMap((result) => warningsFor(result, frontEnd)));
   const body = html`
     <header>
-      <p class="eyebrow"><b>Parity Kit</b> <span>${answer.label}</span> <time>${data.created.slice(
-        0,
-        10,
-      )}</time></p>
+      <p class="eyebrow"><b>Parity Kit</b> <span>${answer.label}</span> <time>${day}</time></p>
       <h1>${answer.title}</h1>
       ${answerHtml(answer)}
-      ${listHtml(
-        [...new Set(results.flatMap((result) => warningsFor(result, frontEnd)))],
-        "warnings",
-      )}
+      ${listHtml([...warnings], "warnings")}
     </header>
     <nav aria-label="Sections">
       ${links} ${method.length > 0 && html`<a href="#method">Method</a>`}
@@ -84,8 +80,7 @@ export function reportHtml(data: ReportData, frontEnd: FrontEnd = "library"): st
         const layOut = wording.isDetail && i > 0 ? foldedHtml : sectionHtml;
         return html`
           <section id="${id}">
-            <div class="heading"><h2>${wording.title}</h2>${result.kind !== "cases" &&
-              csvLink(result)}</div>
+            <div class="heading"><h2>${wording.title}</h2>${csvLink(result)}</div>
             ${layOut(wording, draw(result, "report"))}
           </section>
         `;
@@ -111,10 +106,13 @@ function lessAnswer(wording: Wording, answer: Answer): Wording {
     answer.expires && expirySentence(answer.expires),
   ];
   const rest = wording.findings.filter((finding) => !said.includes(finding));
-  return { ...wording, headline: "", findings: rest };
+  const headline = wording.headline === answer.headline ? "" : wording.headline;
+  return { ...wording, headline, findings: rest };
 }
 
-function csvLink({ kind, rows }: AnyResult): Html {
+/** The case explorer has its own, which follows its filters. */
+function csvLink({ kind, rows }: AnyResult): Html | false {
+  if (kind === "cases") return false;
   const url = raw(dataUrl("text/csv", toCsv(rows)));
   return html`
     <a class="export" download="${kind}.csv" href="${url}"

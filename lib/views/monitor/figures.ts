@@ -3,7 +3,7 @@ import { integer } from "../../core/format.ts";
 import type { MonitorResult } from "../../gate/monitor/monitor.ts";
 import type { Figure } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
-import { differenceAxis, differenceBounds, isRate, RESULT_CELLS } from "../scores.ts";
+import { differenceAxis, differenceRange, isRate, RESULT_CELLS } from "../scores.ts";
 
 const MOST_PATHS = 6;
 
@@ -19,7 +19,7 @@ export function monitorFigures({ rows, settings }: MonitorResult): Figure[] {
       caption: `${row.name}: the bounds on the difference as requests came in. The verdict comes ` +
         "when the band first clears the margin.",
       description: `After ${integer(row.units)} requests the bounds are ` +
-        `${differenceBounds(row, settings)}.`,
+        `${differenceRange(row, settings)}.`,
       plot: (width) => ({
         height: 260,
         marginLeft: 50,

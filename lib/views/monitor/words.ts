@@ -8,7 +8,7 @@ import {
   boundsHeader,
   confidence,
   difference,
-  differenceBounds,
+  differenceRange,
   exactAmount,
   RESULT_CELLS,
   scaleNote,
@@ -49,7 +49,7 @@ export function monitorAnswer(result: MonitorResult): Answer {
     figures: [{
       label: `Quality on ${row.name}`,
       value: difference(row.difference, settings),
-      detail: `${differenceBounds(row, settings)}, with ${confidence(settings.alpha)}, ${over}`,
+      detail: `${differenceRange(row, settings)}, with ${confidence(settings.alpha)}, ${over}`,
       tone: RESULT_CELLS[row.result].tone,
     }],
   };
@@ -67,7 +67,7 @@ export function wordMonitor(result: MonitorResult): Wording {
         Requests: (row) => integer(row.units),
         Unscored: rows.some((row) => row.unscored > 0) && ((row) => integer(row.unscored)),
         Difference: (row) => difference(row.difference, settings),
-        [boundsHeader(settings.alpha)]: (row) => differenceBounds(row, settings),
+        [boundsHeader(settings.alpha)]: (row) => differenceRange(row, settings),
         Margin: (row) => exactAmount(row.margin, settings),
         Result: (row) => RESULT_CELLS[row.result],
       }),

@@ -4,7 +4,7 @@ import { dollars, integer, percent, series } from "../../core/format.ts";
 import {
   costChange,
   difference,
-  differenceBounds,
+  differenceRange,
   exactAmount,
   groupNoun,
   interval,
@@ -43,7 +43,7 @@ export function rankTables(result: RankResult, summary: RankSummary): TableView[
       Families: isGrouped && ((row) => integer(row.families)),
       "Largest family": isGrouped && ((row) => percent(row.largestFamilyShare)),
       Quality: (row) => difference(row.difference, unit),
-      Bounds: (row) => differenceBounds(row, unit),
+      Bounds: (row) => differenceRange(row, unit),
       Result: (row) => choiceCell(row, unit),
       "Held back because": rows.some((row) => row.reason) && ((row) => row.reason ?? ""),
     }, { isDetail: true }),

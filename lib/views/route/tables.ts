@@ -6,7 +6,7 @@ import { BREAKS_A_CHECK, choiceCell } from "../rank/choice.ts";
 import {
   costChange,
   difference,
-  differenceBounds,
+  differenceRange,
   groupNoun,
   interval,
   rowHeader,
@@ -66,14 +66,14 @@ export function routeTables(result: RouteResult, { unit, routers }: RouteSummary
       [rowHeader(settings.by)]: (row) => row.bank,
       Cases: (row) => integer(row.cases),
       Quality: (row) => difference(row.difference, unit),
-      Bounds: (row) => differenceBounds(row, unit),
+      Bounds: (row) => differenceRange(row, unit),
       Result: (row) => choiceCell(row, unit),
     }),
     ...tableView("Bounds on quality", changed, {
       Objective,
       Mix: (mix) => mix.name,
-      [`Against ${base.system}`]: (mix) => differenceBounds(mix, unit),
-      "The router against it": ({ gain }) => gain ? differenceBounds(gain, unit) : UNKNOWN,
+      [`Against ${base.system}`]: (mix) => differenceRange(mix, unit),
+      "The router against it": ({ gain }) => gain ? differenceRange(gain, unit) : UNKNOWN,
     }, { isDetail: true }),
     ...tableView("Bounds on cost", changed, {
       Objective,

@@ -5,13 +5,14 @@ import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Answer, KeyFigure } from "../../results/report.ts";
 import type { SavedResult, SavedRow } from "../../results/saved_report.ts";
 import type { HistoryEntry } from "../kind.ts";
-import { difference, differenceBounds, groupNoun } from "../scores.ts";
+import { difference, differenceRange, groupNoun } from "../scores.ts";
 import { basis, verdictsHeadline } from "./headline.ts";
 import { leadJudge, verdictsSubject } from "./labels.ts";
 import {
   type Comparison,
   correctedReading,
   judgedReading,
+  overrulesJudges,
   type Reading,
   verdictsSummary,
 } from "./summary.ts";
@@ -37,7 +38,7 @@ function differenceTiles(result: VerdictsResult): KeyFigure[] {
     reading.lower === null ? [] : [{
       label,
       value: difference(reading.difference, VERDICT_SCALE),
-      detail: differenceBounds(reading, VERDICT_SCALE),
+      detail: differenceRange(reading, VERDICT_SCALE),
       tone,
     }];
   if (comparisons.length === 1) {
@@ -80,8 +81,9 @@ export function verdictsHistory({ rows, corrected }: SavedResult): HistoryEntry 
   const ofPanel = rows.filter((row) => row.isPanel);
   const isOnePair = new Set(ofPanel.map((row) => row.name)).size === ofPanel.length;
   const best = (row: SavedRow): SavedRow => {
-    const checked = corrected.find(({ name, reason }) => name === row.name && reason === null);
-    return checked?.result ? { ...checked, difference: checked.estimate } : row;
+    const checked = corrected.find(({ name }) => name === row.name);
+    const isByPeople = checked?.result && overrulesJudges(checked, row);
+    return isByPeople ? { ...checked, difference: checked.estimate } : row;
   };
-  return { rows: isOnePair ? ofPanel.map(best) : [], cost: () => null };
+  return { rows: isOnePair ? ofPanel.map(best) : [], everyRowDecides: true, cost: () => null };
 }

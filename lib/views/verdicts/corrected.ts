@@ -6,7 +6,7 @@ import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import {
   amount,
   difference,
-  differenceBounds,
+  differenceRange,
   type Interval,
   interval,
   score,
@@ -88,7 +88,7 @@ export function correctedTables(result: VerdictsResult): TableView[] {
   const isCompared = settings.judged === "side_by_side";
   const share = (value: number): string => score(value, VERDICT_SCALE);
   const bounds = (ends: Interval): string =>
-    isCompared ? differenceBounds(ends, VERDICT_SCALE) : interval(ends, share);
+    isCompared ? differenceRange(ends, VERDICT_SCALE) : interval(ends, share);
   const names = pairColumns(result);
   const partial = corrected.filter((row) => row.labelled < row.cases);
   return [

@@ -1,7 +1,7 @@
 import { decimal, integer, percent } from "../../core/format.ts";
 import type { VerdictRow, VerdictsResult } from "../../judges/analyse_verdicts.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
-import { difference, differenceBounds, exactAmount } from "../scores.ts";
+import { difference, differenceRange, exactAmount } from "../scores.ts";
 import { sentences, type TableView, tableView } from "../wording.ts";
 import { basis } from "./headline.ts";
 import { pairColumns, shareCell, verdictNames } from "./labels.ts";
@@ -21,7 +21,7 @@ export function comparisonTables(result: VerdictsResult, summary: VerdictsSummar
   return tableView(caption, comparisons, {
     ...pairColumns(result),
     Quality: (row) => difference(row.difference, VERDICT_SCALE),
-    Bounds: isOnePair && ((row) => differenceBounds(row, VERDICT_SCALE)),
+    Bounds: isOnePair && ((row) => differenceRange(row, VERDICT_SCALE)),
     By: isMixed && (({ isByPeople }) => isByPeople ? "people" : "judges"),
     Result: ({ cell }) => cell,
   });
@@ -41,7 +41,7 @@ export function shareTables(result: VerdictsResult): TableView[] {
     [worse]: (row: VerdictRow) => integer(row.worse),
     Unsettled: (row: VerdictRow) => integer(row.unstable + row.ungraded),
     Quality: isCompared && ((row: VerdictRow) => difference(row.difference, VERDICT_SCALE)),
-    Bounds: isCompared && ((row: VerdictRow) => differenceBounds(row, VERDICT_SCALE)),
+    Bounds: isCompared && ((row: VerdictRow) => differenceRange(row, VERDICT_SCALE)),
   };
   return [
     ...tableView("By the judges alone", rows.filter((row) => row.isPanel), {

@@ -89,7 +89,10 @@ export function verdictsSummary(result: VerdictsResult): VerdictsSummary {
 }
 
 /** A sample of labels that settles nothing does not hide a loss that the judges show. */
-function overrulesJudges(corrected: CorrectedRow, judged: VerdictRow): boolean {
+export function overrulesJudges(
+  corrected: { sample: string | null; lower: number | null; result: string | null },
+  judged: { asJudged: string | null },
+): boolean {
   const { sample, lower, result } = corrected;
   if (sample === "unknown" || sample === "lopsided") return false;
   if (sample === "every_case") return true;

@@ -1,6 +1,6 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { join } from "node:path";
-import { REPORTED_CASES } from "../../../lib/analysis/compare/case_rows.ts";
+import { REPORTED_CASES } from "../../../lib/analysis/cases/paired_cases.ts";
 import { pairedCases, readReceipt, renderReport, show, trialsFrom } from "../../../lib/mod.ts";
 import { has, pairedRows, ROOT } from "../../support.ts";
 import { seriousFindings } from "../browser.ts";

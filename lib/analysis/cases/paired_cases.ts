@@ -11,6 +11,7 @@ import type { CaseDetails, CaseRow } from "../cases/details.ts";
 import { addEvidence, casesWithin } from "../cases/evidence.ts";
 import { listTrials } from "../cases/listed_trials.ts";
 import { packDetails } from "../cases/pack_details.ts";
+import { TIE } from "../compare/non_inferiority.ts";
 import {
   ANALYSIS_OPTIONS,
   type PairOptions,
@@ -19,7 +20,6 @@ import {
   type RowCounts,
   rowCounts,
 } from "../settings.ts";
-import { TIE } from "./non_inferiority.ts";
 
 export type { CaseRow } from "../cases/details.ts";
 export { EVIDENCE_COLUMNS } from "../cases/evidence.ts";

@@ -4,20 +4,11 @@ import type { TotalCost } from "../../analysis/cost/total_cost.ts";
 import type { PatternRow, PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
 import { count, dollars, integer, roughDollars, series } from "../../core/format.ts";
 import type { Answer, AnyResult, KeyFigure } from "../../results/report.ts";
-import type { SavedResult } from "../../results/saved_report.ts";
 import { ARMS, byArm } from "../../trials/pairing/arms.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import { costTone } from "../cost/words.ts";
-import type { HistoryEntry } from "../kind.ts";
 import { strongestPattern } from "../patterns/words.ts";
-import {
-  difference,
-  differenceBounds,
-  isRate,
-  leftOutNotes,
-  resultCell,
-  score,
-} from "../scores.ts";
+import { difference, differenceRange, isRate, leftOutNotes, resultCell, score } from "../scores.ts";
 import { sentences } from "../wording.ts";
 import { hasFewFamilies } from "./families.ts";
 import { breakEvenSentence, costClause, moneyFindings } from "./money.ts";
@@ -146,7 +137,7 @@ function keyFigures(
   }, {
     label: rows.length > 1 ? `Worst ${settings.by}: ${worst.name}` : "Difference",
     value: difference(worst.difference, settings),
-    detail: worst.lower === null ? "too few cases for bounds" : differenceBounds(worst, settings),
+    detail: worst.lower === null ? "too few cases for bounds" : differenceRange(worst, settings),
     tone: resultCell(worst, settings).tone,
   }];
   const amounts = cost?.perMonth ?? cost;
@@ -167,12 +158,4 @@ function keyFigures(
     tone: failed.candidate > failed.incumbent ? "open" : "plain",
   });
   return figures;
-}
-
-/** A saved comparison in History, with the cost section beside it. */
-export function compareHistory(
-  { rows }: SavedResult,
-  costs: SavedResult | undefined,
-): HistoryEntry {
-  return { rows, cost: (row) => costs?.ratios.find(({ bank }) => bank === row.name) };
 }
