@@ -37,7 +37,9 @@ export type AnalysisResult =
   | CasesResult;
 
 /**
- * The whole main job, as a report shows it: comparison, what the losses share, the cases, cost, each system's pooled mean, variance and holdout size. One system alone gets its means, pass^k and cost.
+ * The whole main job, as a report shows it: comparison, what the losses share, the cases, cost,
+ * each system's pooled mean, variance and holdout size. One system alone gets its means, pass^k and
+ * cost.
  *
  * ```ts
  * import { analyse, readTrials } from "@parity-kit/parity";

@@ -26,7 +26,9 @@ export interface PairOptions extends ScoreOptions {
    * of it. Default: 0.
    */
   fallback?: number;
-  /** Each bank's share of production traffic, for the totals. Default: every case counts equally. */
+  /**
+   * Each bank's share of production traffic, for the totals. Default: every case counts equally.
+   */
   traffic?: Traffic;
 }
 

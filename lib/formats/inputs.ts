@@ -110,8 +110,9 @@ export async function findCopies(paths: readonly string[]): Promise<[string, str
 export function sameResults([first, second]: readonly [string, string]): ParityError {
   return new ParityError(
     "same_results",
-    `${first} and ${second} are the same file, or copies of one, and results compared with ` +
-      "themselves show nothing. If two systems really scored alike, give each file a system column.",
+    `${first} and ${second} are the same file, or copies of one, and results compared ` +
+      "with themselves show nothing. If two systems really scored alike, give each file a " +
+      "system column.",
     { path: second },
   );
 }

@@ -22,7 +22,9 @@ import { nameTwoRuns } from "./two_runs.ts";
 export interface ReadOptions extends FileOptions {
   /** A case table, or its file, to join on. */
   cases?: string | Table;
-  /** Of two runs of several systems, the one to compare with its earlier self. A list names none. */
+  /**
+   * Of two runs of several systems, the one to compare with its earlier self. A list names none.
+   */
   candidate?: string | readonly string[];
   /** With an incumbent named, two inputs are never taken for two runs of one system. */
   incumbent?: string;

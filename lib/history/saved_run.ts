@@ -38,7 +38,11 @@ export function readSavedRun(name: string, data: unknown, now: Date): ReadRun | 
   const overall = overallResult(named, entry.everyRowDecides ? names : decidingRows(names, by));
   const deciding = rows.filter((row) => overall.rows.includes(`${row.name}`));
   const worse = overall.result === "inferior" ? [] : rows.filter(({ isWorse }) => isWorse);
-  const shown = entry.shown ?? worstRow(worse.length > 0 ? worse : deciding, lowerIsBetter);
+  const worseInAll = overall.result !== "inferior" && worse.length === 0 && lead.total?.isWorse
+    ? { ...lead.total, name: "all cases" }
+    : undefined;
+  const shown = entry.shown ?? worseInAll ??
+    worstRow(worse.length > 0 ? worse : deciding, lowerIsBetter);
   const cost = shown && shownCost(entry, shown);
   const isPass = overall.result !== "inferior" && overall.result !== "inconclusive";
   const hasLost = shown?.isWorse || ["inferior", "inconclusive"].includes(`${shown?.result}`);
@@ -78,7 +82,9 @@ export function readSavedRun(name: string, data: unknown, now: Date): ReadRun | 
     isExpired,
     isSuperseded: lead.superseded !== null,
     isUnsigned: lead.signatures.some(({ state }) => state !== "valid"),
-    decidedOn: hasLost && !isPass && !isDecision && rows.length > 1 ? overall.rows : [],
+    decidedOn: hasLost && !isPass && !worseInAll && !isDecision && rows.length > 1
+      ? overall.rows
+      : [],
     name: shown?.name ?? null,
     score: shown?.candidateMean ?? null,
     difference: shown?.difference ?? null,

@@ -1,4 +1,6 @@
-/** The smallest hashes of a set, in order: enough to tell how much two sets overlap (Broder, 1997). */
+/**
+ * The smallest hashes of a set, in order: enough to tell how much two sets overlap (Broder, 1997).
+ */
 export type CaseSample = number[];
 
 const SAMPLE_SIZE = 256;

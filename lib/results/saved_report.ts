@@ -66,8 +66,10 @@ export const SAVED_RESULT = z.object({
   leader: text,
   recommended: text,
   cost: spend.nullable().catch(null),
-  total: spend.nullable().catch(null),
+  // A comparison's total is a row, and a cost's is a spend.
+  total: row.extend(spend.shape).nullable().catch(null),
   ratios: listOf(spend),
+
   corrected: listOf(row.extend({ estimate: number, sample: text })),
 });
 const checkCount = z.object({ checked: z.number(), failed: z.number() });

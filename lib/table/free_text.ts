@@ -18,7 +18,9 @@ const TEXT_HEADER =
   /(^|[._])(inputs?|outputs?|questions?|prompt|query|text|description|expected)($|\.|_text$)/;
 /** A field of a case, which may hold its words or, as `vars.topic` does, the name of a group. */
 const FIELD_HEADER = /^(doc|vars)\./;
-/** Under a text header, a longer label is the text itself, and not a name such as `short prompt`. */
+/**
+ * Under a text header, a longer label is the text itself, and not a name such as `short prompt`.
+ */
 const MOST_NAME_WORDS = 2;
 /** Words rather than a key: spaces, a script that needs none, or more than any key's length. */
 const PROSE = /[\s\p{Lo}]|.{65}/u;

@@ -1,4 +1,6 @@
-/** Conversations and tool calls in one shape. The browser bundles this file, so it imports nothing. */
+/**
+ * Conversations and tool calls in one shape. The browser bundles this file, so it imports nothing.
+ */
 
 /** One step of a trial: a message, the assistant's calls to tools, or a tool's result. */
 export interface Turn {

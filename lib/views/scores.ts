@@ -107,6 +107,14 @@ export function costChange(ratio: number | null): string {
   return ratio < 1 ? `${percent(1 - ratio)} cheaper` : `${percent(ratio - 1)} dearer`;
 }
 
+/** Bounds on a ratio of costs, rounded outward: `62% cheaper to 55% cheaper`. */
+export function costRange(lower: number | null, upper: number | null): string {
+  if (lower === null || upper === null) return UNKNOWN;
+  const outward = (ratio: number, round: (value: number) => number): string =>
+    costChange(ratio < 0.01 ? ratio : round(Number(plain(100 * ratio, 9))) / 100);
+  return `${outward(lower, Math.floor)} to ${outward(upper, Math.ceil)}`;
+}
+
 /** `95% confidence`: that of each bound by itself. */
 export function confidence(alpha: number): string {
   return `${plain(100 * (1 - alpha), 4)}% confidence`;

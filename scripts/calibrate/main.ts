@@ -281,9 +281,8 @@ function patterns(): string {
         { name, plant, first, claimed },
       ) => [name, plant ? tenths(first) : "", tenths(claimed)]),
     ),
-    `The bars of 90% named first, and 5% claimed with no cause planted, are ${
-      bar("patterns", isMet)
-    }.`,
+    "The bars of 90% named first, and 5% claimed with no cause planted, are " +
+    `${bar("patterns", isMet)}.`,
   ].join("\n\n");
 }
 

@@ -42,13 +42,14 @@ Deno.test("copies of one lost case make no pattern", () => {
   deepEqual(survivors(rows), []);
 });
 
-Deno.test("what goes with the losses leads, ahead of a check that repeats the score or a mere habit", () => {
+Deno.test("what goes with the losses leads a mere habit, and a check that repeats the score is left out", () => {
   const rows = losing((i, system) => ({
-    "check.correct": i >= 30 || system === "incumbent",
+    ...i >= 280 && { score: 0 },
+    "check.correct": i < 280 && (i >= 30 || system === "incumbent"),
     tools_called: system === "candidate" ? "think" : "none",
     request_type: i < 60 ? "refund" : "other",
   }));
-  deepEqual(survivors(rows), ["slice request_type refund", "tool think more", "check correct"]);
+  deepEqual(survivors(rows), ["slice request_type refund", "tool think more"]);
   has(show(analyse(trialsFrom(rows))).text, "request_type is refund, with 30 of the 30 lost cases");
 });
 
@@ -67,4 +68,24 @@ Deno.test("the command reads all that the library looks at", async () => {
   const own = lossPatterns(trialsFrom(rows));
   deepEqual(patterns.rows, own.rows);
   equal(patterns.denominators.looked, own.denominators.looked);
+});
+
+Deno.test("losses that are spread over the checks name none of them", () => {
+  const rows = losing((i, system) =>
+    Object.fromEntries(
+      [0, 1, 2].map((k) => [`check.k${k}`, system === "incumbent" || i >= 30 || i % 3 !== k]),
+    )
+  );
+  deepEqual(survivors(rows), []);
+});
+
+Deno.test("a kind of case may have two words, but not be the answer key", () => {
+  const kind = (i) => i < 50 ? "Team A" : "团队";
+  deepEqual(survivors(losing((i) => ({ department: kind(i) }))), ["slice department Team A"]);
+  deepEqual(survivors(losing((i) => ({ category: kind(i), expected: kind(i) }))), []);
+  ok(
+    !renderReport(trialsFrom(losing((i) => ({ metadata: { patient: kind(i) } })))).includes(
+      "Team A",
+    ),
+  );
 });

@@ -78,3 +78,17 @@ Deno.test("the command exits with 1 and lists the cases that changed, as text in
   deepEqual([regressions.broken.ids.length, regressions.fixed.ids], [30, ["@team|x"]]);
   equal((await check("same.csv")).code, 0);
 });
+
+Deno.test("a loss that no one bank or family can show still fails not_worse", () => {
+  const losing = (more) =>
+    pairedRows(Array.from(Array(160), (_, i) => [1, Number(i % 10 > 0)]), more);
+  deepEqual(failures(losing((i) => ({ bank: `b${Math.floor(i / 10)}` }))), ["worse all cases"]);
+  deepEqual(failures(losing((i) => ({ family: Math.floor(i / 40) }))), ["untested core"]);
+});
+
+Deno.test("so does a check that fails far more often, or a fall in accepted answers", () => {
+  const rising = (i, system) => ({ "check.json": system === "candidate" ? i % 2 === 0 : i > 0 });
+  deepEqual(failures(ties(rising)), ["check json"]);
+  const spread = pairedRows(Array.from(Array(300), (_, i) => [0.75, i % 2 ? 0.9 : 0.6]));
+  deepEqual(failures(spread, "not_worse", { acceptAt: 0.7 }), ["acceptance all cases"]);
+});

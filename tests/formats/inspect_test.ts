@@ -212,7 +212,7 @@ Deno.test("a log scored again is not another system's work", async () => {
   await refuses(() => read({}), "not_pairable", "not scored alike", "--scorer A,B");
   const { table, warnings } = await read({ scorer: "x,y" });
   has(warnings, "not scored alike: scorer x, scorer y");
-  await refuses(() => compare(table), "same_results", "in both arms");
+  await refuses(() => compare(table), "same_results", "in both systems");
 });
 
 Deno.test("folders of several tasks pair task by task", async () => {

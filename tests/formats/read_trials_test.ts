@@ -82,7 +82,7 @@ Deno.test("the same file or responses in both arms are an error", async () => {
   const { table } = await read(
     "case_id,system,score,response_id\na,incumbent,1,r\na,candidate,1,r",
   );
-  await refuses(() => compare(table), "same_results", "in both arms");
+  await refuses(() => compare(table), "same_results", "in both systems");
 });
 
 Deno.test("only an infrastructure failure may be retried", async () => {

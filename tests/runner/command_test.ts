@@ -126,7 +126,7 @@ Deno.test("what a function prints does not spoil --json, and screen exits with 1
   equal((await parity(["run", place.file, "--json"])).json().rows[0].meanScore, 1);
   const { code, out } = await parity(["screen", place.file, "--max-cost", "0.5"]);
   equal(code, 1);
-  has(out, "No candidate was found at up to $0.50 a call");
+  has(out, "No candidate was found for up to $0.50 a call");
 });
 
 Deno.test("the example's cases are what their script writes", async () => {

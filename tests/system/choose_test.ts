@@ -39,7 +39,7 @@ Deno.test("swebench: one figure names all 24 systems", withRealData, async () =>
   }
   const onPhone = [...document.querySelectorAll(".narrow text")].map((text) => text.textContent);
   equal(onPhone.filter((text) => /^\d+: /.test(text)).length, 23);
-  has((await parity(["rank", path, "--incumbent", "gpt-5"])).out, "One family holds 46%");
+  has((await parity(["rank", path, "--incumbent", "gpt-5"])).out, "count as 3.9 independent cases");
 });
 
 Deno.test("swebench: keeping gpt-5 comes with the mix that is better", withRealData, async () => {

@@ -53,8 +53,7 @@ Deno.test(
     has(
       (await parity(["compare", swebench(), ...SWE])).out,
       "12 families",
-      "46% of the cases",
-      "--column request_type=family",
+      "request_type",
     );
 
     await using dir = await folder();

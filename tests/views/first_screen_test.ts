@@ -146,3 +146,35 @@ Deno.test("wide characters keep a terminal's columns in line", () => {
     .split("\n");
   deepEqual(lines.slice(-2), ["  退款      1", "  abcd      2"]);
 });
+
+Deno.test("a pass on core is no good news where the rest is worse", () => {
+  const pairs = [...repeat(300, [1, 1]), ...repeat(100, [1, 0])];
+  for (const bank of [(i) => `b${i % 50}`, () => "frontier"]) {
+    const answer = answerOf(pairedRows(pairs, (i) => ({ bank: i < 300 ? "core" : bank(i) })));
+    has(answer.headline, "is worse than incumbent", "though it passes on core");
+    has(answer.next, "Keep incumbent for all but the core cases");
+    equal(answer.tone, "open");
+  }
+});
+
+Deno.test("the incumbent's ungraded answers do not make a dearer candidate cheaper", () => {
+  const ungraded = (i, system) =>
+    i < 100 && system === "incumbent" && { score: null, status: "ungraded" };
+  const answer = answerOf(priced(repeat(300, [1, 1]), 1, 1.1, ungraded));
+  has(answer.headline, "10% dearer");
+  has(answer.findings, "100 answers were not graded");
+  has(answer.next, "its own lost trials");
+});
+
+Deno.test("a bill that rises is not green, and work that all fails saves nothing", () => {
+  const better = priced([...repeat(150, [0, 1]), ...repeat(150, [1, 1])], 0.1, 0.13);
+  const answer = answerOf(better, { volume: 1e5 });
+  deepEqual([answer.figures[2].value, answer.figures[2].tone], ["$13,000", "bad"]);
+  has(answer.findings, "Per task, accepted or not, it is 30% dearer");
+  ok(!/less|pays/.test(told(priced(repeat(300, [1, 0]), 0.1, 0.02), { volume: 1e5 })));
+  has(
+    answerOf(priced(repeat(300, [1, 1]), 0, 1, (_, system) => ({ free: system === "incumbent" })))
+      .headline,
+    "dearer",
+  );
+});

@@ -126,7 +126,9 @@ function firstCases(pairs: Pairs, limit: number, rank: (c: number) => number): n
   return smallest(ofEach, limit, order);
 }
 
-/** Losses are below 0, by their size. A call that the candidate failed counts as scoring nothing. */
+/**
+ * Losses are below 0, by their size. A call that the candidate failed counts as scoring nothing.
+ */
 function listingRank(pairs: Pairs, c: number): number {
   const difference = pairs.difference[c];
   if (hasFailedCall(pairs.candidate, c)) {

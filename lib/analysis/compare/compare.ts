@@ -33,6 +33,7 @@ import {
 import { allTraffic, type Traffic, trafficMean, trafficShares } from "../traffic.ts";
 import {
   familiesToSettle,
+  hasFewFamilies,
   isLoss,
   type ParityResult,
   type ParityTest,
@@ -97,7 +98,7 @@ export interface CompareRow extends ParityTest, Shortfall {
 export interface CompareTotal extends
   Pick<
     CompareRow,
-    "cases" | "incumbentMean" | "candidateMean" | "difference" | "lower" | "upper"
+    "cases" | "incumbentMean" | "candidateMean" | "difference" | "lower" | "upper" | "isWorse"
   > {
   /** Each row's share of it; `null` where every case counts equally. */
   traffic: Traffic | null;
@@ -152,6 +153,8 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
   const medianDifference = medianDifferences(pairs);
   const rows = groups.map((group) => compareRow(pairs, group, settings, medianDifference));
   const regressions = findRegressions(pairs, { ...settings, blocking: options.blocking });
+  const total = compareTotal(pairs, rows, { ...settings, traffic: options.traffic });
+  const isWorseInAll = total?.isWorse ?? false;
   return {
     kind: "compare",
     exploratory: true,
@@ -159,12 +162,16 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
     denominators: rowCounts(scored),
     overall: overallResult(rows, decidingRows(rows.map(({ name }) => name), settings.by)),
     rows,
-    total: compareTotal(pairs, rows, { ...settings, traffic: options.traffic }),
+    total,
     statuses: byArm((arm) => statusCounts(pairs, arm)),
     regressions,
     ...options.require !== undefined &&
       {
-        requirement: checkRequirement(options.require, rows, { ...regressions, flaw: pairs.flaw }),
+        requirement: checkRequirement(options.require, rows, {
+          ...regressions,
+          flaw: pairs.flaw,
+          isWorseInAll,
+        }),
       },
     largestLosses: worstCases(pairs, LISTED_LOSSES)
       .filter((c) => isLoss(pairs.difference[c]))
@@ -182,8 +189,17 @@ function compareTotal(
 ): CompareTotal | null {
   const shares = trafficShares(pairs.groups, settings.traffic);
   if (rows.length === 1) {
-    const { cases, incumbentMean, candidateMean, difference, lower, upper } = rows[0];
-    return { cases, incumbentMean, candidateMean, difference, lower, upper, traffic: null };
+    const { cases, incumbentMean, candidateMean, difference, lower, upper, isWorse } = rows[0];
+    return {
+      cases,
+      incumbentMean,
+      candidateMean,
+      difference,
+      lower,
+      upper,
+      isWorse,
+      traffic: null,
+    };
   }
   const isPaired = (c: number): boolean => !Number.isNaN(pairs.difference[c]);
   const all = allTraffic(pairs.scored, pairs.groups, { shares, counts: isPaired });
@@ -201,6 +217,7 @@ function compareTotal(
     difference: toScoreDifference(bounds.mean, settings),
     lower: orNull(lower),
     upper: orNull(upper),
+    isWorse: bounds.upper < 0,
     traffic: shares,
   };
 }
@@ -241,7 +258,9 @@ function compareRow(
   const tested = testParity(pairs, group, settings);
   const { test } = tested;
   const differences = valuesIn(pairs.difference, group);
-  const textbook = toScoreBounds(pairedT(differences, settings.alpha), settings);
+  const byCases = pairedT(differences, settings.alpha);
+  const textbook = toScoreBounds(byCases, settings);
+  const isWorse = tested.bounds.upper < 0;
   const meanOf = (arm: Arm): number | null =>
     orNull(toScore(mean(valuesIn(pairs[arm].quality, group)), settings));
   let won = 0;
@@ -257,8 +276,9 @@ function compareRow(
     incumbentMean: meanOf("incumbent"),
     candidateMean: meanOf("candidate"),
     ...test,
-    isWorse: tested.bounds.upper < 0,
-    mayBeWorse: !(tested.bounds.upper < 0) && tested.worst.upper < 0,
+    isWorse,
+    mayBeWorse: !isWorse && tested.worst.upper < 0,
+    isWorseByCases: !isWorse && byCases.upper < 0 && hasFewFamilies(test),
     medianDifference: orNull(toScoreDifference(mean(valuesIn(medianDifference, group)), settings)),
     pairedTLower: orNull(textbook.lower),
     pairedTUpper: orNull(textbook.upper),

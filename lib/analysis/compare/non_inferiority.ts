@@ -50,8 +50,8 @@ export function isLoss(difference: number): boolean {
 }
 
 /** What `mayHideLoss` means, said of a candidate. */
-export const MAY_HIDE_LOSS = "is worse by more than the margin if its excluded, missing, " +
-  "rejected or other models' trials count against it";
+export const MAY_HIDE_LOSS =
+  "is worse by more than the margin once the trials with no trusted score count against it";
 
 /** Per-case differences in quality; NaN where a case does not pair. */
 export interface Differences {
@@ -117,16 +117,28 @@ function reasonFor(
   bounds: Bounds,
   { margin, safeLower }: { margin: number; safeLower: number },
 ): string | null {
-  if (bounds.families === 0) return "no case was scored in both arms";
+  if (bounds.families === 0) return "no case was scored for both systems";
   if (bounds.families === 1) return "one family gives no bounds";
   if (safeLower > -margin) return "that is as judged, and verdicts alone cannot show parity";
   if (bounds.safeLower > -margin) {
-    return "it would not pass with the excluded, missing, rejected or other models' trials " +
-      "counted against it";
+    return "it would not pass once the trials with no trusted score count against it";
   }
   return bounds.lower > -margin || bounds.upper < -margin
     ? "a few large families hold too many of the cases to be sure"
     : null;
+}
+
+/** How a test's cases fall into families. */
+export type FamilyCounts = Pick<
+  ParityTest,
+  "cases" | "families" | "effectiveFamilies" | "largestFamilyShare"
+>;
+
+/** Whether a test is open because its cases are in few families, or mostly in one. */
+export function hasFewFamilies(test: FamilyCounts & { result: string }): boolean {
+  const { cases, families, effectiveFamilies, largestFamilyShare } = test;
+  return test.result === "inconclusive" && cases > 0 && cases >= 4 * effectiveFamilies &&
+    (largestFamilyShare >= 0.2 || effectiveFamilies < 0.6 * families || cases >= 20 * families);
 }
 
 /** Past this, the honest answer is that the difference is too close to the margin to settle. */

@@ -1,12 +1,13 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import { byText, smallest } from "../../core/order.ts";
-import { sum } from "../../stats/descriptive.ts";
-import { type Arm, ARMS, byArm } from "../../trials/pairing/arms.ts";
+import { mean, sum } from "../../stats/descriptive.ts";
+import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { adverseCounts, eventColumns, eventCounts } from "../../trials/pairing/events.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { caseId } from "../../trials/scoring/scored.ts";
-import { perCase } from "../../trials/scoring/tally.ts";
+import { meanPerCase, perCase } from "../../trials/scoring/tally.ts";
+import { chanceOfExcess } from "../patterns/chances.ts";
 import { brokenChecks, checkColumns, countCheck } from "./broken_checks.ts";
 import { type ParityTest, TIE } from "./non_inferiority.ts";
 
@@ -29,8 +30,10 @@ export interface Regressions {
     unchecked: number;
     cases: CaseList;
   }[];
-  /** Checks that always passed and now fail, or are no longer run. */
-  checks: { name: string; result: "fails" | "unmeasured"; cases: CaseList }[];
+  /** Checks that always passed and now fail or are not run, and those that fail far more often. */
+  checks: { name: string; result: "fails" | "unmeasured" | "rises"; cases: CaseList }[];
+  /** Each system's share of accepted trials, where that has fallen by more than the scores show. */
+  acceptance: ByArm<number> | null;
 }
 
 /** What `compare` can be asked to hold. */
@@ -42,8 +45,15 @@ export interface Requirement {
   holds: boolean;
   failures: {
     /** `untested` has no bounds, and `may_be_worse` is worse with its untrusted trials counted. */
-    cause: "worse" | "may_be_worse" | "untested" | "not_within_margin" | "event" | "check";
-    /** Of the row, event or check. */
+    cause:
+      | "worse"
+      | "may_be_worse"
+      | "untested"
+      | "not_within_margin"
+      | "event"
+      | "check"
+      | "acceptance";
+    /** Of the row, event or check. The total is `all cases`. */
     name: string;
   }[];
 }
@@ -52,6 +62,8 @@ export interface Requirement {
 export const ADVERSE_MISSES = "missed adverse findings";
 
 const LISTED_IDS = 1000;
+/** A rise in failures that is this unlikely is a regression, whatever the margin. */
+const BEYOND_DOUBT = 0.001;
 
 /** The cases, events and checks in which the candidate has fallen behind. */
 export function findRegressions(
@@ -64,14 +76,17 @@ export function findRegressions(
     fixed: caseList(pairs, (c) => change[c] > 0),
     events: blockingEvents(pairs, options.blocking),
     checks: newlyFailingChecks(pairs, options.alpha),
+    acceptance: fallenAcceptance(pairs),
   };
 }
 
 /** A blocking event fails either requirement, and a row that cannot be tested passes neither. */
 export function checkRequirement(
   name: Requirement["name"],
-  rows: readonly (Pick<ParityTest, "result" | "lower"> & Shortfall & { name: string })[],
-  { events, checks, flaw }: Regressions & Pick<Pairs, "flaw">,
+  rows: readonly (ParityTest & Shortfall & { name: string })[],
+  { events, checks, acceptance, flaw, isWorseInAll }: Regressions & Pick<Pairs, "flaw"> & {
+    isWorseInAll: boolean;
+  },
 ): Requirement {
   if (!REQUIREMENTS.includes(name)) {
     const text = `${option("require")} is ${REQUIREMENTS.join(" or ")}, but it is ${quote(name)}.`;
@@ -80,14 +95,20 @@ export function checkRequirement(
   const causeIn = (row: typeof rows[number]): Requirement["failures"][number]["cause"] | null => {
     if (name === "non_inferior") return row.result === name ? null : "not_within_margin";
     if (row.isWorse) return "worse";
-    if (row.lower === null || flaw) return "untested";
+    if (row.lower === null || flaw || row.isWorseByCases) return "untested";
     return row.mayBeWorse ? "may_be_worse" : null;
   };
   const failures: Requirement["failures"] = [
     ...rows.flatMap((row) => causeIn(row) ? [{ cause: causeIn(row)!, name: row.name }] : []),
     ...events.map(({ name }) => ({ cause: "event", name } as const)),
-    ...name === "not_worse" ? checks.map(({ name }) => ({ cause: "check", name } as const)) : [],
   ];
+  if (name === "not_worse") {
+    if (isWorseInAll && !rows.some(({ isWorse }) => isWorse)) {
+      failures.unshift({ cause: "worse", name: "all cases" });
+    }
+    if (acceptance) failures.push({ cause: "acceptance", name: "all cases" });
+    failures.push(...checks.map(({ name }) => ({ cause: "check", name } as const)));
+  }
   return { name, holds: failures.length === 0, failures };
 }
 
@@ -96,6 +117,8 @@ export interface Shortfall {
   isWorse: boolean;
   /** They do not, but would with the untrusted trials counted against the candidate. */
   mayBeWorse: boolean;
+  /** They do not, but only because its cases are in few families: one by one, they show a loss. */
+  isWorseByCases: boolean;
 }
 
 /** The cases for which `test` holds. One that a grouping has cut into parts is listed once. */
@@ -170,6 +193,13 @@ function newlyFailingChecks(pairs: Pairs, alpha: number): Regressions["checks"] 
       const fails = perCase(candidate.fails, scored);
       return [{ name, result: "fails", cases: caseList(pairs, (c) => fails[c] > 0) }];
     }
+    const rate = ({ passes, fails }: typeof incumbent): Float64Array =>
+      meanPerCase(scored, (v) => fails[v] / (passes[v] + fails[v]));
+    const before = rate(incumbent);
+    const rise = rate(candidate).map((after, c) => after - before[c]);
+    if (chanceOfExcess(rise, scored.layout.families) * columns.length <= BEYOND_DOUBT) {
+      return [{ name, result: "rises", cases: caseList(pairs, (c) => rise[c] > 0) }];
+    }
     const found = behind.find(({ row }) => row.check === name);
     if (!found) return [];
     const { result, hasRepeats, unmeasured } = found.row;
@@ -179,4 +209,21 @@ function newlyFailingChecks(pairs: Pairs, alpha: number): Regressions["checks"] 
     const listed = caseList(pairs, (c) => cases.has(c));
     return [{ name, result: isBroken ? "fails" : "unmeasured", cases: listed }];
   });
+}
+
+/** Graded scores can keep their mean while many more of them fall below the line for acceptance. */
+function fallenAcceptance({ scored, tallies, difference }: Pairs): ByArm<number> | null {
+  const isScore = scored.isPassFail && !scored.frame.columns.has("accepted");
+  if (isScore || ARMS.some((arm) => !tallies[arm].isAcceptanceKnown)) return null;
+  const shares = byArm((arm) => {
+    const { accepted, scored: trials } = tallies[arm];
+    return meanPerCase(scored, (v) => accepted[v] / trials[v]);
+  });
+  const fall = shares.incumbent.map((before, c) => before - shares.candidate[c]);
+  const beyondScores = fall.map((value, c) => value + difference[c]);
+  const hasFallen = [fall, beyondScores]
+    .every((values) => chanceOfExcess(values, scored.layout.families) <= BEYOND_DOUBT);
+  return hasFallen
+    ? byArm((arm) => mean(shares[arm].filter((_, c) => !Number.isNaN(fall[c]))))
+    : null;
 }

@@ -58,10 +58,15 @@ export function confusions(pairs: Pairs): Search {
   const labels = answers.length - 1;
   const allRight = sum(given.right);
   const allGiven = sum(given.any);
+  // How often two of the incumbent's own mistakes on one answer are the same mistake.
+  const pairsIn = (key: (change: Change) => number): number =>
+    sum(rollup(won, key, ({ length }) => length * (length - 1)));
+  const alike = pairsIn(keyOf) / pairsIn(({ right }) => right) || 0;
   const lostFamilies = familiesIn(lost);
   const swaps = rollup(lost, keyOf, (changes, key) => {
     const { right, wrong } = changes[0];
-    const toWrong = Math.max(1 / (labels - 1), given.any[wrong] / (allGiven - given.any[right]));
+    const byFrequency = given.any[wrong] / (allGiven - given.any[right]);
+    const toWrong = Math.max(1 / (labels - 1), byFrequency, alike);
     const rate = given.right[right] / allRight * toWrong;
     const count = familiesIn(changes);
     const chance = Math.max(

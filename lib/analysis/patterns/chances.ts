@@ -64,6 +64,12 @@ export function chanceOfAtLeast(events: number, draws: number, rate: number): nu
   return events === 0 || rate >= 1 ? 1 : betaCdf(rate, events, draws - events + 1);
 }
 
+/** The correlation of two yes-or-no things, from the counts of neither, each alone, and both. */
+export function phi([neither, first, second, both]: readonly number[]): number {
+  const margins = (both + first) * (both + second) * (neither + first) * (neither + second);
+  return (both * neither - first * second) / Math.sqrt(margins) || 0;
+}
+
 function sumOfSquares(values: Float64Array): number {
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i] ** 2;

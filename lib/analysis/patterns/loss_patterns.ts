@@ -21,6 +21,7 @@ import {
   rowCounts,
 } from "../settings.ts";
 import { confusions } from "./answers.ts";
+import { phi } from "./chances.ts";
 import type { Pattern } from "./pattern.ts";
 import { failingChecks, moreEvents, moreFailures, toolRates } from "./rates.ts";
 import { LENGTH_COLUMN, lengthSlices, SLICE_NAMES, weakSlices } from "./slices.ts";
@@ -47,7 +48,9 @@ export interface PatternRow extends Pick<Pattern, "type" | "name" | "value" | "a
   examples: string[];
 }
 
-/** The result of `lossPatterns`: those that survive, the closest to the losses first, then leads. */
+/**
+ * The result of `lossPatterns`: those that survive, the closest to the losses first, then leads.
+ */
 export interface PatternsResult extends
   Result<
     "patterns",
@@ -64,6 +67,7 @@ export const PATTERN_COLUMNS: ColumnChoice = [
   "check.",
   "tools_called",
   "output",
+  "expected",
   LENGTH_COLUMN,
   OUTPUT_NAMES,
   SLICE_NAMES,
@@ -131,12 +135,8 @@ export function lossPatterns(trials: Table, options: PatternOptions = {}): Patte
   };
 }
 
-/**
- * The correlation (phi) between having the pattern and being lost, or left unanswered. A check
- * that only repeats the score would always lead, so it comes last.
- */
+/** The correlation between having the pattern and being lost, or left unanswered. */
 function closenessToLosses(pairs: Pairs, pattern: Pattern): number {
-  if (pattern.repeatsScore) return -Infinity;
   const table = [0, 0, 0, 0];
   for (const { cases } of pairs.groups) {
     for (const c of cases) {
@@ -144,9 +144,7 @@ function closenessToLosses(pairs: Pairs, pattern: Pattern): number {
       table[2 * Number(pattern.has(c)) + Number(isHarmed)]++;
     }
   }
-  const [neither, onlyLost, onlyHas, both] = table;
-  const margins = (both + onlyHas) * (both + onlyLost) * (neither + onlyHas) * (neither + onlyLost);
-  return (both * neither - onlyHas * onlyLost) / Math.sqrt(margins) || 0;
+  return phi(table);
 }
 
 function patternRow(

@@ -17,8 +17,7 @@ export interface Pattern {
   answers?: { from: string | null; to: string };
   /** Each system's share of trials with it or, for a slice or a length, its mean quality there. */
   levels?: ByArm<number>;
-  /** It is a check that always agrees with the score, and so explains nothing. */
-  repeatsScore?: boolean;
+
   /** Whether the case with this number has it. */
   has(c: number): boolean;
   /** The one-sided chance of so much of it by luck. */

@@ -8,26 +8,60 @@ import { eventColumns, readCount } from "../../trials/pairing/events.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { hasAnswer, isExcluded, isOk, statusName } from "../../trials/schema/status.ts";
 import { NO } from "../../trials/schema/trial_schema.ts";
+import { systemRows } from "../../trials/scoring/scored.ts";
 import { parseToolsCalled } from "../../trials/transcript.ts";
 import { checkColumns } from "../compare/broken_checks.ts";
 import { TIE } from "../compare/non_inferiority.ts";
-import { chanceOfExcess } from "./chances.ts";
+import { chanceOfAtLeast, chanceOfExcess, phi } from "./chances.ts";
 import { meanOfRows, type Pattern } from "./pattern.ts";
 
 /** More different names than this are not tools. */
 const MOST_TOOLS = 200;
 
-/** Checks that fail more often. */
+/** From this correlation on, a check is the score under another name. */
+const SAME_AS_SCORE = 0.85;
+const FEWEST_FAILURES = 5;
+/** Added to each check's failures, so that a few by luck do not set its share. */
+const PRIOR_FAILURES = 8;
+/** Once its rise is this clear, a check is judged by its share. */
+const CLEAR_RISE = 0.02;
+
+/**
+ * Checks that fail more often. A worse system fails them all more often, so one of several must
+ * also have more than its share of the new failures. One that repeats the score is left out.
+ */
 export function failingChecks(pairs: Pairs): Pattern[] {
-  const { frame, quality } = pairs.scored;
-  return checkColumns(frame).flatMap((column) => {
+  const { frame, layout: { families } } = pairs.scored;
+  const checks = checkColumns(frame).flatMap((column) => {
     const { codes } = labelColumn(frame, column)!;
     const fails = (row: number): number =>
       codes[row] === 0 || isExcluded(frame.status[row]) ? NaN : Number(codes[row] === NO);
-    const name = column.slice("check.".length);
-    const repeatsScore = quality.every((score, row) => !(Math.abs(1 - fails(row) - score) > 0));
-    return { ...risesIn("candidate", pairs, fails), type: "check", name, repeatsScore };
+    if (repeatsScore(pairs, fails)) return [];
+    const rise = risesIn("candidate", pairs, fails);
+    const [newlyFailing, mended] = [rise, risesIn("incumbent", pairs, fails)]
+      .map(({ has }) => new Set(families.codes.filter((_, c) => has(c))).size);
+    const failedBefore = (rise.levels!.incumbent || 0) * pairs.difference.length;
+    return { rise, newlyFailing, mended, failedBefore, name: column.slice("check.".length) };
   });
+  const allNew = sum(checks.map(({ newlyFailing }) => newlyFailing));
+  return checks.map((check) => {
+    const { rise, newlyFailing, name } = check;
+    const shareOf = (key: "failedBefore" | "mended"): number =>
+      (check[key] + PRIOR_FAILURES) / sum(checks.map((each) => each[key] + PRIOR_FAILURES));
+    const share = Math.max(1 / checks.length, shareOf("failedBefore"), shareOf("mended"));
+    const isAmongOthers = checks.length > 1 && rise.chance <= CLEAR_RISE;
+    const chance = isAmongOthers ? chanceOfAtLeast(newlyFailing, allNew, share) : rise.chance;
+    return { ...rise, type: "check", name, chance };
+  });
+}
+
+/** Whether the incumbent fails a check on just about the trials in which it loses score. */
+function repeatsScore({ scored, systems }: Pairs, fails: (row: number) => number): boolean {
+  const table = [0, 0, 0, 0];
+  for (const row of systemRows(scored, systems.incumbent)) {
+    if (!Number.isNaN(fails(row))) table[2 * fails(row) + Number(scored.quality[row] < 1)]++;
+  }
+  return table[3] >= FEWEST_FAILURES && phi(table) >= SAME_AS_SCORE;
 }
 
 /** Blocking events that occur more often. */

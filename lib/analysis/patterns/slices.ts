@@ -1,13 +1,13 @@
 /** Kinds of case on which the candidate falls further behind than on the rest. */
 
 import { bucket, bucketItems, firstItems } from "../../table/codes.ts";
-import { Labels } from "../../table/columns.ts";
-import { labelColumn, numberColumn } from "../../table/frame.ts";
+import { type Label, Labels } from "../../table/columns.ts";
+import { type Frame, labelColumn, numberColumn } from "../../table/frame.ts";
+import { isFreeText } from "../../table/free_text.ts";
 import { ruleFor } from "../../table/schema.ts";
 import { agreedValues } from "../../trials/check/case_columns.ts";
 import { byArm } from "../../trials/pairing/arms.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
-import { holdsFreeText } from "../../trials/schema/privacy.ts";
 import { isOk } from "../../trials/schema/status.ts";
 import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
@@ -17,7 +17,7 @@ import { meanOfRows, type Pattern } from "./pattern.ts";
 
 /** The usual names of columns that sort cases into kinds, besides the kit's own. */
 export const SLICE_NAMES =
-  /^(meta(data)?\.\w+|(\w+_)?(language|lang|locale|topic|category|domain|subject|difficulty|segment|intent|channel|tier|plan|region|country|source|type|tag|slice|group|dataset|product|level|feature))$/;
+  /^(meta(data)?\.)?(subject|(\w+_)?(language|lang|locale|topic|category|domain|difficulty|segment|intent|channel|tier|region|source|type|tag|slice|group|dataset|product|level|feature|department|team|queue|scenario|skill))$/;
 
 /** The columns that give an answer's length, where its text is not at hand. */
 export const LENGTH_COLUMN = "output_tokens";
@@ -27,6 +27,7 @@ export const LENGTH_RATIO = 1.5;
 
 const OWN_SLICES = ["bank", "condition", "request_type", "adverse"];
 const MOST_VALUES = 500;
+const MOST_OWN_VALUES = 30;
 const MOST_WORDINGS = 20;
 
 /** The kit's own columns that sort cases into kinds, with a value for each case of the layout. */
@@ -41,7 +42,7 @@ export function sliceColumns(scored: Scored): Labels[] {
     const isWanted = column.name === layout.by || SLICE_NAMES.test(column.name);
     if (!(column instanceof Labels) || !isWanted || ruleFor(TRIAL_SCHEMA, column.name)) return [];
     const agreed = agreedValues(column, frame.cases);
-    const isPrivate = column.name !== layout.by && holdsFreeText(column.values);
+    const isPrivate = column.name !== layout.by && mayBePrivate(frame, column);
     return "perKey" in agreed && !isPrivate ? agreed.perKey.pick(layout.ids) : [];
   });
   return [...ownSlices(scored), ...usual];
@@ -72,6 +73,17 @@ export function lengthSlices(pairs: Pairs): Pattern[] {
   });
   return slicesOf(pairs, new Labels("length", codes, [null, "shorter", "longer"]))
     .map(({ value, ...pattern }) => ({ ...pattern, type: "length", name: value! }));
+}
+
+/** It has more than a few names of a word or two, or it repeats the answer key or an answer. */
+function mayBePrivate(frame: Frame, column: Labels): boolean {
+  const isName = (label: Label): boolean => `${label}`.length <= 30 && !isFreeText(label, 2);
+  const copies = (name: string): boolean => {
+    const text = labelColumn(frame, name);
+    return text !== undefined && column.codes.every((_, row) => column.at(row) === text.at(row));
+  };
+  return column.count > MOST_OWN_VALUES || !column.values.every(isName) ||
+    ["expected", "output"].some(copies);
 }
 
 function slicesOf(pairs: Pairs, column: Labels): Pattern[] {

@@ -11,7 +11,7 @@ export interface DesignOptions {
   caseCost?: number;
   /** To write and check one wording. Default: 0. */
   variantCost?: number;
-  /** To run and grade one trial in both arms. The cheapest mix needs it. */
+  /** To run and grade one trial in both systems. The cheapest mix needs it. */
   trialCost?: number;
 }
 
@@ -33,7 +33,7 @@ export function designRows(
     throw new ParityError(
       "missing_option",
       "The cheapest mix needs development results, which show where the noise comes from, " +
-        `and ${option("trialCost")}, the dollars for one trial in both arms.`,
+        `and ${option("trialCost")}, the dollars for one trial in both systems.`,
     );
   }
   const costs = {

@@ -23,14 +23,14 @@ export function studyNotebook(): string {
   const cells: [type: "markdown" | "code", source: string][] = [
     [
       "markdown",
-      "# Plan this study\n\nEvery setting comes from `contract.yaml`: edit that, then choose Run → " +
-      "Run All Cells. Nothing here changes a file, or reads the holdout: the cases that are kept " +
-      "back for the decision.",
+      "# Plan this study\n\nEvery setting comes from `contract.yaml`: edit that, then " +
+      "choose Run → Run All Cells. Nothing here changes a file, or reads the holdout: the " +
+      "cases that are kept back for the decision.",
     ],
     [
       "code",
-      "import {\n  acceptedTaskCost, compare, lossPatterns, pairedCases, rehearse, startNotebook,\n" +
-      `} from "${PACKAGE}";\nconst notebook = startNotebook();`,
+      "import {\n  acceptedTaskCost, compare, lossPatterns, pairedCases, rehearse, " +
+      `startNotebook,\n} from "${PACKAGE}";\nconst notebook = startNotebook();`,
     ],
     ["code", 'await notebook.read({ study: "." });'],
     ["markdown", "## Is the candidate as good?"],

@@ -64,7 +64,7 @@ export function refuseSharedResponses(
   if (row === undefined) return;
   throw new ParityError(
     "same_results",
-    `${frame.where(row)}: response_id ${quote(responses.at(row))} is in both arms (see ` +
+    `${frame.where(row)}: response_id ${quote(responses.at(row))} is in both systems (see ` +
       `${frame.where(rows.incumbent[ofIncumbent[responses.codes[row]]])}). The same answers ` +
       "cannot show parity: check that the candidate was run, with no shared cache.",
   );

@@ -1,12 +1,13 @@
-import type { Arm } from "../pairing/arms.ts";
+import { sum } from "../../stats/descriptive.ts";
 import { labelColumn, numberColumn } from "../../table/frame.ts";
+import type { Arm } from "../pairing/arms.ts";
 import type { OtherModels } from "../pairing/other_models.ts";
 import { againstTheClaim } from "../pairing/pairs.ts";
-import type { CostPart, RowCosts } from "./row_costs.ts";
-import { type Scored, systemRows } from "../scoring/scored.ts";
-import { isExcluded, isOk } from "../schema/status.ts";
-import { perCase, tallySystem } from "../scoring/tally.ts";
+import { hasAnswer, isExcluded, isOk } from "../schema/status.ts";
 import { YES } from "../schema/trial_schema.ts";
+import { type Scored, systemRows } from "../scoring/scored.ts";
+import { perCase, tallySystem } from "../scoring/tally.ts";
+import type { CostPart, RowCosts } from "./row_costs.ts";
 
 /**
  * One system's cost per case, reduced by the same means as scores, so that extra repeats of hard
@@ -79,6 +80,11 @@ export function costPerCase(scored: Scored, costs: RowCosts, options: CaseCostOp
     ? labelColumn(frame, "cost_at_most")?.codes
     : undefined;
   const untrusted = new Set(options.otherModels?.isDeclared ? [] : options.otherModels?.rows);
+  const atWorst = againstTheClaim(options.arm, 0, 0, 1);
+  const tally = tallySystem(scored, options.system);
+  const usualAcceptance = options.arm === "incumbent"
+    ? sum(tally.accepted) / sum(tally.scored) || 0
+    : 0;
   let doubt: Float64Array | undefined;
   let reason: string | null = null;
 
@@ -109,16 +115,16 @@ export function costPerCase(scored: Scored, costs: RowCosts, options: CaseCostOp
         partTotals[p][c] += weights[v] * (partValues[p][row] || 0);
       }
     }
-    const isAccepted = scored.accepted[row] === 1;
-    const isUntrusted = (isFailure && frame.lastAttempt[row] === row) ||
-      (untrusted.size > 0 && untrusted.has(row));
-    if (isUntrusted && againstTheClaim(options.arm, 0, 0, 1) !== Number(isAccepted)) {
-      (doubt ??= perCaseValues())[c] += isAccepted ? -weights[v] : weights[v];
+    const isLast = frame.lastAttempt[row] === row;
+    // A grader's failure must not make the incumbent's accepted tasks look dearer.
+    const isUngraded = isFailure && isLast && hasAnswer(frame.status[row]);
+    const isAccepted = isUngraded ? usualAcceptance : Number(scored.accepted[row] === 1);
+    const isUntrusted = (isFailure && isLast) || (untrusted.size > 0 && untrusted.has(row));
+    if (isUntrusted && atWorst !== isAccepted) {
+      (doubt ??= perCaseValues())[c] += (atWorst - isAccepted) * weights[v];
     }
-    if (isAccepted) {
-      accepted[c] += weights[v];
-      if (recovered && recovered[row] !== YES) firstPass[c] += weights[v];
-    }
+    accepted[c] += isAccepted * weights[v];
+    if (recovered && recovered[row] !== YES) firstPass[c] += isAccepted * weights[v];
     if (minutes && !(isFailure && Number.isNaN(minutes[row]))) {
       reviewMinutes[c] += weights[v] * minutes[row];
     }

@@ -24,7 +24,9 @@ export function otherArm(arm: Arm): Arm {
 }
 
 /**
- * The system that this name means: the one spelled so, or else the one that differs only in case, or its later run. */
+ * The system that this name means: the one spelled so, or else the one that differs only in case,
+ * or its later run.
+ */
 export function requireSystem(systems: readonly string[], name: string, flag: string): string {
   const found = findName(systems, name) ?? findName(systems, nameAfter(name));
   if (found !== undefined) return found;

@@ -23,8 +23,7 @@ export function privateColumns(table: Table): string[] {
   });
 }
 
-/** Whether a column of the user's holds more than a few one-word labels. */
-export function holdsFreeText(column: Iterable<unknown>): boolean {
+function holdsFreeText(column: Iterable<unknown>): boolean {
   const labels = new Set<string>();
   for (const value of column) {
     if (typeof value === "object" && value !== null) return true;

@@ -13,7 +13,9 @@ const CODE_LINE_END = /[{};:(>]\r?$/m;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 const DEEPEST_INDENT = 20;
 
-/** A text as prose and code. JSON is indented; any other text loses only blank lines at its edges. */
+/**
+ * A text as prose and code. JSON is indented; any other text loses only blank lines at its edges.
+ */
 export function textBlocks(text: string): Block[] {
   const json = indentedJson(text);
   if (json !== null) return [{ text: json, isCode: true }];

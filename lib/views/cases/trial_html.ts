@@ -95,7 +95,9 @@ export function trialGrid(
   return html`${labelHtml("Every trial")}<div class="trials">${cells}</div>`;
 }
 
-/** The title of a part of a case. It is bold markup, because an untrusted notebook has no styles. */
+/**
+ * The title of a part of a case. It is bold markup, because an untrusted notebook has no styles.
+ */
 export function labelHtml(title: string, note?: string): Html {
   return html`<p class="label"><b>${title}</b> ${note}</p>`;
 }

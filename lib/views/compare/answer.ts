@@ -1,4 +1,5 @@
 import type { CompareResult, CompareRow } from "../../analysis/compare/compare.ts";
+import { hasFewFamilies } from "../../analysis/compare/non_inferiority.ts";
 import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { TotalCost } from "../../analysis/cost/total_cost.ts";
 import type { PatternRow, PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
@@ -6,15 +7,14 @@ import { count, dollars, integer, roughDollars, series } from "../../core/format
 import type { Answer, AnyResult, KeyFigure } from "../../results/report.ts";
 import { ARMS, byArm } from "../../trials/pairing/arms.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
-import { costTone } from "../cost/words.ts";
+import { costTone, statedPerMonth } from "../cost/words.ts";
 import { strongestPattern } from "../patterns/words.ts";
 import { difference, differenceRange, isRate, leftOutNotes, resultCell, score } from "../scores.ts";
 import { sentences } from "../wording.ts";
-import { hasFewFamilies } from "./families.ts";
 import { breakEvenSentence, costClause, moneyFindings } from "./money.ts";
 import { boundsSentence, qualityClause, qualityFindings } from "./quality.ts";
 import { regressionFindings } from "./regressions.ts";
-import { needsMoreCases, readStanding, type Standing } from "./standing.ts";
+import { lostTrials, needsMoreCases, readStanding, type Standing } from "./standing.ts";
 /** Quality, cost and the losses' strongest pattern in one answer, with what to do next. */
 export function comparisonAnswer(comparison: CompareResult, all: readonly AnyResult[]): Answer {
   const { settings } = comparison;
@@ -25,8 +25,8 @@ export function comparisonAnswer(comparison: CompareResult, all: readonly AnyRes
   const harm = comparison.regressions.events.filter(({ candidate }) => candidate > 0);
   const money = total && costClause(total);
   const isPass = comparison.overall.result === "non_inferior";
-  const isGoodNews = isPass && standing.verdict !== "slightly_worse";
-  const isDearer = Boolean(money) && total!.ratio! > 1;
+  const isGoodNews = isPass && ["as_good", "better"].includes(standing.verdict);
+  const isDearer = Boolean(money) && (total!.ratio ?? Infinity) > 1;
   const quality = qualityClause(comparison, standing, !money);
   const joined = money
     ? `${money}, ${isDearer === isGoodNews ? "but" : "and"} ${quality}`
@@ -82,7 +82,8 @@ function alreadyTold(
       ? name === settings.by && worse.some((row) => row.name === value)
       : type === "status"
       ? verdict === "failing"
-      : [...regressions.events, ...regressions.checks].some((told) => told.name === name);
+      : [...regressions.events, ...regressions.checks.filter(({ result }) => result !== "rises")]
+        .some((told) => told.name === name);
 }
 
 function nextStep(
@@ -94,7 +95,11 @@ function nextStep(
   if (verdict === "failing") {
     return `${keep}. Find out why those calls gave no result, run them again, and compare again.`;
   }
-  if (known.hasRegressed) return `${keep} until the cases named above are put right.`;
+  if (known.hasRegressed) return `${keep} until what is named above is put right.`;
+  if (verdict === "worse_elsewhere") {
+    return `${keep} for all but the core cases. For those, confirm ${candidate} on fresh cases: ` +
+      "parity init starts that study.";
+  }
   if (overall.result === "non_inferior") {
     if (known.isDearer && verdict !== "better") {
       return `${keep}: ${candidate} costs more for no shown gain.`;
@@ -108,6 +113,11 @@ function nextStep(
     return "If those families are only topics, rename that column to request_type and compare " +
       "again. Otherwise add cases from new families.";
   }
+  if (verdict === "unsettled" && (row.reason !== null || row.mayHideLoss) && row.lower !== null) {
+    return lostTrials(row.incumbentTrials) > 0
+      ? `${keep} for now. Run and grade its own lost trials again, and compare again.`
+      : `${keep} for now. Put right what stops the pass, and compare again.`;
+  }
   const isOpen = overall.result === "inconclusive" && verdict !== "worse_in_all";
   if (isOpen && !known.isDearer && needsMoreCases(row, margin)) {
     return `${keep} for now. Run more cases, and compare again.`;
@@ -119,7 +129,7 @@ function nextStep(
 }
 
 function keyFigures(
-  { rows, settings, total: overAll }: CompareResult,
+  { rows, settings, statuses, total: overAll }: CompareResult,
   { row, worse, trials }: Standing,
   cost: TotalCost | undefined,
 ): KeyFigure[] {
@@ -140,19 +150,25 @@ function keyFigures(
     detail: worst.lower === null ? "too few cases for bounds" : differenceRange(worst, settings),
     tone: resultCell(worst, settings).tone,
   }];
-  const amounts = cost?.perMonth ?? cost;
-  if (amounts?.candidate != null && amounts.incumbent !== null) {
-    const format = cost!.perMonth ? roughDollars : dollars;
+  const perMonth = statedPerMonth(cost);
+  if (perMonth) {
     figures.push({
-      label: cost!.perMonth ? "Cost per month" : "Cost per accepted task",
-      value: format(amounts.candidate),
-      detail: against(format(amounts.incumbent)),
-      tone: costTone([cost!]),
+      label: "Cost per month",
+      value: roughDollars(perMonth.candidate),
+      detail: against(roughDollars(perMonth.incumbent)),
+      tone: perMonth.candidate > 1.005 * perMonth.incumbent ? "bad" : "plain",
+    });
+  } else if (cost?.candidate != null && cost.incumbent !== null) {
+    figures.push({
+      label: "Cost per accepted task",
+      value: dollars(cost.candidate),
+      detail: against(dollars(cost.incumbent)),
+      tone: costTone([cost]),
     });
   }
   const failed = byArm((arm) => trials[arm].excluded);
   figures.push({
-    label: "Failed calls",
+    label: ARMS.some((arm) => statuses[arm].ungraded) ? "Failed or ungraded" : "Failed calls",
     value: `${integer(failed.candidate)} of ${integer(trials.candidate.attempted)}`,
     detail: against(integer(failed.incumbent)),
     tone: failed.candidate > failed.incumbent ? "open" : "plain",

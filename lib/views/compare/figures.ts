@@ -49,11 +49,9 @@ export function compareFigures(
     ...differenceAxis(settings),
     even: { at: 0, label: "equal" },
     description: rows.slice(0, 8).map(told).join("; "),
-    caption:
-      `Dots are differences, and lines run between their bounds, at ${
-        confidence(settings.alpha)
-      }. ` +
-      "The candidate is within the margin where its whole line stays clear of the shaded area." +
+    caption: "Dots are differences, and lines run between their bounds, at " +
+      `${confidence(settings.alpha)}. The candidate is within the margin where its whole ` +
+      "line stays clear of the shaded area." +
       (intervals.some(({ dotted }) => dotted)
         ? " A dotted line allows for lost trials, or for a few large families."
         : "") +

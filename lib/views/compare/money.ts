@@ -12,7 +12,8 @@ import { sentences } from "../wording.ts";
 import { overAllRows } from "./quality.ts";
 
 /** For a headline: a saving only once it is shown, and a rise as soon as it is seen. */
-export function costClause({ ratio, upper }: TotalCost): string | undefined {
+export function costClause({ ratio, upper, perTask }: TotalCost): string | undefined {
+  if (perTask.incumbent === 0 && perTask.candidate! > 0) return "dearer";
   const isSaving = upper !== null && upper < 1;
   const isRise = ratio !== null && ratio > 1.005;
   return isSaving || isRise ? `${costChange(ratio)} per accepted task` : undefined;
@@ -35,13 +36,19 @@ export function moneyFindings(cost: CostResult, comparison: CompareResult): stri
   const opening = shown
     ? `${where}an accepted task costs ${against(total)}: ${shown}`
     : isKnown
-    ? `${where}a task costs ${against(perTask)}, but no saving is claimed: ${total.reason}`
+    ? `${where}a task costs ${against(perTask)}. The cost of an accepted task is unknown: ` +
+      `${total.reason}`
     : `the cost is unknown, and no saving is claimed: ${total.reason}`;
+  const spendRatio = perTask.candidate! / perTask.incumbent!;
+  const partsWays = isKnown && (spendRatio - 1) * ((total.ratio ?? 1) - 1) < -1e-4;
   return sentences(
     `${capitalized(opening)}.` +
       (isKnown && ratios.length > 1 && !perMonth
         ? ` On these cases it spent ${against(spend)}.`
         : ""),
+    partsWays &&
+      `Per task, accepted or not, it is ${costChange(spendRatio)}: the two differ because it ` +
+        `has ${spendRatio > 1 ? "more" : "fewer"} of its tasks accepted.`,
     dearer.length > 0 &&
       `It is dearer on ${series(dearer.map(({ bank }) => bank), 4)}.`,
     monthlySentence(cost),
@@ -50,7 +57,7 @@ export function moneyFindings(cost: CostResult, comparison: CompareResult): stri
 
 /** Where one system is cheaper and the other fails less: what a failed task must be worth. */
 export function breakEvenSentence(total: TotalCost): string | undefined {
-  if (total.breakEven === null) return undefined;
+  if (total.breakEven === null || total.ratio === null) return undefined;
   const isCheaper = total.perTask.candidate! < total.perTask.incumbent!;
   const rounded = roughDollars(Number(plain(total.breakEven, 2)));
   return `Switching pays only if a failed task costs you ${isCheaper ? "less" : "more"} than ` +

@@ -1,5 +1,5 @@
 import type { CompareResult, CompareRow, TrialCounts } from "../../analysis/compare/compare.ts";
-import { MAY_HIDE_LOSS } from "../../analysis/compare/non_inferiority.ts";
+import { hasFewFamilies, MAY_HIDE_LOSS } from "../../analysis/compare/non_inferiority.ts";
 import type { Traffic } from "../../analysis/traffic.ts";
 import { capitalized, count, integer, series } from "../../core/format.ts";
 import { type Arm, ARMS } from "../../trials/pairing/arms.ts";
@@ -18,7 +18,7 @@ import {
   whatBoundsShow,
 } from "../scores.ts";
 import { sentences } from "../wording.ts";
-import { fewFamiliesSentence, hasFewFamilies } from "./families.ts";
+import { fewFamiliesSentence } from "./families.ts";
 import { casesToSettle, lostTrials, needsMoreCases, type Standing } from "./standing.ts";
 
 type Levels = Pick<CompareRow, "incumbentMean" | "candidateMean">;
@@ -39,9 +39,11 @@ export function qualityClause(result: CompareResult, standing: Standing, than: b
     case "as_good":
       return `about as good${asIncumbent}${onCore}${onCore ? there : overAll}`;
     case "slightly_worse":
-      return overall.rows.includes(row.name)
-        ? `slightly worse${thanIncumbent}${on}${there}`
-        : `about as good${asIncumbent}${onCore} but worse${on}${there}`;
+      return `slightly worse${thanIncumbent}${on}${there}`;
+    case "worse_elsewhere":
+      return row.isWorse
+        ? `worse${thanIncumbent}${on}, though it passes${onCore}${there}`
+        : `worse${thanIncumbent} over all cases, though it passes${onCore}${overAll}`;
     case "worse":
       return `worse${thanIncumbent}${on}${there}`;
     case "worse_in_all":
@@ -56,11 +58,15 @@ export function qualityClause(result: CompareResult, standing: Standing, than: b
 }
 
 /** The bounds behind the headline. */
-export function boundsSentence(result: CompareResult, { verdict, row }: Standing): string {
+export function boundsSentence(result: CompareResult, standing: Standing): string {
   const { rows, settings } = result;
-  if (verdict !== "worse_in_all") return rowSentence(row, result);
+  if (!restsOnTotal(standing)) return rowSentence(standing.row, result);
   return `${totalClause(result)}, with ${confidence(settings.alpha)}. None of the ` +
     `${integer(rows.length)} has enough cases to show a loss by itself.`;
+}
+
+function restsOnTotal({ verdict, row }: Standing): boolean {
+  return verdict === "worse_in_all" || (verdict === "worse_elsewhere" && !row.isWorse);
 }
 
 function totalClause(result: CompareResult): string | undefined {
@@ -101,7 +107,7 @@ function rowSentence(row: CompareRow, { rows, settings }: CompareResult): string
 /** What else a reader must know of quality: the total, other losses, lost trials, few families. */
 export function qualityFindings(result: CompareResult, standing: Standing): string[] {
   const { rows, settings } = result;
-  const inAll = standing.verdict !== "worse_in_all" && totalClause(result);
+  const inAll = !restsOnTotal(standing) && totalClause(result);
   const others = standing.worse.filter((row) => row !== standing.row);
   const losses = others.map((row) => `${row.name} (by ${amount(row.difference, settings)})`);
   const crowded = rows.find(hasFewFamilies);
@@ -159,10 +165,12 @@ function lostClause(
   { statuses }: CompareResult,
   arm: Arm = "candidate",
 ): string {
+  const { ungraded = 0, ...others } = statuses[arm];
   return series(sentences(
-    excluded > 0 &&
-      `${integer(excluded)} of its ${count(attempted, "call")} failed ` +
-        `(${statusList(statuses[arm], INFRASTRUCTURE_FAILURES)})`,
+    excluded > ungraded &&
+      `${integer(excluded - ungraded)} of its ${count(attempted, "call")} failed ` +
+        `(${statusList(others, INFRASTRUCTURE_FAILURES)})`,
+    ungraded > 0 && `${count(ungraded, "answer was", "answers were")} not graded`,
     missing > 0 && `${count(missing, "result is", "results are")} missing`,
   ));
 }
@@ -170,10 +178,10 @@ function lostClause(
 function levelsClause(levels: Levels, { settings }: CompareResult, where: string): string {
   if (levels.candidateMean === null) return "";
   const verb = isRate(settings) && !settings.lowerIsBetter ? "passes" : "scores";
-  return `: it ${verb} ${
-    score(levels.candidateMean, settings)
-  }${where}, and ${settings.incumbent} ` +
-    score(levels.incumbentMean, settings) + (settings.lowerIsBetter ? " (lower is better)" : "");
+  return `: it ${verb} ${score(levels.candidateMean, settings)}${where}, and ` +
+    `${settings.incumbent} ` +
+    score(levels.incumbentMean, settings) +
+    (settings.lowerIsBetter ? " (lower is better)" : "");
 }
 
 function someRows(names: readonly string[], { rows, settings }: CompareResult): string {

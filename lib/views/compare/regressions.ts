@@ -1,25 +1,39 @@
 import type { CompareResult } from "../../analysis/compare/compare.ts";
 import type { CaseList, Requirement } from "../../analysis/compare/regressions.ts";
-import { count, integer, series } from "../../core/format.ts";
+import { count, integer, percent, series } from "../../core/format.ts";
 import { rollup } from "../../core/order.ts";
 import { exactAmount } from "../scores.ts";
-import { type TableView, tableView, type Wording } from "../wording.ts";
+import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 const NAMED_CASES = 10;
 
-/** Blocking events and checks that newly fail, a sentence each. */
-export function regressionFindings({ regressions, settings }: CompareResult): string[] {
+/** Blocking events, a fall in accepted answers, and checks that newly fail: a sentence each. */
+export function regressionFindings(result: CompareResult): string[] {
+  const { regressions, settings, overall, requirement } = result;
+  const { acceptance } = regressions;
   const events = regressions.events.map(({ name, incumbent, candidate, unchecked, cases }) =>
     candidate > 0
       ? `It has ${count(candidate, "blocking event")} of ${name}, against ${integer(incumbent)} ` +
         `for ${settings.incumbent}: ${someCases(cases, 3)}.`
       : `${count(unchecked, "answer")} of it went unchecked for ${name}: ${someCases(cases, 3)}.`
   );
-  const checks = regressions.checks.map(({ name, result, cases }) =>
-    `The check ${name} ${result === "fails" ? "now fails" : "was not run"} on ` +
-    `${count(cases.count, "case")} where it always passed: ${someCases(cases, 3)}.`
-  );
-  return [...events, ...checks];
+  // Beside a loss in the scores, a rise is left to the patterns, which say whether it stands out.
+  const showsRises = requirement !== undefined || overall.result === "non_inferior";
+  const checks = regressions.checks.flatMap(({ name, result, cases }) => {
+    const some = count(cases.count, "case");
+    const what = {
+      fails: `now fails on ${some} where it always passed`,
+      unmeasured: `was not run on ${some} where it always passed`,
+      rises: `fails far more often, on ${some}`,
+    }[result];
+    return result === "rises" && !showsRises
+      ? []
+      : `The check ${name} ${what}: ${someCases(cases, 3)}.`;
+  });
+  const accepted = acceptance &&
+    `Far fewer of its answers are accepted: ${percent(acceptance.candidate, 1)} against ` +
+      `${percent(acceptance.incumbent, 1)}.`;
+  return sentences(...events, accepted, ...checks);
 }
 
 /** The answer to a regression check, and the cases that changed. */
@@ -35,8 +49,9 @@ export function wordRequirement(
     const on = rows.length > 1 ? ` on ${names}` : "";
     return {
       worse: `is worse than ${incumbent}${on}`,
-      may_be_worse: `is worse${on} once the trials without a trusted score count against it`,
+      may_be_worse: `may be worse${on}, since too many trials have no trusted score`,
       untested: `cannot be tested${on}`,
+      acceptance: "has far fewer answers accepted",
       not_within_margin: `is not shown to be ${margin}${on}`,
       event: `is not shown to be free of ${names}`,
       check: `no longer passes ${names}`,

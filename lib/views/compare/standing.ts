@@ -2,20 +2,21 @@ import type { CompareResult, CompareRow, TrialCounts } from "../../analysis/comp
 import { plain } from "../../core/format.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { type ByArm, byArm } from "../../trials/pairing/arms.ts";
-import { toQualityDifference } from "../../trials/scoring/scale.ts";
+import { rangeWidth, toQualityDifference } from "../../trials/scoring/scale.ts";
 import { shownSide } from "../scores.ts";
 
 /** The one reading of a comparison, from which every sentence and tile about it is made. */
 export interface Standing {
   /**
    * `failing`: the candidate's lost calls are what holds it back. `slightly_worse` is a pass with a
-   * row that is shown worse, and `worse` is no pass with one. `worse_in_all` has none, but its
-   * total is shown worse.
+   * loss inside the margin, and `worse_elsewhere` one on core with a loss that may be beyond it.
+   * `worse` is no pass, with a row that is shown worse; in `worse_in_all` only the total is.
    */
   verdict:
     | "better"
     | "as_good"
     | "slightly_worse"
+    | "worse_elsewhere"
     | "worse"
     | "worse_in_all"
     | "failing"
@@ -48,6 +49,10 @@ export function readStanding({ rows, overall, settings, total }: CompareResult):
   });
   if (overall.result === "inferior") return standing("worse", deciding[0]);
   if (overall.result === "non_inferior") {
+    const lost = worse.find(({ result }) => result !== "non_inferior");
+    const isBeyondInAll = inAll === "worse" &&
+      Math.min(gain(total!.lower), gain(total!.upper)) < -settings.margin / rangeWidth(settings);
+    if (lost || isBeyondInAll) return standing("worse_elsewhere", lost ?? byLoss[0]);
     if (worse.length > 0) return standing("slightly_worse", worse[0]);
     const isBetter = inAll === "better" &&
       deciding.some(({ passesAtMargin }) => passesAtMargin === 0);
@@ -76,7 +81,9 @@ export function casesToSettle({ familiesToSettle, families, cases }: CompareRow)
   return rounded > cases ? rounded : Math.ceil(needed);
 }
 
-/** Whether more cases would help: they would settle it, or its bounds are still two margins apart. */
+/**
+ * Whether more cases would help: they would settle it, or its bounds are still two margins apart.
+ */
 export function needsMoreCases(row: CompareRow, margin: number): boolean {
   return casesToSettle(row) !== null || row.lower === null || row.upper! - row.lower > 2 * margin;
 }

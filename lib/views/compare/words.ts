@@ -1,4 +1,5 @@
 import type { CompareResult } from "../../analysis/compare/compare.ts";
+import { hasFewFamilies } from "../../analysis/compare/non_inferiority.ts";
 import type { CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
 import { option } from "../../core/notice.ts";
@@ -7,7 +8,6 @@ import { wordPatterns } from "../patterns/words.ts";
 import { confidence, scaleNote } from "../scores.ts";
 import { answerWording, sentences, type Wording } from "../wording.ts";
 import { comparisonAnswer } from "./answer.ts";
-import { hasFewFamilies } from "./families.ts";
 import { wordRequirement } from "./regressions.ts";
 import { reliabilityNotes } from "./reliability.ts";
 import { compareTables } from "./tables.ts";
@@ -38,9 +38,10 @@ export function wordCompare(result: CompareResult): Wording {
       "This is exploratory, not a gate: the margin and the cases were not fixed in advance.",
     ],
     method: [
-      "Each system's trials are averaged to wordings, and wordings to cases. The difference is " +
-      "the mean over cases, and families of near-duplicates are the independent units. An answer " +
-      "that cannot be used scores the worst end of the range; a failed call is left out and counted.",
+      "Each system's trials are averaged to wordings, and wordings to cases. The " +
+      "difference is the mean over cases, and families of near-duplicates are the " +
+      "independent units. An answer that cannot be used scores the worst end of the " +
+      "range; a failed call is left out and counted.",
       `Each bound holds with ${confidence(settings.alpha)} by itself, and is the more cautious ` +
       "of a cluster-robust t bound (CR2) and a score bound that allows for total failures not " +
       "yet seen. Its error rate is measured by simulation, not proved. The candidate is within " +

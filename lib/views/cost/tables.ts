@@ -10,7 +10,7 @@ import {
   UNKNOWN,
 } from "../../core/format.ts";
 import type { CostPart } from "../../trials/cost/row_costs.ts";
-import { boundsHeader, costChange, interval, rowHeader } from "../scores.ts";
+import { boundsHeader, costChange, costRange, rowHeader } from "../scores.ts";
 import { type ColumnViews, type TableView, tableView } from "../wording.ts";
 
 /** What each part of a cost is called. */
@@ -56,7 +56,7 @@ export function spendTables(result: CostResult): TableView[] {
       {
         [rowHeader(settings.by)]: ratios.length > 1 && ((row) => row.bank),
         Change: (row) => costChange(row.ratio),
-        [boundsHeader(settings.alpha)]: (row) => interval(row, costChange),
+        [boundsHeader(settings.alpha)]: (row) => costRange(row.lower, row.upper),
         [hasFamilies ? "Families" : "Cases"]: (row) => integer(row.families),
         "Spent on the costliest": (row) => percent(row.costliestFamilyShare),
         "Why no bounds": ratios.some((row) => row.reason) && ((row) => row.reason ?? ""),

@@ -1,11 +1,13 @@
 import type { CostRatioRow, CostResult } from "../../analysis/cost/accepted_task_cost.ts";
 import type { CostRow } from "../../analysis/cost/cost_rows.ts";
 import { proviso, type SpendRatio } from "../../analysis/cost/spend_ratio.ts";
+import type { TotalCost } from "../../analysis/cost/total_cost.ts";
 import { count, dollars, integer, percent, roughDollars, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
 import type { Tone } from "../../results/report.ts";
 import { largest, sum } from "../../stats/descriptive.ts";
+import type { ByArm } from "../../trials/pairing/arms.ts";
 import { costChange, leftOutNotes } from "../scores.ts";
 import { sentences, type Wording } from "../wording.ts";
 import { spendTables, timeTables } from "./tables.ts";
@@ -112,10 +114,19 @@ export function wordCost(result: CostResult): Wording {
   };
 }
 
-/** The money per month, where a volume was given and the cost is known. */
-export function monthlySentence({ total, settings }: CostResult): string | undefined {
+/** The money per month, where it is known. Spending less on work that all fails saves nothing. */
+export function statedPerMonth(total: TotalCost | undefined): ByArm<number> | undefined {
   const { incumbent, candidate } = total?.perMonth ?? {};
   if (incumbent == null || candidate == null) return undefined;
+  const isWasted = total!.candidate === null && total!.incumbent !== null && candidate < incumbent;
+  return isWasted ? undefined : { incumbent, candidate };
+}
+
+/** The same in a sentence. */
+export function monthlySentence({ total, settings }: CostResult): string | undefined {
+  const perMonth = statedPerMonth(total);
+  if (!perMonth) return undefined;
+  const { incumbent, candidate } = perMonth;
   const [own, other] = [candidate, incumbent].map(roughDollars);
   const change = roughDollars(Math.abs(candidate - incumbent));
   return `At ${count(settings.volume!, "task")} a month it would cost about ${own} against ` +
@@ -150,10 +161,9 @@ function costHeadline({ rows, ratios, total, settings, lacksParity }: CostResult
       : settings.traffic
       ? "Over all the traffic, an"
       : "Over all cases, an";
-    return `${opening} accepted task costs ${
-      dollars(whole.candidate)
-    } with ${settings.candidate} ` +
-      `and ${dollars(whole.incumbent)} with ${settings.incumbent}: ${whatRatioShows(whole)}.`;
+    return `${opening} accepted task costs ${dollars(whole.candidate)} with ` +
+      `${settings.candidate} and ${dollars(whole.incumbent)} with ${settings.incumbent}: ` +
+      `${whatRatioShows(whole)}.`;
   }
   if (whole) return `No saving can be claimed: ${whole.reason}.`;
   const shown = ratios.toSorted((a, b) => (b.ratio ?? 0) - (a.ratio ?? 0))

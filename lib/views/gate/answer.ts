@@ -79,9 +79,8 @@ export function gateHeadline(decision: GateResult): string {
   }
   if (makesClaim(decision)) {
     const once = unsigned(decision).length > 0 ? ", once it is signed" : "";
-    const can = `${candidate} can replace ${incumbent} on ${
-      theCases(claimedRows(decision, parity))
-    }`;
+    const cases = theCases(claimedRows(decision, parity));
+    const can = `${candidate} can replace ${incumbent} on ${cases}`;
     return outcome === "promote" ? `Promote${once}: ${can}.` : `Limited go${once}: ${can} only.`;
   }
   const row = leadRow(decision);
@@ -174,7 +173,7 @@ function nextStep(decision: GateResult): string {
     const waiting = series(unsigned(decision).map(({ name }) => name));
     const cases = theCases(claimedRows(decision, decision.parity));
     const act = outcome === "promote"
-      ? `switch to ${candidate}, and confirm on production traffic with parity monitor.`
+      ? `switch ${cases} to ${candidate}, and confirm on production traffic with parity monitor.`
       : `send only ${cases} to ${candidate}, keep ${incumbent} as a fallback, and watch it ` +
         "with parity monitor.";
     return waiting ? `Have ${waiting} sign it with parity sign. Then ${act}` : capitalized(act);

@@ -7,7 +7,7 @@ import {
   difference,
   differenceRange,
   exactAmount,
-  RESULT_CELLS,
+  resultCell,
   scaleNote,
   score,
 } from "../scores.ts";
@@ -70,7 +70,7 @@ function qualityTables(decision: GateResult): TableView[] {
       ((row: TestedRow) => difference(row.worstCaseBound, settings)),
     Margin: (row: TestedRow) => exactAmount(row.margin, settings),
     Cases: (row: TestedRow) => integer(row.cases),
-    Result: (row: TestedRow) => RESULT_CELLS[row.result],
+    Result: (row: TestedRow) => resultCell(row, settings),
   };
   const hasClaim = verdict === "pass" || outcome === "limited_go";
   return [

@@ -2,11 +2,13 @@ import { count, dollars, integer, series, UNKNOWN } from "../../core/format.ts";
 import type { HistoryResult, HistoryRow, HistorySet } from "../../results/history.ts";
 import {
   costChange,
+  costRange,
   difference,
   differenceRange,
-  interval,
   RESULT_CELLS,
+  resultCell,
   score,
+  shownSide,
 } from "../scores.ts";
 import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
 
@@ -41,7 +43,13 @@ export function outcomeCell(row: HistoryRow): Exclude<CellView, string> {
     row.isSuperseded && " (no longer holds)",
     row.isUnsigned && " (not signed)",
   );
-  return { text: (OUTCOME_WORDS.get(outcome) ?? kind.replace("_", " ")) + (state ?? where), tone };
+  // A comparison's own answer says more than its outcome: of a loss in the total, a cost or an event.
+  const text = kind === "compare" && outcome === "non_inferior" && tone !== "good"
+    ? "passes, but see the answer"
+    : kind === "compare" && outcome === "inconclusive" && shownSide(row, row) === "worse"
+    ? resultCell({ ...row, result: outcome }, row).text
+    : OUTCOME_WORDS.get(outcome) ?? kind.replace("_", " ");
+  return { text: text + (state ?? where), tone };
 }
 
 /** The number of a run's set, marked if a few of its cases differ. */
@@ -52,6 +60,7 @@ export function setCell({ set, casesDiffer }: HistoryRow): string {
 /** A run's quality, cost and failing checks: each a figure, and what qualifies it. */
 export function runCells(row: HistoryRow): Record<"quality" | "cost" | "checks", [string, string]> {
   const inPercent = (share: number): string => costChange(1 + share);
+  const byRatio = (change: number | null): number | null => change === null ? null : 1 + change;
   const known = (text: string): string => text === UNKNOWN ? "" : text;
   const on = (name: string | null, text: string): string =>
     text !== UNKNOWN && name !== null && name !== "core" ? `${text} on ${name}` : text;
@@ -69,7 +78,7 @@ export function runCells(row: HistoryRow): Record<"quality" | "cost" | "checks",
     ],
     cost: [
       on(row.costOn, cost),
-      known(interval({ lower: row.costLower, upper: row.costUpper }, inPercent)),
+      known(costRange(byRatio(row.costLower), byRatio(row.costUpper))),
     ],
     checks: [
       row.checksRun === null
@@ -138,7 +147,9 @@ export function wordHistory(result: HistoryResult): Wording {
   };
 }
 
-/** A table may be saved, and read after a receipt has expired, so it gives the day and no colour. */
+/**
+ * A table may be saved, and read after a receipt has expired, so it gives the day and no colour.
+ */
 function datedOutcome(row: HistoryRow): CellView {
   const cell = outcomeCell(row);
   return row.expires !== null && cell.tone === "good" ? `${cell.text}, until ${row.expires}` : cell;

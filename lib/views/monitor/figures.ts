@@ -34,9 +34,8 @@ export function monitorFigures({ rows, settings }: MonitorResult): Figure[] {
         },
         y: {
           domain: [-reach, reach],
-          label: `↑ ${settings.lowerIsBetter ? "Worse" : "Better"}${
-            isRate(settings) ? ", in points" : ""
-          }`,
+          label: `↑ ${settings.lowerIsBetter ? "Worse" : "Better"}` +
+            `${isRate(settings) ? ", in points" : ""}`,
           labelArrow: false,
           ticks: 5,
           grid: true,

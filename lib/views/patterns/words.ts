@@ -8,15 +8,15 @@ import { sentences, type TableView, tableView, type Wording } from "../wording.t
 
 /** What the losses share, in words. */
 export function wordPatterns(result: PatternsResult): Wording {
-  const { rows, settings, denominators: { lost, cases, looked } } = result;
+  const { rows, settings, denominators: { lost, looked } } = result;
   const survivors = rows.filter(({ survives }) => survives);
-  const losses = `${settings.candidate} lost ${integer(lost)} of ${count(cases, "case")}`;
+  const losses = `${settings.candidate} lost ${lost > 0 ? count(lost, "case") : "no case"}`;
   return {
     title: "What the losses share",
     headline: survivors.length > 0
       ? `${losses}. ${patternSentence(survivors[0], result)}`
       : lost === 0
-      ? `${settings.candidate} lost none of ${count(cases, "case")}.`
+      ? `${settings.candidate} lost no case that both systems answered.`
       : `${losses}, and nothing that they share stands out from chance.`,
     tone: "plain",
     findings: survivors.slice(1, 4).map((row) => patternSentence(row, result)),
@@ -73,9 +73,8 @@ function patternSentence(row: PatternRow, { settings, denominators }: PatternsRe
     case "length":
       return `It loses where its answer is much ${name}, as in ${ofLosses}: it scores ${there}.`;
     case "answer":
-      return `${capitalized(answerChange(answers))} in ${ofLosses}, such as ${
-        series(row.examples)
-      }.`;
+      return `${capitalized(answerChange(answers))} in ${ofLosses}, such as ` +
+        `${series(row.examples)}.`;
   }
 }
 
@@ -89,7 +88,8 @@ function patternTable(
     Pattern: patternName,
     Incumbent: (row) => level(row, "incumbent", settings),
     Candidate: (row) => level(row, "candidate", settings),
-    "Lost cases": (row) => `${integer(row.lost)} of ${integer(denominators.lost)}`,
+    "Lost cases": denominators.lost > 0 &&
+      ((row) => `${integer(row.lost)} of ${integer(denominators.lost)}`),
     "Such as": (row) => row.examples.join(", "),
   });
 }

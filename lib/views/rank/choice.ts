@@ -1,12 +1,13 @@
 /** Words that `rank`, `route` and `verdicts` share. */
 
 import type { CheckRow } from "../../analysis/compare/broken_checks.ts";
+import { hasFewFamilies } from "../../analysis/compare/non_inferiority.ts";
 import type { CandidateSetSettings, ChoiceResult, ChoiceTest } from "../../choose/candidate_set.ts";
 import { count, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { Tone } from "../../results/report.ts";
-import { fewFamiliesSentence, hasFewFamilies } from "../compare/families.ts";
+import { fewFamiliesSentence } from "../compare/families.ts";
 import {
   confidence,
   exactAmount,

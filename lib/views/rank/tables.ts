@@ -3,11 +3,11 @@ import type { RankResult } from "../../choose/rank/rank.ts";
 import { dollars, integer, percent, series } from "../../core/format.ts";
 import {
   costChange,
+  costRange,
   difference,
   differenceRange,
   exactAmount,
   groupNoun,
-  interval,
   rowHeader,
   score,
 } from "../scores.ts";
@@ -51,8 +51,7 @@ export function rankTables(result: RankResult, summary: RankSummary): TableView[
       ...names,
       "Per accepted task": (row) => dollars(row.costPerAccepted),
       Cost: (row) => costChange(row.costRatio),
-      Bounds: (row) =>
-        interval({ lower: row.costRatioLower, upper: row.costRatioUpper }, costChange),
+      Bounds: (row) => costRange(row.costRatioLower, row.costRatioUpper),
       "Best for its cost": (row) => row.onFrontier ? "yes" : "",
     }, { isDetail: true }),
     ...checkTables(result.checks),

@@ -5,6 +5,7 @@ import { rollup } from "../../core/order.ts";
 import { BREAKS_A_CHECK, choiceCell } from "../rank/choice.ts";
 import {
   costChange,
+  costRange,
   difference,
   differenceRange,
   groupNoun,
@@ -79,8 +80,7 @@ export function routeTables(result: RouteResult, { unit, routers }: RouteSummary
       Objective,
       Mix: (mix) => mix.name,
       "A call": (mix) => dollars(mix.costPerCall),
-      "Per call": (mix) =>
-        interval({ lower: mix.costRatioLower, upper: mix.costRatioUpper }, costChange),
+      "Per call": (mix) => costRange(mix.costRatioLower, mix.costRatioUpper),
       "Per accepted task": (mix) =>
         interval(
           { lower: mix.acceptedCostRatioLower, upper: mix.acceptedCostRatioUpper },

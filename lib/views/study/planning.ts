@@ -67,10 +67,10 @@ export function wordRehearsal(result: Rehearsal): Wording {
       settings.proxy && "The development results are of other systems, which stand in for these.",
     ),
     method: [
-      "A rehearsal gives each holdout family the results of a like development family, with the " +
-      "systems swapped at random, which makes them equal and keeps their noise. The worse candidate " +
-      "also fails whole families, enough to lose a margin on every group that must pass. The real rules " +
-      "then decide each one.",
+      "A rehearsal gives each holdout family the results of a like development family, " +
+      "with the systems swapped at random, which makes them equal and keeps their noise. " +
+      "The worse candidate also fails whole families, enough to lose a margin on every " +
+      "group that must pass. The real rules then decide each one.",
     ],
   };
 }

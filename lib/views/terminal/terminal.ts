@@ -52,8 +52,8 @@ export function screenText(wording: Wording, options: TerminalOptions = {}): str
   }
   const isWhole = shown.tables.length === wording.tables.length &&
     shown.notes.length === wording.notes.length && (first?.rows.length ?? 0) <= rows;
-  const text = terminalText(shown, { ...options, rows });
-  return isWhole ? text : `${text}\n\n--details shows the rest.`;
+  const notes = isWhole ? shown.notes : [...shown.notes, "--details shows the rest."];
+  return terminalText({ ...shown, notes }, { ...options, rows });
 }
 
 /** A wording as text for a terminal or a log. */

@@ -42,8 +42,8 @@ function histograms({ rows: all, settings }: VarianceResult): Figure[] {
   const color = ({ x }: { x: number }): string =>
     x === 0 ? COLORS.plain : x > 0 !== settings.lowerIsBetter ? COLORS.good : COLORS.bad;
   return [{
-    caption:
-      "The share of cases at each difference. The wider the spread, the more cases a decision takes." +
+    caption: "The share of cases at each difference. The wider the spread, the more cases a " +
+      "decision takes." +
       (all.length > MOST_HISTOGRAMS ? " These have the most cases." : ""),
     description: rows.map((row) => `${row.name}: SD ${amount(row.sd, settings)}`).join("; "),
     plot: (width) => ({
