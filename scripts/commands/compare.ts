@@ -65,7 +65,12 @@ export default defineCommand({
     const asksForTwo = flags.require !== undefined || (flags.incumbent && flags.candidate);
     if (isAlone && !asksForTwo && cost) {
       const { printOneSystem } = await import("../cli/one_system.ts");
-      return printOneSystem(trials, flags);
+      const timed = await readPricedTrials(files, flags, [
+        ...columns,
+        ...COST_COLUMNS,
+        "latency_ms",
+      ]);
+      return printOneSystem(timed.trials, flags);
     }
     const comparison = compare(trials, flags);
     const patterns = lossPatterns(trials, flags);

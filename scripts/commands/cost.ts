@@ -20,7 +20,7 @@ export default defineCommand({
   arguments: [1, Infinity],
   flags: { ...COST_FLAGS, ...TRAFFIC_FLAGS, ...PRICE_FLAGS, ...PAIR_FLAGS },
   async run(files, flags) {
-    const columns = [...SCORE_COLUMNS, ...COST_COLUMNS];
+    const columns = [...SCORE_COLUMNS, ...COST_COLUMNS, "latency_ms"];
     const { trials, uses } = await readPricedTrials(files, flags, columns);
     const result = { ...acceptedTaskCost(trials, flags), prices: uses };
     const word = (): Wording => {

@@ -50,6 +50,7 @@ export default defineCommand({
       ...SCORE_COLUMNS,
       ...COST_COLUMNS,
 
+      "latency_ms",
       "timestamp",
       ...PATTERN_COLUMNS,
       ...blockingColumns(flags),

@@ -91,6 +91,7 @@ export function columnsFor(contract: DraftContract): ColumnChoice {
   return [
     ...SCORE_COLUMNS,
     ...COST_COLUMNS,
+    "latency_ms",
     "adverse_found",
     ...eventGates(contract).map(([gate]) => gate),
   ];
