@@ -2,6 +2,7 @@ import type { Usage } from "../../models/usage.ts";
 import type { StopReason } from "../../results/runner.ts";
 import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import type { Turn } from "../../trials/transcript.ts";
+import type { Case } from "../plan/cases.ts";
 import type { Message } from "../plan/chat.ts";
 
 /** What came back from one request, good or bad. */
@@ -18,6 +19,10 @@ export interface Reply {
   turn?: Extract<Message, { role: "assistant" }>;
   /** The trial's whole conversation. */
   transcript?: Turn[];
+  /** The turns of `transcript` that the system itself wrote, with its tools' results. */
+  ownTurns?: Turn[];
+  /** For a conversation: each step that the system was asked for, with its reply, in order. */
+  steps?: Step[];
   /** The tool of each call that the system made in this trial; absent if that is unknown. */
   toolsCalled?: string[];
   /** An application's counts of blocking events, and the state that it ended in. */
@@ -27,6 +32,13 @@ export interface Reply {
   notes?: string[];
   /** A dry run's stand-in for an answer. */
   isAssumed?: true;
+}
+
+/** One step of a conversation, as a case of its own. */
+export interface Step {
+  /** Its `input` is the history. From a log, `fields.logged` is what production said next. */
+  item: Case;
+  reply: Reply;
 }
 
 /** Why a request gave no reply that can be used. */

@@ -38,6 +38,7 @@ export const RUN_FILE = z.strictObject({
   score: z.enum(["all", "mean"]).default("all"),
   graders: z.array(MODEL).default([]),
   corrections: z.array(CORRECTION).default([]),
+  user: z.strictObject({ model: MODEL, max_turns: z.int().min(1).max(50).default(8) }).optional(),
   judges: z.array(MODEL).default([]),
   judge_criteria: z.string().optional(),
   draft: z.strictObject({
@@ -46,6 +47,7 @@ export const RUN_FILE = z.strictObject({
     criteria: HOW_MANY.max(30).default(5),
     cases: HOW_MANY.default(10),
     variants: HOW_MANY.max(10).default(2),
+    prompts: HOW_MANY.max(10).default(3),
   }).optional(),
   trials: z.int().min(1).max(RUN_LIMITS.trials).default(1),
   retry: RETRY.prefault({}),

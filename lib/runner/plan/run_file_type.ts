@@ -189,12 +189,21 @@ export interface RunFile {
     & { check: string; by: string; pass?: boolean; value?: string | number | boolean }
     & Partial<Record<"case" | "reason" | "output" | "rule", string>>
   )[];
+  /** The model that plays the user, in cases that have a `goal`. */
+  user?: { model: Helper; max_turns?: number };
   /** The panel for `judge`. */
   judges?: Helper[];
   /** What the judges are asked to weigh. */
   judge_criteria?: string;
   /** What `draft` proposes, and with which model. */
-  draft?: { model: Helper; file?: string; criteria?: number; cases?: number; variants?: number };
+  draft?: {
+    model: Helper;
+    file?: string;
+    criteria?: number;
+    cases?: number;
+    variants?: number;
+    prompts?: number;
+  };
   /** Repeats of each wording. */
   trials?: number;
   /** For infrastructure failures only. */
