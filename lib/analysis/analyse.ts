@@ -36,6 +36,9 @@ export type AnalysisResult =
   | SummaryResult
   | CasesResult;
 
+/** A report lists fewer cases where theirs would be more trials than this. */
+const REPORTED_TRIALS = 200_000;
+
 /**
  * The whole main job, as a report shows it: comparison, what the losses share, the cases, cost,
  * each system's pooled mean, variance and holdout size. One system alone gets its means, pass^k and
@@ -57,7 +60,9 @@ export function analyse(trials: Table, options: AnalyseOptions = {}): AnalysisRe
   const comparison = compare(trials, options);
   const patterns = lossPatterns(trials, options);
   const cost = acceptedTaskCost(trials, options);
-  const cases = pairedCases(trials, { ...options, limit: REPORTED_CASES });
+  const trialsPerCase = frame.length / systems.length * 2 / frame.cases.count;
+  const limit = Math.min(REPORTED_CASES, Math.ceil(REPORTED_TRIALS / trialsPerCase));
+  const cases = pairedCases(trials, { ...options, limit });
   const partition = frame.caseColumns.get("partition");
   const hasDevelopment = !partition ||
     frame.cases.codes.some((code) => partition.at(code) === "development");

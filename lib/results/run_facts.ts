@@ -1,16 +1,16 @@
+import { checkColumns } from "../analysis/compare/broken_checks.ts";
 import type { PairOptions } from "../analysis/settings.ts";
-import { byText } from "../core/order.ts";
 import { hashText, mixBits } from "../core/random.ts";
-import { type ByArm, byArm, findArms } from "../trials/pairing/arms.ts";
 import type { Label, Labels } from "../table/columns.ts";
 import { labelColumn } from "../table/frame.ts";
-import { type Scored, scoreTrials, systemRows } from "../trials/scoring/scored.ts";
-import { isExcluded, isOk } from "../trials/schema/status.ts";
 import type { Table } from "../table/table.ts";
 import { parseTime } from "../table/times.ts";
-import { NO } from "../trials/schema/trial_schema.ts";
-import { type CaseSample, sampleCases } from "./case_sample.ts";
 import { toTrialFrame } from "../trials/check/trial_frame.ts";
+import { type ByArm, byArm, findArms } from "../trials/pairing/arms.ts";
+import { isExcluded, isOk } from "../trials/schema/status.ts";
+import { NO } from "../trials/schema/trial_schema.ts";
+import { type Scored, scoreTrials, systemRows } from "../trials/scoring/scored.ts";
+import { type CaseSample, sampleCases } from "./case_sample.ts";
 
 /** What a run was measured with. Runs are comparable only if these match. `null` is unknown. */
 export interface RunHashes {
@@ -46,7 +46,7 @@ export function runFacts(trials: Table, options: PairOptions = {}): RunFacts | u
   if (!arms) return undefined;
   const rows = byArm((arm) => systemRows(scored, arms[arm]));
   const checked = isAlone ? { ...rows, incumbent: new Int32Array() } : rows;
-  const checks = [...frame.columns.keys()].filter((name) => name.startsWith("check.")).sort(byText);
+  const checks = checkColumns(frame);
   return {
     fingerprints: {
       cases: casesHash(scored, rows),

@@ -2,6 +2,7 @@
 import { fileURLToPath } from "node:url";
 import { writeWhole } from "../../lib/io/files.ts";
 import { contractJsonSchema } from "../../lib/gate/contract/schema.ts";
+import * as agent from "./agent.ts";
 import * as candidates from "./candidates.ts";
 import * as runner from "./runner.ts";
 import * as studies from "./studies.ts";
@@ -11,7 +12,7 @@ import * as verdicts from "./verdicts.ts";
 export function exampleFiles(): Record<string, string> {
   return Object.assign(
     {},
-    ...[studies, candidates, verdicts, runner].map((generator) => generator.files()),
+    ...[studies, candidates, verdicts, runner, agent].map((generator) => generator.files()),
   );
 }
 

@@ -19,7 +19,7 @@ async function handedOver({ line = () => ({}), cases = 12, models, flags = [] })
   });
   const options = { cwd: place.root };
   const { out, err, code } = await parity(
-    ["screen", "run.yaml", "--out", FOLDER, ...flags],
+    ["screen", "run.yaml", "--out", FOLDER, "--details", ...flags],
     options,
   );
   equal(code, 0, err);

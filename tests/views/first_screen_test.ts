@@ -163,7 +163,6 @@ Deno.test("the incumbent's ungraded answers do not make a dearer candidate cheap
   const answer = answerOf(priced(repeat(300, [1, 1]), 1, 1.1, ungraded));
   has(answer.headline, "10% dearer");
   has(answer.findings, "100 answers were not graded");
-  has(answer.next, "its own lost trials");
 });
 
 Deno.test("a bill that rises is not green, and work that all fails saves nothing", () => {

@@ -4,7 +4,7 @@ import { mean } from "../../stats/descriptive.ts";
 import { type Group, valuesIn } from "../../trials/scoring/groups.ts";
 import { NEEDS_ACCEPTANCE } from "../../trials/scoring/outcomes.ts";
 import type { Scored } from "../../trials/scoring/scored.ts";
-import { meanPerCase, type Tally, tallySystem } from "../../trials/scoring/tally.ts";
+import { type Tally, tallySystem } from "../../trials/scoring/tally.ts";
 
 /** How steady one system is on one row. */
 export interface ReliabilityRow {
@@ -93,11 +93,21 @@ function usualRepeats(
  * one.
  */
 function allPassChances(source: Scored, { scored, accepted }: Tally, most: number): Float64Array[] {
-  return Array.from({ length: most }, (_, i) =>
-    meanPerCase(source, (v) => {
-      if (scored[v] < most && accepted[v] === scored[v]) return NaN;
-      return scored[v] > i ? allPassChance(accepted[v], scored[v], i + 1) : 0;
-    }));
+  const { cases } = source.layout;
+  const chances = Array.from({ length: most }, () => new Float64Array(cases.count));
+  const wordings = new Int32Array(cases.count);
+  for (let v = 0; v < scored.length; v++) {
+    if (scored[v] < most && accepted[v] === scored[v]) continue;
+    const c = cases.codes[v];
+    wordings[c]++;
+    for (let k = Math.min(most, accepted[v]); k > 0; k--) {
+      chances[k - 1][c] += allPassChance(accepted[v], scored[v], k);
+    }
+  }
+  for (const perCase of chances) {
+    for (let c = 0; c < cases.count; c++) perCase[c] /= wordings[c];
+  }
+  return chances;
 }
 
 /** Per case: 1 if it flips, 0 if not, NaN if it had no chance to. */
