@@ -97,11 +97,10 @@ Deno.test("an earlier release's page opens alone, and gains its receipt where th
   const page = await fixture("pages-v1/promote-benefit.html");
   const data = dataOf(page);
   data.results[0].expires = "2020-01-01";
-  const id = JSON.parse(await fixture("receipts/method-2/promote-benefit.json")).id.slice(0, 12);
   await using dir = await folder({
     "alone/a.html": withData(page, data),
     "study/5f3293db75fa.html": page,
-    "study/5f3293db75fa.json": await fixture("receipts/method-2/promote-benefit.json"),
+    "study/5f3293db75fa.json": await fixture("pages-v1/promote-benefit.json"),
   });
   const site = client(dir.root);
   has(await site.text("/reports/alone/a.html"), "can replace old on core", "receipt has expired");
@@ -110,7 +109,7 @@ Deno.test("an earlier release's page opens alone, and gains its receipt where th
     ["promote", "core", true],
     ["promote", "core", true],
   ]);
-  const saved = await dir.write("saved.txt", await site.text(`/reports/study/${id}.html`));
+  const saved = await dir.write("saved.txt", await site.text("/reports/study/5f3293db75fa.html"));
   equal((await verify(saved, { now: new Date("2027-01-05") })).status, "unsigned");
 });
 
