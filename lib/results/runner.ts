@@ -1,4 +1,5 @@
 import type { ScreenObjective } from "../choose/screen/chances.ts";
+import type { PromptChoice } from "../choose/screen/choose_prompt.ts";
 import type { ScreeningRound, ScreeningRow } from "../choose/screen/screening.ts";
 import type { Result } from "../core/result.ts";
 
@@ -103,11 +104,37 @@ export interface RunResult extends
 
 /** The drafts of one kind. */
 export interface DraftRow {
-  kind: "criterion" | "case" | "variant";
+  kind: "criterion" | "case" | "variant" | "prompt";
   /** Added to the file now. */
   added: number;
   waiting: number;
   approved: number;
+}
+
+/** A proposed prompt that was not kept. */
+export interface DroppedPrompt {
+  reason: "empty" | "unchanged" | "repeated" | "quotes_case" | "quotes_answer_key";
+  /** The id of the case that it quotes. */
+  case: string | null;
+}
+
+/** A round of proposing prompts. Their text may follow private cases, so only the file has it. */
+export interface DraftedPrompts {
+  candidate: string;
+  /** Of the cases that were searched: those with a score, and those that the candidate lost. */
+  graded: number;
+  losses: number;
+  /** What the drafter was shown. */
+  seenCases: string[];
+  seenFamilies: string[];
+  /** How many cases are left for `screen` to measure the proposals on. */
+  measuringCases: number;
+  /** The names of the proposals that were kept now, and of all for the present prompt. */
+  added: string[];
+  waiting: string[];
+  dropped: DroppedPrompt[];
+  /** The arguments of the command that measures them; `null` if the run file is an object. */
+  next: string[] | null;
 }
 
 /** What `draft` did, or in a dry run would do. */
@@ -118,8 +145,10 @@ export interface DraftResult extends
     { cases: number; planned: number; finished: number; heldOut: number },
     DraftRow
   > {
-  /** The drafts file; `null` if there are none. */
+  /** The drafts file, or that of the proposed prompts; `null` if there are none. */
   file: string | null;
+  /** Present if prompts were asked for. */
+  prompts?: DraftedPrompts;
   /** The calls made, and their cost. */
   bill: Bill;
 }
@@ -179,6 +208,17 @@ export interface Handover extends NextCommands {
   verdicts: string | null;
 }
 
+/** How the prompts that `draft` proposed for one candidate did. */
+export interface PromptScreening extends PromptChoice {
+  candidate: string;
+  /** `null` if none beats the unchanged prompt. */
+  winner: string | null;
+  /** The winner as a diff, and the folder to apply it in; `null` if no file holds the prompt. */
+  patch: { file: string; folder: string | null } | null;
+  /** How often each prompt met each case. */
+  trials: number;
+}
+
 /** What `screen` found. */
 export interface ScreenResult extends
   Result<
@@ -194,6 +234,8 @@ export interface ScreenResult extends
   > {
   /** `null` if none meets the objective, or the screening did not come to its end. */
   best: string | null;
+  /** Present once proposed prompts were measured. Every row is then of cases unseen in drafting. */
+  prompts?: PromptScreening[];
   /** Who was still in at each round. */
   rounds: ScreeningRound[];
   /** The calls and dollars that screening took. */

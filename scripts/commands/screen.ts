@@ -8,8 +8,8 @@ export default defineCommand({
   usage: "screen RUN_FILE",
   about: "Finds the best candidate cheaply on development cases. It shortlists by price, tries " +
     "all on a few cases, keeps those that can still meet the objective, tries their " +
-    "reasoning efforts and finishes the best. Exits with 1 if no candidate meets the " +
-    "objective.",
+    "reasoning efforts and finishes the best. Prompts from `parity draft --prompt` take part, " +
+    "and the winner is written as a patch. Exits with 1 if no candidate meets the objective.",
   examples: ["parity screen run.yaml", "parity screen run.yaml --max-cost 0.002 --budget 10"],
   arguments: [1, 1],
   flags: {

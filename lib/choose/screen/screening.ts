@@ -16,6 +16,8 @@ export interface Contender {
   leastCost?: number;
   /** The names of the same system at other reasoning efforts. */
   efforts?: readonly string[];
+  /** It has met every case already, so it stays to the end and takes no place. */
+  isMeasured?: boolean;
 }
 
 /** What `screeningPolicy` needs to know. */
@@ -49,6 +51,8 @@ export interface ScreeningRow {
     | "misses_objective"
     | "outscored"
     | "priced_out"
+    | "barred"
+    | "no_better"
     | "unmeasured"
     | "unfinished";
   cases: number;
@@ -66,6 +70,8 @@ const ROUNDS = [
   { stage: "finish", cases: 0.7, contenders: 0.2 },
   { stage: "finish", cases: 1, contenders: 0.125 },
 ] as const;
+/** The share of its cases that a system may leave without a score, and still be picked. */
+export const MOST_UNMEASURED = 0.1;
 const FEWEST_CASES = 12;
 const FEWEST_PLACES = 3;
 /** Under this chance of winning, a system gives up its place even if nobody else wants it. */
@@ -90,7 +96,7 @@ export function shortlist(
 ): Contender[] {
   const { maxCost = Infinity, saving } = objective;
   const cap = Math.min(maxCost, saving === undefined ? Infinity : (1 - saving) * incumbentCost);
-  return contenders.filter(({ leastCost = 0 }) => !(leastCost > cap));
+  return contenders.filter(({ leastCost = 0, isMeasured }) => isMeasured || !(leastCost > cap));
 }
 
 /**
@@ -105,6 +111,7 @@ export function* screeningPolicy(
   const random = seededRandom(`screening ${options.seed}`);
   const listed = shortlist(contenders, options);
   const efforts = new Map(listed.map(({ name, efforts = [] }) => [name, efforts]));
+  const measured = listed.filter(({ isMeasured }) => isMeasured).map(({ name }) => name);
   const seen = new Map<string, Observed>();
   const outcomes = new Map<string, Outcome>(contenders.map(({ name }) => [name, "priced_out"]));
 
@@ -130,7 +137,10 @@ export function* screeningPolicy(
         ...stage === "finish" ? [] : sound.filter((name) => efforts.get(name)!.length > 0),
         ...patchy.filter((name) => !isPatchy(seen.get(name)!, options, cases)),
       ].sort((a, b) => quality(b) - quality(a));
-      live = [...new Set([...hopeful, ...spare])].slice(0, places);
+      const rivals = [...new Set([...hopeful, ...spare])].filter((name) =>
+        !measured.includes(name)
+      );
+      live = [...measured, ...rivals.slice(0, places)];
     }
     if (stage === "efforts") live = live.flatMap((name) => [name, ...efforts.get(name)!]);
     if (live.length === 0) break;
@@ -179,7 +189,7 @@ function findShortfall(
 /** Whether the gaps so far are too many for this many cases. */
 function isPatchy(
   { quality }: Observed,
-  { mostUnmeasured = 0.1 }: ScreeningOptions,
+  { mostUnmeasured = MOST_UNMEASURED }: ScreeningOptions,
   cases = quality.length,
 ): boolean {
   return quality.filter(Number.isNaN).length > mostUnmeasured * cases;

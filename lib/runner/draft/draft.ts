@@ -14,17 +14,21 @@ import { inShuffledFamilies } from "../run/grid.ts";
 import { takeSnapshot } from "../run/snapshot.ts";
 import { ask, loadHelperModel } from "../systems/model/ask.ts";
 import { type Draft, DRAFT_COLUMNS, DRAFT_KINDS, isApproved, readDrafts } from "./drafts_file.ts";
+import { draftPrompts } from "./draft_prompts.ts";
 import { proposalsFor } from "./proposals.ts";
 
 /** Options for `draft`. */
 export interface DraftOptions extends CallOptions {
   /** Draft from only this many cases, drawn by the seed. */
   limit?: number;
+  /** Propose prompts for this system from its losses, for `screen` to measure, and nothing else. */
+  prompt?: string;
 }
 
 /**
  * Has a model propose criteria, cases and wordings from the incumbent's prompt and the development
- * cases. They are added to the drafts file, where each counts once a person has approved it.
+ * cases. They are added to the drafts file, where each counts once a person has approved it. With
+ * `prompt`, it proposes changes to that system's prompt instead.
  *
  * ```ts
  * import { draft } from "@parity-kit/parity/runner";
@@ -42,7 +46,7 @@ export async function draft(
   runFile: string | RunFile,
   options: DraftOptions = {},
 ): Promise<DraftResult> {
-  checkOptions("draft", options, [...CALL_OPTIONS, "limit"]);
+  checkOptions("draft", options, [...CALL_OPTIONS, "limit", "prompt"]);
   const plan = await loadPlan(runFile);
   const wanted = plan.spec.draft;
   if (!wanted) {
@@ -53,6 +57,10 @@ export async function draft(
     );
   }
   const model = await loadHelperModel(wanted.model, "drafter", plan.prices);
+  if (options.prompt !== undefined) {
+    const path = typeof runFile === "string" ? runFile : null;
+    return await draftPrompts(plan, model, { ...options, prompt: options.prompt, runFile: path });
+  }
   const systems = await loadSystems(plan, [plan.incumbent]);
   const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
   // Drafts of drafts would drift away from anything that a user ever asked.

@@ -11,7 +11,7 @@ const SAMPLE = 50;
 
 /** Everything that a screening may try. */
 export interface Contenders {
-  /** By name, other efforts included, which are named `NAME@EFFORT`. */
+  /** By name, with proposed prompts and other efforts, which are named `NAME@EFFORT`. */
   systems: Map<string, System>;
   listed: Contender[];
   /** A system's likely dollars a call, from list prices; NaN if unknown. */
@@ -25,13 +25,13 @@ export interface Contenders {
 export async function loadContenders(
   plan: Plan,
   cases: readonly Case[],
-  options: { incumbent?: string; systems?: readonly string[] },
+  options: { incumbent?: string; systems?: readonly string[]; proposed: readonly System[] },
 ): Promise<Contenders> {
   const { incumbent } = options;
   const names = options.systems &&
     [...options.systems, ...incumbent === undefined ? [] : [incumbent]];
   const listed = await loadSystems(plan, names);
-  const systems = new Map(listed.map((system) => [system.name, system]));
+  const systems = new Map([...listed, ...options.proposed].map((system) => [system.name, system]));
   const listCost = (name: string, outputTokens?: number): number =>
     mean(
       cases.slice(0, SAMPLE).map((item) => systems.get(name)!.estimate(item, outputTokens) ?? NaN),
@@ -59,7 +59,7 @@ export async function loadContenders(
       contenders.push({ name: first, efforts: rest, leastCost: listCost(first, 0) });
     }
   }
-  if (contenders.length === 0) {
+  if (contenders.length + options.proposed.length === 0) {
     throw new ParityError(
       "invalid_settings",
       "There is nothing to screen. Add candidates under systems.",

@@ -20,6 +20,7 @@ export function screeningEffort(
       Number.isFinite,
     )
   );
+  const answers = names.map((name) => cases * (1 + (seen.of(name)[0]?.repeats.length ?? 0)));
   return {
     screening: {
       answers: used.length,
@@ -27,9 +28,9 @@ export function screeningEffort(
       unpriced: used.filter((cost) => cost === null).length,
     },
     everything: {
-      answers: names.length * cases,
-      cost: sum(perCall.map((cost) => cost ?? 0)) * cases,
-      unpriced: perCall.filter((cost) => cost === undefined).length * cases,
+      answers: sum(answers),
+      cost: sum(perCall.map((cost, i) => (cost ?? 0) * answers[i])),
+      unpriced: sum(answers.filter((_, i) => perCall[i] === undefined)),
     },
   };
 }

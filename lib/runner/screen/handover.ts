@@ -29,9 +29,7 @@ export async function handOver(
     .map(({ system }) => system);
   const context = { grading, hasVariants: false };
   const trialsOf = (names: readonly string[]): Row[] =>
-    names.flatMap((name) => seen.of(name)).flatMap(({ trial }) =>
-      trial ? trialRows(trial, context) : []
-    );
+    names.flatMap((name) => seen.trials(name)).flatMap((trial) => trialRows(trial, context));
   const verdicts = finished.flatMap((name) => seen.of(name)).flatMap(({ trial, judged }) =>
     judged ? verdictRows({ ...judged, candidate: trial! }, { ...context, panel: panel! }) : []
   );

@@ -1,5 +1,6 @@
 import type { Observed } from "../../choose/screen/chances.ts";
 import { totalCost } from "../../results/runner.ts";
+import { mean } from "../../stats/descriptive.ts";
 import type { Session } from "../calls/session.ts";
 import type { Grading } from "../grading/grading.ts";
 import type { Panel, PanelDecision } from "../judge/panel.ts";
@@ -13,6 +14,8 @@ const NET = { better: 1, same: 0, worse: -1 };
 /** One system on one case. There is no trial where a record lacks the answer. */
 export interface Measurement {
   trial?: Trial;
+  /** Its further trials, where prompts are compared. */
+  repeats: Trial[];
   /** Beside the incumbent's answer, where judges measure quality. */
   judged?: { incumbent: Trial; decision: PanelDecision };
 }
@@ -33,8 +36,8 @@ export class Measurements {
     this.#qualityMeasure = qualityMeasure;
   }
 
-  /** Brings each of these systems up to this many cases. */
-  async extend(systems: readonly System[], cases: number): Promise<void> {
+  /** Brings each of these systems up to this many cases, with this many trials of each new one. */
+  async extend(systems: readonly System[], cases: number, trials = 1): Promise<void> {
     const { caller } = this.#session;
     const { grading, panel, incumbent } = this.#qualityMeasure;
     for (const { name } of systems) this.bySystem.set(name, this.bySystem.get(name) ?? new Map());
@@ -47,7 +50,11 @@ export class Measurements {
         : undefined;
       const judged = other &&
         { incumbent: other, decision: await panel!.compare(caller, other, trial!) };
-      this.bySystem.get(unit.system.name)!.set(unit.item, { trial, judged });
+      const repeats: Trial[] = [];
+      for (let number = 2; number <= trials; number++) {
+        repeats.push((await runTrial(caller, { ...unit, trial: number }, grading))!);
+      }
+      this.bySystem.get(unit.system.name)!.set(unit.item, { trial, repeats, judged });
     });
   }
 
@@ -56,33 +63,36 @@ export class Measurements {
     return this.#cases.flatMap((item) => this.bySystem.get(name)?.get(item) ?? []);
   }
 
-  /** A system's quality and its own cost, without grading, as the policy reads them. */
-  observed(name: string): Observed {
+  /** One system's trials, repeats included. */
+  trials(name: string): Trial[] {
+    return this.of(name).flatMap(({ trial, repeats }) => trial ? [trial, ...repeats] : []);
+  }
+
+  /** A system's quality and its own cost, without grading, on its first so many cases. */
+  observed(name: string, cases?: number): Observed {
     const { panel, incumbent } = this.#qualityMeasure;
-    const quality = ({ trial, judged }: Measurement): number => {
-      if (!panel) return trial?.grade?.score ?? NaN;
+    const quality = ({ trial, repeats, judged }: Measurement): number => {
+      if (!panel) return mean([trial, ...repeats].map((one) => one?.grade?.score ?? NaN));
       if (name === incumbent!.name) return 0;
       return judged?.decision.verdict ? NET[judged.decision.verdict] : NaN;
     };
     // A call that was turned away is free, but that does not make the system cheap.
     const cost = ({ trial }: Measurement): number =>
       trial && !trial.attempts.at(-1)!.failure ? modelCost(trial) ?? NaN : NaN;
-    const measured = this.of(name);
+    const measured = this.of(name).slice(0, cases);
     return { quality: measured.map(quality), cost: measured.map(cost), countsGaps: !panel };
   }
 
   /** What each of a system's answers cost with its grading or judging; `null` is unknown. */
   fullCosts(name: string): (number | null)[] {
-    return this.of(name).flatMap(({ trial, judged }) =>
-      trial
-        ? [
-          totalCost([
-            modelCost(trial),
-            trial.grade ? trial.grade.cost : 0,
-            judged ? judged.decision.cost : 0,
-          ]),
-        ]
-        : []
+    return this.of(name).flatMap(({ trial, repeats, judged }) =>
+      (trial ? [trial, ...repeats] : []).map((one) =>
+        totalCost([
+          modelCost(one),
+          one.grade ? one.grade.cost : 0,
+          judged ? judged.decision.cost : 0,
+        ])
+      )
     );
   }
 }

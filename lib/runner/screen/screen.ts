@@ -26,6 +26,12 @@ import { type Contenders, loadContenders } from "./contenders.ts";
 import { screeningEffort } from "./effort.ts";
 import { handOver } from "./handover.ts";
 import { Measurements } from "./measurements.ts";
+import {
+  loadProposals,
+  remainingRows,
+  removeOldPatches,
+  screenPrompts,
+} from "./proposed_prompts.ts";
 
 const DEFAULT_MARGIN = 0.05;
 /** Panels leave more pairs unsettled than checks leave ungraded. */
@@ -43,6 +49,7 @@ export interface ScreenOptions extends CallOptions, ScreenObjective {
 
 /**
  * Finds the candidate that best meets an objective on development cases, with few calls.
+ * Prompts that `draft` proposed take part, and then only cases that played no part in them count.
  *
  * ```ts
  * import { screen } from "@parity-kit/parity/runner";
@@ -74,13 +81,20 @@ export async function screen(
       "Screening needs a measure of quality. Add checks, or judges.",
     );
   }
-  const needsOne = isJudged || objective.saving !== undefined || objective.margin !== undefined;
+  const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
+  const proposals = await loadProposals(plan, open, options);
+  const proposed = proposals.candidates.flatMap((candidate) => candidate.proposed);
+  const needsOne = isJudged || proposed.length > 0 || objective.saving !== undefined ||
+    objective.margin !== undefined;
   const incumbent = options.incumbent ?? (needsOne ? plan.incumbent : plan.spec.incumbent);
   if (incumbent !== undefined) await loadSystems(plan, [incumbent]);
-  const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
-  const sorted = firstWordings(open).sort((a, b) => byText(a.id, b.id));
+  const sorted = firstWordings(proposals.cases).sort((a, b) => byText(a.id, b.id));
   const order = shuffled(sorted, seededRandom(seed));
-  const contenders = await loadContenders(plan, order, { incumbent, systems: options.systems });
+  const contenders = await loadContenders(plan, order, {
+    incumbent,
+    systems: options.systems,
+    proposed,
+  });
   const systems = [...contenders.systems.values()];
   const grading = await loadGrading(plan, systems);
   const cases = order.filter((item) => isJudged || canScore(grading, item));
@@ -114,9 +128,22 @@ export async function screen(
     incumbentCost: incumbentCost || undefined,
     mostUnmeasured: isJudged ? MOST_UNSETTLED : undefined,
   };
-  const policy = options.dryRun
-    ? dearestPath(contenders, rule)
-    : screeningPolicy(contenders.listed, rule);
+  const prompts = await screenPrompts(session, proposals, {
+    plan,
+    runFile: typeof runFile === "string" ? runFile : undefined,
+    seen,
+    qualityMeasure,
+    cases: cases.length,
+  });
+  if (!options.dryRun) await removeOldPatches(proposals, prompts);
+  const listed = [
+    ...contenders.listed.map((one) => ({
+      ...one,
+      isMeasured: prompts.some(({ candidate }) => candidate === one.name),
+    })),
+    ...prompts.flatMap(({ winner }) => winner === null ? [] : { name: winner, isMeasured: true }),
+  ];
+  const policy = options.dryRun ? dearestPath(contenders, rule) : screeningPolicy(listed, rule);
   const rounds: ScreeningRound[] = [];
   let step = policy.next();
   while (!step.done) {
@@ -124,15 +151,19 @@ export async function screen(
     rounds.push(round);
     await seen.extend(round.systems.map((name) => contenders.systems.get(name)!), round.cases);
     if (round.systems.some((name) => seen.of(name).length < round.cases)) break;
-    step = policy.next(new Map(round.systems.map((name) => [name, seen.observed(name)])));
+    step = policy.next(
+      new Map(round.systems.map((name) => [name, seen.observed(name, round.cases)])),
+    );
   }
-  const rows = step.done
+  const isFinished = step.done &&
+    (options.dryRun || prompts.length === proposals.candidates.length);
+  const rows = step.done && isFinished
     ? step.value
     : [...seen.bySystem.keys()].map((name) =>
       screeningRow(name, "unfinished", seen.observed(name))
     );
 
-  const trials = systems.flatMap(({ name }) => seen.of(name)).flatMap(({ trial }) => trial ?? []);
+  const trials = systems.flatMap(({ name }) => seen.trials(name));
   const real = options.dryRun ? [] : trials.filter(({ grade }) => !isJudged || !grade);
   return {
     kind: "screen",
@@ -143,8 +174,9 @@ export async function screen(
       seed,
     },
     denominators: { cases: cases.length, systems: systems.length, heldOut },
-    rows,
+    rows: [...rows, ...remainingRows(rows, prompts, { seen, incumbent })],
     best: rows.find(({ outcome }) => outcome === "best")?.system ?? null,
+    ...prompts.length > 0 && { prompts },
     rounds,
     ...screeningEffort(contenders, seen, cases.length),
     handover: options.dryRun
@@ -159,6 +191,7 @@ export async function screen(
         `Left out ${count(order.length - cases.length, "case")} on which no check can be ` +
           "evaluated.",
       ),
+      ...proposals.warnings,
       ...troubleWarnings(real, {}),
     ])),
   };

@@ -3,9 +3,10 @@ import type { DraftResult } from "../../results/runner.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 import { holdoutNote, retrySentence, spendSentence, stopSentences, wordDryRun } from "./bill.ts";
+import { wordDraftedPrompts } from "./prompts.ts";
 import { shortPath } from "./next_step.ts";
 
-const KIND_NAMES = { criterion: "Criteria", case: "Cases", variant: "Wordings" };
+const KIND_NAMES = { criterion: "Criteria", case: "Cases", variant: "Wordings", prompt: "Prompts" };
 
 /** A round of drafting in words. */
 export function wordDraft(result: DraftResult): Wording {
@@ -13,6 +14,7 @@ export function wordDraft(result: DraftResult): Wording {
   if (bill.dryRun) {
     return wordDryRun(bill, `Drafting from ${count(cases, "case")}`, holdoutNote(heldOut));
   }
+  if (result.prompts) return wordDraftedPrompts(result, result.prompts);
   const added = sum(rows.map((row) => row.added));
   return {
     title: "Draft",

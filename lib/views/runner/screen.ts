@@ -3,7 +3,7 @@ import { count, dollars, integer, percent } from "../../core/format.ts";
 import { VERDICT_SCALE } from "../../judges/verdicts/schema.ts";
 import type { ScreenResult } from "../../results/runner.ts";
 import { titleNames } from "../rank/choice.ts";
-import { difference, exactAmount, score, type Unit } from "../scores.ts";
+import { difference, exactAmount, score } from "../scores.ts";
 import { type CellView, sentences, tableView, type Wording } from "../wording.ts";
 import {
   excludedTable,
@@ -15,9 +15,7 @@ import {
   wordDryRun,
 } from "./bill.ts";
 import { nextStep } from "./next_step.ts";
-
-/** A score of checks is a share: of the cases that pass, or of the checks. */
-const CHECKS_SCALE: Unit = { range: [0, 1], lowerIsBetter: false };
+import { CHECKS_SCALE, withPrompts } from "./prompts.ts";
 
 const OUTCOMES: Record<ScreeningRow["outcome"], CellView> = {
   best: { text: "best", tone: "good" },
@@ -26,6 +24,8 @@ const OUTCOMES: Record<ScreeningRow["outcome"], CellView> = {
   misses_objective: "misses the objective",
   outscored: "others were more likely to win",
   priced_out: "too dear at list prices",
+  barred: { text: "barred", tone: "bad" },
+  no_better: "no better than the unchanged prompt",
   unmeasured: { text: "quality or cost unknown", tone: "open" },
   unfinished: { text: "unfinished", tone: "open" },
 };
@@ -55,7 +55,7 @@ export function wordScreen(result: ScreenResult): Wording {
   const isUnfinished = rows.some(({ outcome }) => outcome === "unfinished");
   const candidates = rows.filter((row) => row !== incumbent).map(({ system }) => system);
   const { goal, limit } = objectiveWords(result);
-  return {
+  const wording: Wording = {
     title: "Screen",
     subject: `Screen: ${titleNames(candidates, "candidate")}` +
       (incumbent ? ` against ${incumbent.system}` : ""),
@@ -98,6 +98,7 @@ export function wordScreen(result: ScreenResult): Wording {
     ),
     method: [],
   };
+  return result.prompts ? withPrompts(wording, result, result.prompts) : wording;
 }
 
 function objectiveWords({ settings }: ScreenResult): { goal: string; limit: string } {
