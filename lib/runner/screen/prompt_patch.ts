@@ -1,9 +1,8 @@
 import { dirname, join, parse, relative, resolve, sep } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { isMap, isNode, isScalar, parseDocument, stringify } from "yaml";
 import { withFile } from "../../io/files.ts";
 import { sha256 } from "../../io/hash.ts";
+import { withSetting } from "../../io/yaml_edit.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { System } from "../systems/system.ts";
 
@@ -50,7 +49,7 @@ async function promptEdits(
   { plan, runFile }: { plan: Plan; runFile?: string },
 ): Promise<Edit[] | undefined> {
   const inRunFile = (key: string, value: string): Promise<Edit> =>
-    editFile(runFile!, (text) => withSetting(text, { system: name, key, value }));
+    editFile(runFile!, (text) => withSetting(text, { path: ["systems", name], key, value }));
   if (spec.prompt_file === undefined) {
     return runFile === undefined ? undefined : [await inRunFile("prompt", prompt)];
   }
@@ -94,51 +93,4 @@ function unified({ path, before, after }: Edit): string {
     context: 3,
     headerOptions: FILE_HEADERS_ONLY,
   });
-}
-
-type Setting = { system: string; key: string; value: string };
-
-/**
- * A run file in which one system has this setting. The rest keeps its layout and comments, unless
- * an anchor ties the setting to another system: then the file is written out anew.
- */
-function withSetting(text: string, setting: Setting): string {
-  const { system, key, value } = setting;
-  const read = (source: string): { systems: Record<string, object> } | undefined => {
-    try {
-      const document = parseDocument(source, { merge: true });
-      return document.errors.length > 0 ? undefined : document.toJS();
-    } catch {
-      // The edit removed an anchor that is in use.
-      return undefined;
-    }
-  };
-  const before = read(text)!;
-  const changed = { ...before.systems[system], [key]: value };
-  const wanted = { ...before, systems: { ...before.systems, [system]: changed } };
-  const edited = editInPlace(text, setting);
-  return isDeepStrictEqual(read(edited), wanted)
-    ? edited
-    : stringify(wanted, { aliasDuplicateObjects: false, lineWidth: 0 });
-}
-
-function editInPlace(text: string, { system, key, value }: Setting): string {
-  const settings = parseDocument(text).getIn(["systems", system], true);
-  if (!isMap(settings)) return text;
-  const own = settings.items.find((pair) => isScalar(pair.key) && pair.key.value === key);
-  const first = (own ?? settings.items[0])?.key;
-  if (!isNode(first)) return text;
-  const start = first.range![0];
-  const end = isNode(own?.value) ? own.value.range![1] : start;
-  if (settings.flow) {
-    const name = text[start] === '"' ? JSON.stringify(key) : key;
-    const pair = `${name}: ${JSON.stringify(value)}${own ? "" : ", "}`;
-    return text.slice(0, start) + pair + text.slice(end);
-  }
-  const lineStart = text.lastIndexOf("\n", start) + 1;
-  const lineEnd = own ? text.indexOf("\n", end - 1) + 1 || text.length : lineStart;
-  const lines = stringify({ [key]: value }, { lineWidth: 0, blockQuote: "literal" })
-    .replace(/^(?=.)/gm, " ".repeat(start - lineStart))
-    .replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n");
-  return text.slice(0, lineStart) + lines + text.slice(lineEnd);
 }

@@ -82,7 +82,7 @@ export async function loadProposals(
   );
 }
 
-/** It is called under the candidate's name, so its answers still serve once the patch is applied. */
+/** It is called under the candidate's name, so its answers still serve after the patch. */
 async function withPrompt(
   unchanged: System,
   { name, prompt }: ProposedPrompt,
@@ -100,8 +100,8 @@ async function withPrompt(
 }
 
 /**
- * Runs the incumbent, the unchanged prompts and the proposals on every case, since a check may break
- * on any. Then it writes each candidate's winner as a patch. Work that stops short picks none.
+ * Runs the incumbent, the unchanged prompts and the proposals on every case, since a check may
+ * break on any. Then it writes each candidate's winner as a patch. Unfinished work picks none.
  */
 export async function screenPrompts(
   session: Session,
