@@ -93,7 +93,7 @@ Deno.test("the pure folders touch no file, clock, network or unseeded randomness
 Deno.test("each heavy or replaceable library, and the inside of the column store, has one home", () => {
   const homes = [
     [/^@observablehq\/plot$/, "lib/views/"],
-    [/^yaml$/, "lib/io/yaml.ts"],
+    [/^yaml$/, "lib/io/yaml"],
     [/^jstat$/, "lib/stats/distributions.ts"],
     [/^@pydantic/, "lib/models/"],
     [/^(lib\/runner\/|ai$|@ai-sdk)/, "lib/runner/"],

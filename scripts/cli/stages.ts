@@ -43,7 +43,7 @@ export const STAGES: Record<string, Record<string, Listing>> = {
     history: ["How have saved runs gone?", () => import("../commands/history.ts")],
   },
   Run: {
-    draft: ["Have a model propose criteria and cases", () => import("../commands/draft.ts")],
+    draft: ["Have a model propose cases or prompts", () => import("../commands/draft.ts")],
     run: ["Replay cases over systems, and grade them", () => import("../commands/run.ts")],
     judge: ["Have a panel compare answers side by side", () => import("../commands/judge.ts")],
     screen: ["Find the best candidate with few calls", () => import("../commands/screen.ts")],

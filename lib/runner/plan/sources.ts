@@ -6,7 +6,8 @@ import { hashFile, hashJson, sha256 } from "../../io/hash.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g;
-const OUTPUT = /^(journal\.jsonl|lock|snapshots|(trials|verdicts|screen-\w+)(\.edited-\w+)?\.csv)$/;
+const OUTPUT =
+  /^(journal\.jsonl|lock|snapshots|prompts\.json|prompt-.+\.patch|(trials|verdicts|screen-\w+)(\.edited-\w+)?\.csv)$/;
 
 /** A user's function, ready to load, and what tells one version of it from another. */
 export interface Code {
