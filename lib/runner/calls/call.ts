@@ -1,5 +1,5 @@
-import type { Usage } from "../../models/usage.ts";
-import type { StopReason } from "../../results/runner.ts";
+import { totalUsage, type Usage } from "../../models/usage.ts";
+import { type StopReason, totalCost } from "../../results/runner.ts";
 import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import type { Turn } from "../../trials/transcript.ts";
 import type { Case } from "../plan/cases.ts";
@@ -36,7 +36,10 @@ export interface Reply {
 
 /** One step of a conversation, as a case of its own. */
 export interface Step {
-  /** Its `input` is the history. From a log, `fields.logged` is what production said next. */
+  /**
+   * Its `input` is the history. From a log, `fields.logged` is what production said next, and
+   * `logged.ownTurns` all that production did in this step.
+   */
   item: Case;
   reply: Reply;
 }
@@ -68,6 +71,24 @@ export interface Attempt {
 /** An attempt with what it cost when it was made; `null` if that is unknown. */
 export interface PricedAttempt extends Attempt {
   cost: number | null;
+}
+
+/** The last of a trial's calls, with the time, tokens and dollars of all. Unknown stays unknown. */
+export function addedUp(calls: readonly PricedAttempt[]): PricedAttempt {
+  const last = calls.at(-1)!;
+  const total = (of: (call: PricedAttempt) => number | undefined): number | undefined =>
+    totalCost(calls.map((call) => of(call) ?? null)) ?? undefined;
+  return {
+    ...last,
+    at: calls[0].at,
+    latencyMs: total(({ latencyMs }) => latencyMs),
+    cost: totalCost(calls.map(({ cost }) => cost)),
+    reply: last.reply && {
+      ...last.reply,
+      usage: totalUsage(calls.map(({ reply }) => reply?.usage ?? {})),
+      costUsd: total(({ reply }) => reply?.costUsd),
+    },
+  };
 }
 
 /** One request that may cost money. */

@@ -8,6 +8,7 @@ import type { Frame } from "../../table/frame.ts";
 import { ruleFor, type TableSchema } from "../../table/schema.ts";
 import { CASE_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
+import { answerPositions, loggedRequest, loggedSteps } from "../conversations/logged_steps.ts";
 import { userTexts } from "./chat.ts";
 import { parsedJson } from "./json_text.ts";
 import type { FixtureList } from "./run_file_type.ts";
@@ -27,9 +28,31 @@ export interface Case {
   fixtures?: Record<string, FixtureList>;
   /** What production answered, for a case from a log. */
   logged?: Reply;
+  /** For a conversation from a log of calls: what the log has of each of its answers. */
+  calls?: readonly (LoggedCall | undefined)[];
+  /** What the user says after `input`, a message for each answer. */
+  turns?: readonly string[];
+  /** A model plays the user, whose aim is in `fields.goal`. */
+  hasGoal?: boolean;
+  /** For a step: asking for a tool is its answer, since the log has what came next. */
+  endsAtToolCall?: boolean;
+  /** For a step: the id that its answers have in the journal, if that is not the case's. */
+  journalId?: string;
   /** A model wrote it, and a person approved it. */
   isDraft?: boolean;
 }
+
+/** One answer of a logged conversation, as its own line of the log has it. */
+export interface LoggedCall {
+  /** The request, whose prompt, tools and settings may differ from those of the last. */
+  input?: string;
+  reply?: Reply;
+  journalId?: string;
+  /** It has no line of its own, and a later line's cost and time include it. */
+  isPaidLater?: boolean;
+}
+
+const TURNS = z.array(z.string().regex(/\S/));
 
 const PRIVATE = { type: "label", isPrivate: true } as const;
 
@@ -38,7 +61,13 @@ export const RUNNABLE_CASE_SCHEMA: TableSchema = {
   ...CASE_SCHEMA,
   required: ["case_id", "input"],
   keepsTypedIds: true,
-  columns: { ...CASE_SCHEMA.columns, finding: PRIVATE, fixtures: PRIVATE },
+  columns: {
+    ...CASE_SCHEMA.columns,
+    finding: PRIVATE,
+    fixtures: PRIVATE,
+    turns: PRIVATE,
+    goal: PRIVATE,
+  },
 };
 
 /** The wordings in a case table. */
@@ -91,8 +120,41 @@ export function parseCases(frame: Frame): Case[] {
       z.object({ fixtures: z.record(z.string(), FIXTURES) }),
       () => frame.where(row),
     ).fixtures;
-    return { id, variant, family, input, fields, fixtures };
+    const item = { id, variant, family, input, fields, fixtures };
+    return withConversation(item, () => frame.where(row));
   });
+}
+
+/** Reads a case's `turns`, and what production said last in a logged conversation. */
+function withConversation(item: Case, where: () => string): Case {
+  const { fields, id } = item;
+  const refusal = (problem: string): ParityError =>
+    new ParityError("invalid_cell", `${where()}: case ${quote(id)} ${problem}`, { id });
+  // A number under this header counts the turns, and is no script.
+  const isScript = fields.turns !== undefined && Number.isNaN(Number(fields.turns));
+  const script = isScript ? TURNS.safeParse(parsedJson(fields.turns)).data : [];
+  if (!script) {
+    throw refusal(
+      'has turns that are not a JSON list of messages. Write one such as ["Yes, please.", "Bye."].',
+    );
+  }
+  const request = loggedRequest(item.input);
+  if (!request) return script.length > 0 ? { ...item, turns: script } : item;
+  if (script.length > 0) {
+    throw refusal("has turns, so its input must end in the user's message, not the assistant's.");
+  }
+  const { messages, history = 0 } = request;
+  if (!Number.isInteger(history) || Number(history) < 0) {
+    throw refusal("has a history that is not a count of messages. Give a whole number.");
+  }
+  if (answerPositions(messages, Number(history)).length === 0) {
+    throw refusal(
+      "has no answer to replay: after its history, no message of the assistant follows one of " +
+        "the user or a tool. Lower its history, or remove the case.",
+    );
+  }
+  const logged = loggedSteps(item, "message")!.at(-1)!.item.fields.logged;
+  return { ...item, fields: { ...fields, logged } };
 }
 
 /** Each row's cells that are not blank, as text. */

@@ -5,6 +5,8 @@ import { count } from "../../core/format.ts";
 import { type Notice, notice, noticeText } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import { readYaml } from "../../io/yaml.ts";
+import { loggedRequest } from "../conversations/logged_steps.ts";
+import { loadUser } from "../conversations/simulated_user.ts";
 import { withApproved } from "../draft/drafts_file.ts";
 import { loadSystem, type SystemContext } from "../systems/load_system.ts";
 import { priceList } from "../systems/pricing.ts";
@@ -66,15 +68,30 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
     sources,
   );
   const [incumbent] = knownNames(spec, [spec.incumbent ?? Object.keys(spec.systems)[0]]);
+  const prices = priceList(spec.prices === undefined ? undefined : sources.path(spec.prices));
+  const withGoal = new Set(
+    cases.filter(({ fields, input }) => fields.goal && !loggedRequest(input)),
+  );
+  const user = spec.user && withGoal.size > 0 ? await loadUser(spec.user, prices) : undefined;
+  if (!user && withGoal.size > 0) {
+    warnings.push(
+      notice(
+        "no_user_model",
+        `${count(countCases([...withGoal]), "case has", "cases have")} a goal, which nobody ` +
+          "pursues. To have a model play the user, add user: { model: … } to the run file.",
+      ),
+    );
+  }
   return {
     spec,
     ownChecks: given.checks,
     sources,
     tools: spec.tools,
-    prices: priceList(spec.prices === undefined ? undefined : sources.path(spec.prices)),
+    prices,
+    user,
     tables: new Map(),
     out: join(sources.folder, "out", isPath ? parse(runFile).name : "run"),
-    allCases: cases,
+    allCases: cases.map((item) => user && withGoal.has(item) ? { ...item, hasGoal: true } : item),
     log: log && { path: sources.path(given.calls!), columns: log.columns },
     incumbent,
     warnings: [...log?.warnings ?? [], ...warnings],
@@ -159,9 +176,16 @@ function withDefaults(own: SystemSpec, defaults: SystemSpec): SystemSpec {
 function requireFairTemplate(name: string, { template }: SystemSpec, cases: readonly Case[]): void {
   const used = placeholders(template ?? "{{input}}");
   const leak = used.find((column) => ANSWER_KEY.includes(column));
+  const future = used.find((column) =>
+    cases.some(({ turns, hasGoal }) =>
+      (column === "turns" && turns) || (column === "goal" && hasGoal)
+    )
+  );
   const absent = used.find((column) => !cases.some(({ fields }) => Object.hasOwn(fields, column)));
   const problem = leak
     ? `uses {{${leak}}}, which would show it the answer key. Remove that.`
+    : future
+    ? `uses {{${future}}}, which would show it what the user has not said yet. Remove that.`
     : absent
     ? `uses {{${absent}}}, which no case has.${suggest(absent, Object.keys(cases[0].fields))}`
     : !used.includes("input") && "never uses {{input}}, so the system would not see the case.";

@@ -6,6 +6,8 @@ import { type ExcludedCheck, type RunRow, totalCost } from "../../results/runner
 import { mean, quantileInPlace } from "../../stats/descriptive.ts";
 import { failureSummary } from "../calls/call.ts";
 import { clipped } from "../calls/secrets.ts";
+import { isConversation } from "../conversations/with_conversations.ts";
+import type { Case } from "../plan/cases.ts";
 import type { System } from "../systems/system.ts";
 import { modelCost, type Trial } from "./trial.ts";
 
@@ -19,10 +21,6 @@ export async function summarizeSystem(
   const scores = trials.flatMap(({ grade }) => grade?.score ?? []);
   const answers = trials.map(({ attempts }) => attempts.at(-1)!).filter(({ failure }) => !failure);
   const latencies = Float64Array.from(answers.flatMap(({ latencyMs }) => latencyMs ?? []));
-  const longest = trials.reduce<Trial | undefined>(
-    (a, b) => a && a.item.input.length >= b.item.input.length ? a : b,
-    undefined,
-  );
   return {
     system: system.name,
     trials: trials.length,
@@ -34,10 +32,26 @@ export async function summarizeSystem(
     meanScore: showScores ? orNull(mean(scores)) : null,
     retries: trials.reduce((total, { attempts }) => total + attempts.length - 1, 0),
     cost: totalCost(trials.map(modelCost)),
-    costCap: (longest && await system.ceiling?.(longest.item)) ?? null,
+    costCap: await costCap(system, [...new Set(trials.map(({ item }) => item))]),
     medianLatencyMs: orNull(quantileInPlace(latencies, 0.5)),
     models: [...new Set(answers.flatMap(({ reply }) => reply!.model ?? []))].sort(),
   };
+}
+
+/** The most that a trial can cost: that of the longest request, or of the dearest conversation. */
+async function costCap(system: System, cases: readonly Case[]): Promise<number | null> {
+  const { talks = [], requests = [] } = Object.groupBy(
+    cases,
+    (item) => isConversation(item) ? "talks" : "requests",
+  );
+  const longest = requests.sort((a, b) => b.input.length - a.input.length).slice(0, 1);
+  let most: number | null = null;
+  for (const item of [...longest, ...talks]) {
+    const ceiling = await system.ceiling?.(item);
+    if (ceiling === undefined) return null;
+    most = Math.max(most ?? 0, ceiling);
+  }
+  return most;
 }
 
 /** The checks that were left out, by reason. */

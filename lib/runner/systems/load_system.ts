@@ -1,7 +1,11 @@
 import { ParityError, quote } from "../../core/error.ts";
 import type { Reply } from "../calls/call.ts";
+import type { SimulatedUser } from "../conversations/simulated_user.ts";
+import { withConversations } from "../conversations/with_conversations.ts";
+import type { Case } from "../plan/cases.ts";
 import { parseChat } from "../plan/chat.ts";
 import { parsedJson, schemaTest } from "../plan/json_text.ts";
+import type { RunSpec } from "../plan/run_file.ts";
 import type { Sources } from "../plan/sources.ts";
 import type { SystemSpec, Tools } from "../plan/system_schema.ts";
 import { appSystem } from "./app/app_system.ts";
@@ -16,6 +20,9 @@ export interface SystemContext {
   prices: PriceList;
   tools: Tools;
   tables: AnswerTables;
+  spec: Pick<RunSpec, "systems" | "defaults">;
+  /** The model that plays the user, if any case has a goal. */
+  user?: SimulatedUser;
 }
 
 /** A system of any kind. All kinds get `empty` and `schema_invalid` by the same rule. */
@@ -53,24 +60,27 @@ export async function loadSystem(
     : await modelSystem(setup, tools, prices);
   const fitsOwn = setup.schema && schemaTest(setup.schema, `The output_schema of ${quote(name)}`);
 
-  const statusOf = ({ status, text, isAssumed }: Reply, input: string): Reply["status"] => {
+  const statusOf = ({ status, text, isAssumed }: Reply, item: Case): Reply["status"] => {
     if (status !== "ok" || isAssumed) return status;
     if (text.trim() === "") return "empty";
-    const chat = parseChat(input);
+    const chat = parseChat(item.input);
     const logged = typeof chat === "object" ? chat : undefined;
-    if (logged?.tools.length && text.startsWith('{"tool_calls":')) return status;
+    const mayAskForTool = item.endsAtToolCall || logged?.tools.length;
+    if (mayAskForTool && text.startsWith('{"tool_calls":')) return status;
     const fits = fitsOwn ?? (logged?.schema && schemaTest(logged.schema, "A logged schema"));
     return fits && !fits(parsedJson(text)) ? "schema_invalid" : status;
   };
-  return {
-    ...system,
-    async answer(caller, item, trial) {
-      return (await system.answer(caller, item, trial)).map((attempt) =>
-        attempt.failure ? attempt : {
-          ...attempt,
-          reply: { ...attempt.reply!, status: statusOf(attempt.reply!, item.input) },
-        }
-      );
-    },
-  };
+  const size = runsOwnTools(spec, context) ? "turn" : "message";
+  return withConversations(system, { size, user: context.user, statusOf });
+}
+
+/**
+ * An application runs its own tool loop. A record counts as one where all that is run beside it is
+ * an application, so that both are graded on the same steps.
+ */
+function runsOwnTools(spec: SystemSpec, { spec: { systems, defaults } }: SystemContext): boolean {
+  const live = spec.recorded
+    ? Object.values(systems).map((one) => ({ ...defaults, ...one })).filter((one) => !one.recorded)
+    : [spec];
+  return live.length > 0 && live.every((one) => one.function ?? one.command);
 }

@@ -4,7 +4,7 @@ import { parseCallTokens, type Usage, withServiceTier } from "../../models/usage
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import { parseToolsCalled, parseTranscript } from "../../trials/transcript.ts";
-import type { Attempt, Reply } from "../calls/call.ts";
+import { addedUp, type Attempt, type Reply } from "../calls/call.ts";
 import { type Case, ORIGINAL, textRows } from "../plan/cases.ts";
 import type { Sources } from "../plan/sources.ts";
 import type { PriceList } from "./pricing.ts";
@@ -28,14 +28,16 @@ export async function recordedSystem(
   const { name, spec: { recorded, model } } = setup;
   const pricing = await context.prices(setup.spec);
   const table = recorded === true ? undefined : await answersIn(recorded!, name, context);
-  const find = (item: Case, trial: number): Attempt | undefined =>
-    table
-      ? table.get(JSON.stringify([item.id, item.variant, trial]))
-      : trial === 1 && item.logged
-      ? { at: "", latencyMs: item.logged.latencyMs, reply: item.logged }
-      : undefined;
-  const costOf = (attempt?: Attempt): number | null =>
-    attempt?.reply ? pricing.cost(attempt.reply) : null;
+  const callsOf = (item: Case, trial: number): Attempt[] => {
+    if (table) return [table.get(JSON.stringify([item.id, item.variant, trial])) ?? []].flat();
+    if (trial > 1 || !item.logged) return [];
+    const replies = item.calls?.flatMap((call) => call?.isPaidLater ? [] : [call?.reply]);
+    return (replies ?? [item.logged]).map((reply) => ({
+      at: "",
+      latencyMs: reply?.latencyMs,
+      reply,
+    }));
+  };
   return {
     ...setup,
     identity: { recorded, model },
@@ -45,9 +47,10 @@ export async function recordedSystem(
     problems: () => Promise.resolve([]),
     // Only a price tells what a call costs without making it, as it would for a live system.
     estimate: () => setup.spec.cost_per_call ?? null,
-    answer(_desk, item, trial) {
-      const attempt = find(item, trial);
-      return Promise.resolve(attempt ? [{ ...attempt, cost: costOf(attempt) }] : []);
+    answer(_caller, item, trial) {
+      const calls = callsOf(item, trial)
+        .map((call) => ({ ...call, cost: call.reply ? pricing.cost(call.reply) : null }));
+      return Promise.resolve(calls.length === 0 ? [] : [addedUp(calls)]);
     },
   };
 }

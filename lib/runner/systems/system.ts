@@ -29,8 +29,9 @@ export interface System extends Callee, Setup {
   identity: object;
   /**
    * The attempts of one trial, of which the last counts. None if there is no such answer on record.
+   * In a conversation, `failed` of the trial's attempts were used up by earlier steps.
    */
-  answer(caller: Caller, item: Case, trial: number): Promise<PricedAttempt[]>;
+  answer(caller: Caller, item: Case, trial: number, failed?: number): Promise<PricedAttempt[]>;
   /** The likely dollars of one answer with this many output tokens; `null` if that is unknown. */
   estimate(item: Case, outputTokens?: number): number | null;
   /** The most that one attempt can cost, where a price and an output limit settle that. */

@@ -1,7 +1,5 @@
 import { isAbsolute, resolve } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { hashJson } from "../../../io/hash.ts";
-import { calledTools, parseTranscript, type Turn } from "../../../trials/transcript.ts";
 import { permissionProblems } from "../permissions.ts";
 import type { Sources } from "../../plan/sources.ts";
 import type { Tools } from "../../plan/system_schema.ts";
@@ -65,11 +63,11 @@ export async function appSystem(
       ];
     },
     estimate: () => likely,
-    answer(caller, item, trial) {
+    answer(caller, item, trial, failed) {
       const { input, id: case_id, variant } = item;
       const asked = { input, case_id, variant, trial, fixtures: fixturesFor(item, tools) };
       return caller.call({
-        key: hashJson([name, identity, asked]),
+        key: hashJson([name, identity, { ...asked, case_id: item.journalId ?? case_id }]),
         target,
         subject: case_id,
         ceiling: () => Promise.resolve(ceiling),
@@ -81,19 +79,9 @@ export async function appSystem(
             Deno.remove(scratch, { recursive: true }).catch(() => {});
           signal.addEventListener("abort", clear);
           const request = structuredClone({ ...asked, ...settings, scratch });
-          const reply = await launch(request, signal).finally(clear);
-          return { ...reply, toolsCalled: reply.transcript && ownCalls(reply.transcript, input) };
+          return await launch(request, signal).finally(clear);
         },
-      });
+      }, failed);
     },
   };
-}
-
-/** A transcript may start with the case's conversation, whose calls are not the application's. */
-function ownCalls(transcript: readonly Turn[], input: string): string[] {
-  const callsOf = (turns: readonly Turn[]): object[] =>
-    turns.flatMap(({ tool_calls = [] }) => tool_calls);
-  const given = callsOf(parseTranscript(input) ?? []);
-  const repeatsInput = isDeepStrictEqual(callsOf(transcript).slice(0, given.length), given);
-  return calledTools(transcript).slice(repeatsInput ? given.length : 0);
 }

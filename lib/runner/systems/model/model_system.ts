@@ -1,7 +1,5 @@
-import { totalUsage } from "../../../models/usage.ts";
-import { totalCost } from "../../../results/runner.ts";
 import { calledTools, toTurns } from "../../../trials/transcript.ts";
-import type { Call, PricedAttempt, Reply } from "../../calls/call.ts";
+import { addedUp, type Call, type PricedAttempt, type Reply } from "../../calls/call.ts";
 import type { Case } from "../../plan/cases.ts";
 import {
   type Chat,
@@ -45,8 +43,8 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
       schema: schema ?? chat?.schema,
     };
   };
-  const callOf = (chat: Chat, { id, variant }: Case, trial: number): Call =>
-    model.call(chat, { subject: id, salt: [name, version ?? null, id, variant, trial] });
+  const callOf = (chat: Chat, { id, journalId = id, variant }: Case, trial: number): Call =>
+    model.call(chat, { subject: id, salt: [name, version ?? null, journalId, variant, trial] });
 
   return {
     ...model,
@@ -54,11 +52,11 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
     identity: { ...model.identity, prompt, template, schema, max_steps, version, tools },
     estimate: (item, outputTokens) => callOf(opening(item), item, 1).estimate(outputTokens),
     async ceiling(item) {
-      const most = offers.length === 0 && !item.fixtures &&
+      const most = (item.endsAtToolCall || (offers.length === 0 && !item.fixtures)) &&
         await callOf(opening(item), item, 1).ceiling();
       return typeof most === "number" ? most : undefined;
     },
-    async answer(caller, item, trial) {
+    async answer(caller, item, trial, failed = 0) {
       const fixtures = fixturesFor(item, tools);
       const failures: PricedAttempt[] = [];
       const steps: PricedAttempt[] = [];
@@ -66,7 +64,7 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
       let chat = opening(item);
       const given = chat.messages.length;
       while (true) {
-        const attempts = await caller.call(callOf(chat, item, trial), failures.length);
+        const attempts = await caller.call(callOf(chat, item, trial), failed + failures.length);
         const last = attempts.at(-1)!;
         failures.push(...attempts.slice(0, -1));
         steps.push(last);
@@ -82,9 +80,10 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
         if (!turn) return end();
         const calls = turn.content.filter((part) => part.type === "tool-call");
         // A logged call ends where the model asks for a tool, so asking is its answer.
-        const isAnswer = calls.some(({ toolName }) =>
-          !Object.hasOwn(fixtures, toolName) && chat.tools.some(({ name }) => name === toolName)
-        );
+        const isAnswer = item.endsAtToolCall ||
+          calls.some(({ toolName }) =>
+            !Object.hasOwn(fixtures, toolName) && chat.tools.some(({ name }) => name === toolName)
+          );
         if (isAnswer) return end({ text: toolCallsText(calls) });
         if (steps.length >= max_steps) return end({ status: "truncated" });
         const results = calls.map(({ toolCallId, toolName, input }) => {
@@ -98,12 +97,12 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
   };
 }
 
-/** The turns up to a reply, and the tools that were called after the first `given` messages. */
+/** The turns up to a reply, and those that the model added to the first `given` messages. */
 function conversation(
   { messages, tools }: Chat,
   given: number,
   reply: Reply | undefined,
-): Pick<Reply, "transcript" | "toolsCalled"> {
+): Pick<Reply, "transcript" | "ownTurns" | "toolsCalled"> {
   if (!reply) return {};
   const answer: Message = reply.turn ??
     { role: "assistant", content: [{ type: "text", text: reply.text }] };
@@ -112,19 +111,12 @@ function conversation(
   const isKnown = reply.status === "ok" || tools.length === 0 || own.length > 1;
   return {
     transcript: [...toTurns(messages.slice(0, given))!, ...own],
+    ownTurns: isKnown ? own : undefined,
     toolsCalled: isKnown ? calledTools(own) : undefined,
   };
 }
 
-/** The last step, with the time, tokens and dollars of all. */
 function joined(steps: readonly PricedAttempt[], change: Partial<Reply>): PricedAttempt {
-  const last = steps.at(-1)!;
-  const usage = totalUsage(steps.map((step) => step.reply?.usage ?? {}));
-  return {
-    ...last,
-    at: steps[0].at,
-    latencyMs: steps.reduce((total, { latencyMs = 0 }) => total + latencyMs, 0),
-    cost: totalCost(steps.map(({ cost }) => cost)),
-    reply: last.reply && { ...last.reply, ...change, usage },
-  };
+  const total = addedUp(steps);
+  return { ...total, reply: total.reply && { ...total.reply, ...change } };
 }
