@@ -1,4 +1,4 @@
-import type { Turn } from "../../trials/transcript.ts";
+import { parseTranscript, type Turn } from "../../trials/transcript.ts";
 import { addedUp, type PricedAttempt, type Reply, type Step } from "../calls/call.ts";
 import type { Case } from "../plan/cases.ts";
 import { addedTurns, turnKey } from "./own_turns.ts";
@@ -47,11 +47,12 @@ export function joinSteps(taken: readonly TakenStep[]): PricedAttempt {
  * words than those, a system turn quotes them.
  */
 function wholeTranscript(taken: readonly TakenStep[]): Turn[] {
-  const { transcript = [], ownTurns } = taken[0].attempt.reply!;
-  const history = transcript.slice(
-    0,
-    ownTurns?.length ? transcript.indexOf(ownTurns[0]) : ownTurns ? undefined : -1,
-  );
+  const [{ item, attempt }] = taken;
+  const { transcript, ownTurns = [] } = attempt.reply!;
+  // The system's own account has the prompt that it was given.
+  const history = transcript && ownTurns.length > 0
+    ? transcript.slice(0, transcript.indexOf(ownTurns[0]))
+    : parseTranscript(item.input) ?? [];
   const hasContext = history.some(({ role }) => role === "assistant");
   return [
     ...history,

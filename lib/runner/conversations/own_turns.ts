@@ -5,15 +5,15 @@ import { parsedJson } from "../plan/json_text.ts";
 
 /**
  * A reply of an application or a record, with its own turns told from those of its input. Without
- * a transcript, or a list of tools that is empty, nobody knows which tools it called.
+ * a transcript, or a list of tools that is empty, nobody knows which tools it called, and no transcript is made up that would seem to show none.
  */
 export function withOwnTurns(reply: Reply, input: string): Reply {
   const given = parseTranscript(input);
-  const answer: Turn = { role: "assistant", content: reply.text };
   if (!reply.transcript) {
-    const ownTurns = reply.ownTurns ?? (reply.toolsCalled?.length === 0 ? [answer] : undefined);
+    if (!reply.ownTurns && reply.toolsCalled?.length !== 0) return reply;
+    const { ownTurns = [{ role: "assistant", content: reply.text }] } = reply;
     const asked: Turn[] = given ?? [{ role: "user", content: input }];
-    return { ...reply, ownTurns, transcript: [...asked, ...ownTurns ?? [answer]] };
+    return { ...reply, ownTurns, transcript: [...asked, ...ownTurns] };
   }
   const said = withoutPrompts(reply.transcript);
   const repeated = repeatedTurns(said, withoutPrompts(given ?? []));

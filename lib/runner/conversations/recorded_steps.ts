@@ -1,14 +1,8 @@
 import type { PricedAttempt, Reply } from "../calls/call.ts";
 import type { Case } from "../plan/cases.ts";
 import { joinSteps } from "./join_steps.ts";
-import {
-  answerPositions,
-  loggedRequest,
-  type LoggedStep,
-  loggedSteps,
-  rawRequest,
-  type StepSize,
-} from "./logged_steps.ts";
+import { answerPositions, loggedRequest, rawRequest } from "./logged_request.ts";
+import { type LoggedStep, loggedSteps, type StepSize } from "./logged_steps.ts";
 import { turnKey, withOwnTurns } from "./own_turns.ts";
 import { toMessages } from "./to_messages.ts";
 
@@ -46,9 +40,10 @@ export function withRecordedSteps(
 
 /** The answers of another system than production must not be graded as production's. */
 function isTheLog({ transcript, text }: Reply, item: Case): boolean {
-  const logged = loggedSteps(item, "message")!.flatMap((step) => step.item.logged.ownTurns!);
-  const last = logged.at(-1)?.content;
-  if (!transcript) return [last, item.fields.logged].some((one) => one?.trim() === text.trim());
+  const steps = loggedSteps(item, "message")!.map((step) => step.item.logged);
+  const logged = steps.flatMap(({ ownTurns }) => ownTurns!);
+  const endings = [logged.at(-1)?.content, steps.at(-1)?.text];
+  if (!transcript) return endings.some((ending) => ending?.trim() === text.trim());
   const own = transcript.filter(({ role }) => role === "assistant").slice(-logged.length);
   return `${own.map(turnKey)}` === `${logged.map(turnKey)}`;
 }

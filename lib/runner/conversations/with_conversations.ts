@@ -6,13 +6,8 @@ import type { Case } from "../plan/cases.ts";
 import { filled } from "../plan/template.ts";
 import type { System } from "../systems/system.ts";
 import { joinSteps, type TakenStep } from "./join_steps.ts";
-import {
-  loggedRequest,
-  loggedSteps,
-  type RawRequest,
-  rawRequest,
-  type StepSize,
-} from "./logged_steps.ts";
+import { loggedRequest, type RawRequest, rawRequest } from "./logged_request.ts";
+import { loggedSteps, type StepSize } from "./logged_steps.ts";
 import { addedTurns, withOwnTurns } from "./own_turns.ts";
 import { withRecordedSteps } from "./recorded_steps.ts";
 import type { SimulatedUser } from "./simulated_user.ts";

@@ -8,7 +8,7 @@ import type { Frame } from "../../table/frame.ts";
 import { ruleFor, type TableSchema } from "../../table/schema.ts";
 import { CASE_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Reply } from "../calls/call.ts";
-import { answerPositions, loggedRequest, loggedSteps } from "../conversations/logged_steps.ts";
+import { answerPositions, loggedRequest } from "../conversations/logged_request.ts";
 import { userTexts } from "./chat.ts";
 import { parsedJson } from "./json_text.ts";
 import type { FixtureList } from "./run_file_type.ts";
@@ -29,7 +29,7 @@ export interface Case {
   /** What production answered, for a case from a log. */
   logged?: Reply;
   /** For a conversation from a log of calls: what the log has of each of its answers. */
-  calls?: readonly (LoggedCall | undefined)[];
+  calls?: readonly LoggedCall[];
   /** What the user says after `input`, a message for each answer. */
   turns?: readonly string[];
   /** A model plays the user, whose aim is in `fields.goal`. */
@@ -125,7 +125,7 @@ export function parseCases(frame: Frame): Case[] {
   });
 }
 
-/** Reads a case's `turns`, and what production said last in a logged conversation. */
+/** Reads a case's `turns`, and refuses a logged conversation that has no step. */
 function withConversation(item: Case, where: () => string): Case {
   const { fields, id } = item;
   const refusal = (problem: string): ParityError =>
@@ -153,8 +153,7 @@ function withConversation(item: Case, where: () => string): Case {
         "the user or a tool. Lower its history, or remove the case.",
     );
   }
-  const logged = loggedSteps(item, "message")!.at(-1)!.item.fields.logged;
-  return { ...item, fields: { ...fields, logged } };
+  return item;
 }
 
 /** Each row's cells that are not blank, as text. */

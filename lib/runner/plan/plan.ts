@@ -5,7 +5,7 @@ import { count } from "../../core/format.ts";
 import { type Notice, notice, noticeText } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import { readYaml } from "../../io/yaml.ts";
-import { loggedRequest } from "../conversations/logged_steps.ts";
+import { loggedRequest } from "../conversations/logged_request.ts";
 import { loadUser } from "../conversations/simulated_user.ts";
 import { withApproved } from "../draft/drafts_file.ts";
 import { loadSystem, type SystemContext } from "../systems/load_system.ts";
@@ -139,10 +139,12 @@ export function openCases(
 
 /** Leaves out, for every system alike, the conversations that cannot be sent again. */
 export function replayable(plan: Plan, cases: readonly Case[]): Case[] {
-  const byReason = Map.groupBy(cases, ({ input }) => {
-    const chat = parseChat(input);
-    return typeof chat === "string" ? chat : undefined;
-  });
+  const byReason = Map.groupBy(
+    cases,
+    ({ input, calls = [] }) =>
+      [input, ...calls.flatMap((call) => call.input ?? [])].values().map(parseChat)
+        .find((chat) => typeof chat === "string"),
+  );
   for (const [reason, left] of byReason) {
     if (reason === undefined) continue;
     const ids = listOf(left.map(({ id }) => id), 5);

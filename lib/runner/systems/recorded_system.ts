@@ -31,7 +31,7 @@ export async function recordedSystem(
   const callsOf = (item: Case, trial: number): Attempt[] => {
     if (table) return [table.get(JSON.stringify([item.id, item.variant, trial])) ?? []].flat();
     if (trial > 1 || !item.logged) return [];
-    const replies = item.calls?.flatMap((call) => call?.isPaidLater ? [] : [call?.reply]);
+    const replies = item.calls?.flatMap((call) => call.isPaidLater ? [] : [call.reply]);
     return (replies ?? [item.logged]).map((reply) => ({
       at: "",
       latencyMs: reply?.latencyMs,

@@ -135,3 +135,22 @@ Deno.test("calls stay apart across sessions or answer keys, and one holdout call
   const held = await both({ partition: "holdout" }, { partition: "development" });
   deepEqual(held.map(({ fields }) => fields.partition), ["holdout"]);
 });
+
+Deno.test("a session is one case though its history was cut, and each call is sent as logged", async () => {
+  await using server = providerServer();
+  const session = (id, name) =>
+    [
+      { request: { messages: [user("Hi")] }, response: "Hello." },
+      { request: { messages: [assistant("Hello."), user(`I am ${name}.`)] }, response: "Welcome." },
+      { request: { messages: [user("Thanks.")] }, response: "Bye." },
+    ].map((line) => ({ ...line, session_id: id, cost_usd: 0.25 }));
+  await using place = await logged(server, [...session("a", "Ada"), ...session("b", "Bo")]);
+  const { rows, denominators } = await run(place.file, { evidence: true });
+  deepEqual([denominators.cases, rows[0].cost, rows[0].meanScore], [2, 1.5, 1]);
+  deepEqual(server.requests.map(({ body }) => body.messages.length).sort(), [1, 1, 1, 1, 2, 2]);
+  const old = place.trials().find(({ system, family }) => system === "old" && family === "a");
+  deepEqual(
+    JSON.parse(old.transcript).map(({ content }) => content),
+    ["Hi", "Hello.", "I am Ada.", "Welcome.", "Thanks.", "Bye."],
+  );
+});
