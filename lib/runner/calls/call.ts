@@ -2,8 +2,43 @@ import { totalUsage, type Usage } from "../../models/usage.ts";
 import { type StopReason, totalCost } from "../../results/runner.ts";
 import type { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import type { Turn } from "../../trials/transcript.ts";
-import type { Case } from "../plan/cases.ts";
 import type { Message } from "../plan/chat.ts";
+import type { FixtureList } from "../plan/run_file_type.ts";
+
+/** One wording of one case. */
+export interface Case {
+  id: string;
+  variant: string;
+  family: string;
+  input: string;
+  /** Every column that is not blank, as text. */
+  fields: Readonly<Record<string, string>>;
+  fixtures?: Record<string, FixtureList>;
+  /** What production answered, for a case from a log. */
+  logged?: Reply;
+  /** For a conversation from a log of calls: what the log has of each of its answers. */
+  calls?: readonly LoggedCall[];
+  /** What the user says after `input`, a message for each answer. */
+  turns?: readonly string[];
+  /** A model plays the user, whose aim is in `fields.goal`. */
+  hasGoal?: boolean;
+  /** For a step: asking for a tool is its answer, since the log has what came next. */
+  endsAtToolCall?: boolean;
+  /** For a step: the id that its answers have in the journal, if that is not the case's. */
+  journalId?: string;
+  /** A model wrote it, and a person approved it. */
+  isDraft?: boolean;
+}
+
+/** One answer of a logged conversation, as its own line of the log has it. */
+export interface LoggedCall {
+  /** The request, whose prompt, tools and settings may differ from those of the last. */
+  input?: string;
+  reply?: Reply;
+  journalId?: string;
+  /** It has no line of its own, and a later line's cost and time include it. */
+  isPaidLater?: boolean;
+}
 
 /** What came back from one request, good or bad. */
 export interface Reply {

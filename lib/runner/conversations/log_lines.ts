@@ -1,8 +1,7 @@
 /** From the lines of a call log to its conversations. */
 
 import { hashJson } from "../../io/hash.ts";
-import type { Reply } from "../calls/call.ts";
-import type { LoggedCall } from "../plan/cases.ts";
+import type { LoggedCall, Reply } from "../calls/call.ts";
 import { type Joinable, joinCalls } from "./join_calls.ts";
 import {
   answerPositions,

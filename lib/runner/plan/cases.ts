@@ -7,50 +7,16 @@ import { Labels } from "../../table/columns.ts";
 import type { Frame } from "../../table/frame.ts";
 import { ruleFor, type TableSchema } from "../../table/schema.ts";
 import { CASE_SCHEMA } from "../../trials/schema/trial_schema.ts";
-import type { Reply } from "../calls/call.ts";
+import type { Case } from "../calls/call.ts";
 import { answerPositions, loggedRequest } from "../conversations/logged_request.ts";
 import { userTexts } from "./chat.ts";
 import { parsedJson } from "./json_text.ts";
-import type { FixtureList } from "./run_file_type.ts";
 import { FIXTURES } from "./system_schema.ts";
 
 /** What a case with several wordings calls the one that has no name. */
 export const ORIGINAL = "original";
 
-/** One wording of one case. */
-export interface Case {
-  id: string;
-  variant: string;
-  family: string;
-  input: string;
-  /** Every column that is not blank, as text. */
-  fields: Readonly<Record<string, string>>;
-  fixtures?: Record<string, FixtureList>;
-  /** What production answered, for a case from a log. */
-  logged?: Reply;
-  /** For a conversation from a log of calls: what the log has of each of its answers. */
-  calls?: readonly LoggedCall[];
-  /** What the user says after `input`, a message for each answer. */
-  turns?: readonly string[];
-  /** A model plays the user, whose aim is in `fields.goal`. */
-  hasGoal?: boolean;
-  /** For a step: asking for a tool is its answer, since the log has what came next. */
-  endsAtToolCall?: boolean;
-  /** For a step: the id that its answers have in the journal, if that is not the case's. */
-  journalId?: string;
-  /** A model wrote it, and a person approved it. */
-  isDraft?: boolean;
-}
-
-/** One answer of a logged conversation, as its own line of the log has it. */
-export interface LoggedCall {
-  /** The request, whose prompt, tools and settings may differ from those of the last. */
-  input?: string;
-  reply?: Reply;
-  journalId?: string;
-  /** It has no line of its own, and a later line's cost and time include it. */
-  isPaidLater?: boolean;
-}
+export type { Case };
 
 const TURNS = z.array(z.string().regex(/\S/));
 
