@@ -19,7 +19,7 @@ import {
   loggedCalls,
   toConversations,
 } from "../conversations/log_lines.ts";
-import { isAssistant } from "../conversations/logged_request.ts";
+import { answerPositions, isAssistant } from "../conversations/logged_request.ts";
 import { type Case, parseCases, RUNNABLE_CASE_SCHEMA } from "./cases.ts";
 import { answerText } from "./chat.ts";
 
@@ -44,9 +44,13 @@ export interface CallLog {
 
 /**
  * The cases in a JSON Lines log with a line for each chat call or each conversation. A conversation
- * is one case, and so is a request made twice.
+ * is one case, and so is a request made twice. With `hasAnswers`, a bare list of messages is read
+ * up to the assistant's last, since a user's parting words are no request.
  */
-export async function readCallLog(path: string): Promise<CallLog> {
+export async function readCallLog(
+  path: string,
+  { hasAnswers = false }: { hasAnswers?: boolean } = {},
+): Promise<CallLog> {
   const lines: Line[] = [];
   const columns: CallLog["columns"] = {};
   const take = (record: any, number: number): void => {
@@ -66,7 +70,10 @@ export async function readCallLog(path: string): Promise<CallLog> {
       const isGiven = field.split(".").reduce((outer, key) => outer?.[key], body);
       if (isGiven && at !== column && at !== "messages") columns[column] = at;
     }
-    lines.push(toLine(record, body, number));
+    const isTalk = body === record && !record.response && (hasAnswers || "history" in record);
+    const end = isTalk ? turns.findLastIndex(isAssistant) + 1 : 0;
+    const messages = answerPositions(turns.slice(0, end)).length > 0 ? turns.slice(0, end) : turns;
+    lines.push(toLine(record, { ...body, messages }, number));
   };
   await withFile(path, () => Promise.resolve(readJsonLines(textChunks(path), path, take)));
   if (lines.length === 0) throw new ParityError("no_rows", `${path} has no calls.`, { path });
@@ -103,7 +110,7 @@ export async function readCallLog(path: string): Promise<CallLog> {
 }
 
 function toLine(record: any, body: any, number: number): Line {
-  const turns: any[] = body.messages ?? body.contents;
+  const turns: any[] = body.messages;
   const response = record.response?.body ?? record.response;
   const endsInAnswer = !response && isAssistant(turns.at(-1));
   const messages = (endsInAnswer ? turns.slice(0, -1) : turns)

@@ -50,7 +50,10 @@ export async function loadPlan(runFile: string | RunFile): Promise<Plan> {
     : checked(runFile, RUN_FILE, () => "The run");
   const sources = new Sources(isPath ? dirname(runFile) : ".");
   if (isPath) sources.path(parse(runFile).base);
-  const log = given.calls === undefined ? undefined : await readCallLog(sources.path(given.calls));
+  const hasAnswers = Object.values(given.systems).some(({ recorded }) => recorded === true);
+  const log = given.calls === undefined
+    ? undefined
+    : await readCallLog(sources.path(given.calls), { hasAnswers });
   const listed = given.cases === undefined
     ? []
     : await readCaseFile(sources.path(given.cases), given.columns);

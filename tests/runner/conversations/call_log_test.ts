@@ -154,3 +154,14 @@ Deno.test("a session is one case though its history was cut, and each call is se
     ["Hi", "Hello.", "I am Ada.", "Welcome.", "Thanks.", "Bye."],
   );
 });
+
+Deno.test("a user's parting words are dropped where the log is known to hold answers", async () => {
+  await using server = providerServer();
+  const messages = [...TALKS[1], user("Bye.")];
+  await using place = await logged(server, [{ messages }]);
+  equal((await run(place.file)).rows[0].scored, 1);
+  deepEqual(server.requests.map(({ body }) => body.messages.length), [1, 3]);
+  const [request] = await casesIn([{ messages }]);
+  const [talk] = await casesIn([{ messages, history: 0 }]);
+  deepEqual([request, talk].map(({ input }) => JSON.parse(input).messages), [messages, TALKS[1]]);
+});

@@ -9,9 +9,7 @@ Deno.test(
   withRealData,
   async () => {
     const path = realData("traces", "tau-bench", "gpt-4o-airline.tasks0-24.trial0.json");
-    const talks = JSON.parse(await Deno.readTextFile(path)).map(({ traj }) =>
-      traj.slice(0, traj.findLastIndex(({ role }) => role === "assistant") + 1)
-    );
+    const talks = JSON.parse(await Deno.readTextFile(path)).map(({ traj }) => traj);
     const perCall = talks.flatMap((talk) =>
       talk.flatMap((message, at) =>
         message.role === "assistant"
