@@ -156,7 +156,7 @@ function messagesOf(thread: Thread): RawMessage[] {
   return answer ? [...messages, answer.message] : [];
 }
 
-/** Where a thread's own answers stand. Prompts come and go, so its history is counted in answers. */
+/** Where a thread's own answers stand. Prompts come and go, so history is counted in answers. */
 function answersOf(thread: Thread): number[] {
   const [{ request: { messages }, history }] = thread;
   return answerPositions(messagesOf(thread))

@@ -5,7 +5,8 @@ import { parsedJson } from "../plan/json_text.ts";
 
 /**
  * A reply of an application or a record, with its own turns told from those of its input. Without
- * a transcript, or a list of tools that is empty, nobody knows which tools it called, and no transcript is made up that would seem to show none.
+ * a transcript, or a list of tools that is empty, nobody knows which tools it called, and no
+ * transcript is made up that would seem to show none.
  */
 export function withOwnTurns(reply: Reply, input: string): Reply {
   const given = parseTranscript(input);

@@ -30,7 +30,7 @@ export interface SimulatedUser extends Callee {
   ): Promise<{ message?: string; problem?: string }>;
 }
 
-/** The run file's `user`. It sees its goal and what was said aloud: no prompt, tool or answer key. */
+/** The run file's `user`. It sees only its goal and what was said aloud. */
 export async function loadUser(
   { model: spec, max_turns }: NonNullable<RunSpec["user"]>,
   prices: PriceList,
