@@ -41,7 +41,7 @@ const SHORT_LEAVES: Record<string, UsageRole> = {
 
 /** Fields that cost nothing: other views of the same tokens, times, counters and settings. */
 const FREE =
-  /^(text|image|nocache|promptcachemiss|ephemeral5minput|(accepted|rejected)prediction)(tokens)?$|time|duration|latency|persecond|cost|^(num)?requests$|^toolcalls$|^(max|min)|budget|limit/;
+  /^(text|image|nocache|promptcachemiss|ephemeral5minput|ttl30m|(accepted|rejected)prediction)(tokens)?$|time|duration|latency|persecond|cost|^(num)?requests$|^toolcalls$|^(max|min)|budget|limit/;
 
 /** A field or column that names the tier at which a call was served. */
 export const SERVICE_TIER = /(^|\.)(service_?tier|traffic_?type)$/i;

@@ -85,6 +85,8 @@ export interface CacheRules {
   lifetimes: { minutes: number; isHourRate: boolean }[];
   /** The provider's figures for this model are not on record, so cautious ones stand in. */
   isAssumed: boolean;
+  /** A longer lifetime on offer, whose higher write price is not on record. */
+  unpricedMinutes?: number;
 }
 
 const MINUTES_IN_A_DAY = 24 * 60;
@@ -100,12 +102,13 @@ export function cacheRulesFor(price: ModelPrice): CacheRules {
     lifetimes: price.cacheRead === undefined ? [] : lifetimes,
     isAssumed: price.cacheRead !== undefined && known.isAssumed &&
       (price.cacheMinTokens === undefined || price.cacheMinutes === undefined),
+    unpricedMinutes: price.cacheMinutes === undefined ? known.unpricedMinutes : undefined,
   };
 }
 
 function providerRules(
   { id, provider, cacheWrite }: ModelPrice,
-): { minTokens: number; minutes: number[]; isAssumed: boolean } {
+): Omit<CacheRules, "lifetimes"> & { minutes: number[] } {
   if (id.includes("claude")) {
     const minTokens = /claude-3.*haiku/.test(id)
       ? 2048
@@ -118,9 +121,12 @@ function providerRules(
     return { minTokens: id.includes("2.5") ? 2048 : 4096, minutes: [5], isAssumed: true };
   }
   if (provider !== "openai") return { minTokens: 1024, minutes: [5], isAssumed: true };
-  // The models that charge for writes keep an entry for half an hour; some earlier ones offer a day.
-  const minutes = cacheWrite !== undefined
-    ? [30]
+  // From GPT-5.6 writes are charged, and last half an hour, or 12 hours at a higher price.
+  if (cacheWrite !== undefined) {
+    return { minTokens: 1024, minutes: [30], isAssumed: false, unpricedMinutes: 12 * 60 };
+  }
+  const minutes = id.startsWith("gpt-5.5")
+    ? [MINUTES_IN_A_DAY]
     : /^gpt-(4\.1|5(\.\d)?)$/.test(id)
     ? [5, MINUTES_IN_A_DAY]
     : [5];

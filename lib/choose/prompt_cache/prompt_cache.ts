@@ -123,7 +123,21 @@ export function promptCache(log: RequestLog, options: PromptCacheOptions): Promp
       hasOutput: denominators.outputTokens !== null,
     });
     const best = tried.reduce((best, next) => next.cost < best.cost * (1 - 1e-9) ? next : best);
-    const { minTokens, isAssumed } = cacheRulesFor(price);
+    const { minTokens, isAssumed, unpricedMinutes: minutes } = cacheRulesFor(price);
+    const longerReads = minutes && sum(replay(log, { lifetime: minutes * 60_000, minTokens }));
+    if (longerReads && tried.every(({ readTokens }) => readTokens < longerReads)) {
+      warnings.push(
+        notice(
+          "lifetime_unpriced",
+          `${quote(model)} would read more from its ${
+            minutes / 60
+          }-hour cache, whose write price ` +
+            `is not on record. To try it, give that as cache_write, with cache_minutes: ${minutes}, ` +
+            "in a price file.",
+          { model, minutes },
+        ),
+      );
+    }
     const tooLong = requests.filter((request) => request.inputTokens > price.contextWindow!).length;
     if (tooLong > 0) {
       warnings.push(
