@@ -3,6 +3,7 @@
  * Anthropic and Google. `script(request, n)` says what to answer:
  *
  * - text, or `{ text, ending: "length" | "refusal" | "blocked", tool: [name, args], usage, model }`
+ * - `{ json, status }` for a body of the script's own
  * - `{ status, body, headers }` for an error, `{ raw }` for a broken body, `{ hang: true }`, `{ drop: true }`
  */
 export function providerServer(script = () => "yes") {
@@ -40,6 +41,7 @@ export function providerServer(script = () => "yes") {
       });
       return new Response(broken, { headers: { "content-length": "500" } });
     }
+    if (plan.json) return Response.json(plan.json, { status: plan.status });
     if (plan.raw) {
       return new Response(plan.raw, { headers: { "content-type": "application/json" } });
     }

@@ -1,3 +1,4 @@
+import { errorCause } from "../../models/provider_errors.ts";
 import type { Status } from "../../trials/schema/status.ts";
 import type { Target } from "../target.ts";
 import { warnAboutTrials } from "./log_rows.ts";
@@ -19,6 +20,15 @@ export function classifyFailure(message: string): Status {
   if (/timeout|timed.?out/i.test(message)) return "timeout";
   if (/connect|ECONN|ENOTFOUND|socket|fetch failed/i.test(message)) return "connection_error";
   return "provider_error";
+}
+
+/**
+ * The status of a call to the system itself that failed. As in the runner, an input that was
+ * filtered or too long counts against the system.
+ */
+export function failedCallStatus(message: string): Status {
+  const cause = errorCause(message);
+  return cause === "refused" || cause === "truncated" ? cause : classifyFailure(message);
 }
 
 /**

@@ -1,3 +1,5 @@
+import { errorCause } from "../../models/provider_errors.ts";
+import { parsedJson } from "../plan/json_text.ts";
 import { Fault, Halt, type Reply } from "./call.ts";
 
 /** A failed request, as the SDK and the providers' own clients describe one. */
@@ -10,12 +12,13 @@ export interface RequestError {
   cause?: unknown;
 }
 
-const BILLING =
-  /insufficient_quota|billing_(error|hard_limit|not_active)|credit balance is too low/i;
-const BAD_KEY = /API_KEY_INVALID|invalid_api_key|API key (not valid|expired)/i;
-const POLICY = /"code":\s*"(content_policy_violation|content_filter|invalid_prompt)"/;
-const TOO_LONG =
-  /context_length_exceeded|maximum context length|prompt is too long|exceeds? (the )?(available )?context (limit|window|size)|input token count.*exceeds/i;
+/** The statuses with which servers and gateways turn an input away. */
+const INPUT_STATUSES = [400, 403, 413, 422, 500];
+/** OpenAI's Responses reports these in a response that failed, which the SDK calls a 400. */
+const FAILED_RESPONSES: Readonly<Record<string, number>> = {
+  server_error: 500,
+  rate_limit_exceeded: 429,
+};
 const NEVER_SENT = /refused|dns error|ENOTFOUND|tcp connect error/i;
 
 /**
@@ -24,8 +27,9 @@ const NEVER_SENT = /refused|dns error|ENOTFOUND|tcp connect error/i;
  * or else a `Fault`.
  */
 export function refusalOrThrow(error: RequestError, target: string, keyName?: string): Reply {
-  const { statusCode: code, responseHeaders: headers = {}, responseBody: body = "" } = error;
-  const said = `${code === undefined ? "" : `HTTP ${code}: `}${error.message}`;
+  const { responseHeaders: headers = {}, responseBody: body = "" } = error;
+  const { code, message } = reportedError(error);
+  const said = `${code === undefined ? "" : `HTTP ${code}: `}${message}`;
   const halt = (what: string, wayOut: string): Halt =>
     new Halt("blocked", `${target} ${what} (HTTP ${code}). ${wayOut}`, { detail: said });
 
@@ -34,30 +38,59 @@ export function refusalOrThrow(error: RequestError, target: string, keyName?: st
     throw new Fault("connection_error", said, { isFree });
   }
   if (code < 300) throw new Fault("provider_error", `the response was not readable (${said})`);
-  if (code === 402 || BILLING.test(body + error.message)) {
+  const cause = errorCause(`${body} ${message}`);
+  if (INPUT_STATUSES.includes(code)) {
+    if (cause === "refused") return { status: "refused", text: "", costUsd: 0 };
+    // Left out, the cases that a smaller model cannot read would never count against it.
+    if (cause === "truncated") {
+      const notes = ["the input was too long for the model, which scores 0 as truncated"];
+      return { status: "truncated", text: "", costUsd: 0, notes };
+    }
+    if (cause === "output_limit") {
+      throw halt("has no room for the output that it is asked for", "Lower its max_output_tokens.");
+    }
+  }
+  if (code === 402 || cause === "billing") {
     throw halt("has a billing problem", "Add credit or raise the limit with the provider.");
   }
-  if (code === 401 || code === 403 || BAD_KEY.test(body)) {
+  if (code === 401 || code === 403 || cause === "bad_key") {
     const wayOut = keyName ? `Check the key in ${keyName}.` : "Check its key, or set api_key_env.";
     throw halt("was not authorised", wayOut);
   }
   if (code === 404) throw halt("was not found", "Check its model and base_url.");
-  if (code === 400 && POLICY.test(body)) return { status: "refused", text: "", costUsd: 0 };
-  // Left out, the cases that a smaller model cannot read would never count against it.
-  if ((code === 400 || code === 413) && TOO_LONG.test(body + error.message)) {
-    const notes = ["the input was too long for the model, which scores 0 as truncated"];
-    return { status: "truncated", text: "", costUsd: 0, notes };
-  }
 
   const isTimeout = code === 408 || code === 504;
   const advice = headers["x-should-retry"];
   throw new Fault(code === 429 ? "rate_limit" : isTimeout ? "timeout" : "provider_error", said, {
     canRetry: advice ? advice === "true" : [408, 409, 429].includes(code) || code >= 500,
     // A gateway that gave up says nothing of whether the model behind it went on working.
-    isFree: !isTimeout && code !== 502,
+    isFree: !isTimeout && code !== 502 && code === error.statusCode,
     waitMs: askedWait(headers, body),
     summary: `HTTP ${code}`,
   });
+}
+
+/**
+ * The status and the words of an error. The SDK reads them only in its provider's form, and a
+ * gateway that has already answered 200 gives the real status in the body.
+ */
+function reportedError(
+  { statusCode, message, responseBody = "" }: RequestError,
+): { code: number | undefined; message: string } {
+  const body = Object(parsedJson(responseBody));
+  const { error } = body;
+  const isLate = statusCode === 200 && Number.isInteger(error?.code) && error.code >= 400 &&
+    error.code < 600;
+  const failed = body.status === "failed" ? FAILED_RESPONSES[error?.code] : undefined;
+  const words = [error?.message, error, body.message, body.detail]
+    .find((text) => typeof text === "string" && text !== "");
+  const other = statusCode! >= 400 && !error?.message ? responseBody.trim() : "";
+  return {
+    code: isLate ? error.code : failed ?? statusCode,
+    // OpenRouter's own message is "Provider returned error".
+    message: [words ?? (other || message), error?.metadata?.raw]
+      .filter((text) => typeof text === "string").join(": "),
+  };
 }
 
 /** `retry-after-ms`, `Retry-After` as seconds or a date, or Google's `retryDelay`. */

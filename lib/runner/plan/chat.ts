@@ -1,6 +1,15 @@
 import type { LanguageModel } from "ai";
 import { z } from "zod";
 import { asText, parsedJson } from "./json_text.ts";
+import {
+  CACHE_RULE,
+  type CacheMark,
+  cacheMarks,
+  type CacheRule,
+  type LoggedSettings,
+  markedWith,
+  readSettings,
+} from "./logged_settings.ts";
 
 /** A model as the SDK's providers make it. */
 export type SdkModel = Extract<LanguageModel, { specificationVersion: "v4" }>;
@@ -14,6 +23,9 @@ export interface Chat {
   messages: Message[];
   tools: ToolOffer[];
   schema?: object;
+  settings?: LoggedSettings;
+  /** The parts of a logged request that no replay sends, by their names in it. */
+  leftOut?: string[];
 }
 
 /** The parts of OpenAI's, Anthropic's and Google's requests that a replay needs. */
@@ -24,6 +36,7 @@ const PART = z.looseObject({
   id: z.string().optional(),
   name: z.string().optional(),
   tool_use_id: z.string().optional(),
+  cache_control: CACHE_RULE,
 });
 const CONTENT = z.union([z.string().transform((text) => [{ text }]), z.array(PART)])
   .nullish().transform((parts): z.output<typeof PART>[] => parts ?? []);
@@ -32,6 +45,8 @@ const TURN = z.object({
   content: CONTENT,
   parts: CONTENT,
   tool_call_id: z.string().optional(),
+  name: z.unknown().optional(),
+  cache_control: CACHE_RULE,
   tool_calls: z.array(z.object({
     id: z.string().default(""),
     function: z.object({ name: z.string(), arguments: z.unknown() }),
@@ -43,13 +58,17 @@ const FUNCTION = z.object({
   description: z.string().optional(),
   parameters: OBJECT.optional(),
   input_schema: OBJECT.optional(),
+  strict: z.unknown().optional(),
+  cache_control: CACHE_RULE,
 });
+const WRAPPED_FUNCTION = z.object({ function: FUNCTION, cache_control: CACHE_RULE })
+  .transform((tool) => (
+    { ...tool.function, cache_control: tool.cache_control ?? tool.function.cache_control }
+  ));
 const REQUEST = z.object({
   system: CONTENT,
   messages: z.array(TURN).min(1),
-  tools: z.array(z.union([z.object({ function: FUNCTION }).transform((t) => t.function), FUNCTION]))
-    .nullish(),
-  response_format: z.object({ json_schema: z.object({ schema: OBJECT }).optional() }).nullish(),
+  tools: z.array(z.union([WRAPPED_FUNCTION, FUNCTION])).nullish(),
 });
 
 /** One user message. */
@@ -79,10 +98,16 @@ export function parseChat(input: string): Chat | string | undefined {
 
   const messages: Message[] = [];
   const toolNames = new Map<string, string>();
-  const result = (id = "", text: string): number =>
-    messages.push(toolMessage(id, toolNames.get(id) ?? "tool", text));
+  const lost = new Set<string>();
+  const add = (message: Message, marks: CacheMark[]): number =>
+    messages.push({ ...message, ...markedWith(marks) });
+  const result = (id = "", text: string, marks: CacheMark[]): number =>
+    add(
+      toolMessage(id, toolNames.get(id) ?? "tool", text),
+      marks.slice(-1).map(({ rule }) => ({ rule })),
+    );
   if (data.system.length > 0) {
-    messages.push({ role: "system", content: joinTextParts(data.system) });
+    add({ role: "system", content: joinTextParts(data.system) }, findMarks(data.system));
   }
   for (const turn of data.messages) {
     const parts = [...turn.content, ...turn.parts];
@@ -92,29 +117,53 @@ export function parseChat(input: string): Chat | string | undefined {
     const results = parts.filter(({ type }) => type === "tool_result")
       .map((part) => ({
         id: part.tool_use_id,
+        rule: part.cache_control,
         parts: CONTENT.safeParse(part.content).data ?? [{}],
       }));
     if (![...parts, ...results.flatMap(({ parts }) => parts)].every(known)) {
       return "it holds an image, a file or another part that is not text";
     }
     const text = joinTextParts(parts);
-    for (const { id, parts } of results) result(id, joinTextParts(parts));
-    if (turn.role === "tool") result(turn.tool_call_id, text);
+    const marks = findMarks(parts, turn.cache_control);
+    if (parts.some(({ type, thought }) => thought || /thinking$/.test(`${type}`))) {
+      lost.add("thinking");
+    }
+    if (parts.some(({ is_error }) => is_error)) lost.add("is_error");
+    if (turn.name && turn.role !== "tool") lost.add("a message's name");
+    for (const { id, parts, rule } of results) {
+      result(id, joinTextParts(parts), findMarks(parts, rule));
+    }
+    if (turn.role === "tool") result(turn.tool_call_id, text, marks);
     else if (turn.role === "system" || turn.role === "developer") {
-      messages.push({ role: "system", content: text });
+      add({ role: "system", content: text }, marks);
     } else if (turn.role === "user") {
-      if (text !== "" || results.length === 0) messages.push(userMessage(text));
+      if (text !== "" || results.length === 0) add(userMessage(text), marks);
     } else {
       const calls = findToolCalls(turn);
       for (const { toolCallId, toolName } of calls) toolNames.set(toolCallId, toolName);
       const said = text === "" ? [] : [{ type: "text", text } as const];
-      messages.push({ role: "assistant", content: [...said, ...calls] });
+      add({ role: "assistant", content: [...said, ...calls] }, marks);
     }
   }
-  const tools = (data.tools ?? []).map(({ name, description, parameters, input_schema }) => (
-    { type: "function", name, description, inputSchema: parameters ?? input_schema ?? {} } as const
-  ));
-  return { messages, tools, schema: data.response_format?.json_schema?.schema };
+  const tools = (data.tools ?? []).map(toolOffer);
+  const { settings, leftOut } = readSettings(request, tools.map(({ name }) => name));
+  const systemMarks = messages.filter(({ role }) => role === "system").flatMap(cacheMarks);
+  return {
+    messages,
+    tools,
+    schema: settings.format?.schema,
+    settings: { ...settings, systemCache: systemMarks.at(-1)?.rule },
+    leftOut: [...leftOut, ...lost],
+  };
+}
+
+/**
+ * A chat that goes on after tool calls. A logged `tool_choice` was for one call: kept, it would
+ * force a tool at every step.
+ */
+export function continued(chat: Chat, more: readonly Message[]): Chat {
+  const settings = { ...chat.settings, toolChoice: undefined };
+  return { ...chat, messages: [...chat.messages, ...more], settings };
 }
 
 /** What the user said in a case's conversation; nothing if its input is no conversation. */
@@ -137,6 +186,30 @@ export function answerText(message: unknown): string | undefined {
 export function toolCallsText(calls: readonly { toolName: string; input: unknown }[]): string {
   const tool_calls = calls.map(({ toolName, input }) => ({ name: toolName, arguments: input }));
   return JSON.stringify({ tool_calls });
+}
+
+function toolOffer(tool: z.output<typeof FUNCTION>): ToolOffer {
+  const { name, description, parameters, input_schema, strict, cache_control } = tool;
+  return {
+    type: "function",
+    name,
+    description,
+    inputSchema: parameters ?? input_schema ?? {},
+    ...strict === true && { strict },
+    ...cache_control && { providerOptions: { anthropic: { cacheControl: cache_control } } },
+  };
+}
+
+/** Where `cache_control` stands in a message. `whole` is the message's own. */
+function findMarks(parts: readonly z.output<typeof PART>[], whole?: CacheRule): CacheMark[] {
+  const marks = parts.flatMap(({ type, text, cache_control: rule }, i): CacheMark[] => {
+    // A tool's result becomes a message of its own.
+    if (!rule || type === "tool_result") return [];
+    return [
+      text === undefined ? { rule } : { end: joinTextParts(parts.slice(0, i + 1)).length, rule },
+    ];
+  });
+  return whole ? [...marks, { rule: whole }] : marks;
 }
 
 function joinTextParts(parts: readonly z.output<typeof PART>[]): string {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { PRICE_KEYS } from "../../models/price_schema.ts";
 
-const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+/** The reasoning efforts, from least to most. */
+export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 
 /** Text, where a bare number will do. */
 export const TEXT = z.union([z.string(), z.number().transform(String)]);

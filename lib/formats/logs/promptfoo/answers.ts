@@ -70,6 +70,10 @@ export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFac
       ? { score: answer.score, passed: answer.success }
       : answer.named.get(metric) ?? {};
     const error = answer.error ?? (answer.isUnchecked ? "ungraded" : undefined);
+    // An input that was filtered or too long is the system's own failure.
+    if (error === "refused" || error === "truncated") {
+      return { failure: error, score, passed: false, isBlank: true };
+    }
     return error ? { error } : { ...answer, score, passed };
   });
   const statuses = assignStatuses(outcomes, target);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ParityError, quote } from "../../../core/error.ts";
+import { finishStatus } from "../../../models/provider_errors.ts";
 import { normalizeUsage, usageCells } from "../../../models/usage.ts";
 import { sum } from "../../../stats/descriptive.ts";
 import { columnName } from "../../../table/header.ts";
@@ -9,7 +10,7 @@ import { isObject } from "../../json/lines.ts";
 import type { LogReader, RowReader, Target } from "../../target.ts";
 import { asText, type LogRow, metadataColumns, optionalColumn, readsColumn } from "../log_rows.ts";
 import { AMOUNT, ID, maybe, shaped, TEXT } from "../shapes.ts";
-import { classifyFailure } from "../statuses.ts";
+import { failedCallStatus } from "../statuses.ts";
 import { passedBy, type PromptfooAnswer, writeAnswers } from "./answers.ts";
 import { conversation, toolsUsed } from "./conversation.ts";
 
@@ -72,11 +73,6 @@ const TABLE = z.object({ table: z.object({ head: z.object({ prompts: z.array(z.u
 const ERROR = 2;
 /** One of promptfoo's own kinds of assertion, such as `not-contains`. */
 const ASSERTION_TYPE = /^[a-z][a-z\d:_-]{0,63}$/;
-const STOPS = new Map<string | undefined, Status>([
-  ["length", "truncated"],
-  ["content_filter", "refused"],
-]);
-
 export default {
   isRow: (row) =>
     (isObject(row.vars) || isObject(row.testCase)) && typeof row.success === "boolean" &&
@@ -151,7 +147,8 @@ function parseAnswer(result: Result, target: Target): Omit<PromptfooAnswer, "col
   const isCached = response?.cached ??
     (Boolean(usage?.cached) && !usage?.prompt && !usage?.completion);
   const isEmpty = result.error === "No output";
-  const error = isEmpty ? undefined : errorStatus(result);
+  const finish = finishStatus(response?.finishReason);
+  const error = finish === "provider_error" ? finish : isEmpty ? undefined : errorStatus(result);
   const exchange = {
     prompt: result.prompt.raw,
     output: response?.output,
@@ -170,7 +167,7 @@ function parseAnswer(result: Result, target: Target): Omit<PromptfooAnswer, "col
     checks: assertionChecks(parts, new Map(named), target),
     tools: readsColumn(target, "tools_called") ? toolsUsed(exchange) : undefined,
     error,
-    failure: STOPS.get(response?.finishReason) ?? (isEmpty ? "empty" : undefined),
+    failure: finish ?? (isEmpty ? "empty" : undefined),
     isBlank: !asText(response?.output)?.trim(),
     isCached,
     isUnchecked: grading?.reason === "No assertions",
@@ -226,7 +223,7 @@ function errorStatus(
   const isError = failureReason === undefined
     ? Boolean(error) && !hasOutput
     : failureReason === ERROR;
-  if (isError) return hasOutput ? "ungraded" : classifyFailure(error ?? "");
+  if (isError) return hasOutput ? "ungraded" : failedCallStatus(error ?? "");
 }
 
 function tokenColumns({ response, tokenUsage, gradingResult }: Result): LogRow {

@@ -3,7 +3,7 @@ import { plainNumber } from "../../../table/cells.ts";
 import { isObject, parseJson } from "../../json/lines.ts";
 import type { LogFacts, Target } from "../../target.ts";
 import { asText, warnAboutLog } from "../log_rows.ts";
-import { classifyFailure } from "../statuses.ts";
+import { failedCallStatus } from "../statuses.ts";
 import { passedBy, type PromptColumn, type PromptfooAnswer, writeAnswers } from "./answers.ts";
 import { startsPromptColumns, VERDICT_CELL } from "./recognise.ts";
 
@@ -126,7 +126,7 @@ function parseOutcome(
     success,
     named: scores,
     checks: scores,
-    error: verdict === "ERROR" && !isEmpty ? classifyFailure(`${output} ${reason}`) : undefined,
+    error: verdict === "ERROR" && !isEmpty ? failedCallStatus(`${output} ${reason}`) : undefined,
     failure: isEmpty ? "empty" : undefined,
     isBlank: isEmpty,
     isUnchecked: success && reason === "No assertions",

@@ -1,18 +1,22 @@
 import { Buffer } from "node:buffer";
 import { hashJson } from "../../../io/hash.ts";
 import { dearestCost, serviceFactor } from "../../../models/price.ts";
+import { errorCause } from "../../../models/provider_errors.ts";
 import { withServiceTier } from "../../../models/usage.ts";
 import { ASSUMED_OUTPUT_TOKENS } from "../../../results/runner.ts";
 import { type Call, Halt, type Reply } from "../../calls/call.ts";
 import { CHARACTERS_PER_TOKEN } from "../../calls/dry_run_caller.ts";
 import { refusalOrThrow, type RequestError } from "../../calls/http_faults.ts";
-import { type Chat, type SdkModel, type SdkRequest, userMessage } from "../../plan/chat.ts";
+import type { Chat, SdkModel } from "../../plan/chat.ts";
 import { permissionProblems } from "../permissions.ts";
 import type { ModelSpec } from "../../plan/system_schema.ts";
 import type { PriceList } from "../pricing.ts";
 import type { Callee } from "../system.ts";
+import { checkInputCount } from "./cut_input.ts";
 import { connect, type Endpoint, endpointHost, resolveEndpoint } from "./providers.ts";
-import { toReply } from "./sdk_reply.ts";
+import { isFromOllama, toReply } from "./sdk_reply.ts";
+import { toRequest } from "./sdk_request.ts";
+import { effortWarning, optionWarning, requestBody, unknownOptions } from "./unsent.ts";
 
 /** Providers add instructions of their own for tools and schemas, and bill them. */
 const HIDDEN_INPUT_TOKENS = 1000;
@@ -25,6 +29,8 @@ export interface Model extends Callee {
   identity: object;
   /** One request. `salt` is whatever makes it another call than the same words sent before. */
   call(chat: Chat, about: { subject: string; salt?: unknown }): Call;
+  /** The body that a call would send; none if the model cannot be called as it is set up. */
+  requestBody(chat: Chat): Promise<string | undefined>;
 }
 
 /** `target` is for messages and accounts: `system small`. */
@@ -46,15 +52,12 @@ export async function loadModel(
     options,
   };
   const pricing = await prices(spec);
-  const askedTier = options?.serviceTier ?? options?.service_tier;
+  const unknown = await unknownOptions(spec, endpoint);
+  const otherEffort = await effortWarning(spec, endpoint, target);
+  // A tier that is never asked for must not set the price.
+  const askedTier = ["serviceTier", "service_tier"].filter((key) => !unknown.includes(key))
+    .map((key) => options?.[key]).find(Boolean);
   const variables = [keyVariable ?? [], Object.values(spec.headers_env ?? {})].flat();
-  const settings = {
-    reasoning,
-    temperature,
-    maxOutputTokens: max_output_tokens,
-    // OpenAI would otherwise keep a copy of every case.
-    providerOptions: { [provider]: { ...provider === "openai" && { store: false }, ...options } },
-  };
   let sdk: Promise<SdkModel> | undefined;
   let outputLimit: Promise<number | undefined> | undefined;
 
@@ -62,7 +65,7 @@ export async function loadModel(
     const { price } = pricing;
     const needs = `A budget needs to know the most that a call of ${target} can cost.`;
     if (!price) return `${needs} Give it a price, in dollars per million input and output tokens.`;
-    const limit = await (outputLimit ??= billableOutput(spec, endpoint, settings)) ??
+    const limit = await (outputLimit ??= billableOutput(spec, endpoint)) ??
       price.contextWindow;
     if (limit === undefined && price.output !== 0) return `${needs} Give it max_output_tokens.`;
     const factor = serviceFactor(price, withServiceTier({}, askedTier));
@@ -75,17 +78,30 @@ export async function loadModel(
 
   const send = async (chat: Chat, abortSignal: AbortSignal): Promise<Reply> => {
     const model = await (sdk ??= connect(spec, endpoint));
+    const { request, notes } = toRequest(chat, spec, provider);
+    // Ollama bills nothing, so a second request needs no place in the budget.
+    const recount = async (other: Chat): Promise<number | null | undefined> => {
+      const { request } = toRequest(other, { ...spec, max_output_tokens: 1 }, provider);
+      try {
+        return toReply(await model.doGenerate({ ...request, abortSignal }), {}).usage?.inputTokens;
+      } catch (error) {
+        // A server that refuses a longer input has not cut this one.
+        if (errorCause((error as Error).message) !== "truncated") throw error;
+      }
+    };
     try {
-      return toReply(
-        await model.doGenerate({
-          ...settings,
-          prompt: chat.messages,
-          tools: chat.tools.length > 0 ? chat.tools : undefined,
-          responseFormat: chat.schema && { type: "json", schema: chat.schema },
-          abortSignal,
-        }),
-        askedTier,
+      const start = performance.now();
+      const result = await model.doGenerate({ ...request, abortSignal });
+      const latencyMs = Math.round(performance.now() - start);
+      const warnings = result.warnings.filter((warning) =>
+        !(otherEffort && "feature" in warning && warning.feature.startsWith("reasoning"))
       );
+      const asked = { tier: askedTier, outputLimit: max_output_tokens };
+      const reply = toReply({ ...result, warnings }, asked);
+      if (notes.length > 0) reply.notes = [...reply.notes ?? [], ...notes];
+      const isPriced = Boolean(pricing.price?.input);
+      if (!isFromOllama(result, { isPriced })) return await checkInputCount(reply, chat);
+      return await checkInputCount({ ...reply, latencyMs }, chat, recount);
     } catch (error) {
       return refusalOrThrow(requestError(error as Error, target), target, keyVariable);
     }
@@ -96,7 +112,12 @@ export async function loadModel(
     provider,
     identity,
     variables,
-    warnings: pricing.warnings,
+    warnings: [
+      ...pricing.warnings,
+      ...otherEffort ? [otherEffort] : [],
+      ...unknown.map((path) => optionWarning(path, target)),
+    ],
+    requestBody: (chat) => requestBody(spec, endpoint, chat),
     price: pricing.price,
     async problems(hasBudget) {
       const unset = variables.filter((variable) => !Deno.env.get(variable)?.trim())
@@ -109,7 +130,7 @@ export async function loadModel(
       return [...unset, ...barred, ...typeof most === "string" ? [most] : []];
     },
     call(chat, { subject, salt }) {
-      const text = JSON.stringify(chat);
+      const { text } = toRequest(chat, spec, provider);
       return {
         key: hashJson([identity, text, salt ?? null]),
         target,
@@ -138,27 +159,15 @@ function requestError(error: Error, target: string): RequestError {
     return error;
   }
   if (/^AI_(InvalidResponseData|JSONParse|EmptyResponseBody)/.test(error.name)) {
-    return { message: error.message, statusCode: 200 };
+    const { data } = error as { data?: unknown };
+    return { message: error.message, statusCode: 200, responseBody: JSON.stringify(data) };
   }
   if (!error.name.startsWith("AI_") && !(error instanceof TypeError)) throw error;
   throw new Halt("blocked", `${target} cannot be called as it is set up: ${error.message}`);
 }
 
-/**
- * The most output tokens that can be billed. For Anthropic the SDK adds a thinking allowance to the
- * limit, so this has it build a request, which is read and never sent.
- */
-async function billableOutput(
-  spec: ModelSpec,
-  endpoint: Endpoint,
-  settings: Omit<SdkRequest, "prompt">,
-): Promise<number | undefined> {
-  let limit = spec.max_output_tokens;
-  if (endpoint.provider !== "anthropic") return limit;
-  const model = await connect(spec, endpoint, (_, init) => {
-    limit = JSON.parse(init!.body as string).max_tokens;
-    return Promise.reject(new Error("not sent"));
-  });
-  await model.doGenerate({ ...settings, prompt: [userMessage(".")] }).then(null, () => {});
-  return limit;
+/** The most output tokens that can be billed. For Anthropic the SDK adds a thinking allowance. */
+async function billableOutput(spec: ModelSpec, endpoint: Endpoint): Promise<number | undefined> {
+  const body = endpoint.provider === "anthropic" && await requestBody(spec, endpoint);
+  return body ? JSON.parse(body).max_tokens : spec.max_output_tokens;
 }

@@ -1,6 +1,7 @@
 import { ParityError, quote } from "../../../core/error.ts";
 import { suggest } from "../../../core/suggest.ts";
 import type { SdkModel } from "../../plan/chat.ts";
+import { parsedJson } from "../../plan/json_text.ts";
 import type { ModelSpec } from "../../plan/system_schema.ts";
 
 /** The providers that need no `base_url`, and where each one's key is by default. */
@@ -77,7 +78,8 @@ export async function connect(
     return spec.api === "chat" ? openai.chat(modelId) : openai.responses(modelId);
   }
   if (provider === "anthropic") {
-    return (await import("@ai-sdk/anthropic")).createAnthropic(settings)(modelId);
+    const { createAnthropic } = await import("@ai-sdk/anthropic");
+    return createAnthropic({ ...settings, fetch: fetch ?? fetchMessage })(modelId);
   }
   if (provider === "google") {
     return (await import("@ai-sdk/google")).createGoogleGenerativeAI(settings)(modelId) as SdkModel;
@@ -89,4 +91,16 @@ export async function connect(
     apiKey: key,
     supportsStructuredOutputs: true,
   })(modelId) as SdkModel;
+}
+
+/**
+ * Ollama writes an empty answer's content as `null`. The SDK cannot read that, so the answer would
+ * be left out of the score.
+ */
+async function fetchMessage(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  const message = Object(parsedJson(await response.clone().text().catch(() => "")));
+  if (message.type !== "message" || message.content !== null) return response;
+  await response.body?.cancel();
+  return Response.json({ ...message, content: [] });
 }
