@@ -1,5 +1,5 @@
 import { errorCause } from "../../models/provider_errors.ts";
-import { parsedJson } from "../plan/json_text.ts";
+import { asText, parsedJson } from "../plan/json_text.ts";
 import { Fault, Halt, type Reply } from "./call.ts";
 
 /** A failed request, as the SDK and the providers' own clients describe one. */
@@ -8,7 +8,8 @@ export interface RequestError {
   message: string;
   statusCode?: number;
   responseHeaders?: Record<string, string>;
-  responseBody?: string;
+  /** Text, or JSON that has been parsed. */
+  responseBody?: unknown;
   cause?: unknown;
 }
 
@@ -27,8 +28,9 @@ const NEVER_SENT = /refused|dns error|ENOTFOUND|tcp connect error/i;
  * or else a `Fault`.
  */
 export function refusalOrThrow(error: RequestError, target: string, keyName?: string): Reply {
-  const { responseHeaders: headers = {}, responseBody: body = "" } = error;
-  const { code, message } = reportedError(error);
+  const headers = error.responseHeaders ?? {};
+  const body = asText(error.responseBody);
+  const { code, message } = reportedError(error, body);
   const said = `${code === undefined ? "" : `HTTP ${code}: `}${message}`;
   const halt = (what: string, wayOut: string): Halt =>
     new Halt("blocked", `${target} ${what} (HTTP ${code}). ${wayOut}`, { detail: said });
@@ -75,7 +77,8 @@ export function refusalOrThrow(error: RequestError, target: string, keyName?: st
  * gateway that has already answered 200 gives the real status in the body.
  */
 function reportedError(
-  { statusCode, message, responseBody = "" }: RequestError,
+  { statusCode, message }: RequestError,
+  responseBody: string,
 ): { code: number | undefined; message: string } {
   const body = Object(parsedJson(responseBody));
   const { error } = body;

@@ -160,7 +160,7 @@ function requestError(error: Error, target: string): RequestError {
   }
   if (/^AI_(InvalidResponseData|JSONParse|EmptyResponseBody)/.test(error.name)) {
     const { data } = error as { data?: unknown };
-    return { message: error.message, statusCode: 200, responseBody: JSON.stringify(data) };
+    return { message: error.message, statusCode: 200, responseBody: data };
   }
   if (!error.name.startsWith("AI_") && !(error instanceof TypeError)) throw error;
   throw new Halt("blocked", `${target} cannot be called as it is set up: ${error.message}`);
