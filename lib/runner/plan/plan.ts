@@ -157,7 +157,22 @@ export function replayable(plan: Plan, cases: readonly Case[]): Case[] {
       }),
     );
   }
-  return byReason.get(undefined) ?? [];
+  const kept = byReason.get(undefined) ?? [];
+  warnOfUnsentParts(plan, kept);
+  return kept;
+}
+
+/** Lists what the cases' logged requests hold and no model is sent. */
+function warnOfUnsentParts({ spec, warnings }: Plan, cases: readonly Case[]): void {
+  const systems = Object.values(spec.systems).map((own) => withDefaults(own, spec.defaults));
+  if (systems.every((one) => one.function ?? one.command ?? one.recorded)) return;
+  const unsent = cases.map(({ input }) => parseChat(input))
+    .flatMap((chat) => typeof chat === "object" && chat.leftOut?.length ? [chat.leftOut] : []);
+  if (unsent.length === 0) return;
+  const names = [...new Set(unsent.flat())];
+  const text = `Models get ${count(unsent.length, "logged request")} without: ${listOf(names)}. ` +
+    "A system's own settings apply.";
+  warnings.push(notice("request_not_kept", text, { names }));
 }
 
 function knownNames({ systems }: RunSpec, names: readonly string[]): readonly string[] {

@@ -1,9 +1,11 @@
 import { ParityError, quote } from "../../core/error.ts";
+import { notice } from "../../core/notice.ts";
 import type { Contender } from "../../choose/screen/screening.ts";
 import { mean } from "../../stats/descriptive.ts";
 import type { Case } from "../plan/cases.ts";
 import { loadSystems, type Plan } from "../plan/plan.ts";
 import { loadSystem } from "../systems/load_system.ts";
+import { namesEffort } from "../systems/model/unsent.ts";
 import type { System } from "../systems/system.ts";
 
 /** Prices are estimated on this many cases. */
@@ -37,9 +39,11 @@ export async function loadContenders(
       cases.slice(0, SAMPLE).map((item) => systems.get(name)!.estimate(item, outputTokens) ?? NaN),
     );
 
+  await requireDistinctEfforts(listed, cases[0]);
   const contenders: Contender[] = [];
-  for (const { name, spec } of listed) {
-    const efforts: string[] = [];
+  for (const system of listed) {
+    const { name, spec } = system;
+    const others: System[] = [];
     for (const reasoning of new Set(spec.recorded ? [] : spec.efforts)) {
       if (reasoning === spec.reasoning) continue;
       const other = `${name}@${reasoning}`;
@@ -50,9 +54,11 @@ export async function loadContenders(
           { other, name },
         );
       }
-      systems.set(other, await loadSystem(other, { ...spec, reasoning }, plan));
-      efforts.push(other);
+      others.push(await loadSystem(other, { ...spec, reasoning }, plan));
     }
+    const distinct = await distinctEfforts(system, others, { item: cases[0], plan });
+    for (const other of distinct) systems.set(other.name, other);
+    const efforts = distinct.map((other) => other.name);
     // The incumbent at another effort may be the best candidate of all.
     const [first, ...rest] = name === incumbent ? efforts : [name, ...efforts];
     if (first !== undefined) {
@@ -66,4 +72,47 @@ export async function loadContenders(
     );
   }
   return { systems, listed: contenders, listCost };
+}
+
+/** Of the efforts that are sent alike, keeps the system's own, or else the one sent as written. */
+async function distinctEfforts(
+  own: System,
+  others: readonly System[],
+  { item, plan }: { item: Case; plan: Plan },
+): Promise<System[]> {
+  const all = [own, ...others];
+  const bodies = await Promise.all(all.map((system) => system.requestBody?.(item)));
+  return others.filter((other) => {
+    const body = bodies[all.indexOf(other)];
+    if (body === undefined) return true;
+    const alike = all.filter((_, i) => bodies[i] === body);
+    const kept = alike.find((one) => one === own || namesEffort(body, one.spec.reasoning!)) ??
+      alike[0];
+    if (kept === other) return true;
+    const text = `Left out ${other.name}, which would be sent just as ${kept.name} is.`;
+    plan.warnings.push(notice("same_effort", text, { name: other.name, sameAs: kept.name }));
+    return false;
+  });
+}
+
+/** Refuses two systems that differ only in efforts which are sent alike. */
+async function requireDistinctEfforts(systems: readonly System[], item: Case): Promise<void> {
+  const seen = new Map<string, System>();
+  for (const system of systems) {
+    const body = await system.requestBody?.(item);
+    if (body === undefined) continue;
+    const key = JSON.stringify([{ ...system.identity, reasoning: null }, body]);
+    const twin = seen.get(key);
+    if (twin && twin.spec.reasoning !== system.spec.reasoning) {
+      throw new ParityError(
+        "invalid_settings",
+        `${quote(twin.name)} and ${
+          quote(system.name)
+        } differ only in reasoning, and the model is ` +
+          "sent the same for both. Keep one.",
+        { names: [twin.name, system.name] },
+      );
+    }
+    seen.set(key, system);
+  }
 }

@@ -36,4 +36,6 @@ export interface System extends Callee, Setup {
   estimate(item: Case, outputTokens?: number): number | null;
   /** The most that one attempt can cost, where a price and an output limit settle that. */
   ceiling?(item: Case): Promise<number | undefined>;
+  /** For a model: the body of its first request on a case, which is built and not sent. */
+  requestBody?(item: Case): Promise<string | undefined>;
 }

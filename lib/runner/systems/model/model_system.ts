@@ -3,6 +3,7 @@ import { addedUp, type Call, type PricedAttempt, type Reply } from "../../calls/
 import type { Case } from "../../plan/cases.ts";
 import {
   type Chat,
+  continued,
   type Message,
   parseChat,
   toolCallsText,
@@ -41,6 +42,7 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
       ],
       tools: [...offers, ...own],
       schema: schema ?? chat?.schema,
+      settings: chat?.settings,
     };
   };
   const callOf = (chat: Chat, { id, journalId = id, variant }: Case, trial: number): Call =>
@@ -49,6 +51,7 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
   return {
     ...model,
     ...setup,
+    requestBody: (item) => model.requestBody(opening(item)),
     identity: { ...model.identity, prompt, template, schema, max_steps, version, tools },
     estimate: (item, outputTokens) => callOf(opening(item), item, 1).estimate(outputTokens),
     async ceiling(item) {
@@ -91,7 +94,7 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
           if (result === undefined) notes.push("a tool call matched no fixture, and got an error");
           return toolMessage(toolCallId, toolName, result ?? NO_FIXTURE);
         });
-        chat = { ...chat, messages: [...chat.messages, turn, ...results] };
+        chat = continued(chat, [turn, ...results]);
       }
     },
   };
