@@ -52,11 +52,15 @@ Deno.test("a list of messages is shown as turns, and other JSON as JSON", () => 
       "[]",
       "[null]",
       '[{"role":"admin","name":"Ann"}]',
-      JSON.stringify({ messages: turns, done: true }),
     ]
   ) {
     deepEqual(texts(textHtml(other), ".turn"), []);
   }
+});
+
+Deno.test("a request is shown as its turns, and then its other fields", () => {
+  const request = JSON.stringify({ messages: [{ role: "user", content: "Hi" }], done: true });
+  deepEqual(texts(textHtml(request), "p, pre"), ["User", "Hi", '{\n  "done": true\n}']);
 });
 
 Deno.test("changes are marked by word, by character in Chinese, and in indentation", () => {

@@ -61,9 +61,8 @@ function passagesHtml(passages: readonly Passage[], spans: Span[], tag: "ins" | 
   const parts = passages.map(({ speaker, blocks }) => {
     if (!speaker) return blocks.map(blockHtml);
     const name = html`<p class="speaker">${mark(speakerName(speaker))}</p>`;
-    return html`<div class="turn" data-role="${speaker.role}">${name}${
-      blocks.map(blockHtml)
-    }</div>`;
+    const said = blocks.map(blockHtml);
+    return html`<div class="turn" data-role="${speaker.role}">${name}${said}</div>`;
   });
   return html`<div class="text">${parts}</div>`;
 }

@@ -7,11 +7,27 @@ export interface Passage {
   blocks: Block[];
 }
 
-/** A text laid out: as turns if it is a list of messages, and otherwise as one passage. */
+/**
+ * A text laid out: as turns if it is a list of messages or a request that holds one, and otherwise
+ * as one passage. A request's other fields follow its turns.
+ */
 export function textPassages(text: string): Passage[] {
-  // An object that holds messages is shown as JSON, so that its other fields are seen too.
-  const turns = /^\s*\[/.test(text) ? parseTranscript(text) : null;
+  const turns = parseTranscript(text);
   if (!turns?.length) return [{ blocks: textBlocks(text) }];
+  const value = JSON.parse(text);
+  const { messages: _, system: __, ...others } = Array.isArray(value) ? {} : value;
+  const rest = Object.keys(others).length > 0
+    ? [{ blocks: textBlocks(JSON.stringify(others)) }]
+    : [];
+  return [...turnPassages(turns), ...rest];
+}
+
+/** What a text asks: of a conversation, the user's first message. */
+export function openingText(text: string): string {
+  return parseTranscript(text)?.find(({ role }) => role === "user")?.content ?? text;
+}
+
+function turnPassages(turns: readonly Turn[]): Passage[] {
   return turns.map(({ role, name, content, tool_calls = [] }) => ({
     speaker: { role, name },
     blocks: [

@@ -9,6 +9,7 @@ import {
 import type { Tone } from "../../results/report.ts";
 import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { type Compared, comparedHtml, textHtml } from "../answers/answer_html.ts";
+import { openingText } from "../answers/turns.ts";
 import { type Html, html } from "../html/markup.ts";
 import { difference, score } from "../scores.ts";
 import { cellText, sentences } from "../wording.ts";
@@ -51,7 +52,7 @@ export function caseLine(listing: Listing, item: ListedCase): Html {
   const about = sentences(
     ...failures,
     isFlaky(listing, item) && "flaky",
-    row.input?.slice(0, 120) ?? item.group,
+    row.input ? openingText(row.input).slice(0, 120) : item.group,
   );
   const scores = row.difference !== null &&
     `${score(row.incumbent, settings)} → ${score(row.candidate, settings)}`;
