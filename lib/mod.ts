@@ -51,7 +51,8 @@ export {
 export { summarize, type SummaryResult } from "./analysis/summarize.ts";
 
 // Decide
-export { type ClockOptions, freeze } from "./study/freeze/freeze.ts";
+export { freeze } from "./freeze.ts";
+export type { ClockOptions } from "./study/freeze/freeze.ts";
 export { gate, type GateRun } from "./study/gate/gate.ts";
 export { type InitOptions, initStudy } from "./study/init/init.ts";
 export { ledger, type LedgerAction } from "./study/ledger/ledger.ts";

@@ -31,7 +31,7 @@ const sources = ["lib", "scripts"].flatMap((top) =>
     },
   )
 );
-const library = sources.filter(({ layer }) => layer && layer !== "mod.ts");
+const library = sources.filter(({ layer }) => layer && !layer.endsWith(".ts"));
 const importersOf = (pattern) =>
   library.filter(({ imports }) => imports.some((target) => pattern.test(target))).map(({ path }) =>
     path
@@ -46,6 +46,17 @@ Deno.test("a folder imports only from the folders before it", () => {
       .map((target) => `${path} imports ${target}`);
   });
   deepEqual(faults, []);
+});
+
+Deno.test("the public API loads nothing of the runner until it is asked for", () => {
+  const loaded = new Set(["lib/mod.ts"]);
+  for (const path of loaded) {
+    const { code = "", imports = [] } = sources.find((source) => source.path === path) ?? {};
+    const lazy = [...code.matchAll(/\bimport\(\s*"(\.[^"]+)"/g)]
+      .map(([, target]) => join(dirname(path), target));
+    for (const target of imports) if (!lazy.includes(target)) loaded.add(target);
+  }
+  deepEqual([...loaded].filter((path) => /^lib\/(runner|freeze)/.test(path)), ["lib/freeze.ts"]);
 });
 
 Deno.test("no file imports itself by way of others, types included", () => {

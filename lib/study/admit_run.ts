@@ -1,7 +1,7 @@
 import { relative, resolve } from "node:path";
 import { ParityError, quote } from "../core/error.ts";
 import { readCaseFacts } from "../gate/evidence/case_facts.ts";
-import { type Contract, planFor, scaleIn, systemNames } from "../gate/contract/contract.ts";
+import { type Contract, scaleIn, systemNames } from "../gate/contract/contract.ts";
 import { remainingHoldout, studyOpenings, usedRows } from "./ledger/state.ts";
 import type { CaseFacts } from "../gate/evidence/evidence.ts";
 import { caseGroups } from "../gate/contract/parity_rows.ts";
@@ -12,6 +12,7 @@ import { rangeWidth } from "../trials/scoring/scale.ts";
 import {
   freezeEntry,
   type FrozenStudy,
+  holdoutSeed,
   readFrozenStudy,
   requireOpeningsKept,
 } from "./frozen_study.ts";
@@ -38,8 +39,6 @@ export interface Admission {
   cases: CaseFacts;
   /** For shuffling families; the same for every run of this freeze. */
   seed: string;
-  /** The wordings and repeats that each case of a bank must get. */
-  planFor(bank: string): { variants: number; trials: number };
   /**
    * Takes one finished family, in the order of the shuffle: each of its cases' difference in
    * quality (scores on 0 to 1, higher is better, candidate minus incumbent). Returns true once the
@@ -52,8 +51,14 @@ export interface Admission {
 export async function admitRun(path: string, request: RunRequest): Promise<Admission> {
   const study = await readFrozenStudy(path);
   const { contract, hash } = study;
-  requireFrozenSystems(contract, request);
-  requireFrozenFiles(study, request.files);
+  const faults = [
+    ...admissionFaults(contract, request.systems),
+    ...looseFiles(study, request.files),
+  ];
+  if (faults.length > 0) {
+    const lead = "The holdout stays closed. Run what was frozen, or correct this and freeze again:";
+    throw new ParityError("not_as_frozen", [lead, ...faults].join("\n  - "));
+  }
   const { frame } = await readStudyCases(study);
   const file = await ledgerPath(casesPath(study));
 
@@ -86,8 +91,7 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
     contract,
     casesPath: casesPath(study),
     cases,
-    seed: study.preregistration.origin ?? hash,
-    planFor: (bank) => planFor(contract, bank),
+    seed: holdoutSeed(study),
     async showsHarm(differences) {
       if (!watch(differences)) return false;
       await using ledger = await openLedger(file);
@@ -118,51 +122,37 @@ function harmWatch(
     }).includes(true);
 }
 
-function requireFrozenSystems(contract: Contract, { systems }: RunRequest): void {
+/** How these systems differ from the contract's. `freeze` asks this too. */
+export function admissionFaults(contract: Contract, systems: RunRequest["systems"]): string[] {
   const names = systemNames(contract);
-  const other = systems.find(({ name }) => name !== names.incumbent && name !== names.candidate);
-  if (other) {
-    throw new ParityError(
-      "not_as_frozen",
-      `Only the frozen systems, ${names.incumbent} and ${names.candidate}, may run on the ` +
-        `holdout; ${quote(other.name)} is neither.`,
-    );
-  }
-  for (const arm of ARMS) {
-    const frozen = contract.systems[arm];
-    const system = systems.find(({ name }) => name === names[arm]);
-    if (!system) {
-      throw new ParityError(
-        "not_as_frozen",
-        `The contract's ${arm} is ${quote(names[arm])}, and the run has no such system.`,
-        { arm },
-      );
-    }
-    const differs = system.model !== undefined && !isSameModel(system.model, frozen.model)
-      ? `model is ${quote(system.model)}, not the frozen ${quote(frozen.model)}`
-      : system.promptHash !== undefined && frozen.prompt_hash !== null &&
-          system.promptHash !== frozen.prompt_hash
-      ? `prompt has the hash ${system.promptHash}, not the frozen prompt_hash`
-      : undefined;
-    if (differs) {
-      throw new ParityError(
-        "not_as_frozen",
-        `The ${arm}'s ${differs}. Run what was frozen, or freeze again.`,
-        { arm },
-      );
-    }
-  }
+  const others = systems.filter(({ name }) => name !== names.incumbent && name !== names.candidate);
+  return [
+    ...others.map(({ name }) =>
+      `only the frozen systems, ${names.incumbent} and ${names.candidate}, may run on the ` +
+      `holdout; ${quote(name)} is neither`
+    ),
+    ...ARMS.flatMap((arm) => {
+      const frozen = contract.systems[arm];
+      const system = systems.find(({ name }) => name === names[arm]);
+      if (!system) {
+        return `the contract's ${arm} is ${quote(names[arm])}, and the run has no such system`;
+      }
+      const { model, promptHash } = system;
+      return [
+        model !== undefined && !isSameModel(model, frozen.model) &&
+        `the ${arm}'s model is ${quote(model)}, not the frozen ${quote(frozen.model)}`,
+        promptHash !== undefined && frozen.prompt_hash !== null &&
+        promptHash !== frozen.prompt_hash &&
+        `the ${arm}'s prompt has the hash ${promptHash}, not the contract's ` +
+          `systems.${arm}.prompt_hash`,
+      ].filter((fault) => fault !== false);
+    }),
+  ];
 }
 
-function requireFrozenFiles(study: FrozenStudy, files: readonly string[]): void {
+function looseFiles(study: FrozenStudy, files: readonly string[]): string[] {
   const frozen = study.preregistration.files.map(({ path }) => resolve(pathIn(study, path)));
-  const loose = files.find((file) =>
+  return files.filter((file) =>
     !frozen.some((path) => !relative(path, resolve(file)).startsWith(".."))
-  );
-  if (loose === undefined) return;
-  throw new ParityError(
-    "not_as_frozen",
-    `${loose} shapes the results, but is not frozen. Add it to frozen_files, and freeze again.`,
-    { loose },
-  );
+  ).map((file) => `${file} shapes the results, but is not frozen: add it to frozen_files`);
 }

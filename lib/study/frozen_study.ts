@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { ParityError } from "../core/error.ts";
 import { series } from "../core/format.ts";
 import { statIfExists } from "../io/files.ts";
@@ -51,6 +52,16 @@ export async function readFrozenStudy(path: string): Promise<FrozenStudy> {
     preregistration,
     hash: hashJson(preregistration),
   };
+}
+
+/** What orders a holdout's run. It is the same for every run of one freeze. */
+export function holdoutSeed({ preregistration, hash }: FrozenStudy): string {
+  return preregistration.origin ?? hash;
+}
+
+/** Where the runner keeps a holdout's journal and results. */
+export function holdoutFolder(study: FrozenStudy): string {
+  return join(study.folder, "out", `holdout-${holdoutSeed(study).slice(0, 8)}`);
 }
 
 /** The ledger's entry for this freeze, and its place. It must be the study's latest. */

@@ -9,8 +9,9 @@ import { CONTRACT_SCHEMA } from "../gate/contract/schema.ts";
 import { type Development, reduceDevelopment } from "../gate/evidence/development.ts";
 import type { DraftContract } from "../gate/contract/draft_contract.ts";
 import type { Facts } from "../gate/evidence/evidence.ts";
-import { type Purpose, requireComplete } from "../gate/contract/require_complete.ts";
+import { notReadyError, type Purpose, requireComplete } from "../gate/contract/require_complete.ts";
 import { type CaseFrame, toCaseFrame } from "../trials/check/case_frame.ts";
+import { withRunCases, withRunTerms } from "./run_terms.ts";
 import type { Table } from "../table/table.ts";
 
 export const CONTRACT_FILE = "contract.yaml";
@@ -32,16 +33,29 @@ export async function studyFolder(path: string): Promise<string> {
   );
 }
 
-/** A study whose contract may still have blanks. */
-export async function readDraft(path: string): Promise<Study<DraftContract>> {
+/** A study with its contract as it is written, and nothing from its run file. */
+export async function readWritten(path: string): Promise<Study<DraftContract>> {
   const folder = await studyFolder(path);
   return { folder, contract: await readYaml(join(folder, CONTRACT_FILE), CONTRACT_SCHEMA) };
 }
 
-/** A study whose contract is complete. */
+/** A study whose contract may still have blanks. Of its run file, it takes only the cases. */
+export async function readDraft(path: string): Promise<Study<DraftContract>> {
+  const study = await readWritten(path);
+  if (!study.contract.run) return study;
+  const { contract, conflicts } = await withRunCases(study);
+  if (conflicts.length === 0) return { ...study, contract };
+  throw notReadyError(join(study.folder, CONTRACT_FILE), conflicts);
+}
+
+/** A study whose contract is complete, but for what only the runner can tell `freeze`. */
 export async function readStudy(path: string, purpose?: Purpose): Promise<Study> {
-  const { folder, contract } = await readDraft(path);
-  return { folder, contract: requireComplete(contract, join(folder, CONTRACT_FILE), purpose) };
+  const study = await readWritten(path);
+  const file = join(study.folder, CONTRACT_FILE);
+  const { contract, conflicts } = study.contract.run
+    ? await withRunTerms(study, file)
+    : { ...study, conflicts: [] };
+  return { ...study, contract: requireComplete(contract, file, purpose, conflicts) };
 }
 
 /** A path in the contract, which is relative to it. */
@@ -109,7 +123,9 @@ export async function readCalibration(study: Study): Promise<Facts["grader"]> {
   if (!rubric?.calibration) return null;
   const { readVerdicts } = await import("../formats/read_verdicts.ts");
   const { graderAgreement } = await import("../judges/trust/grader_agreement.ts");
-  const verdicts = await readVerdicts(pathIn(study, rubric.calibration));
+  const verdicts = await readVerdicts(pathIn(study, rubric.calibration), {
+    reviews: rubric.reviews ? pathIn(study, rubric.reviews) : undefined,
+  });
   // Naming the judge makes a calibration of some other model an error.
   const [{ cases, agreed, kappa }] = graderAgreement(verdicts, { judge: rubric.model! });
   return { cases, agreed, kappa };

@@ -5,17 +5,19 @@ import { print } from "../cli/output.ts";
 import { progressBar } from "../cli/progress.ts";
 
 export default defineCommand({
-  usage: "gate STUDY FILE...",
+  usage: "gate STUDY [FILE...]",
   about: "Opens the holdout, once: applies the frozen rules to its results, and writes a " +
     "receipt, a report and a Markdown summary under STUDY/receipts. Every setting comes " +
-    "from the contract. Exits with 0 for promote, 1 for any other outcome or an expired " +
+    "from the contract, and the results by default from parity run --study. " +
+    "Exits with 0 for promote, 1 for any other outcome or an expired " +
     "receipt, and 3 for invalid evidence.",
-  examples: ["parity gate my-study holdout.csv"],
-  arguments: [2, Infinity],
+  examples: ["parity gate my-study", "parity gate my-study holdout.csv"],
+  arguments: [1, Infinity],
   flags: {},
   async run([study, ...files], flags) {
     const bar = progressBar();
-    const result = await gate(study, files, { onProgress: bar.update }).finally(bar.done);
+    const results = files.length > 0 ? files : undefined;
+    const result = await gate(study, results, { onProgress: bar.update }).finally(bar.done);
     print(result, wordGate, flags);
     if (!flags.json) {
       console.log(

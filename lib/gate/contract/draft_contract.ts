@@ -21,6 +21,8 @@ type Texts<Key extends string> = Record<Key, string | null>;
 /** A contract as it was written, with defaults filled in. docs/contract.md explains each key. */
 export interface DraftContract extends Texts<"eval_id" | "decision"> {
   version: 1;
+  /** The run file that describes the systems, cases and checks. */
+  run?: string | null;
   population: Record<string, string[]>;
   excluded_claims: string[];
   request_types: Record<string, { share: number; in_scope: boolean }>;
@@ -57,6 +59,7 @@ export interface DraftContract extends Texts<"eval_id" | "decision"> {
     deterministic: string[];
     model_rubric:
       | (Texts<"model" | "prompt_hash" | "calibration"> & {
+        reviews?: string | null;
         calibrated_cases: number;
         min_kappa: number;
       })

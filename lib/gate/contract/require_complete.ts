@@ -9,15 +9,24 @@ import type { DraftContract } from "./draft_contract.ts";
 /** A rehearsal needs only the terms that move a result, not who or what is named. */
 export type Purpose = "freeze" | "rehearse";
 
-/** The draft as a contract, or an error that lists everything still to fill in or correct. */
+/**
+ * The draft as a contract, or an error that lists everything still to fill in or correct. `found`
+ * is what the caller has to add to that list.
+ */
 export function requireComplete(
   draft: DraftContract,
   name: string,
   purpose: Purpose = "freeze",
+  found: readonly string[] = [],
 ): Contract {
-  const problems = [...blanks(draft, purpose), ...conflicts(draft)];
+  const problems = [...found, ...blanks(draft, purpose), ...conflicts(draft)];
   if (problems.length === 0) return draft as Contract;
-  throw new ParityError(
+  throw notReadyError(name, problems);
+}
+
+/** The refusal of a contract, with all that is still to do in it. */
+export function notReadyError(name: string, problems: readonly string[]): ParityError {
+  return new ParityError(
     "invalid_settings",
     [`${name} is not ready. Still to do:`, ...problems].join("\n  - "),
     { name },
@@ -30,7 +39,8 @@ function blanks(draft: DraftContract, purpose: Purpose): string[] {
   const needed: [value: unknown, key: string, meaning: string][] = [
     [draft.eval_id, "eval_id", "a name for this study"],
     [draft.decision, "decision", "what it decides, in a sentence"],
-    ...ARMS.map((
+    // A run file's systems are identified when they are loaded.
+    ...ARMS.filter(() => !draft.run).map((
       arm,
     ): typeof needed[number] => [
       draft.systems[arm].model,

@@ -9,6 +9,8 @@ const BENEFITS = ["lower_accepted_task_cost", "lower_review_time", "frontier_gai
 const blank = <T extends z.ZodType>(schema: T) => schema.nullable().default(null);
 const or = <T extends z.ZodType>(schema: T, fallback: z.input<T>) =>
   schema.nullable().prefault(fallback).transform((value) => value ?? schema.parse(fallback));
+// A key that is absent unless stated, so that it leaves the hash of a stored contract alone.
+const added = <T extends z.ZodType>(schema: T) => schema.nullish();
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   or(z.strictObject(shape), {} as z.input<z.ZodObject<Shape, z.core.$strict>>);
 
@@ -56,6 +58,7 @@ export const CONTRACT_SCHEMA: z.ZodType<DraftContract> = z.strictObject({
   version: or(z.literal(1), 1).describe("The version of this format"),
   eval_id: blank(text),
   decision: blank(text).describe("The one decision that this study makes"),
+  run: added(text).describe("The run file, which gives the systems, cases, checks and results"),
   population: or(z.record(z.string(), texts), {}).describe("Whom the claim is about"),
   excluded_claims: or(texts, []),
   request_types: or(z.record(z.string(), z.strictObject({ share, in_scope: or(flag, true) })), {})
@@ -103,6 +106,7 @@ export const CONTRACT_SCHEMA: z.ZodType<DraftContract> = z.strictObject({
       model: blank(text),
       prompt_hash: blank(text),
       calibration: blank(text).describe("A verdict table with the grader's and people's labels"),
+      reviews: added(text).describe("A review queue of that table, with people's labels"),
       calibrated_cases: or(whole.min(2), 12).describe("The fewest cases that both labelled"),
       min_kappa: or(share, 0.6),
     })),

@@ -1,22 +1,25 @@
 import { join, resolve } from "node:path";
 import { listOf, ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { systemNames } from "../../gate/contract/contract.ts";
+import { type Contract, planFor, systemNames } from "../../gate/contract/contract.ts";
+import type { CaseFacts } from "../../gate/evidence/evidence.ts";
 import { statIfExists } from "../../io/files.ts";
-import { admitRun } from "../../study/admit_run.ts";
-import { readFrozenStudy } from "../../study/frozen_study.ts";
+import { admitRun, type RunRequest } from "../../study/admit_run.ts";
+import { type FrozenStudy, holdoutFolder, readFrozenStudy } from "../../study/frozen_study.ts";
 import { ledgerPath, readLedger } from "../../study/ledger/file.ts";
 import { entriesWithType, freezeLineage } from "../../study/ledger/state.ts";
-import { casesPath } from "../../study/study.ts";
+import { casesPath, pathIn } from "../../study/study.ts";
 import { shownId } from "../../table/free_text.ts";
+import { ARMS } from "../../trials/pairing/arms.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
-import { loadGrading } from "../grading/grading.ts";
+import { type Grading, loadGrading } from "../grading/grading.ts";
 import type { Case } from "../plan/cases.ts";
-import { loadPlan, loadSystems, replayable } from "../plan/plan.ts";
+import { loadPlan, loadSystems, type Plan, replayable } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
+import type { System } from "../systems/system.ts";
 import { inShuffledFamilies, planUnits } from "./grid.ts";
 import { harmWatch } from "./harm_watch.ts";
-import { requireFitForGate } from "./holdout_fit.ts";
+import { type HoldoutWork, requireFitForGate } from "./holdout_fit.ts";
 import type { RunOptions, RunScope } from "./scope.ts";
 import { hashPrompt } from "./snapshot.ts";
 
@@ -58,32 +61,18 @@ export async function holdoutScope(
     );
   }
   const systems = await loadSystems(plan, [names.incumbent, names.candidate]);
-  const grading = await loadGrading(plan, systems);
+  const grading = await holdoutGrading(plan, systems, contract);
   const request = {
-    systems: systems.map((system) => (
-      { name: system.name, model: system.spec.model, promptHash: hashPrompt(system) }
-    )),
+    systems: describeSystems(systems),
     files: [...plan.sources.used],
     by: given.by,
   };
   const admission = await admitRun(given.study!, { ...request, dryRun: true });
+  const work = holdoutWork(plan, { ...admission, systems, holdout: admission.cases });
+  await requireFitForGate(contract, { systems, grading, ...work });
+  const { cases, units } = work;
 
-  const { id: ids, family: families, bank: banks } = admission.cases;
-  const wordings = Map.groupBy(
-    plan.allCases.filter(({ isDraft }) => !isDraft),
-    ({ id }) => shownId(id),
-  );
-  const typedIds = ids.map((id) => wordings.get(id)?.[0].id ?? id);
-  const plans = new Map(typedIds.map((id, c) => [id, admission.planFor(banks[c])]));
-  const admitted = ids.flatMap((id, c): Case[] =>
-    (wordings.get(id) ?? []).slice(0, plans.get(typedIds[c])!.variants)
-      .map((item) => ({ ...item, family: families[c] }))
-  );
-  const cases = inShuffledFamilies(replayable(plan, admitted), admission.seed);
-  requireFitForGate(contract, { systems, grading, cases, plans });
-  const units = planUnits(systems, cases, ({ id }) => plans.get(id)!.trials);
-
-  const out = join(study.folder, "out", `holdout-${admission.seed.slice(0, 8)}`);
+  const out = holdoutFolder(study);
   const isRepeat = await requireSameRun(study, out, given);
   const max_attempts = contract.retry.max_attempts * (isRepeat ? 2 : 1);
   return {
@@ -103,9 +92,63 @@ export async function holdoutScope(
   };
 }
 
+/** The run file that a frozen study's contract names. */
+export async function studyRunFile(path: string): Promise<string> {
+  const study = await readFrozenStudy(path);
+  if (study.contract.run) return pathIn(study, study.contract.run);
+  throw new ParityError(
+    "missing_option",
+    `The contract of ${path} names no run file under run, so give one: parity run RUN_FILE ` +
+      `${option("study", path)}.`,
+  );
+}
+
+/** The checks, which may not be graded by the model that the contract says a system is. */
+export function holdoutGrading(
+  plan: Plan,
+  systems: readonly System[],
+  contract: Contract,
+): Promise<Grading> {
+  const names = systemNames(contract);
+  const named = ARMS.map((arm) => {
+    const system = systems.find(({ name }) => name === names[arm])!;
+    return { ...system, spec: { model: contract.systems[arm].model, ...system.spec } };
+  });
+  return loadGrading(plan, named);
+}
+
+/** Systems as a study knows them. */
+export function describeSystems(systems: readonly System[]): RunRequest["systems"] {
+  return systems.map((system) => (
+    { name: system.name, model: system.spec.model, promptHash: hashPrompt(system) }
+  ));
+}
+
+/** The wordings and trials that the contract plans for a holdout, in the order of running. */
+export function holdoutWork(
+  plan: Plan,
+  study: { contract: Contract; systems: readonly System[]; holdout: CaseFacts; seed: string },
+): HoldoutWork {
+  const { contract, systems, holdout, seed } = study;
+  const { id: ids, family: families, bank: banks } = holdout;
+  const wordings = Map.groupBy(
+    plan.allCases.filter(({ isDraft }) => !isDraft),
+    ({ id }) => shownId(id),
+  );
+  const typedIds = ids.map((id) => wordings.get(id)?.[0].id ?? id);
+  const plans = new Map(typedIds.map((id, c) => [id, planFor(contract, banks[c])]));
+  const admitted = ids.flatMap((id, c): Case[] =>
+    (wordings.get(id) ?? []).slice(0, plans.get(typedIds[c])!.variants)
+      .map((item) => ({ ...item, family: families[c] }))
+  );
+  const cases = inShuffledFamilies(replayable(plan, admitted), seed);
+  const units = planUnits(systems, cases, ({ id }) => plans.get(id)!.trials);
+  return { holdout, cases, plans, units };
+}
+
 /** Refuses a second throw of the dice. Returns whether the gate has allowed its one repeat. */
 async function requireSameRun(
-  study: Awaited<ReturnType<typeof readFrozenStudy>>,
+  study: FrozenStudy,
   out: string,
   { retryFailed }: RunOptions,
 ): Promise<boolean> {

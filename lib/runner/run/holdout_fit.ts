@@ -6,48 +6,68 @@ import {
   eventGates,
   systemNames,
 } from "../../gate/contract/contract.ts";
+import type { CaseFacts } from "../../gate/evidence/evidence.ts";
 import { isSameModel } from "../../models/identity.ts";
-import { ARMS } from "../../trials/pairing/arms.ts";
+import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
+import type { PricedAttempt } from "../calls/call.ts";
 import { canScore, type Grading } from "../grading/grading.ts";
+import { recordedFaults } from "../holdout/recorded_fit.ts";
 import type { Case } from "../plan/cases.ts";
 import type { System } from "../systems/system.ts";
+import type { Unit } from "./trial.ts";
 
-/** A holdout run that is about to start. */
-export interface HoldoutRun {
-  systems: readonly System[];
-  grading: Grading;
-  cases: readonly Case[];
+/** What a holdout's run must answer. */
+export interface HoldoutWork {
+  holdout: CaseFacts;
+  cases: Case[];
   /** By the id of each case that must be run. */
   plans: ReadonlyMap<string, { variants: number }>;
+  units: Unit[];
+}
+
+/** A holdout run that is about to start. */
+export interface HoldoutRun extends HoldoutWork {
+  systems: readonly System[];
+  grading: Grading;
+  /** What each has answered on other cases, which shows what an application reports. */
+  known?: ByArm<readonly PricedAttempt[]>;
 }
 
 /**
  * Refuses, while the holdout is still unspent, a run whose results the gate could not use or would
  * misread.
  */
-export function requireFitForGate(contract: Contract, run: HoldoutRun): void {
-  const problems = [
-    ...graderProblems(contract, run),
-    ...systemProblems(contract, run),
-    ...caseProblems(run),
-  ]
-    .filter((problem) => problem !== false);
-  if (problems.length === 0) return;
+export async function requireFitForGate(contract: Contract, run: HoldoutRun): Promise<void> {
+  const faults = await fitFaults(contract, run);
+  if (faults.length === 0) return;
   const lead = "The holdout was not opened. Correct this, and freeze again:";
-  throw new ParityError("unfit_design", [lead, ...problems].join("\n  - "));
+  throw new ParityError("unfit_design", [lead, ...faults].join("\n  - "));
+}
+
+/** Why the gate could not use this run's results, or would misread them. `freeze` asks this too. */
+export async function fitFaults(contract: Contract, run: HoldoutRun): Promise<string[]> {
+  const needsCost = declaredBenefits(contract).some(([name]) =>
+    name === "lower_accepted_task_cost"
+  );
+  return [
+    ...graderProblems(contract, run),
+    ...systemProblems(contract, run, needsCost),
+    ...await recordedFaults(contract, { ...run, needsCost }),
+    ...caseProblems(run),
+  ].filter((problem) => problem !== false);
 }
 
 function graderProblems(
   { scoring, graders }: Contract,
   { grading }: HoldoutRun,
 ): (string | false)[] {
-  const calibrated = graders.model_rubric?.model;
+  const calibrated = graders.model_rubric?.model?.split(" + ") ?? [];
   return [
     (scoring.lower_is_better || scoring.range.join() !== "0,1") &&
     "checks score from 0 to 1 and higher is better, but the contract's scoring says otherwise",
     ...grading.checks.map(({ name, graders }) =>
       graders.length > 0 &&
-      !graders.some((grader) => calibrated && isSameModel(grader.name, calibrated)) &&
+      !graders.some((grader) => calibrated.some((model) => isSameModel(grader.name, model))) &&
       `check ${name} is graded by a model, so name that model and its calibration under ` +
         "graders.model_rubric in the contract"
     ),
@@ -56,29 +76,36 @@ function graderProblems(
 
 function systemProblems(
   contract: Contract,
-  { systems, grading, cases }: HoldoutRun,
+  { systems, grading, cases, known }: HoldoutRun,
+  needsCost: boolean,
 ): (string | false)[] {
-  // An application can report events and costs of its own.
-  const models = systems.filter(({ spec }) => !spec.function && !spec.command);
-  const needsCost = declaredBenefits(contract).some(([name]) =>
-    name === "lower_accepted_task_cost"
-  );
   const names = systemNames(contract);
+  const arms = byArm((arm) => systems.find(({ name }) => name === names[arm])!);
+  // An application can report events and costs of its own, and only its answers show if it does.
+  const isApp = ({ spec }: System): boolean => Boolean(spec.function ?? spec.command);
+  const mayReport = (gate: string): boolean => {
+    const answers = known?.candidate ?? [];
+    return isApp(arms.candidate) &&
+      (answers.length === 0 || answers.some(({ reply }) => gate in (reply?.events ?? {})));
+  };
+  const isUnpriced = (arm: Arm): boolean =>
+    isApp(arms[arm])
+      ? Boolean(known?.[arm].length) && known![arm].every(({ cost }) => cost === null)
+      : !arms[arm].spec.recorded && cases.length > 0 && arms[arm].estimate(cases[0]) === null;
   return [
-    ...ARMS.map((arm) => {
-      const { prompt, spec } = systems.find(({ name }) => name === names[arm])!;
-      return contract.systems[arm].prompt_hash !== null && prompt === undefined &&
-        !spec.function && !spec.command && !spec.recorded &&
-        `the contract has a prompt_hash for the ${arm}, which has no prompt in the run file`;
-    }),
+    ...ARMS.map((arm) =>
+      contract.systems[arm].prompt_hash !== null && arms[arm].prompt === undefined &&
+      !isApp(arms[arm]) && !arms[arm].spec.recorded &&
+      `the contract has a prompt_hash for the ${arm}, which has no prompt in the run file`
+    ),
     ...eventGates(contract).map(([gate]) =>
-      models.length > 0 && !grading.checks.some(({ spec }) => spec.blocking === gate) &&
+      !mayReport(gate) && !grading.checks.some(({ spec }) => spec.blocking === gate) &&
       `nothing measures the blocking gate ${gate}: give a check blocking: ${gate}`
     ),
-    ...models.map((system) =>
-      needsCost && !system.spec.recorded && cases.length > 0 &&
-      system.estimate(cases[0]) === null &&
-      `the contract claims a lower cost, and ${system.name} has no price`
+    ...ARMS.map((arm) =>
+      needsCost && isUnpriced(arm) &&
+      `the contract claims a lower cost, and ${names[arm]} has no price: give it a price or ` +
+        "cost_per_call"
     ),
   ];
 }

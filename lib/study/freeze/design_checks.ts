@@ -1,14 +1,22 @@
 import { listOf, ParityError, quote } from "../../core/error.ts";
-import { count, decimal, integer, percent, plain } from "../../core/format.ts";
-import { type Notice, notice } from "../../core/notice.ts";
+import { count, decimal, integer, percent, plain, series } from "../../core/format.ts";
+import { type Notice, notice, noticeText } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
-import { type Contract, declaredBenefits, scaleIn } from "../../gate/contract/contract.ts";
+import {
+  type Contract,
+  declaredBenefits,
+  scaleIn,
+  systemNames,
+} from "../../gate/contract/contract.ts";
 import { caseGroups } from "../../gate/contract/parity_rows.ts";
 import { caseRowsIn, NO_BANK, readCaseFacts } from "../../gate/evidence/case_facts.ts";
-import type { CaseFacts } from "../../gate/evidence/evidence.ts";
+import type { Development } from "../../gate/evidence/development.ts";
+import { type CaseFacts, cleanFacts, type Facts } from "../../gate/evidence/evidence.ts";
 import type { Preregistration } from "../../gate/records.ts";
 import { sizeRows, type Sizing } from "../../gate/rehearse/holdout_size.ts";
 import { type Rehearsal, rehearseContract } from "../../gate/rehearse/rehearse.ts";
+import { frozenModels } from "../../gate/rules/validity/frozen_models.ts";
+import { graderCalibrated } from "../../gate/rules/validity/grader_calibrated.ts";
 import { auditDuplicates, indexInputs, joinedFamilies } from "../../gate/split/audit_duplicates.ts";
 import { splitFamilyFaults } from "../../gate/split/split_cases.ts";
 import { scoringGaps, undeclaredFacts } from "../../gate/unfit_results.ts";
@@ -17,9 +25,11 @@ import { isSameName } from "../../table/cells.ts";
 import { labelColumn } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { type Arm, byArm } from "../../trials/pairing/arms.ts";
 import { familySizes } from "../../trials/scoring/groups.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { readCalibration, readDevelopment, type Study } from "../study.ts";
+import type { RunReview } from "./run_review.ts";
 
 /** Sizes and rehearses the study, and refuses a design that cannot or probably will not work. One
  * that is carried over from an earlier method was accepted then, so only what would make its
@@ -28,7 +38,13 @@ import { readCalibration, readDevelopment, type Study } from "../study.ts";
 export async function checkedDesign(
   study: Study,
   cases: { table: Table; frame: CaseFrame },
-  { rows, isCarriedOver }: { rows: Int32Array; isCarriedOver: boolean },
+  { rows, isCarriedOver, found, run }: {
+    rows: Int32Array;
+    isCarriedOver: boolean;
+    /** The faults that the caller has found, to be refused in the same list. */
+    found: readonly string[];
+    run?: RunReview;
+  },
 ): Promise<{
   design: Pick<
     Preregistration,
@@ -65,21 +81,32 @@ export async function checkedDesign(
   }
   const leftOut = caseRowsIn(cases.frame, "holdout").length - rows.length;
   if (leftOut > 0 && faults.length > 0) faults.unshift(leftOutText(leftOut));
+  faults.push(...found);
   const isPartitioned = copies.length === 0 && splitFamilyFaults(cases.frame).length === 0 &&
     caseRowsIn(cases.frame, null).length === 0;
   if (faults.length > 0 && (holdout.id.length === 0 || !isPartitioned)) throw refusal(faults);
 
-  const development = await readDevelopment(study, cases.table);
+  const orFault = (error: unknown): undefined => {
+    if (faults.length === 0 || !(error instanceof ParityError)) throw error;
+    faults.push(noticeText(error));
+  };
+  const development = await readDevelopment(study, cases.table).catch(orFault);
   if (development) {
     const { pairs } = development;
     faults.push(
       ...undeclaredFacts(contract, pairs.scored.frame, cases.frame),
       ...scoringGaps(contract, pairs),
       ...pairs.flaw && !isCarriedOver ? [`in the development results, ${pairs.flaw}`] : [],
+      ...isCarriedOver ? [] : otherModelFaults(contract, development, run?.named ?? []),
     );
   }
-  const grader = await readCalibration(study);
-  const rehearsal = development && faults.length === 0
+  const calibration = await readCalibration(study).catch(orFault);
+  const grader = calibration ?? null;
+  if (run && calibration !== undefined) faults.push(...uncalibratedFaults(contract, grader));
+  const changed = run?.changed.length ? changedText(contract, run.changed) : undefined;
+  if (!development && contract.parity_gate.development_results) throw refusal(faults);
+  // A rehearsal would tell how a system fares that is no longer there.
+  const rehearsal = development && faults.length === 0 && !changed
     ? rehearseContract({ contract, holdout, development, grader })
     : null;
   const sizing = rehearsal?.sizing ?? sizeRows(contract, holdout, development);
@@ -87,11 +114,12 @@ export async function checkedDesign(
   if (!contract.parity_gate.accept_low_power && !isCarriedOver && lowPower.length > 0) {
     throw refusal(
       [...leftOut > 0 && faults.length === 0 ? [leftOutText(leftOut)] : [], ...faults, ...lowPower],
+      changed,
       "To run it as it is, with shadow as the likely outcome, set " +
         "parity_gate.accept_low_power: true.",
     );
   }
-  if (faults.length > 0) throw refusal(faults);
+  if (faults.length > 0) throw refusal(faults, changed);
 
   const seen = new Set(development?.pairs.scored.frame.cases);
   return {
@@ -116,6 +144,7 @@ export async function checkedDesign(
       ...leftOut > 0
         ? [notice("cases_left_out", `${leftOutText(leftOut)}.`, { cases: leftOut })]
         : [],
+      ...changed ? [notice("changed_since_development", changed, { arms: run!.changed })] : [],
       ...rehearsal?.notices ?? [],
       ...unmatchedNames(contract, holdout),
       ...contract.graders.model_rubric && !grader
@@ -144,11 +173,50 @@ function leftOutText(cases: number): string {
     "quarantined or exposed, or that their results were seen";
 }
 
-function refusal(faults: string[], wayOut?: string): ParityError {
-  return new ParityError(
-    "unfit_design",
-    ["The study was not frozen:", ...faults].join("\n  - ") + (wayOut ? `\n${wayOut}` : ""),
-  );
+function changedText(contract: Contract, arms: readonly Arm[]): string {
+  const names = series(arms.map((arm) => systemNames(contract)[arm]));
+  return `The development results are not of ${names} as ${contract.run} has ` +
+    `${arms.length === 1 ? "it" : "them"} now, so they only size the holdout, and nothing is ` +
+    `rehearsed. A holdout decides once: to try the change first, give ${contract.run} to parity ` +
+    "run, and then freeze again.";
+}
+
+function refusal(faults: string[], ...waysOut: (string | undefined)[]): ParityError {
+  const list = ["The study was not frozen:", ...faults].join("\n  - ");
+  return new ParityError("unfit_design", [list, ...waysOut].filter(Boolean).join("\n"));
+}
+
+/** The gate's rule on `model_used`, for each arm whose own answers the development results are. */
+function otherModelFaults(
+  contract: Contract,
+  { evidence, pairs }: Development,
+  changed: readonly Arm[],
+): string[] {
+  const standsIn = (arm: Arm): boolean =>
+    changed.includes(arm) || !contract.systems[arm].model ||
+    contract.parity_gate.development_systems[arm] !== null ||
+    !isSameName(pairs.systems[arm], systemNames(contract)[arm]);
+  const otherModels = byArm((arm) => standsIn(arm) ? [] : evidence.otherModels?.[arm] ?? []);
+  const { result, summary, next } = frozenModels({
+    contract,
+    evidence: { ...evidence, otherModels },
+  });
+  return result !== "fail" ? [] : [
+    `the gate would refuse results like those of development. ${summary} ${next} Systems that ` +
+    "only stand in are named under parity_gate.development_systems",
+  ];
+}
+
+/** The gate's rule on a model grader, which nothing after the freeze can mend. */
+function uncalibratedFaults(contract: Contract, grader: Facts["grader"]): string[] {
+  const { result, summary } = graderCalibrated({ contract, facts: cleanFacts("", grader) });
+  if (result !== "fail") return [];
+  const { calibration, reviews } = contract.graders.model_rubric!;
+  const next = calibration
+    ? `Have people write accept or reject under human in ${reviews ?? calibration}; if they ` +
+      "have, add calibration cases or mend the rubric"
+    : `Put some cases in the calibration partition, and give ${contract.run} to parity run`;
+  return [`the gate would find the evidence invalid. ${summary} ${next}`];
 }
 
 /** What makes a holdout unfit for the contract, however large it is. */

@@ -17,10 +17,11 @@ import { requireOpeningsKept } from "../frozen_study.ts";
 import { ledgerPath, openLedger } from "../ledger/file.ts";
 import { latestFreeze, remainingHoldout, studyOpenings, usedRows } from "../ledger/state.ts";
 import { preregistrationPath, readPreregistration } from "../stored.ts";
-import { casesPath, readStudy, readStudyCases } from "../study.ts";
+import { casesPath, readStudy, readStudyCases, type Study } from "../study.ts";
 import { requireDistinctSigners } from "../verify/signatures.ts";
 import { checkedDesign } from "./design_checks.ts";
-import { changedFiles, hashFrozenFiles, systemHashes } from "./frozen_files.ts";
+import { changedFiles, filesToFreeze, hashFrozenFiles, systemHashes } from "./frozen_files.ts";
+import type { RunReviewer } from "./run_review.ts";
 
 /** For calls that record or check a date. */
 export interface ClockOptions {
@@ -32,34 +33,34 @@ export interface ClockOptions {
 const FOR_THE_RECEIPT = ["no_review_required", "unmatched_name"];
 
 /**
- * Preregisters a study: checks its design, hashes everything that moves a result, and records the
- * freeze in the ledger. Freezing an unchanged study again changes nothing, but for carrying
- * one that was frozen under an earlier method over to today's.
- *
- * ```ts
- * import { freeze, initStudy, split } from "@parity-kit/parity";
- *
- * const study = await Deno.makeTempDir();
- * await initStudy(study); // A synthetic sample.
- * await split(study);
- * console.log((await freeze(study)).denominators.cases);
- * ```
+ * Preregisters a study. The public `freeze` is this with the runner as `reviewRun`, which a
+ * contract that names a run file needs.
  */
 export async function freeze(
   path: string,
   options: ClockOptions = {},
+  reviewRun?: RunReviewer,
 ): Promise<FreezeResult> {
   const { now = new Date() } = checkOptions("freeze", options, ["now"]);
-  const study = await readStudy(path);
-  const { contract, folder } = study;
-  requireDistinctSigners(contract);
-  const cases = await readStudyCases(study);
-  await using ledger = await openLedger(await ledgerPath(casesPath(study)));
+  const written = await readStudy(path);
+  const { folder } = written;
+  requireDistinctSigners(written.contract);
+  const cases = await readStudyCases(written);
+  await using ledger = await openLedger(await ledgerPath(casesPath(written)));
   await requireOpeningsKept(folder, ledger.entries);
 
   const { rows } = remainingHoldout(cases.frame, ledger.entries);
+  const holdout = readCaseFacts(cases.frame, rows);
+  const run = written.contract.run ? await reviewRun!(written, holdout) : undefined;
+  const contract = run?.contract ?? written.contract;
+  const study = { folder, contract };
+  // Whatever is listed here is refused together with the faults of the design.
+  const faults = [
+    ...run?.faults ?? [],
+  ];
+
   const latest = latestFreeze(ledger.entries, contract.eval_id);
-  const earlier = latest && await unchangedFreeze(folder, latest.preregistration);
+  const earlier = latest && await unchangedFreeze(study, latest.preregistration);
   const files = earlier?.files ?? await hashFrozenFiles(study);
   const rules = hashJson(files);
   const isUnchanged = latest?.rules === rules && latest.cases === rows.length;
@@ -74,10 +75,11 @@ export async function freeze(
   const isReviewIdle = !casesNeedingReview(contract, cases.frame, rows).includes(true) &&
     mandatory_cases.length > 0;
 
-  const holdout = readCaseFacts(cases.frame, rows);
   const { design, seenRows, warnings } = await checkedDesign(study, cases, {
     rows,
     isCarriedOver: origin !== undefined,
+    found: faults,
+    run,
   });
   if (isReviewIdle) {
     warnings.push(
@@ -109,7 +111,12 @@ export async function freeze(
   // Only a study that is carried over while it waits for its one repeat can be frozen once opened.
   const mayRepeat = origin !== undefined &&
     studyOpenings(ledger.entries, origin).every(({ repeat }) => repeat);
-  if (isNew && !mayRepeat) refuseUsedCases(cases.frame, rows, { ledger: ledger.entries, rules });
+  // A run's journal is not frozen, and shapes the preregistration. Another one of the same files
+  // must not give cases that have been run a second run.
+  const sameRules = run && origin === undefined ? "" : rules;
+  if (isNew && !mayRepeat) {
+    refuseUsedCases(cases.frame, rows, { ledger: ledger.entries, rules: sameRules });
+  }
   const preregistration = draft(isNew ? now.toISOString() : latest.date);
   const hash = hashJson(preregistration);
 
@@ -138,6 +145,7 @@ export async function freeze(
     preregistrationHash: hash,
     frozenAt: preregistration.frozenAt,
     ...{ isNew, files, rehearsal, lowPower },
+    ...contract.run && { runFile: contract.run },
     ...warned(warnings),
     plan: [...Map.groupBy(holdout.bank, (bank) => bank)].map(([bank, { length }]) => ({
       bank,
@@ -150,13 +158,20 @@ export async function freeze(
 /**
  * The study's preregistration, if it is the one with this hash and none of its files has changed.
  */
-async function unchangedFreeze(folder: string, hash: string): Promise<Preregistration | undefined> {
+async function unchangedFreeze(
+  { folder, contract }: Study,
+  hash: string,
+): Promise<Preregistration | undefined> {
   const path = preregistrationPath(folder);
   const stored = await readPreregistration(path).catch((error) => {
     // A lost or damaged one is written anew, but a later release's is not ours to replace.
     if (error.code === "later_release") throw error;
   });
   if (!stored || hashJson(stored) !== hash) return undefined;
+  // What a run file brings in can change while the contract does not.
+  const paths = (files: readonly { path: string }[]): string =>
+    files.map(({ path }) => path).join();
+  if (paths(stored.files) !== paths(filesToFreeze(contract))) return undefined;
   const { changed, absent } = await changedFiles(folder, stored.files);
   return changed.length + absent.length === 0 ? stored : undefined;
 }

@@ -10,22 +10,25 @@ import { CONTRACT_FILE, pathIn, type Study } from "../study.ts";
 /** Deeper than this, a frozen folder is taken to link to itself. */
 const DEEPEST = 32;
 
-/** Hashes the contract and every file or folder that it names. */
-export async function hashFrozenFiles(study: Study): Promise<FrozenFile[]> {
-  const { evidence_custody, parity_gate, graders, systems, frozen_files } = study.contract;
+/** The contract and every file or folder that it names. */
+export function filesToFreeze(contract: DraftContract): Omit<FrozenFile, "sha256">[] {
+  const { evidence_custody, parity_gate, graders, systems, frozen_files } = contract;
   const named: [FrozenFile["role"], (string | null | undefined)[]][] = [
     ["contract", [CONTRACT_FILE]],
     ["cases", [evidence_custody.cases]],
     ["development", parity_gate.development_results ?? []],
-    ["calibration", [graders.model_rubric?.calibration]],
+    ["calibration", [graders.model_rubric?.calibration, graders.model_rubric?.reviews]],
     ...ARMS.map((arm): typeof named[number] => [arm, systems[arm].files]),
     ["frozen", frozen_files],
   ];
+  return named.flatMap(([role, paths]) => paths.flatMap((path) => path ? { path, role } : []));
+}
+
+/** Hashes each of those. */
+export async function hashFrozenFiles(study: Study): Promise<FrozenFile[]> {
   const files: FrozenFile[] = [];
-  for (const [role, paths] of named) {
-    for (const path of paths) {
-      if (path) files.push({ path, role, sha256: await hashPath(pathIn(study, path)) });
-    }
+  for (const { path, role } of filesToFreeze(study.contract)) {
+    files.push({ path, role, sha256: await hashPath(pathIn(study, path)) });
   }
   return files;
 }

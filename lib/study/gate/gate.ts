@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { spell, warned } from "../../core/notice.ts";
@@ -23,22 +24,25 @@ import {
 import { statIfExists, writeWhole } from "../../io/files.ts";
 import { sha256 } from "../../io/hash.ts";
 import { type GateResult, gateResult } from "../../results/receipt.ts";
+import { sum } from "../../stats/descriptive.ts";
 import { pickRows } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
-import { byArm, requireSystem } from "../../trials/pairing/arms.ts";
+import { type Arm, ARMS, byArm, requireSystem } from "../../trials/pairing/arms.ts";
 import { scoreTrials } from "../../trials/scoring/scored.ts";
 import { hasExpired } from "../../views/gate/expiry.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import {
   freezeEntry,
   type FrozenStudy,
+  holdoutFolder,
   readFrozenStudy,
   requireOpeningsKept,
 } from "../frozen_study.ts";
 import { ledgerPath, type OpenLedger, openLedger } from "../ledger/file.ts";
 import { entriesWithType, remainingHoldout, studyOpenings } from "../ledger/state.ts";
+import { RUN_OUTPUT } from "../run_terms.ts";
 import {
   besideReceipt,
   evidenceJson,
@@ -48,7 +52,7 @@ import {
 } from "../stored.ts";
 import { casesPath, readOptions, readStudyCases } from "../study.ts";
 import { agrees } from "../verify/replay.ts";
-import { type HoldoutResults, makeReceipt } from "./make_receipt.ts";
+import { type HoldoutResults, makeReceipt, wasStoppedForHarm } from "./make_receipt.ts";
 import { writeReceiptViews } from "./receipt_views.ts";
 
 /** The result of `gate`, with the paths of what it wrote. */
@@ -64,7 +68,8 @@ export interface GateRun extends GateResult {
 /**
  * Opens the holdout: applies the frozen rules to its results, records the opening in the ledger,
  * and writes a receipt, a report and a Markdown summary under the study's `receipts/`. The same
- * results give the same receipt again; any others are invalid.
+ * results give the same receipt again; any others are invalid. By default they are those that
+ * `run` wrote for this study.
  *
  * ```ts
  * import { freeze, gate, initStudy, split } from "@parity-kit/parity";
@@ -79,14 +84,16 @@ export interface GateRun extends GateResult {
  */
 export async function gate(
   path: string,
-  results: string | readonly string[],
+  results?: string | readonly string[],
   options: ClockOptions & Pick<ReadOptions, "onProgress"> = {},
 ): Promise<GateRun> {
   const { now = new Date(), onProgress } = checkOptions("gate", options, ["now", "onProgress"]);
   const study = await readFrozenStudy(path);
   await using ledger = await openLedger(await ledgerPath(casesPath(study)));
   await requireOpeningsKept(study.folder, ledger.entries);
-  const run = await readRun(study, [results].flat(), { ledger: ledger.entries, onProgress });
+  const files = [results ?? await runnerResults(study)].flat();
+  const run = await readRun(study, files, { ledger: ledger.entries, onProgress });
+  if (results === undefined) requireFinished(run, ledger.entries);
 
   const stored = await earlierReceipt(run, ledger.entries) ?? await openHoldout(run, ledger, now);
   const { receipt } = stored;
@@ -100,6 +107,35 @@ export async function gate(
     report: besideReceipt(file, "html"),
     summary: besideReceipt(file, "md"),
   };
+}
+
+async function runnerResults(study: FrozenStudy): Promise<string> {
+  const path = join(holdoutFolder(study), RUN_OUTPUT.trials);
+  if (await statIfExists(path)) return path;
+  throw new ParityError(
+    "missing_option",
+    `The holdout has no results in ${path}. Run it with parity run --study ${study.folder}, or ` +
+      "give the file of its results after the study.",
+    { path },
+  );
+}
+
+/** A run that stopped short can be resumed, and opening it would use up the one repeat. */
+function requireFinished(
+  { study, evidence }: HoldoutResults,
+  ledger: readonly LedgerEntry[],
+): void {
+  const { contract, folder } = study;
+  const untried = (arm: Arm): number => {
+    const { scored, excluded, missing } = evidence.counts[arm];
+    return sum(missing) / (sum(scored) + sum(excluded) + sum(missing));
+  };
+  const isShort = ARMS.some((arm) => untried(arm) > contract.parity_gate.max_excluded + 1e-12);
+  if (!isShort || wasStoppedForHarm(ledger, freezeEntry(study, ledger).rules)) return;
+  throw unopenedError([
+    `the run is not finished: resume it with parity run --study ${folder}. To decide on it as it ` +
+    "is, give the file of its results after the study",
+  ]);
 }
 
 async function openHoldout(
