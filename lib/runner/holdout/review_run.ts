@@ -18,6 +18,7 @@ import { Sources } from "../plan/sources.ts";
 import { describeSystems, holdoutGrading, holdoutWork } from "../run/holdout.ts";
 import { fitFaults } from "../run/holdout_fit.ts";
 import { hashPrompt } from "../run/snapshot.ts";
+import { appSystem } from "../systems/app/app_system.ts";
 import type { System } from "../systems/system.ts";
 import { calibrationFaults } from "./calibration.ts";
 
@@ -69,10 +70,7 @@ async function review(study: Study, holdout: CaseFacts): Promise<RunReview> {
   } as Contract;
 
   const untried = ARMS.filter((arm) => arms[arm].known.length === 0);
-  const unloadable = await Promise.all(
-    untried.map((arm) => arms[arm].system).filter(({ spec }) => spec.function)
-      .map((system) => system.problems(false)),
-  );
+  const unloadable = await Promise.all(untried.map((arm) => loadFaults(plan, arms[arm].system)));
   const ownResults = resolve(folder, runOutput(study, RUN_OUTPUT.trials));
   const changed = untried.filter((arm) =>
     stated.parity_gate.development_systems[arm] === null &&
@@ -103,6 +101,13 @@ async function loadArm(plan: Plan, name: string, journal: Journal): Promise<Load
   const cases = system.spec.recorded ? plan.allCases : explorable(plan.allCases);
   const known = await knownAnswers(system, firstWordings(replayable(plan, cases)), journal);
   return { system, files: [...sources.used], known };
+}
+
+/** Of all that may stand in a call's way, only this does not depend on keys or permissions. */
+async function loadFaults(plan: Plan, system: System): Promise<string[]> {
+  if (!system.spec.function) return [];
+  const app = await appSystem(system, { ...plan, sources: new Sources(plan.sources.folder) });
+  return await app.problems(false);
 }
 
 /** What the system, as it is today, has answered: in its records, or in the journal. */
