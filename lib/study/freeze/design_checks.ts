@@ -175,10 +175,9 @@ function leftOutText(cases: number): string {
 
 function changedText(contract: Contract, arms: readonly Arm[]): string {
   const names = series(arms.map((arm) => systemNames(contract)[arm]));
-  return `The development results are not of ${names} as ${contract.run} has ` +
-    `${arms.length === 1 ? "it" : "them"} now, so they only size the holdout, and nothing is ` +
-    `rehearsed. A holdout decides once: to try the change first, give ${contract.run} to parity ` +
-    "run, and then freeze again.";
+  return `The development results are from before a change to ${names}. The holdout is sized by ` +
+    "their noise, which a mended system may not have, and is not rehearsed. To measure the " +
+    `change before the holdout is spent, give ${contract.run} to parity run, and freeze again.`;
 }
 
 function refusal(faults: string[], ...waysOut: (string | undefined)[]): ParityError {
