@@ -2,7 +2,13 @@ import type { Result } from "../core/result.ts";
 import type { Scale } from "../trials/scoring/scale.ts";
 import type { Outcome, Verdict } from "../gate/rules/apply_rules.ts";
 import type { SizedRow, Sizing } from "../gate/rehearse/holdout_size.ts";
-import type { FrozenFile, LedgerEntry, Preregistration, Signature } from "../gate/records.ts";
+import type {
+  Disclosure,
+  FrozenFile,
+  LedgerEntry,
+  Preregistration,
+  Signature,
+} from "../gate/records.ts";
 
 // The results of the calls that work on a study's folder.
 
@@ -25,6 +31,8 @@ export interface FreezeResult extends
   files: FrozenFile[];
   /** What each bank's cases must be run with. */
   plan: { bank: string; cases: number; variants: number; trials: number }[];
+  /** What the search for answer keys covered, if this freeze made one. */
+  contamination?: { cases: number; keyedCases: number; sharedTexts: number };
 }
 
 /** One thing that `verify` looked at. What it could not see is `not_checked`, never `ok`. */
@@ -69,10 +77,29 @@ export interface LedgerRow {
   hash: string;
 }
 
+/** What a deletion did. Paths start from the study's folder. */
+export interface Deletion {
+  cases: string[];
+  /** How many of them have left a holdout that was not yet opened. */
+  leftHoldout: number;
+  /** Each file that lost text, and in how many rows. */
+  cleaned: { path: string; rows: number }[];
+  /** What may still hold their text, and is for a person to remove. */
+  notCleaned: { path: string; reason: string }[];
+}
+
 /** The result of `ledger`. */
-export type LedgerResult = Result<
-  "ledger",
-  { head: string | null },
-  Record<"holdoutCases" | "available" | "used" | "exposed" | "quarantined", number>,
-  LedgerRow
->;
+export interface LedgerResult extends
+  Result<
+    "ledger",
+    { head: string | null },
+    Record<"holdoutCases" | "available" | "used" | "exposed" | "quarantined", number>,
+    LedgerRow
+  > {
+  /** Who has received each partition, with the first and last date. */
+  recipients: (Disclosure & { first: string; last: string })[];
+  /** The cases whose text is due for deletion. */
+  due: string[];
+  /** Only after the action `delete`. */
+  deletion?: Deletion;
+}

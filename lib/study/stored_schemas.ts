@@ -106,4 +106,18 @@ export const LEDGER_ENTRY_SCHEMA: z.ZodType = z.discriminatedUnion("type", [
   event("expose", { cases: TEXTS, fingerprints: FINGERPRINTS }),
   event("quarantine", { cases: TEXTS, reason: z.string() }),
   event("retire", { cases: COUNT }),
+  event("delete", {
+    cases: TEXTS,
+    opened: TEXTS,
+    reason: z.string(),
+    tables: z.array(each(["before", "after"], HASH)),
+  }),
+  event("sent", {
+    ...each(["command", "out", "target"], z.string()).shape,
+    ...each(["maker", "host", "partition"], z.string().nullable()).shape,
+  }),
+  event("probe", {
+    rows: z.array(z.object({ system: z.string(), cases: COUNT, finding: z.string() })),
+    files: z.record(z.string(), HASH),
+  }),
 ]);

@@ -2,12 +2,12 @@ import { Buffer } from "node:buffer";
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import { statIfExists, withFile } from "../../io/files.ts";
-import { textChunks } from "../../formats/bytes/text_chunks.ts";
+import { journalLines } from "../../study/custody/journal_file.ts";
 import { parsedJson } from "../plan/json_text.ts";
 import type { Attempt } from "./call.ts";
 
-/** The journal's name in an output folder. */
-export const JOURNAL_FILE = "journal.jsonl";
+export { JOURNAL_FILE } from "../../study/custody/journal_file.ts";
+
 const HEADER = { format: "parity-journal", version: 1 };
 const SYNC_EVERY_MS = 1000;
 
@@ -23,6 +23,8 @@ export type Entry =
     command: string;
     key: string;
     target: string;
+    /** The case, by its shown id, so that a deletion can find its answers. Old lines lack it. */
+    subject?: string;
     charged: number;
     attempt?: Attempt;
     /** The provider's own words, where they stopped the run. */
@@ -30,7 +32,7 @@ export type Entry =
   }
   | { type: "wrote"; hash: string };
 
-/** Every attempt ever made for an output folder, one line each, only ever added to. */
+/** Every attempt ever made for an output folder, one line each. Only a deletion changes one. */
 export class Journal implements AsyncDisposable {
   /** The hashes of the tables that the runner wrote, to tell them from a person's edits. */
   readonly written: Set<string> = new Set();
@@ -111,27 +113,24 @@ export class Journal implements AsyncDisposable {
     const header = JSON.stringify(HEADER);
     let bytes = 0;
     let number = 0;
-    let pending = "";
-    for (const chunk of textChunks(path)) {
-      const lines = chunk.split("\n");
-      lines[0] = pending + lines[0];
-      pending = lines.pop()!;
-      for (const line of lines) {
-        bytes += Buffer.byteLength(line) + 1;
-        if (++number === 1 && line.trim() !== header) throw foreign(path);
-        if (number === 1) continue;
-        const entry = parsedJson(line) as Entry | undefined;
-        if (entry?.type) this.#apply(entry);
-        else {
-          throw new ParityError(
-            "record_damaged",
-            `${path}, line ${number} is damaged. Remove that line: at most one call is made again.`,
-            { path, number },
-          );
-        }
+    const lines = journalLines(path);
+    let next = lines.next();
+    for (; !next.done; next = lines.next()) {
+      const line = next.value;
+      bytes += Buffer.byteLength(line) + 1;
+      if (++number === 1 && line.trim() !== header) throw foreign(path);
+      if (number === 1) continue;
+      const entry = parsedJson(line) as Entry | undefined;
+      if (entry?.type) this.#apply(entry);
+      else {
+        throw new ParityError(
+          "record_damaged",
+          `${path}, line ${number} is damaged. Remove that line: at most one call is made again.`,
+          { path, number },
+        );
       }
     }
-    if (number === 0 && !header.startsWith(pending)) throw foreign(path);
+    if (number === 0 && !header.startsWith(next.value)) throw foreign(path);
     return bytes;
   }
 

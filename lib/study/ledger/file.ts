@@ -5,6 +5,13 @@ import { lockFile, readText, statIfExists, writeWhole } from "../../io/files.ts"
 import { hashJson } from "../../io/hash.ts";
 import { LEDGER_ENTRY_SCHEMA } from "../stored_schemas.ts";
 
+/**
+ * Each line has the lowest version that knows its type. So an old ledger is upgraded by adding to
+ * it, which keeps its hashes, and an earlier release asks for an upgrade where it must.
+ */
+const LATEST_VERSION = 2;
+const SINCE_VERSION_2: readonly LedgerEvent["type"][] = ["delete", "sent", "probe"];
+
 /** A ledger that this process alone may add to, until it is disposed of. */
 export interface OpenLedger extends AsyncDisposable {
   entries: LedgerEntry[];
@@ -26,7 +33,7 @@ export async function readLedger(path: string): Promise<LedgerEntry[]> {
   for (const line of (await readText(path)).split("\n").filter((line) => line.trim() !== "")) {
     const entry = parsed(line);
     const where = `${path}, line ${entries.length + 1}`;
-    if (Number(entry?.version) > 1) {
+    if (Number(entry?.version) > LATEST_VERSION) {
       throw new ParityError(
         "later_release",
         `${where} is from a later release of Parity Kit. Upgrade to read it.`,
@@ -56,7 +63,8 @@ export async function openLedger(path: string): Promise<OpenLedger> {
   const salt = start?.type === "start" ? start.salt : crypto.getRandomValues(new Int32Array(1))[0];
 
   const add = (event: LedgerEvent, date: string): void => {
-    const content = { version: 1 as const, date, ...event, previous: entries.at(-1)?.hash ?? null };
+    const version: LedgerEntry["version"] = SINCE_VERSION_2.includes(event.type) ? 2 : 1;
+    const content = { version, date, ...event, previous: entries.at(-1)?.hash ?? null };
     entries.push({ ...content, hash: hashJson(content) });
   };
   return {

@@ -2,34 +2,39 @@ import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { option, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
+import { rollup } from "../../core/order.ts";
 import type { DraftContract } from "../../gate/contract/draft_contract.ts";
 import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
 import { packFingerprints } from "../../gate/fingerprints.ts";
 import type { LedgerEntry, LedgerEvent } from "../../gate/records.ts";
-import type { LedgerResult } from "../../results/study.ts";
+import type { Deletion, LedgerResult } from "../../results/study.ts";
 import { shownId } from "../../table/free_text.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { retention } from "../custody/retention.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import { requireOpeningsKept } from "../frozen_study.ts";
 import { casesPath, readDraft, readStudyCases, type Study } from "../study.ts";
 import { writePartitions } from "../write_partitions.ts";
 import { ledgerPath, openLedger, readLedger } from "./file.ts";
-import { exposedRows, ledgerSalt, remainingHoldout, usedRows } from "./state.ts";
+import { entriesWithType, exposedRows, ledgerSalt, remainingHoldout, usedRows } from "./state.ts";
 
 /** What a custodian can record. */
-export const ACTIONS = ["access", "expose", "quarantine", "retire"] as const;
+export const ACTIONS = ["access", "expose", "quarantine", "retire", "delete"] as const;
 
 /** Something to record. */
 export interface LedgerAction extends ClockOptions {
   /**
    * `access`: someone entitled to has read the holdout. `expose`: a builder saw these cases, so
    * their families leave it. `quarantine`: these cases are broken, and leave both arms. `retire`:
-   * opened and exposed cases move to development.
+   * opened and exposed cases move to development. `delete`: the text of these cases is removed
+   * from the study.
    */
-  action: "access" | "expose" | "quarantine" | "retire";
+  action: "access" | "expose" | "quarantine" | "retire" | "delete";
   /** Their ids. */
   cases?: readonly string[];
-  /** Required, except to retire. A receipt lists the reasons for quarantine. */
+  /** With `delete`, in place of ids: every case whose `retain_until` has passed. */
+  due?: boolean;
+  /** Required, except to retire or with `due`. A receipt lists why cases left its holdout. */
   reason?: string;
   /** Default: the contract's custodian. */
   by?: string;
@@ -52,13 +57,14 @@ export async function ledger(path: string, action?: LedgerAction): Promise<Ledge
   if (action) requireAction(action);
   const study = await readDraft(path);
   const file = await ledgerPath(casesPath(study));
-  if (action) await record(study, file, action);
+  const deletion = action && await record(study, file, action);
   const { frame } = await readStudyCases(study);
   const entries = await readLedger(file);
   await requireOpeningsKept(study.folder, entries);
   const holdoutCases = caseRowsIn(frame, "holdout").length;
   const { rows, quarantined: { length: quarantined } } = remainingHoldout(frame, entries);
   const used = usedRows(frame, rows, { ledger: entries }).size;
+  const { due, warnings } = retention(frame, entries, action?.now ?? new Date());
   return {
     kind: "ledger",
     settings: { head: entries.at(-1)?.hash ?? null },
@@ -80,12 +86,26 @@ export async function ledger(path: string, action?: LedgerAction): Promise<Ledge
         hash,
       };
     }),
-    ...warned(),
+    recipients: recipients(entries),
+    due,
+    ...deletion ? { deletion } : {},
+    ...warned(warnings),
   };
 }
 
+function recipients(entries: readonly LedgerEntry[]): LedgerResult["recipients"] {
+  return rollup(
+    entriesWithType(entries, "sent"),
+    ({ target, maker, host, partition }) => JSON.stringify([target, maker, host, partition]),
+    (sent) => {
+      const [{ target, maker, host, partition, date }] = sent;
+      return { target, maker, host, partition, first: date, last: sent.at(-1)!.date };
+    },
+  );
+}
+
 function requireAction(action: LedgerAction): void {
-  checkOptions("ledger", action, ["action", "cases", "reason", "by", "now"]);
+  checkOptions("ledger", action, ["action", "cases", "due", "reason", "by", "now"]);
   if (ACTIONS.includes(action.action)) return;
   throw new ParityError(
     "invalid_option",
@@ -98,11 +118,11 @@ async function record(
   study: Study<DraftContract>,
   file: string,
   options: LedgerAction,
-): Promise<void> {
-  const { action, now = new Date() } = options;
+): Promise<Deletion | void> {
+  const { action, due = false, now = new Date() } = options;
   const ids = options.cases?.map(shownId) ?? [];
-  const { frame } = await readStudyCases(study);
   await using open = await openLedger(file);
+  const { frame } = await readStudyCases(study);
   await requireOpeningsKept(study.folder, open.entries);
   const append = (event: LedgerEvent): Promise<void> => open.append(event, now.toISOString());
   const by = options.by ?? study.contract.evidence_custody.holdout_custodian;
@@ -113,8 +133,15 @@ async function record(
         "contract.",
     );
   }
+  if (due ? action !== "delete" || ids.length > 0 : action === "delete" && ids.length === 0) {
+    throw new ParityError(
+      "invalid_option",
+      `delete takes either the ids of cases or ${option("due")}, which is for delete alone.`,
+      { action },
+    );
+  }
   const takesCases = action === "expose" || action === "quarantine";
-  if (takesCases !== ids.length > 0) {
+  if (action !== "delete" && takesCases !== ids.length > 0) {
     throw new ParityError(
       "invalid_option",
       `${action} takes ${takesCases ? "the ids of one or more cases" : "no case ids"}.`,
@@ -132,7 +159,7 @@ async function record(
     );
     return await writePartitions(casesPath(study), partitions, study.contract.scoring.column);
   }
-  const reason = options.reason?.trim();
+  const reason = options.reason?.trim() || (due && "its retention ended");
   if (!reason) {
     throw new ParityError(
       "missing_option",
@@ -140,6 +167,11 @@ async function record(
     );
   }
   if (action === "access") return await append({ type: "access", by, reason });
+  if (action === "delete") {
+    const { deleteCases } = await import("../custody/delete_cases.ts");
+    const wanted = due ? retention(frame, open.entries, now).due : ids;
+    return await deleteCases(study, { frame, ledger: open }, { ids: wanted, by, reason, now });
+  }
 
   const rows = findHoldoutRows(frame, ids);
   if (action === "expose") {
@@ -202,6 +234,11 @@ function describeEntry(entry: LedgerEntry): string {
         `${entry.receipt.slice(0, 12)}${entry.repeat ? "; one repeat is allowed" : ""}`;
     case "retire":
       return `${count(entry.cases, "case")} moved to development`;
+    case "sent":
+      return `${entry.partition ?? "unsplit"} cases to ${entry.target}, by parity ${entry.command}`;
+    case "probe":
+      return entry.rows.map(({ system, finding }) => `${system}: ${finding.replace("_", " ")}`)
+        .join("; ");
     default:
       return [listOf(entry.cases, 5), entry.reason].filter(Boolean).join(": ");
   }

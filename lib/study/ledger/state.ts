@@ -81,7 +81,7 @@ export interface FreezePlace {
 
 /**
  * The holdout of a freeze in the ledger, or of one to come. Families
- * exposed before it have left, and quarantined cases have left whenever that was.
+ * exposed before it have left, and quarantined and deleted cases have left whenever that was.
  */
 export function remainingHoldout(
   cases: CaseFrame,
@@ -95,15 +95,12 @@ export function remainingHoldout(
   const gone = exposedIn(ledger.slice(0, frozenAt), declared);
 
   const quarantines = new Map(
-    entriesWithType(ledger, "quarantine").toReversed().flatMap((entry) =>
-      entry.cases.map((
+    ledger.flatMap((entry, index) =>
+      takenOut(entry).map(({ id, reason }): [string, Quarantine] => [
         id,
-      ) => [shownId(id), {
-        case_id: shownId(id),
-        reason: entry.reason,
-        afterFreeze: ledger.indexOf(entry) > first,
-      }])
-    ),
+        { case_id: id, reason, afterFreeze: index > first },
+      ])
+    ).reverse(),
   );
   const quarantined: Quarantine[] = [];
   const rows = declared.filter((row) => {
@@ -112,6 +109,16 @@ export function remainingHoldout(
     return !quarantine && !gone.has(row);
   });
   return { rows, quarantined, exposedCases: exposedIn(ledger.slice(frozenAt + 1), rows).size };
+}
+
+/** The cases that an entry takes out of both arms: quarantined, or deleted before an opening. */
+function takenOut(entry: LedgerEntry): { id: string; reason: string }[] {
+  if (entry.type === "quarantine") {
+    return entry.cases.map((id) => ({ id: shownId(id), reason: entry.reason }));
+  }
+  if (entry.type !== "delete") return [];
+  const unopened = new Set(entry.cases).difference(new Set(entry.opened));
+  return [...unopened].map((id) => ({ id, reason: `Deleted: ${entry.reason}` }));
 }
 
 /**

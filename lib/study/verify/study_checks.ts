@@ -32,7 +32,7 @@ export async function studyChecks(
       detail,
     }));
   }
-  const { changed, absent } = await changedFiles(folder, receipt.preregistration.files);
+  const { changed, absent, cleaned } = await changedFiles(folder, receipt.preregistration.files);
   const hasCases = !absent.some(({ role }) => role === "cases");
   const { check, later } = await ledgerCheck(folder, receipt, hasCases);
   const { eval_id } = receipt.preregistration.contract;
@@ -49,7 +49,7 @@ export async function studyChecks(
   const ifFaulty = !hasMovedOn ? "failed" : touchesScoring ? "expired" : "not_checked";
   return [
     check,
-    filesCheck({ faults, absent, ifFaulty, files: receipt.preregistration.files.length }),
+    filesCheck({ faults, absent, cleaned, ifFaulty, files: receipt.preregistration.files.length }),
     await systemsCheck(folder, receipt, [...changed, ...gone]),
   ];
 }
@@ -115,11 +115,12 @@ function filesCheck(
   found: {
     faults: string[];
     absent: FrozenFile[];
+    cleaned: FrozenFile[];
     ifFaulty: VerificationCheck["result"];
     files: number;
   },
 ): VerificationCheck {
-  const { faults, absent, ifFaulty, files } = found;
+  const { faults, absent, cleaned, ifFaulty, files } = found;
   const check = "frozen files";
   if (faults.length > 0) {
     const since = ifFaulty === "not_checked"
@@ -127,12 +128,14 @@ function filesCheck(
       : "Since the freeze,";
     return { check, result: ifFaulty, detail: `${since} ${series(faults)}.` };
   }
+  const rewritten = series(cleaned.map(({ path }) => path));
+  const butFor = cleaned.length > 0 ? `, but for the ledger's deletions in ${rewritten}` : "";
   return absent.length === 0
-    ? { check, result: "ok", detail: `All ${files} match their hashes.` }
+    ? { check, result: "ok", detail: `All ${files} match their hashes${butFor}.` }
     : {
       check,
       result: "not_checked",
-      detail: `${files - absent.length} of ${files} match; not at hand: ` +
+      detail: `${files - absent.length} of ${files} match${butFor}; not at hand: ` +
         `${series(absent.map(({ path }) => path))}.`,
     };
 }

@@ -1,7 +1,7 @@
-import { capitalized, count, integer, percent, series } from "../../core/format.ts";
+import { capitalized, count, integer, percent, series, UNKNOWN } from "../../core/format.ts";
 import type { CustodyResult } from "../../results/receipt.ts";
 import type { FrozenFile } from "../../gate/records.ts";
-import type { FreezeResult, LedgerResult } from "../../results/study.ts";
+import type { Deletion, FreezeResult, LedgerResult } from "../../results/study.ts";
 import { whoSigned } from "../gate/answer.ts";
 import { expirySentence } from "../gate/expiry.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
@@ -52,7 +52,7 @@ export function wordCustody(result: CustodyResult): Wording {
 
 /** A freeze in words. */
 export function wordFreeze(result: FreezeResult): Wording {
-  const { settings, denominators, rehearsal, lowPower, plan } = result;
+  const { settings, denominators, rehearsal, lowPower, plan, contamination: searched } = result;
   const trials = plan.reduce(
     (total, bank) => total + 2 * bank.cases * bank.variants * bank.trials,
     0,
@@ -70,6 +70,10 @@ export function wordFreeze(result: FreezeResult): Wording {
     }${grouped}.`,
     tone: lowPower.length > 0 ? "open" : "good",
     findings: sentences(
+      searched &&
+        `Answer keys were searched for in ${count(searched.cases, "case")} and ` +
+          `${count(searched.sharedTexts, "shared text")}. That cannot see a reworded key, what ` +
+          "an application looks up, or training data.",
       ...lowPower.map((fault) => `Accepted as low power: ${fault.replace(/\.?$/, ".")}`),
       rehearsal &&
         `In ${integer(rehearsal.runs)} rehearsals, an equal candidate was promoted ` +
@@ -94,12 +98,15 @@ export function wordFreeze(result: FreezeResult): Wording {
 }
 
 /** A ledger in words. */
-export function wordLedger({ rows, denominators, settings }: LedgerResult): Wording {
+export function wordLedger(result: LedgerResult): Wording {
+  if (result.deletion) return wordDeletion(result.deletion);
+  const { rows, denominators, settings, recipients = [] } = result;
   const { holdoutCases, available, used, exposed, quarantined } = denominators;
+  const hasDeletions = rows.some(({ type }) => type === "delete");
   const lost = sentences(
     used && `${integer(used)} opened`,
     exposed && `${integer(exposed)} exposed`,
-    quarantined && `${integer(quarantined)} quarantined`,
+    quarantined && `${integer(quarantined)} quarantined${hasDeletions ? " or deleted" : ""}`,
   );
   return {
     title: "Ledger",
@@ -112,20 +119,70 @@ export function wordLedger({ rows, denominators, settings }: LedgerResult): Word
       holdoutCases > 0 &&
         "The holdout is the cases kept back for the gate. Each decides once, and only while the " +
           "systems' builders have not seen it.",
-      rows.length === 0 && "Nothing is recorded yet. The first freeze starts the ledger.",
+      rows.length === 0 && "Nothing is recorded yet. The first run or freeze starts the ledger.",
     ),
-    tables: tableView("Entries, newest first", rows.toReversed(), {
-      "No.": (row) => `${row.entry}`,
-      When: (row) => minute(row.date),
-      What: (row) => row.type,
-      Detail: (row) => row.detail + (row.by ? ` (${row.by})` : ""),
-    }),
+    tables: [
+      ...recipientsTable(recipients),
+      ...tableView("Entries, newest first", rows.filter(({ type }) => type !== "sent").reverse(), {
+        "No.": (row) => `${row.entry}`,
+        When: (row) => minute(row.date),
+        What: (row) => row.type,
+        Detail: (row) => row.detail + (row.by ? ` (${row.by})` : ""),
+      }),
+    ],
     notes: sentences(
       rows.some(({ type }) => type === "open") &&
         "An opening is a pass only if quality held everywhere. Its receipt says what may be done.",
       settings.head &&
         `The chain of hashes is whole, and ends in ${settings.head.slice(0, 16)}. It ` +
           "shows only what was recorded.",
+    ),
+    method: [],
+  };
+}
+
+function recipientsTable(recipients: LedgerResult["recipients"]): TableView[] {
+  const byRecipient = Map.groupBy(recipients, ({ target, host }) => `${target} ${host}`);
+  return tableView("Who has received cases", [...byRecipient.values()], {
+    Recipient: ([{ target }]) => target,
+    Maker: ([{ maker }]) => maker ?? UNKNOWN,
+    Host: ([{ host }]) => host?.replace(/:443$/, "") ?? "your application",
+    Partitions: (own) =>
+      [...new Set(own.map(({ partition }) => partition ?? "unsplit"))].join(", "),
+    Last: (own) => own.map(({ last }) => last.slice(0, 10)).sort().at(-1)!,
+  });
+}
+
+function wordDeletion({ cases, leftHoldout, cleaned, notCleaned }: Deletion): Wording {
+  const remaining = notCleaned.length > 0
+    ? ` ${count(notCleaned.length, "other place")} may still hold it.`
+    : "";
+  const done = cleaned.length > 0
+    ? `Deleted the text of ${count(cases.length, "case")} from ${count(cleaned.length, "file")}.`
+    : `The text of ${count(cases.length, "case")} had been deleted already.`;
+  return {
+    title: "Deletion",
+    headline: cases.length === 0 ? "No case is due for deletion." : done + remaining,
+    tone: notCleaned.length > 0 ? "open" : "plain",
+    findings: sentences(
+      leftHoldout > 0 &&
+        `${count(leftHoldout, "holdout case")} left both systems, as in a quarantine. The gate ` +
+          "refuses a holdout that has lost more than a tenth since its freeze.",
+    ),
+    tables: [
+      ...tableView("For you to remove", notCleaned, {
+        Place: (file) => file.path,
+        Why: (file) => file.reason,
+      }),
+      ...tableView("Cleaned", cleaned, {
+        File: (file) => file.path,
+        Rows: (file) => integer(file.rows),
+      }),
+    ],
+    notes: sentences(
+      cases.length > 0 &&
+        "Ids, labels and scores stay, so receipts still verify. Version control, backups and " +
+          "the providers that parity ledger lists keep their own copies.",
     ),
     method: [],
   };
