@@ -124,11 +124,55 @@ export type LedgerEvent =
   }
   | { type: "expose"; by: string; reason: string; cases: string[]; fingerprints: string }
   | { type: "quarantine"; by: string; reason: string; cases: string[] }
-  | { type: "retire"; by: string; cases: number };
+  | { type: "retire"; by: string; cases: number }
+  | {
+    type: "delete";
+    by: string;
+    reason: string;
+    cases: string[];
+    /** Those of them that an opening had counted already, and that so stay in its holdout. */
+    opened: string[];
+    /** The SHA-256 of each table that it rewrote. */
+    tables: { before: string; after: string }[];
+  }
+  /** `out` is the command's output folder, relative to the ledger. */
+  | ({ type: "sent"; command: string; out: string } & Disclosure)
+  /** `files` has the hash of each file that shaped the probe, by its path from the ledger. */
+  | { type: "probe"; rows: ProbeRow[]; files: Record<string, string> };
+
+/** Who received cases of a partition. */
+export interface Disclosure {
+  /** Its role and name: `system small`, `grader openai/gpt-5`. */
+  target: string;
+  /** `null` if the model's name does not say. */
+  maker: string | null;
+  /** With its port; `null` for an application, whose own calls the kit cannot see. */
+  host: string | null;
+  /** `null` for cases that had none. */
+  partition: string | null;
+}
+
+/** How one system scored without the question. Scores are on 0 to 1, and `null` if unmeasured. */
+export interface ProbeRow {
+  system: string;
+  cases: number;
+  score: number | null;
+  /** The score of the best guess that knows nothing of the case. */
+  blindScore: number | null;
+  /** One-sided bounds on how far the system is above that guess. */
+  lower: number | null;
+  upper: number | null;
+  /**
+   * `leak`: shown to get over half of what the guess misses. `above_blind`: shown to beat the
+   * guess. `no_leak`: neither, and a leak is ruled out. `unsure`: too few cases to say.
+   */
+  finding: "leak" | "above_blind" | "no_leak" | "unsure";
+}
 
 /** One line of the ledger. Its hash covers the rest, so each line vouches for all before it. */
 export type LedgerEntry = LedgerEvent & {
-  version: 1;
+  /** 2 for `delete`, `sent` and `probe`, which version 1 lacks. */
+  version: 1 | 2;
   date: string;
   previous: string | null;
   hash: string;

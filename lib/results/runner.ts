@@ -2,6 +2,7 @@ import type { ScreenObjective } from "../choose/screen/chances.ts";
 import type { PromptChoice } from "../choose/screen/choose_prompt.ts";
 import type { ScreeningRound, ScreeningRow } from "../choose/screen/screening.ts";
 import type { Result } from "../core/result.ts";
+import type { ProbeRow } from "../gate/records.ts";
 
 /** What was asked of one system, grader or judge. In a dry run, what would be. */
 export interface Spending {
@@ -96,6 +97,8 @@ export interface RunResult extends
   file: string | null;
   /** `null` if the folder has had no other results, and on a holdout. */
   previous: PreviousRun | null;
+  /** With `probe`: each system against the best blind guess. Empty if the probe did not finish. */
+  probe?: ProbeRow[];
   /** Checks that were set aside, with the reason. */
   excludedChecks: ExcludedCheck[];
   /** The calls made, and their cost. */

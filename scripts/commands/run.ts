@@ -24,6 +24,7 @@ export default defineCommand({
     trials: number("N", "Trials of each wording (default: the run file's, or 1)"),
     ...LIMIT_FLAG,
     evidence: toggle("Put inputs, answers, reasons and transcripts in the trial table"),
+    probe: toggle("Ask the development cases without their questions, to see if answers leak"),
     study: text(
       "FOLDER",
       "Run this frozen study's holdout, by default with its contract's run file",

@@ -134,6 +134,8 @@ export interface Call {
   target: string;
   /** The case, so that an outage can be told from one bad case. */
   subject: string;
+  /** Who gets the request, for a study's ledger. An application has no host. */
+  recipient?: { model?: string; host?: string };
   /** The most that one attempt can cost, or what to set so that this is known. */
   ceiling(): Promise<number | string>;
   /** The likely dollars, given the mean output tokens of this target so far. */

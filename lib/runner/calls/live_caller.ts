@@ -22,6 +22,7 @@ import {
   wantsAttempt,
 } from "./caller.ts";
 import type { Journal } from "./journal.ts";
+import { shownId } from "../../table/free_text.ts";
 
 /** A target that is given up on for this many cases in a row is down, or wrongly set up. */
 const OUTAGE_CASES = 5;
@@ -35,6 +36,8 @@ export interface LiveOptions {
   chance: SecondChance;
   budget?: number;
   redact: Redactor;
+  /** Is waited for before each request is sent. */
+  beforeSend?(call: Call): Promise<void>;
 }
 
 /** Makes each call at most once, within the budget, and retries infrastructure faults. */
@@ -95,6 +98,7 @@ export class LiveCaller implements Caller {
     try {
       for (let left; !this.halted && (left = this.#pauseLeft(target)) > 0;) await this.#wait(left);
       if (this.halted) throw this.halted;
+      await this.#options.beforeSend?.(call);
       journal.add({ type: "begin", command, key, held });
       try {
         attempt = await this.#perform(call);
@@ -112,7 +116,8 @@ export class LiveCaller implements Caller {
         }
         throw error;
       } finally {
-        journal.add({ type: "end", command, key, target, charged, attempt, detail });
+        const subject = shownId(call.subject);
+        journal.add({ type: "end", command, key, target, subject, charged, attempt, detail });
       }
     } catch (error) {
       if (error instanceof Halt) this.halt(error);

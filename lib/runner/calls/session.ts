@@ -16,6 +16,8 @@ import type { Caller } from "./caller.ts";
 import { DryRunCaller } from "./dry_run_caller.ts";
 import { Journal, JOURNAL_FILE } from "./journal.ts";
 import { LiveCaller } from "./live_caller.ts";
+import { disclosureRecorder } from "./study_ledger.ts";
+import { FOLDER_LOCK } from "../../study/custody/journal_file.ts";
 
 /** How far work has come. */
 export interface Progress {
@@ -119,9 +121,10 @@ export async function openSession(
   }
 
   const chance = job.isRepeat ? "remaining" : retryFailed ? "new_round" : "none";
+  const beforeSend = dryRun ? undefined : await disclosureRecorder(plan, { command, folder });
   const caller = dryRun
     ? new DryRunCaller(journal, { maxAttempts: retry.max_attempts, chance })
-    : new LiveCaller({ command, journal, retry, chance, budget, redact });
+    : new LiveCaller({ command, journal, retry, chance, budget, redact, beforeSend });
   const interrupt = (): void => caller.halt(new Halt("interrupted", "Stopped on request."));
   if (signal?.aborted) interrupt();
   signal?.addEventListener("abort", interrupt);
@@ -194,7 +197,7 @@ export async function openSession(
 
 async function lockFolder(folder: string): Promise<AsyncDisposable> {
   await withFile(folder, () => Deno.mkdir(folder, { recursive: true }));
-  const lock = await lockFile(join(folder, "lock"), { wait: false });
+  const lock = await lockFile(join(folder, FOLDER_LOCK), { wait: false });
   if (lock) return lock;
   throw new ParityError(
     "locked",

@@ -48,6 +48,8 @@ export async function markByRubric(
   const cost = totalCost(grades.map((grade) => grade.cost));
   const problem = grades.find((grade) => grade.problem)?.problem;
   if (problem) return { problem, cost };
+  // A dry run only assumes the graders' replies.
+  if (caller.isDryRun) return { pass: true, cost };
   const answers = grades.map(({ answer }) => answer!);
   const reasons = answers.map(({ pass, reason }, i) =>
     graders.length === 1 ? reason : `${graders[i].name} (${pass ? "pass" : "fail"}): ${reason}`

@@ -12,6 +12,7 @@ import { answerPositions, loggedRequest } from "../conversations/logged_request.
 import { userTexts } from "./chat.ts";
 import { parsedJson } from "./json_text.ts";
 import { FIXTURES } from "./system_schema.ts";
+import { TEXT_DELETED } from "../../study/custody/retention.ts";
 
 /** What a case with several wordings calls the one that has no name. */
 export const ORIGINAL = "original";
@@ -67,11 +68,16 @@ function refuseUnnamedPartition({ columns }: Frame, path: string): void {
 export function parseCases(frame: Frame): Case[] {
   toCaseTable(frame);
   const rows = textRows(frame);
+  const isDeleted = (row: Record<string, string>): boolean => TEXT_DELETED in row && !row.input;
+  if (rows.every(isDeleted)) {
+    throw new ParityError("nothing_to_do", "The text of every case has been deleted. Add cases.");
+  }
   const shared = new Map<string, Record<string, string>>();
   for (const { variant: _variant, input: _input, ...rest } of rows) {
     shared.set(rest.case_id, { ...rest, ...shared.get(rest.case_id) });
   }
-  return rows.map((own, row) => {
+  return rows.flatMap((own, row) => {
+    if (isDeleted(own)) return [];
     const fields = { ...shared.get(own.case_id), ...own };
     const { case_id: id, input, variant = ORIGINAL, family = fields.copy_of ?? id } = fields;
     if (input === undefined) {

@@ -11,6 +11,7 @@ import { parseTranscript } from "../../trials/transcript.ts";
 import type { Reply } from "../calls/call.ts";
 import { openSession, type Session } from "../calls/session.ts";
 import { studyLedger } from "../calls/study_ledger.ts";
+import { isConversation } from "../conversations/with_conversations.ts";
 import { canScore, type Grading, loadGrading } from "../grading/grading.ts";
 import { type Case, firstWordings } from "../plan/cases.ts";
 import { loadSystems, openCases, type Plan } from "../plan/plan.ts";
@@ -50,7 +51,8 @@ export async function probe(plan: Plan, options: RunOptions): Promise<RunResult>
   const grading = await loadGrading(plan, systems);
   const { cases: open, heldOut } = openCases(plan, { developmentOnly: true });
   const firsts = firstWordings(open);
-  const fit = firsts.filter((item) => canScore(grading, item) && isOneQuestion(item));
+  // In a whole conversation, each step's history holds the answers to the steps before it.
+  const fit = firsts.filter((item) => canScore(grading, item) && !isConversation(item));
   if (systems.length === 0 || fit.length === 0) {
     throw new ParityError(
       "nothing_to_do",
@@ -118,11 +120,6 @@ export async function probe(plan: Plan, options: RunOptions): Promise<RunResult>
       ...troubleWarnings(finished, {}),
     ])),
   };
-}
-
-/** In a whole conversation, each step's history holds the answers to the steps before it. */
-function isOneQuestion({ input }: Case): boolean {
-  return parseTranscript(input)?.at(-1)?.role !== "assistant";
 }
 
 /** A conversation keeps its system prompt, tools and settings, and loses every other message. */

@@ -16,6 +16,7 @@ import type { RunOptions, RunScope } from "./scope.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { excludedChecks, summarizeSystem, troubleWarnings } from "./summary.ts";
 import { blockingGates, namesVariants, runTrial, type Trial, trialRows } from "./trial.ts";
+import { probe } from "../probe/probe.ts";
 
 /**
  * Replays cases over systems, wordings and trials, grades the answers and writes a trial table. A
@@ -38,7 +39,9 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
     "study",
     "by",
     "stopForHarm",
+    "probe",
   ]);
+  if (given.probe) return await probe(await loadPlan(runFile), given);
   const scope = given.study === undefined
     ? await developmentScope(await loadPlan(runFile), given)
     : await (await import("./holdout.ts")).holdoutScope(runFile, given);

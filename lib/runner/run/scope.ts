@@ -16,6 +16,8 @@ export interface RunOptions extends CallOptions {
   limit?: number;
   /** Put inputs, expected answers, outputs, reasons and transcripts in the trial table. */
   evidence?: boolean;
+  /** Ask the development cases without their questions, to see whether the answers leak. */
+  probe?: boolean;
   /** Run this frozen study's holdout, and nothing else. */
   study?: string;
   /** Who opens the holdout, for the ledger. */

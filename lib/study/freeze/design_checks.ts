@@ -170,7 +170,7 @@ export async function checkedDesign(
 
 function leftOutText(cases: number): string {
   return `${count(cases, "holdout case")} cannot count: the ledger shows that they were ` +
-    "quarantined or exposed, or that their results were seen";
+    "quarantined, deleted or exposed, or that their results were seen";
 }
 
 function changedText(contract: Contract, arms: readonly Arm[]): string {

@@ -22,6 +22,8 @@ import { requireDistinctSigners } from "../verify/signatures.ts";
 import { checkedDesign } from "./design_checks.ts";
 import { changedFiles, filesToFreeze, hashFrozenFiles, systemHashes } from "./frozen_files.ts";
 import type { RunReviewer } from "./run_review.ts";
+import { checkContamination, CONTAMINATION } from "../contamination/check_contamination.ts";
+import { retention } from "../custody/retention.ts";
 
 /** For calls that record or check a date. */
 export interface ClockOptions {
@@ -30,7 +32,7 @@ export interface ClockOptions {
 }
 
 /** The warnings that change how a claim should be read. */
-const FOR_THE_RECEIPT = ["no_review_required", "unmatched_name"];
+const FOR_THE_RECEIPT = ["no_review_required", "unmatched_name", CONTAMINATION];
 
 /**
  * Preregisters a study. The public `freeze` is this with the runner as `reviewRun`, which a
@@ -75,12 +77,21 @@ export async function freeze(
   const isReviewIdle = !casesNeedingReview(contract, cases.frame, rows).includes(true) &&
     mandatory_cases.length > 0;
 
+  const leaks = await checkContamination(study, {
+    cases: cases.frame,
+    rows,
+    files,
+    ledger: ledger.entries,
+    earlier,
+  });
+  faults.push(...leaks.faults);
   const { design, seenRows, warnings } = await checkedDesign(study, cases, {
     rows,
     isCarriedOver: origin !== undefined,
     found: faults,
     run,
   });
+  warnings.push(...leaks.warnings, ...retention(cases.frame, ledger.entries, now).warnings);
   if (isReviewIdle) {
     warnings.push(
       notice(
@@ -146,6 +157,7 @@ export async function freeze(
     frozenAt: preregistration.frozenAt,
     ...{ isNew, files, rehearsal, lowPower },
     ...contract.run && { runFile: contract.run },
+    contamination: leaks.searched,
     ...warned(warnings),
     plan: [...Map.groupBy(holdout.bank, (bank) => bank)].map(([bank, { length }]) => ({
       bank,

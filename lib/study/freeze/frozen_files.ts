@@ -6,6 +6,7 @@ import type { DraftContract } from "../../gate/contract/draft_contract.ts";
 import type { FrozenFile } from "../../gate/records.ts";
 import { ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { CONTRACT_FILE, pathIn, type Study } from "../study.ts";
+import { type EarlierHash, hashesBeforeDeletions } from "../custody/earlier_hashes.ts";
 
 /** Deeper than this, a frozen folder is taken to link to itself. */
 const DEEPEST = 32;
@@ -33,18 +34,23 @@ export async function hashFrozenFiles(study: Study): Promise<FrozenFile[]> {
   return files;
 }
 
-/** The frozen files whose bytes differ now, and those that are gone. */
+/**
+ * The frozen files whose bytes differ now, those that are gone, and those that differ only by the
+ * deletions that the ledger records.
+ */
 export async function changedFiles(
   folder: string,
   files: readonly FrozenFile[],
-): Promise<{ changed: FrozenFile[]; absent: FrozenFile[] }> {
-  const [changed, absent]: FrozenFile[][] = [[], []];
+): Promise<{ changed: FrozenFile[]; absent: FrozenFile[]; cleaned: FrozenFile[] }> {
+  const [changed, absent, cleaned]: FrozenFile[][] = [[], [], []];
+  const cases = pathIn({ folder }, files.find(({ role }) => role === "cases")!.path);
   for (const file of files) {
     const path = pathIn({ folder }, file.path);
     if (!await statIfExists(path)) absent.push(file);
-    else if (!await hasHash(path, file.sha256)) changed.push(file);
+    else if (await hasHash(path, file.sha256)) continue;
+    else (await hadHash(path, file.sha256, cases) ? cleaned : changed).push(file);
   }
-  return { changed, absent };
+  return { changed, absent, cleaned };
 }
 
 /** A clause for each frozen file that has changed or is gone. */
@@ -74,16 +80,30 @@ export function systemHashes(
   });
 }
 
+/** Whether it had this hash before some of the deletions in the ledger of these cases. */
+async function hadHash(path: string, hash: string, cases: string): Promise<boolean> {
+  for (const earlier of await hashesBeforeDeletions(cases)) {
+    if (await hasHash(path, hash, earlier)) return true;
+  }
+  return false;
+}
+
 /** A folder that was frozen under method 1 has its hidden files and caches in its hash. */
-async function hasHash(path: string, hash: string): Promise<boolean> {
-  if (await hashPath(path) === hash) return true;
+async function hasHash(path: string, hash: string, earlier?: EarlierHash): Promise<boolean> {
+  if (await hashPath(path, { earlier }) === hash) return true;
   return (await Deno.stat(path)).isDirectory &&
-    await hashPath(path, { withClutter: true }) === hash;
+    await hashPath(path, { withClutter: true, earlier }) === hash;
 }
 
 /** A file's SHA-256; for a folder, that of its entries' names and hashes. */
-async function hashPath(path: string, { withClutter = false, depth = 0 } = {}): Promise<string> {
-  if (!(await withFile(path, () => Deno.stat(path))).isDirectory) return await hashFile(path);
+async function hashPath(
+  path: string,
+  options: { withClutter?: boolean; depth?: number; earlier?: EarlierHash } = {},
+): Promise<string> {
+  const { withClutter = false, depth = 0, earlier = (_, hash) => hash } = options;
+  if (!(await withFile(path, () => Deno.stat(path))).isDirectory) {
+    return earlier(path, await hashFile(path));
+  }
   const names = await namesToHash(path, { withClutter });
   if (depth > DEEPEST || names.includes(CONTRACT_FILE) || names.includes("ledger.jsonl")) {
     throw new ParityError(
@@ -95,7 +115,7 @@ async function hashPath(path: string, { withClutter = false, depth = 0 } = {}): 
   }
   const entries = [];
   for (const name of names) {
-    entries.push([name, await hashPath(join(path, name), { withClutter, depth: depth + 1 })]);
+    entries.push([name, await hashPath(join(path, name), { ...options, depth: depth + 1 })]);
   }
   return hashJson(entries);
 }

@@ -11,6 +11,7 @@ import {
   wordDryRun,
 } from "./bill.ts";
 import { nextStep, shortPath } from "./next_step.ts";
+import { wordProbe } from "./probe.ts";
 
 /** A run in words. */
 export function wordRun(result: RunResult): Wording {
@@ -22,6 +23,7 @@ export function wordRun(result: RunResult): Wording {
     const wording = wordDryRun(bill, work, holdoutNote(heldOut));
     return { ...wording, tables: [...wording.tables, ...excluded] };
   }
+  if (result.probe) return wordProbe(result, result.probe);
   const isHoldout = result.settings.study !== null;
   const isHarm = bill.stopped?.reason === "harm";
   const isWhole = finished === planned;

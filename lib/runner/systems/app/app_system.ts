@@ -70,6 +70,7 @@ export async function appSystem(
         key: hashJson([name, identity, { ...asked, case_id: item.journalId ?? case_id }]),
         target,
         subject: case_id,
+        recipient: { model },
         ceiling: () => Promise.resolve(ceiling),
         estimate: () => likely,
         price: pricing.cost,

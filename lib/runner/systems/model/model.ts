@@ -135,6 +135,7 @@ export async function loadModel(
         key: hashJson([identity, text, salt ?? null]),
         target,
         subject,
+        recipient: { model: name, host: endpointHost(endpoint) },
         // No token is shorter than a byte.
         ceiling: () => ceiling(Buffer.byteLength(text)),
         estimate: (output = Math.min(ASSUMED_OUTPUT_TOKENS, max_output_tokens ?? Infinity)) =>
