@@ -1,7 +1,7 @@
 // From cases to a verified receipt, with local functions as the systems. It needs no key.
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { freeze } from "../lib/study/freeze/freeze.ts";
+import { freeze } from "../lib/freeze.ts";
 import { gate } from "../lib/study/gate/gate.ts";
 import { verify } from "../lib/study/verify/verify.ts";
 import { statIfExists } from "../lib/io/files.ts";

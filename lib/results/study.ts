@@ -25,6 +25,8 @@ export interface FreezeResult extends
   preregistration: string;
   /** The SHA-256 of the preregistration's canonical JSON. */
   preregistrationHash: string;
+  /** The run file that the contract names, if it names one. */
+  runFile?: string;
   /** False when the same study was frozen already. */
   isNew: boolean;
   /** Each frozen file with its hash. */

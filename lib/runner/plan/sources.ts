@@ -7,7 +7,7 @@ import { JOURNAL_FILE } from "../calls/journal.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*["'](\.\.?\/[^"'\n]+)["']/g;
 const OUTPUT =
-  /^(journal\.jsonl|lock|snapshots|prompts\.json|prompt-.+\.patch|(trials|verdicts|screen-\w+)(\.edited-\w+)?\.csv)$/;
+  /^(journal\.jsonl|lock|snapshots|prompts\.json|prompt-.+\.patch|(trials|verdicts|calibration(-review)?|screen-\w+)(\.edited-\w+)?\.csv)$/;
 
 /** A user's function, ready to load, and what tells one version of it from another. */
 export interface Code {

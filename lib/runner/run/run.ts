@@ -6,6 +6,7 @@ import { toCsv } from "../../formats/tables/to_csv.ts";
 import type { RunResult } from "../../results/runner.ts";
 import { CALL_OPTIONS, openSession } from "../calls/session.ts";
 import { loadGrading } from "../grading/grading.ts";
+import { writeCalibration } from "../holdout/calibration.ts";
 import { countCases } from "../plan/cases.ts";
 import { loadPlan, loadSystems, openCases, type Plan } from "../plan/plan.ts";
 import { RUN_LIMITS } from "../plan/run_file.ts";
@@ -76,6 +77,8 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
   const table = rows.length === 0 ? null : toCsv(rows);
   const previous = table && !isHoldout ? await keepEarlierResults(session.folder, table) : null;
   const file = table && await session.write(TRIALS_FILE, table);
+  const labelsWanted = !isHoldout &&
+    await writeCalibration(session.folder, finished, { ...context, plan });
   const hasChecks = grading.checks.length > 0;
   return {
     kind: "run",
@@ -105,6 +108,7 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
         "no_checks",
         "The run file has no checks, so answers are ungraded. `parity judge` can compare them.",
       ),
+      labelsWanted,
       unrecorded > 0 &&
       notice(
         "no_recorded_answer",

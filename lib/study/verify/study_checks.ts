@@ -10,7 +10,8 @@ import { ARMS } from "../../trials/pairing/arms.ts";
 import { changedFiles, changesInWords, systemHashes } from "../freeze/frozen_files.ts";
 import { ledgerPath, readLedger } from "../ledger/file.ts";
 import { preregistrationPath, readPreregistration } from "../stored.ts";
-import { CONTRACT_FILE, pathIn, readDraft, studyFolder } from "../study.ts";
+import { withFrozenRun } from "../run_terms.ts";
+import { CONTRACT_FILE, pathIn, readWritten, studyFolder } from "../study.ts";
 
 /** What a customer may be given without. */
 const MAY_BE_ABSENT: FrozenFile["role"][] = ["cases", "development", "calibration"];
@@ -59,7 +60,7 @@ async function studyAbove(receiptPath: string, receipt: Receipt): Promise<string
   const parent = dirname(resolve(receiptPath));
   const folder = dirname(parent);
   if (basename(parent) === "receipts") return folder;
-  const draft = await readDraft(folder).catch(() => undefined);
+  const draft = await readWritten(folder).catch(() => undefined);
   return draft?.contract.eval_id === receipt.preregistration.contract.eval_id ? folder : undefined;
 }
 
@@ -146,12 +147,13 @@ async function systemsCheck(
   changed: FrozenFile[],
 ): Promise<VerificationCheck> {
   const check = "systems";
-  const draft = await readDraft(folder).catch(() => undefined);
+  const draft = await readWritten(folder).catch(() => undefined);
   if (!draft) return { check, result: "failed", detail: `${CONTRACT_FILE} can no longer be read.` };
-  const now = systemHashes(draft.contract, preregistration.files);
+  const contract = withFrozenRun(draft.contract, preregistration.contract);
+  const now = systemHashes(contract, preregistration.files);
   const differing = ARMS.filter((arm) =>
     now[arm] !== preregistration.fingerprints[arm] || changed.some(({ role }) => role === arm) ||
-    `${draft.contract.systems[arm].files}` !== `${preregistration.contract.systems[arm].files}`
+    `${contract.systems[arm].files}` !== `${preregistration.contract.systems[arm].files}`
   );
   return differing.length === 0
     ? { check, result: "ok", detail: "Both fingerprints are as frozen." }

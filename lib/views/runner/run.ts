@@ -91,7 +91,7 @@ function regressionChecks({ previous, rows, file }: RunResult): string[] {
 }
 
 function stepAfter({ settings: { study, incumbent }, rows, file }: RunResult): string | false {
-  if (study !== null) return nextStep("gate", study, file!);
+  if (study !== null) return nextStep("gate", study);
   if (rows.every(({ scored }) => scored === 0)) return false;
   const hasIncumbent = rows.length > 1 && rows.some(({ system }) => system === incumbent);
   const command = rows.length > 2 ? "rank" : "compare";

@@ -1,9 +1,11 @@
 import { capitalized, count, integer, percent, series, UNKNOWN } from "../../core/format.ts";
+import { dirname } from "node:path";
 import type { CustodyResult } from "../../results/receipt.ts";
 import type { FrozenFile } from "../../gate/records.ts";
 import type { Deletion, FreezeResult, LedgerResult } from "../../results/study.ts";
 import { whoSigned } from "../gate/answer.ts";
 import { expirySentence } from "../gate/expiry.ts";
+import { nextStep } from "../runner/next_step.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import { sizingTable } from "./planning.ts";
 
@@ -81,6 +83,9 @@ export function wordFreeze(result: FreezeResult): Wording {
           `worse ${percent(rehearsal.rows[1].promote)}.`,
       "Next: commit the study with its ledger, run both systems on the holdout " +
         `(${count(trials, "trial")}), and give the results to parity gate.`,
+    ),
+    commands: sentences(
+      result.runFile && nextStep("run", "--study", dirname(result.preregistration)),
     ),
     tables: [
       ...sizingTable({ ...settings, rows: result.rows }, settings),
