@@ -13,6 +13,12 @@ export interface Turn {
   name?: string;
 }
 
+/** A turn with the ids, as they were logged, that tie a tool's result to its call. */
+export interface LinkedTurn extends Turn {
+  tool_calls?: { id?: unknown; name: string; arguments: string }[];
+  tool_call_id?: unknown;
+}
+
 type Fields = Record<string, unknown>;
 
 /** One part of a message. */
@@ -49,9 +55,18 @@ const UNNAMED_TOOL = "other";
  * file becomes a placeholder such as `[image]`.
  */
 export function toTurns(value: unknown): Turn[] | null {
+  return readTurns(value, false);
+}
+
+/** The same turns with their ids, for a conversation that will be sent to a model again. */
+export function toLinkedTurns(value: unknown): LinkedTurn[] | null {
+  return readTurns(value, true);
+}
+
+function readTurns(value: unknown, keepsIds: boolean): LinkedTurn[] | null {
   const { system, messages = value } = fields(value);
   if (!Array.isArray(messages) || messages.length === 0) return null;
-  const turns: Turn[] = system ? [{ role: "system", content: plainText(system) }] : [];
+  const turns: LinkedTurn[] = system ? [{ role: "system", content: plainText(system) }] : [];
   const toolOfCall = new Map<unknown, string>();
   for (const message of messages.map(fields)) {
     const role = ROLES.get(message.role);
@@ -59,11 +74,12 @@ export function toTurns(value: unknown): Turn[] | null {
     if (!role && ![CALL, RESULT, REASONING].some((type) => type.test(`${message.type}`))) {
       return null;
     }
-    let open: Turn | undefined;
+    let open: LinkedTurn | undefined;
     for (const piece of role ? messagePieces(message, role) : partPieces(message)) {
       if (piece.kind === "result") {
         const name = typeof piece.name === "string" ? piece.name : toolOfCall.get(piece.id);
-        turns.push({ role: "tool", content: piece.text, ...name && { name } });
+        const link = keepsIds && { tool_call_id: piece.id };
+        turns.push({ role: "tool", content: piece.text, ...name && { name }, ...link });
         open = undefined;
         continue;
       }
@@ -71,7 +87,8 @@ export function toTurns(value: unknown): Turn[] | null {
       if (piece.kind === "text") open.content += (open.content && "\n") + piece.text;
       else {
         if (piece.id !== undefined) toolOfCall.set(piece.id, piece.name);
-        (open.tool_calls ??= []).push({ name: piece.name, arguments: piece.arguments });
+        const link = keepsIds && { id: piece.id };
+        (open.tool_calls ??= []).push({ name: piece.name, arguments: piece.arguments, ...link });
       }
     }
   }

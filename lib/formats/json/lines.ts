@@ -28,10 +28,14 @@ export function readJsonLines(
   parser.end();
 }
 
-/** The same, for text that arrives in its own time. Only `\n` ends a line. */
+/**
+ * The same, for text that arrives in its own time. Only `\n` ends a line. One that is not JSON is
+ * refused, unless there is a `skip` to tell.
+ */
 export function jsonLinesParser(
   path: string,
   take: (value: unknown, line: number) => void,
+  skip?: (line: number) => void,
 ): TextParser {
   let pending = "";
   let line = 0;
@@ -41,6 +45,7 @@ export function jsonLinesParser(
     if (text === "") return;
     const value = parseJson(text);
     if (value === undefined) {
+      if (skip) return skip(line);
       throw new ParityError(
         "malformed_file",
         `${path}, line ${line}: this is not valid JSON. Each line holds one whole object; ` +

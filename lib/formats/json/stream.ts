@@ -13,12 +13,15 @@ export interface JsonHandlers {
   item(value: unknown, path: string, root: unknown): boolean;
   /** A whole value, less the items that were forgotten. Text may hold several. */
   whole(value: unknown): void;
+  /** How many levels down `item` is still called. The default is 3. */
+  deepestList?: number;
 }
 
 const DEEPEST_LIST = 3;
 
 /** Parses JSON of any size a piece at a time. */
 export function jsonStreamParser(path: string, handlers: JsonHandlers): TextParser {
+  const { deepestList = DEEPEST_LIST } = handlers;
   const tokenizer = new TypedTokenizer({ separator: "" });
   const parser = new TokenParser({ separator: "" });
   const quoted = notFiniteQuoter();
@@ -51,7 +54,7 @@ export function jsonStreamParser(path: string, handlers: JsonHandlers): TextPars
       forgottenTo = offset;
       return handlers.whole(value);
     }
-    if (stack.length > DEEPEST_LIST || !Array.isArray(parent)) return;
+    if (stack.length > deepestList || !Array.isArray(parent)) return;
     const keys = stack.slice(1).map(({ key }) => key).join(".");
     if (!handlers.item(value, keys, stack[1]?.value)) return;
     parent.pop();

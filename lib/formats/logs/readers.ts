@@ -8,6 +8,7 @@ const LOG_READERS: { hint?: RegExp; load(): Promise<{ default: LogReader }> }[] 
   { load: () => import("./inspect/log.ts") },
   { hint: /"filtered_resps"/, load: () => import("./lm_eval/samples.ts") },
   { hint: /"vars"/, load: () => import("./promptfoo/results.ts") },
+  { hint: /"task_id"/, load: () => import("./tau_bench.ts") },
 ];
 
 /** The readers that a file with this start may need. */

@@ -1,0 +1,148 @@
+/** From calls, whose inputs repeat one another, to the one thread that the user took part in. */
+
+import { canonicalJson } from "../../io/hash.ts";
+import { sum } from "../../stats/descriptive.ts";
+import type { LinkedTurn } from "../../trials/transcript.ts";
+import type { Call } from "./calls.ts";
+import { LEFT_OUT } from "./span.ts";
+import { decoded } from "./values.ts";
+
+/** What one agent was told and said. */
+export interface Thread {
+  /** The system prompt of its first call. */
+  system: LinkedTurn[];
+  turns: LinkedTurn[];
+  /** How many turns its first call was given. */
+  history: number;
+  calls: Call[];
+  /** The call that wrote each turn, by the turn's place. */
+  writers: Map<number, Call>;
+  /** It ran while another agent waited for a tool. */
+  isSubAgent: boolean;
+  leftOut?: string;
+}
+
+/** A system prompt may go on with the time or the user's details, so only its start is compared. */
+const PROMPT_START = 40;
+/** How many of the latest threads a call may continue, which bounds the work in a long session. */
+const OPEN_THREADS = 100;
+
+/** The thread of the agent that answered the user, as against sub-agents, guards and titles. */
+export function mainThread(calls: readonly Call[]): Thread {
+  const threads: Thread[] = [];
+  const threadsAtLastCall = new Map<Thread, number>();
+  for (const call of calls) {
+    const { system, said } = splitInput(call);
+    let thread = continueThread(threads.slice(-OPEN_THREADS).reverse(), call);
+    if (!thread) {
+      const isPartial = call.previousResponseId || said[0]?.role === "tool";
+      thread = {
+        system,
+        turns: [...said],
+        history: said.length,
+        calls: [],
+        writers: new Map(),
+        isSubAgent: call.isInTool,
+        leftOut: isPartial ? LEFT_OUT.onServer : undefined,
+      };
+      threads.push(thread);
+    } else if (thread.turns.at(-1)?.role === "tool") {
+      for (const inner of threads.slice(threadsAtLastCall.get(thread))) inner.isSubAgent = true;
+    }
+    thread.calls.push(call);
+    if (call.output?.length) thread.writers.set(thread.turns.length, call);
+    thread.turns.push(...call.output ?? []);
+    threadsAtLastCall.set(thread, threads.length);
+  }
+  const merits = ({ isSubAgent, writers, calls }: Thread): number[] => [
+    Number(!isSubAgent),
+    writers.size,
+    Number(calls.some(({ tools }) => tools)),
+    sum(calls.flatMap(({ output = [] }) => output.map(({ content }) => content.length))),
+  ];
+  return threads.reduce((best, thread) => {
+    const toBeat = merits(best);
+    const lead = merits(thread).map((merit, i) => merit - toBeat[i]).find(Boolean) ?? 0;
+    return lead > 0 ? thread : best;
+  });
+}
+
+/** A call's system prompt, and the rest of its input. */
+export function splitInput(
+  { input = [], instructions }: Call,
+): { system: LinkedTurn[]; said: LinkedTurn[] } {
+  const start = input.findIndex(({ role }) => role !== "system");
+  const system = start < 0 ? input : input.slice(0, start);
+  const said = input.slice(system.length);
+  if (!instructions || system.some(({ content }) => content.includes(instructions))) {
+    return { system, said };
+  }
+  return { system: [{ role: "system", content: instructions }, ...system], said };
+}
+
+/** What a turn says. Ids and the spelling of JSON may change when it is sent back as history. */
+export function turnKey({ role, content, tool_calls = [] }: LinkedTurn): string {
+  const calls = tool_calls.map((call) => call.name + canonicalJson(decoded(call.arguments)));
+  return `${role}\0${content.trim()}\0${calls.join("\0")}`;
+}
+
+function isSameTurn(a: LinkedTurn, b: LinkedTurn): boolean {
+  if (a.role !== b.role) return false;
+  return a.tool_calls || b.tool_calls
+    ? turnKey(a) === turnKey(b)
+    : a.content.trim() === b.content.trim();
+}
+
+/** Adds what is new in a call's input to the thread that it continues, if there is one. */
+function continueThread(threads: readonly Thread[], call: Call): Thread | undefined {
+  const { said } = splitInput(call);
+  const add = (thread: Thread, from: number, at = thread.turns.length): Thread => {
+    thread.turns.splice(at, Infinity, ...said.slice(from));
+    return thread;
+  };
+  const { previousResponseId } = call;
+  const chained = previousResponseId &&
+    threads.find(({ calls }) => calls.at(-1)!.responseId === previousResponseId);
+  if (chained) return add(chained, 0);
+  if (said.length === 0) return undefined;
+  if (said[0].role === "tool") {
+    const waiting = threads.find(({ turns }) => turns.at(-1)?.tool_calls);
+    if (waiting) return add(waiting, 0);
+  }
+
+  const own = threads.filter((thread) => isSameAgent(thread.calls.at(-1)!, call)).map((thread) => {
+    const differs = thread.turns.findIndex((turn, i) => !said[i] || !isSameTurn(turn, said[i]));
+    return { thread, shared: differs < 0 ? thread.turns.length : differs };
+  }).sort((a, b) => b.shared - a.shared);
+  const extended = own.find(({ thread, shared }) => shared > 0 && shared === thread.turns.length);
+  if (extended) return add(extended.thread, extended.shared);
+
+  for (const { thread, shared } of own) {
+    // The history was shortened or reworded, but still holds the latest answer.
+    const last = thread.turns.at(-1);
+    const at = last?.role === "assistant" ? said.findLastIndex((t) => isSameTurn(t, last)) : -1;
+    if (at >= shared && at < said.length - 1) return add(thread, at + 1);
+
+    // A later request of the session brings only its own message.
+    const isFresh = shared < said.length && shared <= thread.history &&
+      said.slice(shared).every(({ role }) => role !== "assistant");
+    if (isFresh && thread.calls.at(-1)!.root !== call.root) return add(thread, shared);
+
+    // An answer was asked for again, or a message was edited: the later version stands.
+    if (isFresh || shared === 0) continue;
+    for (const place of thread.writers.keys()) {
+      if (place >= shared && said[place]?.role !== "assistant") thread.writers.delete(place);
+    }
+    thread.history = Math.min(thread.history, said.length);
+    return add(thread, shared, shared);
+  }
+}
+
+function isSameAgent(a: Call, b: Call): boolean {
+  const prompt = (call: Call): string | undefined =>
+    splitInput(call).system[0]?.content.slice(0, PROMPT_START);
+  const tools = (call: Call): string | undefined =>
+    call.tools?.map((tool) => tool.function.name).join();
+  return a.isInTool === b.isInTool &&
+    (prompt(a) === prompt(b) || (tools(a) !== undefined && tools(a) === tools(b)));
+}
