@@ -1,126 +1,156 @@
-import { createHash } from "node:crypto";
 import type { LinkedTurn } from "../../trials/transcript.ts";
 import { findOperations } from "./calls.ts";
-import type { SpanStore, Trace } from "./span_store.ts";
-import { mainThread, splitInput, turnKey } from "./threads.ts";
+import type { Span } from "./span.ts";
+import { shortHash, type SpanStore } from "./span_store.ts";
+import { agentOf, isSameAgent, mainThread, splitInput, turnKey } from "./threads.ts";
 
-/** How a trace with no session begins and ends. Histories are hashed. */
-interface Ends {
-  trace: number;
-  start: number;
-  /** How many turns its first call was given. */
-  depth: number;
-  /** Its first input, and that input up to its last answer. */
-  asked: number;
-  continues?: number;
-  /** Its whole thread, which ends in no answer if its last call failed. */
-  whole: number;
-  isUnanswered: boolean;
-  /** The ids of the tool calls that it continues from, and of those that it ends in. */
-  answersCalls?: string;
-  makesCalls?: string;
-  responseId?: string;
-  previousResponseId?: string;
-}
+/** How a trace with no session begins and ends. Text is hashed, and 0 is none. */
+const ENDS = [
+  "start",
+  // How many turns its first call was given, and those turns: all, and up to their last answer.
+  "depth",
+  "asked",
+  "continues",
+  // Its last call's input and answer, which is `asked` again if its only call failed.
+  "whole",
+  // The ids of the tool calls that it continues from, and of those that it ends in.
+  "answersCalls",
+  "makesCalls",
+  "responseId",
+  "previousResponseId",
+  "prompt",
+  "promptStart",
+  "tools",
+] as const;
+
+type End = typeof ENDS[number];
+type Join = (a: number, b: number) => void;
 
 /** The same request this soon after a failure is its retry. */
 const RETRY_MS = 5 * 60_000;
+/** How many of the latest traces with the same history are considered, which bounds the work. */
+const CANDIDATES = 100;
 
 /**
  * The traces of each conversation, in the order of the files. Traces are joined by their session,
  * or else where one's history extends another's. Each is continued at most once, so two users who
  * open with the same words stay apart.
  */
-export function* joinTraces(store: SpanStore): Generator<Trace[]> {
-  const traces = [...store.traces.values()];
-  const joinedTo = Int32Array.from(traces.keys());
+export function* joinTraces(store: SpanStore): Generator<number[]> {
+  const joinedTo = Int32Array.from(store.sessions.keys());
   const firstOf = (trace: number): number => {
     while (joinedTo[trace] !== trace) trace = joinedTo[trace] = joinedTo[joinedTo[trace]];
     return trace;
   };
-  const join = (a: number, b: number): void => {
+  const join: Join = (a, b) => {
     const firsts = [firstOf(a), firstOf(b)];
     joinedTo[Math.max(...firsts)] = Math.min(...firsts);
   };
+  joinBySession(store, join);
+  joinByHistory(store, join);
 
-  const sessions = new Map<string, number>();
-  const loose: Ends[] = [];
-  for (const [number, trace] of traces.entries()) {
-    const { sessionId } = trace;
-    if (sessionId === undefined) loose.push(...findEnds(store, trace, number));
-    else if (sessions.has(sessionId)) join(number, sessions.get(sessionId)!);
-    else sessions.set(sessionId, number);
-  }
-  joinByHistory(loose.splice(0), join);
-
-  const next = new Int32Array(traces.length);
-  for (let trace = traces.length - 1; trace > 0; trace--) {
+  const next = new Int32Array(joinedTo.length);
+  for (let trace = joinedTo.length - 1; trace > 0; trace--) {
     const first = firstOf(trace);
     if (first === trace) continue;
     next[trace] = next[first];
     next[first] = trace;
   }
-  for (const [first, trace] of traces.entries()) {
+  for (const first of joinedTo.keys()) {
     if (joinedTo[first] !== first) continue;
-    const members = [trace];
-    for (let member = next[first]; member > 0; member = next[member]) members.push(traces[member]);
+    const members = [first];
+    for (let member = next[first]; member > 0; member = next[member]) members.push(member);
     yield members;
   }
 }
 
-function joinByHistory(loose: Ends[], join: (a: number, b: number) => void): void {
-  const named = new Set(loose.flatMap(({ previousResponseId }) => previousResponseId ?? []));
-  const byResponse = new Map(
-    loose.filter(({ responseId }) => named.has(responseId!)).map((ends) => [ends.responseId, ends]),
-  );
-  const wanted = new Set(loose.flatMap(({ continues }) => continues ?? []));
-  const open = new Map<number, Ends[]>();
-  for (const ends of loose.sort((a, b) => a.start - b.start || a.depth - b.depth)) {
-    const failed = open.get(ends.asked) ?? [];
-    const earlier = open.get(ends.continues!) ?? [];
-    const isRetry = failed.at(-1)?.isUnanswered && !(ends.start - failed.at(-1)!.start > RETRY_MS);
-    // Among equal histories, the ids of tool calls may tell. Else the latest is the likeliest.
-    const at = ends.answersCalls
-      ? earlier.findLastIndex(({ makesCalls }) => makesCalls === ends.answersCalls)
-      : -1;
-    const before = ends.previousResponseId
-      ? byResponse.get(ends.previousResponseId)
-      : (isRetry ? failed.pop() : earlier.splice(at, 1)[0]);
-    if (before) join(before.trace, ends.trace);
-    if (!wanted.has(ends.whole) && !ends.isUnanswered) continue;
-    if (!open.get(ends.whole)?.push(ends)) open.set(ends.whole, [ends]);
+function joinBySession({ sessions }: SpanStore, join: Join): void {
+  const firsts = new Map<number, number>();
+  for (const [trace, session] of sessions.entries()) {
+    if (firsts.has(session)) join(trace, firsts.get(session)!);
+    else if (session) firsts.set(session, trace);
   }
 }
 
-/** None for a trace that is a whole conversation, or has no messages. */
-function findEnds(store: SpanStore, trace: Trace, number: number): Ends[] {
-  const spans = store.load([trace]);
+function joinByHistory(store: SpanStore, join: Join): void {
+  // A gigabyte may hold millions of calls, which as objects would take a gigabyte too.
+  const columns = Object.fromEntries(
+    ENDS.map((name) => [name, new Float64Array(store.sessions.length)]),
+  ) as Record<End, Float64Array>;
+  const loose: number[] = [];
+  for (const [trace, session] of store.sessions.entries()) {
+    const ends = session ? undefined : findEnds(store.load([trace]));
+    if (!ends) continue;
+    for (const name of ENDS) columns[name][trace] = ends[name];
+    loose.push(trace);
+  }
+  const { start, depth, asked, continues, whole, responseId, previousResponseId } = columns;
+  const agent = (trace: number): { prompt: number; promptStart: number; tools?: number } => ({
+    prompt: columns.prompt[trace],
+    promptStart: columns.promptStart[trace],
+    tools: columns.tools[trace] || undefined,
+  });
+
+  const named = new Set(previousResponseId);
+  const byResponse = new Map(
+    loose.filter((trace) => responseId[trace] && named.has(responseId[trace]))
+      .map((trace) => [responseId[trace], trace]),
+  );
+  const open = new Map<number, number[]>();
+  // Among equal histories, the ids of tool calls or the prompt may tell. Else it is the latest.
+  const claim = (history: number, trace: number, within: number): number | undefined => {
+    const earlier = open.get(history) ?? [];
+    const own = earlier.slice(-CANDIDATES).filter((other) =>
+      isSameAgent(agent(other), agent(trace)) && !(start[trace] - start[other] > within)
+    );
+    const found =
+      own.findLast((other) =>
+        columns.makesCalls[other] && columns.makesCalls[other] === columns.answersCalls[trace]
+      ) ?? own.findLast((other) => columns.prompt[other] === columns.prompt[trace]) ?? own.at(-1);
+    if (found !== undefined) earlier.splice(earlier.lastIndexOf(found), 1);
+    if (earlier.length === 0) open.delete(history);
+    return found;
+  };
+  // Times may be whole seconds, or missing. Of a failure and its retry, the failure is first.
+  const isAnswered = (trace: number): number => Number(whole[trace] !== asked[trace]);
+  loose.sort((a, b) => start[a] - start[b] || depth[a] - depth[b] || isAnswered(a) - isAnswered(b));
+  for (const trace of loose) {
+    const before = previousResponseId[trace]
+      ? byResponse.get(previousResponseId[trace])
+      : claim(asked[trace], trace, RETRY_MS) ?? claim(continues[trace], trace, Infinity);
+    if (before !== undefined) join(before, trace);
+    if (!open.get(whole[trace])?.push(trace)) open.set(whole[trace], [trace]);
+  }
+}
+
+/** Nothing for a trace that is a whole conversation, or has no messages. */
+function findEnds(spans: readonly Span[]): Record<End, number> | undefined {
   const { calls } = findOperations(spans);
-  if (calls.length === 0 || calls.some(({ kind }) => kind === "conversation")) return [];
+  if (calls.length === 0 || calls.some(({ kind }) => kind === "conversation")) return undefined;
   const thread = mainThread(calls);
   const first = thread.calls[0];
   const last = thread.calls.at(-1)!;
   const { said } = splitInput(first);
-  if (said.length === 0) return [];
+  if (said.length === 0) return undefined;
   const user = spans.find((span) => span.user)?.user ?? "";
   const hash = (turns: readonly LinkedTurn[]): number =>
-    Number(
-      createHash("sha256").update(user + turns.map(turnKey).join("\n")).digest().readBigUInt64BE(),
-    );
-  const callIds = (turn?: LinkedTurn): string | undefined =>
-    turn?.tool_calls?.map(({ id }) => id).join();
+    turns.length > 0 ? shortHash(user + turns.map(turnKey).join("\n")) : 0;
+  const callIds = (turn?: LinkedTurn): number =>
+    shortHash(turn?.tool_calls?.map(({ id }) => id).join());
   const answered = said.findLastIndex(({ role }) => role === "assistant") + 1;
-  return [{
-    trace: number,
+  const { prompt, promptStart, tools } = agentOf(first);
+  return {
     start: first.start ?? NaN,
     depth: said.length,
     asked: hash(said),
-    continues: answered > 0 ? hash(said.slice(0, answered)) : undefined,
+    continues: hash(said.slice(0, answered)),
     whole: hash([...splitInput(last).said, ...last.output ?? []]),
-    isUnanswered: !last.output?.length,
     answersCalls: callIds(said[answered - 1]),
     makesCalls: callIds(last.output?.at(-1)),
-    responseId: last.responseId,
-    previousResponseId: first.previousResponseId,
-  }];
+    responseId: shortHash(last.responseId),
+    previousResponseId: shortHash(first.previousResponseId),
+    prompt: shortHash(prompt),
+    promptStart: shortHash(promptStart),
+    tools: shortHash(tools),
+  };
 }

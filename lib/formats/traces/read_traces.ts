@@ -5,7 +5,7 @@ import type { Conversation } from "./conversation.ts";
 import { joinTraces } from "./join_traces.ts";
 import { TRACE_READERS } from "./readers/readers.ts";
 import { listTraceFiles, readRecords } from "./records.ts";
-import { SpanStore } from "./span_store.ts";
+import { shortHash, SpanStore } from "./span_store.ts";
 
 /** What the files held beside their conversations. */
 export interface TracesRead {
@@ -61,20 +61,24 @@ export async function readTraces(
   };
   const { formats, ranges } = await storeSpans(paths, store, { skip, onProgress });
 
-  const timesUsed = new Map<string, number>();
+  const timesUsed = new Map<number, number>();
   let done = 0;
   for (const traces of joinTraces(store)) {
     const spans = store.load(traces);
     const conversation = assemble(spans);
-    onProgress(READING + (1 - READING) * (done += traces.length) / store.traces.size);
+    onProgress(READING + (1 - READING) * (done += traces.length) / store.sessions.length);
     if (!conversation) {
-      traces.forEach(({ source }) => skip("a trace has no call to a model", source.file));
+      for (const trace of traces) skip("a trace has no call to a model", store.sources[trace].file);
       continue;
     }
-    const [{ sessionId, source }] = traces;
-    const name = sessionId ?? spans[0].name ?? spans[0].traceId;
-    const times = (timesUsed.get(name) ?? 0) + 1;
-    timesUsed.set(name, times);
+    const source = store.sources[traces[0]];
+    const session = store.sessions[traces[0]];
+    const named = spans.find(({ sessionId }) => sessionId && shortHash(sessionId) === session);
+    const first = spans.reduce((first, span) => span.start! < first.start! ? span : first);
+    const name = named?.sessionId ?? first.name ?? first.traceId;
+    const key = shortHash(name);
+    const times = (timesUsed.get(key) ?? 0) + 1;
+    timesUsed.set(key, times);
     const ratings = spans.flatMap(({ ratings = [] }) => ratings)
       .map(({ name, value }) => onUnitScale(value, ranges.get(name)!));
     visit({ id: times > 1 ? `${name}#${times}` : name, source, ...conversation, ratings });

@@ -66,6 +66,7 @@ export const LEFT_OUT = {
   onServer: "its earlier turns stayed on the provider's server",
   hostedTool: "the provider ran a tool itself",
   media: "it holds an image, audio or a file",
+  rewritten: "the application rewrote its tool calls as text",
   noResult: "a tool's result was not recorded",
   noAnswer: "the model never answered",
 } as const;

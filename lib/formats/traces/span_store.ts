@@ -1,26 +1,29 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { sha256 } from "../../io/hash.ts";
 import type { Conversation } from "./conversation.ts";
 import { mergeSpan, type Span } from "./span.ts";
 
-/** What stays in memory of a trace. */
-export interface Trace {
-  source: Conversation["source"];
-  sessionId?: string;
-  /** When the span that named the session began. */
-  sessionStart: number;
-  /** The number of its latest span in the store. */
-  last: number;
-}
-
 const BUFFERED_CHARACTERS = 2 ** 20;
+
+/** The first 53 bits of the SHA-256, which take far less memory than text; 0 for no text. */
+export function shortHash(text = ""): number {
+  return text === "" ? 0 : parseInt(sha256(text).slice(0, 14), 16);
+}
 
 /**
  * Spans by trace. Any trace may go on in the last line of the last file, so they wait in a
  * temporary file, which has no name once it is open and so never outlives the process.
  */
 export class SpanStore implements Disposable {
-  readonly traces: Map<string, Trace> = new Map();
+  /** For each trace by its number: where it began, and the hash of its session or 0. */
+  readonly sources: Conversation["source"][] = [];
+  readonly sessions: number[] = [];
+  /** For each trace: when the span that named its session began, and its latest span. */
+  #sessionStarts: number[] = [];
+  #lasts: number[] = [];
+  /** Each trace's number, by the hash of its id. */
+  #traces = new Map<number, number>();
   #file: number;
   /** Where each span starts in the file, and then where the last one ends. */
   #offsets = [0];
@@ -34,16 +37,23 @@ export class SpanStore implements Disposable {
     Deno.removeSync(path);
   }
 
-  add(span: Span, source: Trace["source"]): void {
-    const trace = this.traces.get(span.traceId) ?? { source, sessionStart: Infinity, last: -1 };
-    this.traces.set(span.traceId, trace);
+  add(span: Span, source: Conversation["source"]): void {
+    const key = shortHash(span.traceId);
+    const trace = this.#traces.get(key) ?? this.sessions.length;
+    if (trace === this.sessions.length) {
+      this.#traces.set(key, trace);
+      this.sources.push(source);
+      this.sessions.push(0);
+      this.#sessionStarts.push(Infinity);
+      this.#lasts.push(-1);
+    }
     // A sub-agent may have a session of its own, and starts later than its caller.
     const { sessionId, start = 0 } = span;
-    if (sessionId && start < trace.sessionStart) {
-      trace.sessionId = sessionId;
-      trace.sessionStart = start;
+    if (sessionId && start < this.#sessionStarts[trace]) {
+      this.sessions[trace] = shortHash(sessionId);
+      this.#sessionStarts[trace] = start;
     }
-    trace.last = this.#previous.push(trace.last) - 1;
+    this.#lasts[trace] = this.#previous.push(this.#lasts[trace]) - 1;
     const json = JSON.stringify(span);
     this.#offsets.push(this.#offsets.at(-1)! + Buffer.byteLength(json));
     this.#unwritten += json;
@@ -51,10 +61,11 @@ export class SpanStore implements Disposable {
   }
 
   /** The spans of some traces, each whole and once. Text that calls repeat is held once. */
-  load(traces: readonly Trace[]): Span[] {
+  load(traces: readonly number[]): Span[] {
     this.#flush();
     const texts = new Map<string, string>();
-    return traces.flatMap(({ last }) => {
+    return traces.flatMap((trace) => {
+      const last = this.#lasts[trace];
       const numbers = [];
       for (let number = last; number >= 0; number = this.#previous[number]) numbers.push(number);
       const spans = new Map<string, Span>();

@@ -17,7 +17,7 @@ export interface Thread {
   calls: Call[];
   /** The call that wrote each turn, by the turn's place. */
   writers: Map<number, Call>;
-  /** It ran while another agent waited for a tool. */
+  /** It ran between two steps of another agent. */
   isSubAgent: boolean;
   leftOut?: string;
 }
@@ -46,7 +46,7 @@ export function mainThread(calls: readonly Call[]): Thread {
         leftOut: isPartial ? LEFT_OUT.onServer : undefined,
       };
       threads.push(thread);
-    } else if (thread.turns.at(-1)?.role === "tool") {
+    } else if (thread.turns.at(-1)?.role === "tool" || thread.calls.at(-1)!.root === call.root) {
       for (const inner of threads.slice(threadsAtLastCall.get(thread))) inner.isSubAgent = true;
     }
     thread.calls.push(call);
@@ -110,7 +110,10 @@ function continueThread(threads: readonly Thread[], call: Call): Thread | undefi
     if (waiting) return add(waiting, 0);
   }
 
-  const own = threads.filter((thread) => isSameAgent(thread.calls.at(-1)!, call)).map((thread) => {
+  const agent = agentOf(call);
+  const own = threads.filter(({ calls }) =>
+    calls[0].isInTool === call.isInTool && isSameAgent(agentOf(calls.at(-1)!), agent)
+  ).map((thread) => {
     const differs = thread.turns.findIndex((turn, i) => !said[i] || !isSameTurn(turn, said[i]));
     return { thread, shared: differs < 0 ? thread.turns.length : differs };
   }).sort((a, b) => b.shared - a.shared);
@@ -124,25 +127,45 @@ function continueThread(threads: readonly Thread[], call: Call): Thread | undefi
     if (at >= shared && at < said.length - 1) return add(thread, at + 1);
 
     // A later request of the session brings only its own message.
-    const isFresh = shared < said.length && shared <= thread.history &&
+    const previous = thread.calls.at(-1)!;
+    const isRepeat = shared === said.length && shared === splitInput(previous).said.length &&
+      shared >= thread.turns.length - 1;
+    const isFresh = !isRepeat && shared <= thread.history &&
       said.slice(shared).every(({ role }) => role !== "assistant");
-    if (isFresh && thread.calls.at(-1)!.root !== call.root) return add(thread, shared);
+    if (isFresh && previous.root !== call.root) {
+      return add(thread, Math.min(shared, said.length - 1));
+    }
 
     // An answer was asked for again, or a message was edited: the later version stands.
     if (isFresh || shared === 0) continue;
     for (const place of thread.writers.keys()) {
-      if (place >= shared && said[place]?.role !== "assistant") thread.writers.delete(place);
+      if (place < shared) continue;
+      if (said[place]?.role !== "assistant") thread.writers.delete(place);
+      else if (thread.turns[place].tool_calls?.length !== said[place].tool_calls?.length) {
+        thread.leftOut = LEFT_OUT.rewritten;
+      }
     }
     thread.history = Math.min(thread.history, said.length);
     return add(thread, shared, shared);
   }
 }
 
-function isSameAgent(a: Call, b: Call): boolean {
-  const prompt = (call: Call): string | undefined =>
-    splitInput(call).system[0]?.content.slice(0, PROMPT_START);
-  const tools = (call: Call): string | undefined =>
-    call.tools?.map((tool) => tool.function.name).join();
-  return a.isInTool === b.isInTool &&
-    (prompt(a) === prompt(b) || (tools(a) !== undefined && tools(a) === tools(b)));
+/** What tells one agent from another, as text or as its hash. */
+interface Agent<Text = string> {
+  prompt: Text;
+  promptStart: Text;
+  /** Their names, if it has any. */
+  tools?: Text;
+}
+
+export function agentOf(call: Call): Agent {
+  const prompt = splitInput(call).system[0]?.content ?? "";
+  const tools = call.tools?.map((tool) => tool.function.name).join();
+  return { prompt, promptStart: prompt.slice(0, PROMPT_START), tools };
+}
+
+/** An agent's prompt or its tools may change from call to call, but not both. */
+export function isSameAgent<Text>(a: Agent<Text>, b: Agent<Text>): boolean {
+  return a.prompt === b.prompt ||
+    (a.tools === b.tools && (a.tools !== undefined || a.promptStart === b.promptStart));
 }
