@@ -42,18 +42,25 @@ export function findOperations(spans: readonly Span[]): Operations {
     !hasUsageInside.has(span) &&
     !wrappers(span).some((outer) => outer.usage && !hasUsageInside.has(outer))
   );
+  const holdsCounted = new Set(counted.flatMap(wrappers));
   const inside = Map.groupBy(
-    counted.flatMap((inner) => wrappers(inner).map((outer) => ({ inner, outer }))),
+    recorded.flatMap((inner) => wrappers(inner).map((outer) => ({ inner, outer }))),
     ({ outer }) => outer,
   );
+  const innermost = new Set(counted.filter((span) => !holdsCounted.has(span)));
+  // One layer may record the messages or the cost, and another the tokens.
+  const otherLayers = (span: Span): Span[] => [
+    ...wrappers(span).filter((outer) =>
+      inside.get(outer)!.every(({ inner }) => inner === span || !innermost.has(inner))
+    ),
+    ...(inside.get(span) ?? []).map(({ inner }) => inner),
+  ];
 
-  const calls = counted.filter((span) => !inside.has(span)).map((span): Call => {
+  const calls = [...innermost].map((span): Call => {
     const around = ancestors(span);
     const top = around.at(-1) ?? span;
     const agent = around.find(({ kind }) => kind === "agent" || kind === "tool");
-    // One layer may record the messages or the cost, and another the tokens.
-    const outer = wrappers(span).find((outer) => inside.get(outer)?.length === 1);
-    const { input, output, tools, costUsd, model } = outer ?? span;
+    const { input, output, tools, costUsd, model } = mergeSpan(span, ...otherLayers(span));
     const { instructions, settings } = agent ?? span;
     const inherited = { ...span, input, output, tools, costUsd, model, instructions, settings };
     return {
@@ -68,7 +75,7 @@ export function findOperations(spans: readonly Span[]): Operations {
   const requests = Map.groupBy(tops, (top) => `${top.traceId} ${top.parentId ?? top.id}`);
   const latencyMs = sum([...requests.values()].map(duration));
   return {
-    calls: withoutRepeats(calls.sort(inOrder)),
+    calls: alongChains(withoutRepeats(calls.sort(inOrder))),
     toolRuns: spans.filter((span) => span.kind === "tool" && !isRepeat(span)).sort(inOrder),
     latencyMs: Number.isNaN(latencyMs) ? undefined : latencyMs,
     hasError: spans.some((span) => span.hasFailed && (span.kind || tops.has(span))),
@@ -87,6 +94,21 @@ function inOrder(a: Span, b: Span): number {
   const answers = ({ input = [] }: Span): number =>
     input.filter(({ role }) => role === "assistant").length;
   return (a.start ?? NaN) - (b.start ?? NaN) || answers(a) - answers(b);
+}
+
+/** Puts a call after the response that it continues, which whole seconds may not show. */
+function alongChains(calls: readonly Call[]): Call[] {
+  const byResponse = new Map(calls.map((call) => [call.responseId, call]));
+  const placed = new Set<Call>();
+  for (const call of calls) {
+    const chain = new Set([call]);
+    for (const { previousResponseId } of chain) {
+      const previous = previousResponseId && byResponse.get(previousResponseId);
+      if (previous && !placed.has(previous)) chain.add(previous);
+    }
+    for (const link of [...chain].reverse()) placed.add(link);
+  }
+  return [...placed];
 }
 
 /** Two layers that are not nested record one response, with the same id, at the same time. */

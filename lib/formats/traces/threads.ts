@@ -1,8 +1,9 @@
 /** From calls, whose inputs repeat one another, to the one thread that the user took part in. */
 
-import { canonicalJson } from "../../io/hash.ts";
+import { byText } from "../../core/order.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { LinkedTurn } from "../../trials/transcript.ts";
+import { isObject } from "../json/lines.ts";
 import type { Call } from "./calls.ts";
 import { LEFT_OUT } from "./span.ts";
 import { decoded } from "./values.ts";
@@ -82,12 +83,19 @@ export function splitInput(
 
 /** What a turn says. Ids and the spelling of JSON may change when it is sent back as history. */
 export function turnKey({ role, content, tool_calls = [] }: LinkedTurn): string {
-  const calls = tool_calls.map((call) => call.name + canonicalJson(decoded(call.arguments)));
+  // `canonicalJson` refuses half a character, which text that was cut to a length may end in.
+  const sorted = (_key: string, value: unknown): unknown =>
+    isObject(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => byText(a, b)))
+      : value;
+  const calls = tool_calls.map((call) =>
+    call.name + JSON.stringify(decoded(call.arguments), sorted)
+  );
   return `${role}\0${content.trim()}\0${calls.join("\0")}`;
 }
 
 function isSameTurn(a: LinkedTurn, b: LinkedTurn): boolean {
-  if (a.role !== b.role) return false;
+  if (a === b || a.role !== b.role) return a === b;
   return a.tool_calls || b.tool_calls
     ? turnKey(a) === turnKey(b)
     : a.content.trim() === b.content.trim();
@@ -100,10 +108,13 @@ function continueThread(threads: readonly Thread[], call: Call): Thread | undefi
     thread.turns.splice(at, Infinity, ...said.slice(from));
     return thread;
   };
-  const { previousResponseId } = call;
-  const chained = previousResponseId &&
-    threads.find(({ calls }) => calls.at(-1)!.responseId === previousResponseId);
-  if (chained) return add(chained, 0);
+  for (const thread of call.previousResponseId ? threads : []) {
+    for (const [place, { responseId, output }] of thread.writers) {
+      if (responseId !== call.previousResponseId) continue;
+      for (const later of thread.writers.keys()) if (later > place) thread.writers.delete(later);
+      return add(thread, 0, place + output!.length);
+    }
+  }
   if (said.length === 0) return undefined;
   if (said[0].role === "tool") {
     const waiting = threads.find(({ turns }) => turns.at(-1)?.tool_calls);

@@ -11,7 +11,8 @@ const LONGEST_LABEL = 80;
 /** Names that applications give to their users' feedback. */
 const USER_FEEDBACK =
   /thumb|csat|(^|[_ .-])(rating|stars|feedback)$|^user[_ .-]?(score|rating|feedback|satisfaction|vote)/i;
-const THUMBS = new Map<unknown, number>([[true, 1], ["up", 1], [false, 0], ["down", 0]]);
+const GOOD = /^(true|(thumbs.?)?up|positive|good)$/i;
+const BAD = /^(false|(thumbs.?)?down|negative|bad)$/i;
 
 /** Many exports hold JSON as text, some of them twice over. Other text stays as it is. */
 export function decoded(value: unknown): unknown {
@@ -78,7 +79,12 @@ export function toLabels(metadata: Fields, tags?: unknown): Span["labels"] {
 export function userRatings(scores: readonly (readonly [unknown, unknown])[]): Span["ratings"] {
   const ratings = scores.flatMap(([name, score]) => {
     if (!USER_FEEDBACK.test(`${name}`)) return [];
-    const value = THUMBS.get(score) ?? firstNumber(score);
+    const inner = fields(score);
+    const given = inner.rating ?? inner.score ?? inner.value ?? score;
+    const value = GOOD.test(`${given}`) ? 1 : BAD.test(`${given}`) ? 0 : firstNumber(given);
+    // A flag such as `thumbs_down` is a rating only where it is set.
+    const flag = /thumbs?.?(up|down)/i.exec(`${name}`)?.[1];
+    if (flag) return value ? [{ name: "thumbs", value: Number(GOOD.test(flag)) }] : [];
     return value === undefined ? [] : [{ name: `${name}`, value }];
   });
   return ratings.length > 0 ? ratings : undefined;

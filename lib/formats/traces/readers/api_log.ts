@@ -15,7 +15,7 @@ import { readRequest, readResponse, readUsage } from "./bodies.ts";
 
 /** A line's own fields, which are not the application's labels. */
 const OWN_FIELD =
-  /^(model|object|input|output|response|request|completion|instructions|system|messages|error|status|tool_choice|temperature|top_p|stream|store|ts|created)$|time|_at$|tokens|_ms$|cost|_body$/;
+  /^(model|object|input|output|response|request|completion|reply|instructions|system|messages|error|tool_choice|temperature|top_p|stream|store|ts|created)$|(^|_)time(stamp)?$|_at$|tokens|_ms$|cost|_body$/;
 
 /** Calls to OpenAI's Responses. */
 export const responsesLog: TraceReader = {
@@ -53,7 +53,7 @@ function bodiesOf(record: Fields): { request: Fields; response: unknown } {
   return {
     request: request ? fields(request) : record,
     response: isResponse ? record : opened(
-      record.response ?? record.response_body ?? record.completion ??
+      record.response ?? record.response_body ?? record.completion ?? record.reply ??
         (Array.isArray(record.output) ? record : record.output),
     ),
   };

@@ -98,8 +98,8 @@ function readUsageDetails(details: Fields): Usage | undefined {
   const output = tokens(/^(output|(output|completion)_tokens)$/);
   const doOverlap = tokens(/^total(_tokens)?$/) === input + output;
   return readUsage({
-    prompt_tokens: doOverlap ? input : tokens(/input|^prompt|^cache/),
-    completion_tokens: doOverlap ? output : tokens(/output|^completion|^reasoning/),
+    prompt_tokens: (doOverlap ? input : tokens(/input|^prompt|^cache/)) || undefined,
+    completion_tokens: (doOverlap ? output : tokens(/output|^completion|^reasoning/)) || undefined,
     cached_tokens: tokens(/cache_read|cached/),
     cache_write_tokens: tokens(/cache_(creation|write)/),
   });
