@@ -72,7 +72,7 @@ function standardMessage(value: unknown): unknown {
   const listed = calls.length > 0 ? calls : fields(message.additional_kwargs).tool_calls;
   return {
     ...message,
-    role: named ? ROLES[named] ?? named : message.role,
+    role: named ? ROLES[named] ?? named : firstText(message.role)?.toLowerCase(),
     content: parts ?? content,
     // LangChain lists a call both among the parts and beside them.
     tool_calls: hasCallParts ? undefined : listed,

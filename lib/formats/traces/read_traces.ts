@@ -1,4 +1,4 @@
-import { listOf, ParityError } from "../../core/error.ts";
+import { ParityError } from "../../core/error.ts";
 import type { OnProgress } from "../bytes/content.ts";
 import { assemble } from "./assemble.ts";
 import type { Conversation } from "./conversation.ts";
@@ -60,6 +60,7 @@ export async function readTraces(
     skipped.get(cause)!.count++;
   };
   const { formats, ranges } = await storeSpans(paths, store, { skip, onProgress });
+  if (formats.length === 0) throw noTraces(paths, [...skipped.values()][0]?.reason);
 
   const timesUsed = new Map<number, number>();
   let done = 0;
@@ -120,12 +121,17 @@ async function storeSpans(
       },
     });
   }
-  if (formats.size > 0) return { formats: [...formats], ranges };
+  return { formats: [...formats], ranges };
+}
+
+function noTraces(
+  paths: readonly string[],
+  cause = `${paths.join(", ")} has no records`,
+): ParityError {
   const known = TRACE_READERS.map(({ format }) => format).join(", ");
-  throw new ParityError(
+  return new ParityError(
     "unsupported_format",
-    `No traces were found in ${listOf(paths)}. These formats are read, as JSON or JSON Lines: ` +
-      `${known}.`,
+    `No traces were found: ${cause}. These formats are read, as JSON or JSON Lines: ${known}.`,
     { path: paths[0] },
   );
 }

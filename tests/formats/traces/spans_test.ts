@@ -103,6 +103,8 @@ Deno.test("hidden, cut or dropped content is left out, and its tokens still coun
       [chat([user("__REDACTED__")], "a"), {}, LEFT_OUT.noContent],
       [cut("gen_ai.input.messages"), {}, LEFT_OUT.cutOff],
       [cut("gen_ai.output.messages"), {}, LEFT_OUT.cutOff],
+      [{ ...whole, "gen_ai.input.messages": "<omitted>" }, {}, LEFT_OUT.cutOff],
+      [{ ...CHAT, ...TOKENS, "input.value": '{"messages": [{"ro' }, {}, LEFT_OUT.cutOff],
       [whole, { droppedAttributesCount: 3 }, LEFT_OUT.cutOff],
     ]
   ) {

@@ -6,6 +6,8 @@ import { isDefinition, readInstructions, readMessages, readTools } from "../mess
 import { LEFT_OUT, type Span } from "../span.ts";
 import { decoded, fields, firstNumber, firstText, items } from "../values.ts";
 
+/** How messages and bodies start, in JSON or as Python prints them. As text, they did not parse. */
+const CUT_JSON = /^[\s[]*\{\s*["'](role|content|parts|messages|contents|model|id|choices|lc)["']/;
 const HOSTED_TOOL = /^((?!function_|tool_|custom_tool_)\w+_call|(server|mcp)_tool_use)$/;
 
 /** What a request says: Chat, Responses, Anthropic's or Gemini's, or only its messages. */
@@ -14,7 +16,7 @@ export function readRequest(value: unknown): Partial<Span> {
   const request = { ...fields(fields(body).config), ...fields(body) };
   const given = request.messages ?? request.contents ?? request.input ?? request.prompt ?? body;
   const messages = decoded(given) ?? undefined;
-  const isText = typeof messages === "string" && !/^\s*\[\s*\{/.test(messages);
+  const isText = typeof messages === "string" && messages !== "" && !CUT_JSON.test(messages);
   const input = readMessages(isText ? { role: "user", content: given } : messages);
   const masked = items(messages).filter(isDefinition).map((message) => fields(message).content);
   const isGiven = Object.keys(messages ?? {}).length > 0;
@@ -45,7 +47,7 @@ export function readResponse(value: unknown): Partial<Span> {
     : choice.message ?? choice.content ?? choice.text ?? response.output ?? response.message ??
       response.messages ?? response.content ?? body;
   const isBody = message !== body || "usage" in response || "error" in response;
-  const isCut = typeof body === "string" && /^\s*\[?\s*\{\s*"(role|id|choices)"/.test(body);
+  const isCut = typeof body === "string" && CUT_JSON.test(body);
   const said = typeof message === "string" ? undefined : readMessages(message);
   // An application's structured answer is neither a message nor a body.
   const plain = isBody ? firstText(message) : firstText(value) ?? (body && JSON.stringify(body));

@@ -140,7 +140,9 @@ export function readConventions(attributes: Fields, spanName?: string): Partial<
 }
 
 function inputOf(attributes: Fields): unknown {
-  return attributes["gen_ai.input.messages"] ?? attributes["ai.prompt.messages"] ??
+  const listed = attributes["gen_ai.input.messages"] ?? attributes["ai.prompt.messages"];
+  // In a list, text that is not JSON cannot be taken for a user's prompt.
+  return (listed ? [decoded(listed)] : undefined) ??
     flatMessages(attributes, "gen_ai.prompt.") ?? flatMessages(attributes, "llm.input_messages.") ??
     attributes["input.value"] ?? attributes["gcp.vertex.agent.llm_request"];
 }
