@@ -1,8 +1,9 @@
 import type { LinkedTurn } from "../../trials/transcript.ts";
 import { findOperations } from "./calls.ts";
 import type { Span } from "./span.ts";
-import { shortHash, type SpanStore } from "./span_store.ts";
+import type { SpanStore } from "./span_store.ts";
 import { agentOf, isSameAgent, mainThread, splitInput, turnKey } from "./threads.ts";
+import { shortHash } from "./values.ts";
 
 /** How a trace with no session begins and ends. Text is hashed, and 0 is none. */
 const ENDS = [

@@ -5,7 +5,8 @@ import type { Conversation } from "./conversation.ts";
 import { joinTraces } from "./join_traces.ts";
 import { TRACE_READERS } from "./readers/readers.ts";
 import { listTraceFiles, readRecords } from "./records.ts";
-import { shortHash, SpanStore } from "./span_store.ts";
+import { SpanStore } from "./span_store.ts";
+import { shortHash } from "./values.ts";
 
 /** What the files held beside their conversations. */
 export interface TracesRead {

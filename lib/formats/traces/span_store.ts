@@ -1,15 +1,10 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
-import { sha256 } from "../../io/hash.ts";
 import type { Conversation } from "./conversation.ts";
 import { mergeSpan, type Span } from "./span.ts";
+import { shortHash } from "./values.ts";
 
 const BUFFERED_CHARACTERS = 2 ** 20;
-
-/** The first 53 bits of the SHA-256, which take far less memory than text; 0 for no text. */
-export function shortHash(text = ""): number {
-  return text === "" ? 0 : parseInt(sha256(text).slice(0, 14), 16);
-}
 
 /**
  * Spans by trace. Any trace may go on in the last line of the last file, so they wait in a

@@ -1,5 +1,6 @@
 /** Lenient readings of the values in a trace. What cannot be read is `undefined`. */
 
+import { hashText } from "../../core/random.ts";
 import { type Fields, isObject, parseJson } from "../json/lines.ts";
 import type { Span } from "./span.ts";
 
@@ -57,6 +58,14 @@ export function timeMs(value: unknown): number | undefined {
   const iso = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d(?::\d\d)?)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)?$/;
   const [, day, time, fraction = 0, zone = "Z"] = iso.exec(`${value}`) ?? [];
   return Date.parse(`${day}T${time}${zone}`) + 1e3 * Number(fraction) || undefined;
+}
+
+/**
+ * A 53-bit hash, or 0 for no text. It takes far less memory than the text, and than `sha256`, whose
+ * native objects are freed too late when there are millions.
+ */
+export function shortHash(text = ""): number {
+  return text === "" ? 0 : (hashText(text, 0x9e3779b9) >>> 11) * 2 ** 32 + hashText(text);
 }
 
 /** The conversation's id, under any of its usual names, in the first of these that has one. */

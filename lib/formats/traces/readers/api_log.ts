@@ -1,5 +1,4 @@
 import { basename } from "node:path";
-import { sha256 } from "../../../io/hash.ts";
 import type { Fields } from "../../json/lines.ts";
 import { mergeSpan, type Place, type Span, type TraceReader } from "../span.ts";
 import {
@@ -7,6 +6,7 @@ import {
   firstNumber,
   firstText,
   sessionIn,
+  shortHash,
   timeMs,
   toLabels,
   userRatings,
@@ -81,7 +81,9 @@ function readLine(record: Fields, { file, number }: Place): Span[] | string {
     .concat(record.created_at, record.created, body.created_at, body.created)
     .map(timeMs).find(Boolean);
   // Lines that are alike may be two users, unless a response's id and a time are alike too.
-  const id = answered.responseId && start ? sha256(JSON.stringify(record)) : `${file}:${number}`;
+  const id = answered.responseId && start
+    ? `${answered.responseId}:${shortHash(JSON.stringify(record))}`
+    : `${file}:${number}`;
   const conversation = request.conversation ?? body.conversation;
   const { prompt_tokens, completion_tokens, input_tokens, output_tokens, cached_tokens } = record;
   const line: Span = {
