@@ -82,7 +82,8 @@ function joinByHistory(store: SpanStore, join: Join): void {
   for (const [trace, session] of store.sessions.entries()) {
     const ends = session ? undefined : findEnds(store.load([trace]));
     if (!ends) continue;
-    for (const name of ENDS) columns[name][trace] = ends[name];
+    // A column takes no memory until it is written to.
+    for (const name of ENDS) if (ends[name] !== 0) columns[name][trace] = ends[name];
     loose.push(trace);
   }
   const { start, depth, asked, continues, whole, responseId, previousResponseId } = columns;
@@ -97,6 +98,7 @@ function joinByHistory(store: SpanStore, join: Join): void {
     loose.filter((trace) => responseId[trace] && named.has(responseId[trace]))
       .map((trace) => [responseId[trace], trace]),
   );
+  const continued = continues.toSorted();
   const open = new Map<number, number[]>();
   // Among equal histories, the ids of tool calls or the prompt may tell. Else it is the latest.
   const claim = (history: number, trace: number, within: number): number | undefined => {
@@ -120,8 +122,19 @@ function joinByHistory(store: SpanStore, join: Join): void {
       ? byResponse.get(previousResponseId[trace])
       : claim(asked[trace], trace, RETRY_MS) ?? claim(continues[trace], trace, Infinity);
     if (before !== undefined) join(before, trace);
+    if (isAnswered(trace) && !isIn(continued, whole[trace])) continue;
     if (!open.get(whole[trace])?.push(trace)) open.set(whole[trace], [trace]);
   }
+}
+
+function isIn(sorted: Float64Array, value: number): boolean {
+  let low = 0;
+  for (let high = sorted.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === value;
 }
 
 /** Nothing for a trace that is a whole conversation, or has no messages. */

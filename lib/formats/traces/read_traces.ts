@@ -68,7 +68,7 @@ export async function readTraces(
   for (const traces of joinTraces(store)) {
     const spans = store.load(traces);
     const conversation = assemble(spans);
-    onProgress(READING + (1 - READING) * (done += traces.length) / store.sessions.length);
+    onProgress(READING + (1 - READING) * (done += traces.length) / store.sources.length);
     if (!conversation) {
       for (const trace of traces) skip("a trace has no call to a model", store.sources[trace].file);
       continue;
@@ -122,6 +122,7 @@ async function storeSpans(
       },
     });
   }
+  store.finish();
   return { formats: [...formats], ranges };
 }
 
