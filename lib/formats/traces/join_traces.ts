@@ -1,3 +1,4 @@
+import { smallestInteger } from "../../stats/search.ts";
 import type { LinkedTurn } from "../../trials/transcript.ts";
 import { findOperations } from "./calls.ts";
 import type { Span } from "./span.ts";
@@ -128,13 +129,7 @@ function joinByHistory(store: SpanStore, join: Join): void {
 }
 
 function isIn(sorted: Float64Array, value: number): boolean {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === value;
+  return sorted[smallestInteger((n) => !(sorted[n - 1] < value), 1) - 1] === value;
 }
 
 /** Nothing for a trace that is a whole conversation, or has no messages. */
