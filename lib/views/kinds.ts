@@ -43,6 +43,7 @@ import { sizeExplorer } from "./size/figures.ts";
 import { wordMissRate, wordSize } from "./size/words.ts";
 import { wordCustody, wordFreeze, wordLedger } from "./study/custody.ts";
 import { rehearsalFigures } from "./study/figures.ts";
+import { wordInit } from "./study/init.ts";
 import { wordRehearsal, wordSplit } from "./study/planning.ts";
 import { wordVerification } from "./study/verification.ts";
 import { varianceFigures } from "./variance/figures.ts";
@@ -74,6 +75,7 @@ export const KINDS = {
   }),
   summary: kind({ word: wordSummary, history: summaryHistory }),
   cases: kind({ word: wordCases, figures: caseExplorer }),
+  init: kind({ word: wordInit }),
   split: kind({ word: wordSplit }),
   rehearsal: kind({ word: wordRehearsal, figures: rehearsalFigures }),
   freeze: kind({ word: wordFreeze }),

@@ -5,6 +5,7 @@ import { normalized } from "../../trials/check/copies.ts";
 import { labelColumn } from "../../table/frame.ts";
 import { PARTITIONS } from "../../trials/schema/trial_schema.ts";
 import { fingerprint } from "../fingerprints.ts";
+import { continuations } from "./continuations.ts";
 import { nearDuplicates } from "./near_duplicates.ts";
 
 /** A case whose input is the same as, or much like, that of a case in an earlier partition. */
@@ -24,7 +25,7 @@ export interface Duplicate {
 export interface Inputs {
   /** Per row: the same for inputs that are the same but for letter case and spacing. */
   same: Codes & { values: string[] };
-  /** Per row: the same for inputs that are linked by being much alike. */
+  /** Per row: the same for inputs that are linked by being much alike, or of one conversation. */
   alike: Codes;
   /** Of two codes of `same`. */
   similarity(a: number, b: number): number;
@@ -37,6 +38,9 @@ export function indexInputs(cases: CaseFrame): Inputs | undefined {
   if (!texts) return undefined;
   const same = { ...pickCodes(texts, input.codes), count: texts.count, values: texts.values };
   const { sets, similarity } = nearDuplicates(texts.values);
+  for (const [earlier, later] of continuations(input.values)) {
+    sets.join(texts.codes[earlier], texts.codes[later]);
+  }
   return {
     same,
     alike: { codes: same.codes.map((code) => sets.find(code)), count: same.count },

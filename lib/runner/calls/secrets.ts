@@ -1,12 +1,9 @@
+import { KEY_SHAPES, SECRET_SETTING } from "../../io/secret_shapes.ts";
+
 const SECRET_NAME = /(key|token|secret|password|credential|authorization)s?($|_)/i;
 /** Shorter values are placeholders or words, and hiding them would garble answers. */
 const SHORTEST_NAMED = 8;
 const SHORTEST_GUESSED = 16;
-const KEY_SHAPES =
-  /\b(?:sk-[\w-]{16,}|AIza[\w-]{30,}|gh[pousr]_\w{30,}|AKIA[A-Z0-9]{16}|xox[a-z]-[\w-]{10,})|(?<=\bBearer )[\w.~+/=-]{16,}|(?<=:\/\/)[^\s/@"]+:[^\s/@"]+(?=@)|(?<=[?&-][\w-]*(?:key|token|secret|password)=)[^\s&"]+/gi;
-/** A setting or a flag whose value is a secret: `x-api-key`, `dbPassword`, `--token`. */
-const SECRET_SETTING =
-  /^[\w-]*((api|access|private|secret)[_-]?key|authorization|password|secret|token)$|^--key$/i;
 const HIDDEN = "[redacted]";
 
 /** Hides secrets in JSON values, on their way to a file or a message. */
