@@ -37,13 +37,16 @@ export interface SampleRow {
   holdout: number;
 }
 
-/** The core holdout, in effective families, beside what the margin needs. */
+/** The core holdout beside what the margin needs. */
 export interface HoldoutOutlook {
+  /** Effective families. */
   families: number;
-  /** If the two systems never differ on the development cases. */
-  fewestNeeded: number;
-  /** If they differ on a tenth of the cases. */
-  likelyNeeded: number;
+  /** Not even a candidate that never differs from the incumbent could be frozen. */
+  isTooSmall: boolean;
+  /** The different conversations to sample, if the two systems never differ. */
+  fewestToSample: number;
+  /** The same if they differ on a tenth of the cases. */
+  likelyToSample: number;
 }
 
 /** The result of `initStudy` on traces. */

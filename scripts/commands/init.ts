@@ -81,7 +81,8 @@ async function initFromTraces(
   flags: TraceInitOptions & { json?: boolean; details?: boolean },
 ): Promise<ExitCode> {
   const bar = progressBar();
-  const result = await initStudy(folder, { ...flags, onProgress: bar.update }).finally(bar.done);
+  const onProgress = (fraction: number): void => bar.update(fraction, "Reading traces");
+  const result = await initStudy(folder, { ...flags, onProgress }).finally(bar.done);
   print(result, wordInit, flags);
   return result.files.length > 0 ? 0 : 2;
 }

@@ -33,7 +33,7 @@ export interface TraceInitOptions extends TraceSettings {
   /** Files or folders of traces. */
   traces: string | readonly string[];
   /** Called as the traces are read, with the fraction done. */
-  onProgress?: (fraction: number, text: string) => void;
+  onProgress?: (fraction: number) => void;
 }
 
 /**

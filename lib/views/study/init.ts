@@ -60,7 +60,7 @@ export function wordInit(result: InitResult): Wording {
     commands: [
       nextStep("run", runFile, "--evidence"),
       nextStep("report", trials, "--evidence", "--margin", plain(settings.margin)),
-      ...hasHoldout(result)
+      ...!result.holdout!.isTooSmall
         ? [
           nextStep("freeze", study),
           nextStep("run", runFile, "--study", study),
@@ -69,10 +69,6 @@ export function wordInit(result: InitResult): Wording {
         : [],
     ],
   };
-}
-
-function hasHoldout({ holdout }: InitResult): boolean {
-  return holdout!.families >= holdout!.fewestNeeded;
 }
 
 function foundSentence(result: InitResult): string {
@@ -106,23 +102,25 @@ function privacySentence({ replaced }: InitResult): string {
     return "Nothing was replaced: the study holds whatever personal data and secrets the traces do.";
   }
   const kinds = Object.keys(KINDS) as PrivateKind[];
-  const counts = kinds.map((kind) => count(replaced[kind], ...KINDS[kind]));
-  return `Replaced ${series(counts)}. Names, postal addresses, birth dates, account numbers and ` +
+  const counts = kinds.filter((kind) => replaced[kind] > 0)
+    .map((kind) => count(replaced[kind], ...KINDS[kind]));
+  const done = counts.length > 0
+    ? `Replaced ${series(counts)}`
+    : "Found no email address, phone or card number or secret to replace";
+  return `${done}. Names, postal addresses, birth dates, account numbers and ` +
     "unusual secrets cannot be found: read cases.csv before a provider gets it.";
 }
 
-function holdoutSentence(result: InitResult): string {
-  const { holdout, settings, denominators } = result;
-  const { families, fewestNeeded, likelyNeeded } = holdout!;
+function holdoutSentence({ holdout, settings, denominators }: InitResult): string {
+  const { families, isTooSmall, fewestToSample, likelyToSample } = holdout!;
   const wayOut = denominators.replayable > settings.sample
-    ? `Raise ${option("sample")}`
-    : "Give more traces";
+    ? `raise ${option("sample")}`
+    : "give more traces";
   return sentences(
     `The holdout, which is kept back for the decision, counts as ${count(families, "core case")}.`,
-    `A margin of ${count(settings.margin * 100, "point")} needs about ${integer(fewestNeeded)} ` +
-      `if the systems never differ, and ${
-        integer(likelyNeeded)
-      } if they differ on one case in ten.`,
-    !hasHoldout(result) && `${wayOut} to reach a receipt.`,
+    `A margin of ${plain(settings.margin * 100)} in 100 needs a sample of about ` +
+      `${integer(fewestToSample)} different conversations if the systems never differ, and ` +
+      `${integer(likelyToSample)} if they differ on one in ten.`,
+    isTooSmall && `To go past a report to a receipt, ${wayOut}.`,
   ).join(" ");
 }

@@ -11,7 +11,8 @@ import { requestType } from "./oddities.ts";
 import type { Sampled } from "./sample.ts";
 import { answeredMessages, toolUses } from "./steps.ts";
 
-const DEVELOPMENT_SHARE = 0.3;
+/** Of the families. The rest are the holdout. */
+export const DEVELOPMENT_SHARE = 0.3;
 /** The fewest families that give a first report. */
 const FEWEST_FOR_DEVELOPMENT = 2;
 

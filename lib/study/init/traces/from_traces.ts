@@ -4,17 +4,11 @@ import { notice, option, warned } from "../../../core/notice.ts";
 import { requireNumber } from "../../../core/options.ts";
 import { loadPrices } from "../../../formats/prices.ts";
 import type { Conversation } from "../../../formats/traces/conversation.ts";
-import {
-  EDGE_REASONS,
-  type HoldoutOutlook,
-  type InitResult,
-  type SampleRow,
-} from "../../../results/init.ts";
-import { familyShares } from "../../../stats/family_mean.ts";
-import { requiredFamilies, withPrior } from "../../../stats/sizing/sizing.ts";
+import { EDGE_REASONS, type InitResult, type SampleRow } from "../../../results/init.ts";
 import { requireMargin } from "../../../trials/scoring/scale.ts";
 import { toCases, type TraceCase } from "./case_rows.ts";
 import { NO_TRACES, withConversation } from "./census.ts";
+import { holdoutOutlook } from "./holdout_outlook.ts";
 import { withToolsOffered } from "./offered_tools.ts";
 import { redactConversations } from "./redact.ts";
 import { conversationSampler } from "./sample.ts";
@@ -114,22 +108,4 @@ function sampleRows(cases: readonly TraceCase[]): SampleRow[] {
     if (own.length === 0) return [];
     return { bank: own[0].bank, reason, development: own.length - holdout, holdout };
   });
-}
-
-/** Sized as `freeze` will size it, at the contract's default alpha and power. */
-function holdoutOutlook(cases: readonly TraceCase[], margin: number): HoldoutOutlook {
-  const effectiveFamilies = (partition: string): number => {
-    const own = cases.filter((one) => one.bank === "core" && one.partition === partition);
-    const sizes = [...Map.groupBy(own, ({ family }) => family).values()].map((all) => all.length);
-    return own.length === 0 ? 0 : familyShares(sizes).effectiveFamilies;
-  };
-  const needed = (disagreement: number): number => {
-    const variance = withPrior(disagreement, effectiveFamilies("development"));
-    return requiredFamilies({ variance, margin, delta: 0, alpha: 0.05, power: 0.8 });
-  };
-  return {
-    families: Math.floor(effectiveFamilies("holdout") + 1e-9),
-    fewestNeeded: needed(0),
-    likelyNeeded: needed(0.1),
-  };
 }

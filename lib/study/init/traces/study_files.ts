@@ -59,7 +59,8 @@ export function studyFiles(
         `The cost of ${
           count(unpriced, "logged answer")
         } is unknown: the traces give no cost, and ` +
-          "no tokens of a model with a price. Without it, no saving can be shown.",
+          "no tokens of a model with a price. A saving needs it: fill in cost_usd in " +
+          "logged.csv, or give the incumbent a price in run.yaml.",
         { cases: unpriced },
       ),
       others > 0 && notice(
