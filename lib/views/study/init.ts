@@ -63,8 +63,8 @@ export function wordInit(result: InitResult): Wording {
       ...!result.holdout!.isTooSmall
         ? [
           nextStep("freeze", study),
-          nextStep("run", runFile, "--study", study),
-          `${nextStep("gate", study, join(study, "out"))}/holdout-*/trials.csv`,
+          nextStep("run", "--study", study),
+          nextStep("gate", study),
         ]
         : [],
     ],

@@ -14,7 +14,10 @@ export function answeredMessages({ messages }: Conversation): ChatMessage[] {
 
 /** Why a conversation cannot be a case; `undefined` if it can. */
 export function whyLeftOut(conversation: Conversation): string | undefined {
-  const isAnswered = answeredMessages(conversation).length > conversation.history;
+  const messages = answeredMessages(conversation);
+  // A greeting that follows only the system prompt answers nothing.
+  const isAsked = messages.some(({ role }) => role === "user" || role === "tool");
+  const isAnswered = isAsked && messages.length > conversation.history;
   return conversation.leftOut ?? (isAnswered ? undefined : "no answer was logged");
 }
 
