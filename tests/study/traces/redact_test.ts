@@ -1,5 +1,5 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { redactConversations } from "../../../lib/study/init/traces/redact.ts";
+import { redactConversations } from "../../../lib/study/init/redact/redact.ts";
 import { conversation } from "./conversations.ts";
 
 const redacted = (asks) =>

@@ -10,7 +10,7 @@ import { toCases, type TraceCase } from "./case_rows.ts";
 import { NO_TRACES, withConversation } from "./census.ts";
 import { holdoutOutlook } from "./holdout_outlook.ts";
 import { withToolsOffered } from "./offered_tools.ts";
-import { redactConversations } from "./redact.ts";
+import { redactConversations } from "../redact/redact.ts";
 import { conversationSampler } from "./sample.ts";
 import { whyLeftOut } from "./steps.ts";
 import { studyFiles } from "./study_files.ts";
