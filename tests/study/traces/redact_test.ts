@@ -18,6 +18,8 @@ Deno.test("emails, phones, cards and secrets are replaced, and the words around 
       ["I am on +44 20 7946 0958, or 020 7946 0958.", "I am on [phone-1], or [phone-1]."],
       ["(555) 123-4567 or 555.123.4567 or +1 555 123 4567", "[phone-1] or [phone-1] or [phone-1]"],
       ["Call me on 4155552671 2 times", "Call me on [phone-1] 2 times"],
+      ["Send the confirmation to 415-555-2671", "Send the confirmation to [phone-1]"],
+      ["About my order. 415-555-2671", "About my order. [phone-1]"],
       ["My phone number is 555-0100.", "My phone number is [phone-1]."],
       ["06 12 34 56 78 and 07911 123456", "[phone-1] and [phone-2]"],
       ["4111 1111 1111 1111 12/29, 4111-1111-1111-1111", "[card-1] 12/29, [card-1]"],
@@ -39,6 +41,7 @@ Deno.test("order numbers, dates and prices stay", () => {
       "Call me on 2026-05-01 or call 01.05.2026 10:30, at 2026-05-01T10:00:00+01:00 or 1777629600000",
       "$1,299.00, 1 299 000.50, +4912345.67, a phone 12999.00 and 3 @ 4.50",
       "550e8400-e29b-41d4-a716-446655440000 at 192.168.100.1000, lodash@4.17.21",
+      '[{"type": "text", "text": "1002345678"}, "call_12345678", "order no. 415-555-2671"]',
       "My password is wrong, and the token is expired.",
       '{"id": 12345678901234567890,  "total": 10.50, "order_id": 4111111111111111}',
     ]

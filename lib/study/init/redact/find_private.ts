@@ -33,10 +33,14 @@ const NATIONAL_PHONE = standingAlone(
 const ANY_NUMBER = standingAlone(/\d{9,15}|\(?\d(?:(?:\) ?|[ .-])?\d){6,14}/);
 const DATE_OR_PRICE = /^(\d{4}([.-])\d\d?\2\d\d?|\d\d?([.-])\d\d?\3\d{4})\b|^[\d ]+\.\d\d?$/;
 
-const PHONE_CUE = cue("(?:tele|cell)?phones?|tel|mobile|cell|fax|whatsapp|sms|call|text|reach");
-const CARD_CUE = cue("card|visa|mastercard|amex|pan");
+const PHONE_CUE = cue(
+  /(?:tele|cell)?phones?|tel\.?|mobile|cell|fax|whatsapp|sms|(?:call|text|reach) (?:me|us|on|at)|please call/,
+  /numbers?|num|no\.?|is|at|on|to|back|home|work/,
+);
+const CARD_CUE = cue(/card|visa|mastercard|amex|pan/, /number|num|no\.?|is/);
 const REFERENCE_CUE = cue(
-  "orders?|ord|invoice|inv|tracking|booking|reservation|confirmation|reference|ref|ticket|serial|sku",
+  /orders?|ord|invoice|inv|tracking|booking|reservation|confirmation|reference|ref|ticket|serial|sku/,
+  /numbers?|num|no\.?|ids?|code|is|was/,
 );
 /** How far before a number its cue may start. */
 const CUE_REACH = 48;
@@ -130,8 +134,8 @@ function standingAlone({ source }: RegExp): RegExp {
   return new RegExp(`(?<![A-Za-z\\d$€£]|\\d[.-])(?:${source})(?![A-Za-z\\d]|[.-]\\d)`, "g");
 }
 
-/** Text that ends in one of these words, but for such words as `number is`. */
-function cue(words: string): RegExp {
-  const fillers = "numbers?|num|no|ids?|code|is|was|at|on|to|me|us|back|home|work";
-  return new RegExp(`\\b(?:${words})(?:[\\W_]+(?:${fillers}))*[\\W_]*$`, "i");
+/** Text whose last clause ends in one of these words, but for fillers such as `number is`. */
+function cue(words: RegExp, fillers: RegExp): RegExp {
+  const gap = "[^A-Za-z\\d.,;!?\\n]";
+  return new RegExp(`\\b(?:${words.source})(?:${gap}+(?:${fillers.source}))*${gap}*$`, "i");
 }
