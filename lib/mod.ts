@@ -54,7 +54,7 @@ export { summarize, type SummaryResult } from "./analysis/summarize.ts";
 export { freeze } from "./freeze.ts";
 export type { ClockOptions } from "./study/freeze/freeze.ts";
 export { gate, type GateRun } from "./study/gate/gate.ts";
-export { type InitOptions, initStudy } from "./study/init/init.ts";
+export { type InitOptions, initStudy, type TraceInitOptions } from "./study/init/init.ts";
 export { ledger, type LedgerAction } from "./study/ledger/ledger.ts";
 export { rehearse } from "./study/rehearse.ts";
 export { newKey, sign } from "./study/verify/sign.ts";
@@ -69,6 +69,7 @@ export type { MonitorOptions, MonitorResult } from "./gate/monitor/monitor.ts";
 export type { Preregistration, Receipt } from "./gate/records.ts";
 export type { Rehearsal, RehearseOptions } from "./gate/rehearse/rehearse.ts";
 export type { SplitOptions, SplitResult } from "./gate/split/split_cases.ts";
+export type { InitResult } from "./results/init.ts";
 export type { FreezeResult, LedgerResult, Verification } from "./results/study.ts";
 
 // Choose among candidates

@@ -17,6 +17,7 @@ const SWITCHES = new Set([
   "alone",
   "randomLabels",
   "gradingInProduction",
+  "noRedact",
 ]);
 
 /** The options that are one name in every function. */
