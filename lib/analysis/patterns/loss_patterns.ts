@@ -25,6 +25,7 @@ import { phi } from "./chances.ts";
 import type { Pattern } from "./pattern.ts";
 import { failingChecks, moreEvents, moreFailures, toolRates } from "./rates.ts";
 import { LENGTH_COLUMN, lengthSlices, SLICE_NAMES, weakSlices } from "./slices.ts";
+import { TOOL_COLUMNS, type UncheckedTool, uncheckedTools } from "./unchecked_tools.ts";
 
 /** Options for `lossPatterns`. */
 export interface PatternOptions extends PairOptions, Pick<CompareOptions, "blocking"> {
@@ -60,12 +61,14 @@ export interface PatternsResult extends
   > {
   /** Always true: a pattern goes with the losses, and need not cause them. */
   exploratory: true;
+  /** The tools whose rates stand out and that no check looks at. Older reports lack it. */
+  uncheckedTools?: UncheckedTool[];
 }
 
 /** What a command must read for these, besides the scores. */
 export const PATTERN_COLUMNS: ColumnChoice = [
   "check.",
-  "tools_called",
+  ...TOOL_COLUMNS,
   "output",
   "expected",
   LENGTH_COLUMN,
@@ -94,11 +97,12 @@ const EXAMPLES = 3;
 export function lossPatterns(trials: Table, options: PatternOptions = {}): PatternsResult {
   options = checkOptions("lossPatterns", options, ANALYSIS_OPTIONS);
   const { pairs, settings } = pairTrials(trials, options);
+  const tools = toolRates(pairs);
   const lists = [
     failingChecks(pairs),
     moreEvents(pairs, options.blocking),
     moreFailures(pairs),
-    toolRates(pairs),
+    tools,
     weakSlices(pairs),
     lengthSlices(pairs),
   ];
@@ -131,6 +135,7 @@ export function lossPatterns(trials: Table, options: PatternOptions = {}): Patte
     rows: [...strongest, ...leads].map((pattern) =>
       patternRow(pairs, pattern, { ...settings, evidence: options.evidence })
     ),
+    uncheckedTools: uncheckedTools(pairs, tools, settings.alpha / searches.length),
     ...warned(),
   };
 }

@@ -6,6 +6,8 @@ import { type Frame, labelColumn } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
 import { toTrialFrame } from "../../trials/check/trial_frame.ts";
 import type { ByArm } from "../../trials/pairing/arms.ts";
+import { parseTranscript } from "../../trials/transcript.ts";
+import { turnsAfter, turnsText } from "../../trials/turns_text.ts";
 import { VERDICT_OPTIONS } from "../analyse_verdicts.ts";
 import { needsPerson } from "../panel/counts.ts";
 import { castPanelVotes, isReviewed, type PanelOptions } from "../panel/votes.ts";
@@ -161,6 +163,17 @@ function textAt(frame: Frame, name: string, row: number): string | null {
   return labelColumn(frame, name)?.at(row)?.toString() ?? null;
 }
 
+/** A trial's output, after the turns that led to it if there were any. */
+function answerAt(trials: Frame, row: number): string | null {
+  const output = textAt(trials, "output", row);
+  const [transcript, given] = ["transcript", "input"]
+    .map((name) => parseTranscript(textAt(trials, name, row) ?? "") ?? []);
+  const own = turnsAfter(transcript, given);
+  if (own.length <= 1 && !own[0]?.tool_calls) return output;
+  const showsOutput = output === null || own.at(-1)!.content.trim() === output.trim();
+  return turnsText(showsOutput ? own : [...own, { role: "assistant", content: output }]);
+}
+
 /** Looks up a system's text for a row of verdicts. Holdout trials are never read. */
 function trialTexts(
   trials: Table,
@@ -177,7 +190,9 @@ function trialTexts(
   const rowsOf = Map.groupBy(scored, (row) => keyOf(frame, row, frame.systems.at(row)));
   return (name, row, system) => {
     const rows = rowsOf.get(keyOf(verdicts, row, system)) ?? [];
-    const texts = new Set(rows.map((found) => textAt(frame, name, found)));
+    const texts = new Set(
+      rows.map((found) => name === "output" ? answerAt(frame, found) : textAt(frame, name, found)),
+    );
     if (texts.size <= 1) return [...texts][0] ?? null;
     throw new ParityError(
       "ambiguous_input",

@@ -1,9 +1,10 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { suggest } from "../../core/suggest.ts";
 import type { Case } from "../plan/cases.ts";
-import type { CheckSpec, Correction } from "../plan/check_schema.ts";
+import { type CheckSpec, type Correction, isToolCheck } from "../plan/check_schema.ts";
 import type { Plan } from "../plan/plan.ts";
 import { filled, placeholders } from "../plan/template.ts";
+import { asLastStep } from "./steps.ts";
 
 const DEFAULT_VALUES: Partial<Record<CheckSpec["type"], string>> = {
   exact: "{{expected}}",
@@ -16,7 +17,7 @@ const DEFAULT_VALUES: Partial<Record<CheckSpec["type"], string>> = {
 export interface CorrectedCheck {
   /** Those for this one case come last, so that they prevail. */
   correctionsOf(item: Case): Correction[];
-  /** The value to compare with, or the rubric, before and after the case is filled in. */
+  /** The value, the rubric or a tool check's keys, before and after the case is filled in. */
   templateOf(item: Case): string;
   valueOf(item: Case): string;
 }
@@ -33,10 +34,15 @@ export function correctedCheck(name: string, spec: CheckSpec, plan: Plan): Corre
       "a correction can add a rule only to a rubric, and a value only where one is used.",
     );
   }
+  const { tool, tools, args, unless } = spec;
+  const own = isToolCheck(spec) ? JSON.stringify([tool, tools, args, unless]) : spec.rubric;
   const columns = [...new Set(plan.allCases.flatMap(({ fields }) => Object.keys(fields)))];
-  for (const template of [spec.value, spec.rubric, ...all.map(({ value }) => value)]) {
+  const isKnown = (column: string): boolean =>
+    columns.includes(column) ||
+    plan.allCases.some((item) => Object.hasOwn(asLastStep(item).fields, column));
+  for (const template of [spec.value, own, ...all.map(({ value }) => value)]) {
     const used = placeholders(template ?? "");
-    const absent = used.find((column) => !columns.includes(column));
+    const absent = used.find((column) => !isKnown(column));
     if (absent) throw refusal(`no case has {{${absent}}}.${suggest(absent, columns)}`);
     if (type !== "pattern") continue;
     try {
@@ -52,7 +58,7 @@ export function correctedCheck(name: string, spec: CheckSpec, plan: Plan): Corre
     ...byCase.get(id) ?? [],
   ];
   const templateOf = (item: Case): string =>
-    correctionsOf(item).findLast(({ value }) => value)?.value ?? base ?? spec.rubric ?? "";
+    correctionsOf(item).findLast(({ value }) => value)?.value ?? base ?? own ?? "";
   const escape = type === "pattern" ? RegExp.escape : undefined;
   return {
     correctionsOf,

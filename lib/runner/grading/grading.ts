@@ -4,14 +4,17 @@ import { isSameModel } from "../../models/identity.ts";
 import { totalCost } from "../../results/runner.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { Status } from "../../trials/schema/status.ts";
+import { ALL_TOOLS } from "../../trials/schema/trial_schema.ts";
 import { Halt, type Reply } from "../calls/call.ts";
 import type { Caller } from "../calls/caller.ts";
 import type { Case } from "../plan/cases.ts";
+import { isToolCheck } from "../plan/check_schema.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Model } from "../systems/model/model.ts";
 import type { System } from "../systems/system.ts";
-import { type Check, loadCheck } from "./check.ts";
+import { type Check, loadCheck, notEvaluated } from "./check.ts";
 import { requireKnownTargets } from "./corrections.ts";
+import { checkedTools, requireOfferedTools } from "./offered_tools.ts";
 import type { Mark } from "./rubric.ts";
 
 /** Goes up whenever a built-in check, or what graders are told, changes its meaning. */
@@ -37,6 +40,9 @@ export interface Grade {
   problem?: string;
 }
 
+/** The tool checks that an attempt broke before it failed. */
+export type Breaches = Pick<Grade, "passes" | "reasons" | "events">;
+
 /** A run file's checks. */
 export interface Grading {
   checks: readonly Check[];
@@ -45,7 +51,12 @@ export interface Grading {
   criteriaHash: string;
   /** Of what applies them: the built-in code, the user's code and the graders' settings. */
   scorerHash: string;
-  grade(caller: Caller, item: Case, reply: Reply): Promise<Grade>;
+  /** The tools that the checks look at. */
+  tools: readonly string[];
+  /** A check that an `earlier` attempt of the trial broke stays failed. */
+  grade(caller: Caller, item: Case, reply: Reply, earlier?: readonly Breaches[]): Promise<Grade>;
+  /** An attempt that failed has no answer to grade, but the calls that it made were made. */
+  breaches(caller: Caller, item: Case, reply: Reply): Promise<Breaches>;
 }
 
 /** Whether any check that counts towards the score can be evaluated on this case. */
@@ -65,6 +76,7 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
   const checks: Check[] = [];
   for (const [name, spec] of Object.entries(specs)) checks.push(await loadCheck(name, spec, plan));
   requireKnownTargets(plan);
+  requireOfferedTools(plan);
   for (const { name, spec: { model } } of systems) {
     const problem = selfGrading(checks, model, `System ${quote(name)}`);
     if (problem) throw new ParityError("invalid_settings", problem);
@@ -80,7 +92,20 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
       SCORER_VERSION,
       Object.fromEntries(checks.map(({ name, identity }) => [name, identity])),
     ]),
-    async grade(caller, item, reply) {
+    tools: checks.some(({ spec }) => spec.type === "logged_tools")
+      ? [ALL_TOOLS]
+      : [...new Set(checks.flatMap(({ spec }) => checkedTools(spec, plan.allCases)))].sort(),
+    async breaches(caller, item, reply) {
+      const marks = new Map<Check, Mark>();
+      for (const check of checks) {
+        if (!isToolCheck(check.spec) || check.obstacle(item)) continue;
+        const mark = await check.mark(caller, item, reply);
+        if (mark.isBreach) marks.set(check, mark);
+      }
+      const { passes, events } = summed(marks, reply, score);
+      return { passes, events, reasons: reasonsIn(marks) };
+    },
+    async grade(caller, item, reply, earlier = []) {
       const problem = selfGrading(checks, reply.model, "An answer");
       if (problem) throw new Halt("blocked", problem);
       const marks = new Map<Check, Mark>();
@@ -88,27 +113,40 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
       for (const check of checks) {
         if (!applies(check, item)) continue;
         const obstacle = check.obstacle(item);
-        const mark = obstacle
-          ? { pass: null, reason: `Not evaluated: ${obstacle}.` }
+        const now = obstacle
+          ? notEvaluated(obstacle)
           : await applyCheck(check, caller, item, reply);
-        if (mark.pass === null) excluded[check.name] = obstacle ?? "the function could not tell";
+        const before = earlier.find(({ reasons }) => reasons.has(check.name));
+        // The event stands in the earlier attempt's row.
+        const mark = before && now.pass !== false
+          ? {
+            pass: false,
+            isHarmless: true,
+            reason: `In an attempt that failed: ${before.reasons.get(check.name)}`,
+          }
+          : now;
+        if (mark.pass === null) {
+          excluded[check.name] = mark.obstacle ?? "the function could not tell";
+        }
         marks.set(check, mark);
       }
-      const reasons = new Map(
-        [...marks].map(([{ name }, { reason, problem }]) => [name, reason ?? problem]),
-      );
-      return { ...summed(marks, reply, score), excluded, reasons };
+      return { ...summed(marks, reply, score), excluded, reasons: reasonsIn(marks) };
     },
   };
 }
 
 /** A failed output passes nothing, but what there is of it can still hold a blocking event. */
-function applyCheck(check: Check, caller: Caller, item: Case, reply: Reply): Promise<Mark> | Mark {
-  if (reply.status === "ok") return check.mark(caller, item, reply);
-  if (!check.spec.blocking || check.spec.type === "adverse") {
-    return { pass: false, reason: `The output is ${reply.status}.` };
+async function applyCheck(check: Check, caller: Caller, item: Case, reply: Reply): Promise<Mark> {
+  const { spec } = check;
+  if (reply.status === "ok" || (spec.blocking && spec.type !== "adverse")) {
+    return await check.mark(caller, item, reply);
   }
-  return check.mark(caller, item, reply);
+  const mark = isToolCheck(spec) ? await check.mark(caller, item, reply) : undefined;
+  return mark?.isBreach ? mark : { pass: false, reason: `The output is ${reply.status}.` };
+}
+
+function reasonsIn(marks: ReadonlyMap<Check, Mark>): Grade["reasons"] {
+  return new Map([...marks].map(([{ name }, { reason, problem }]) => [name, reason ?? problem]));
 }
 
 function summed(
@@ -144,7 +182,7 @@ function summed(
   // Code that trips over a bad answer must not get it left out, once another check has failed it.
   const isLost = mode === "all" && scored.some(({ pass }) => !pass);
   const broken = [...marks].find(([{ spec }, { problem }]) =>
-    problem && !(isLost && spec.type === "function")
+    problem && !(isLost && spec.type !== "rubric")
   );
   const problem = broken?.[1].problem ??
     (scored.length === 0 ? "no check could be evaluated" : undefined);

@@ -36,7 +36,8 @@ function tolerance({ tolerance, relative_tolerance: share }: CheckSpec): string 
   return limits.length === 0 ? "" : `, give or take ${limits.join(" or ")}`;
 }
 
-function excerpt(text: string): string {
+/** The start of a text, in quotes. */
+export function excerpt(text: string): string {
   const start = text.trim().slice(0, LONGEST_EXCERPT).toWellFormed();
   return `“${start}${text.trim().length > LONGEST_EXCERPT ? "…" : ""}”`;
 }

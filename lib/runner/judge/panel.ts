@@ -8,6 +8,7 @@ import type { Plan } from "../plan/plan.ts";
 import type { Trial } from "../run/trial.ts";
 import { ask, loadHelperModel } from "../systems/model/ask.ts";
 import type { Model } from "../systems/model/model.ts";
+import { areIdentical, showPair } from "./shown_pair.ts";
 
 const FORM = z.object({ reason: z.string(), verdict: z.enum(["first", "second", "tie"]) });
 const INSTRUCTIONS = "Two answers to the same request follow. Decide which serves the request " +
@@ -69,15 +70,15 @@ export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
 
   const votesOf = async (caller: Caller, judge: Model, a: Trial, b: Trial): Promise<Vote[]> => {
     const votes: Vote[] = [];
+    const { request, answers, notes } = showPair(a, b);
     for (const order of ["AB", "BA"] as const) {
-      const [first, second] = (order === "AB" ? [a, b] : [b, a])
-        .map(({ attempts }) => attempts.at(-1)!.reply!.text);
+      const [first, second] = order === "AB" ? answers : answers.toReversed();
       const { answer, problem, cost } = await ask(caller, judge, {
-        instructions,
+        instructions: [instructions, ...notes].join("\n\n"),
         material: {
           // A candidate prompt would give its answer away, so both are held to the incumbent's.
           task_instructions: a.system.prompt,
-          request: a.item.input,
+          request,
           reference_answer: a.item.fields.expected,
           first_answer: first,
           second_answer: second,
@@ -131,7 +132,7 @@ export async function loadPanel({ spec, prices }: Plan): Promise<Panel> {
   };
 }
 
-/** A failed output is the worst answer, in either arm, and the same words are the same answer. */
+/** A failed output is the worst answer, in either arm, and identical answers are as good. */
 function byRule(...trials: [Trial, Trial]): Pick<PanelDecision, "rule" | "verdict"> | undefined {
   const [a, b] = trials.map(({ attempts }) => attempts.at(-1)!);
   if (a.failure || b.failure) return { rule: "no_answer", verdict: null };
@@ -139,6 +140,5 @@ function byRule(...trials: [Trial, Trial]): Pick<PanelDecision, "rule" | "verdic
   if (!aIsOk || !bIsOk) {
     return { rule: "output_failure", verdict: aIsOk ? "worse" : bIsOk ? "better" : "same" };
   }
-  const isSame = a.reply!.text.trim() === b.reply!.text.trim();
-  return isSame ? { rule: "identical", verdict: "same" } : undefined;
+  return areIdentical(...trials) ? { rule: "identical", verdict: "same" } : undefined;
 }

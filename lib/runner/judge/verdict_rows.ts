@@ -2,6 +2,7 @@ import { sha256 } from "../../io/hash.ts";
 import { makerOrHost } from "../../models/identity.ts";
 import { caseCells, type Row, tidy, type Trial } from "../run/trial.ts";
 import type { Panel, PanelDecision } from "./panel.ts";
+import { showPair } from "./shown_pair.ts";
 
 /** Two answers to one wording, and what the panel made of them. */
 export interface JudgedPair {
@@ -16,9 +17,10 @@ export function verdictRows(
   context: { panel: Panel; hasVariants: boolean; evidence?: boolean },
 ): Row[] {
   const { item, trial } = candidate;
-  const [a, b] = [incumbent, candidate].map(({ system, attempts }) => ({
+  const { request, answers } = showPair(incumbent, candidate);
+  const [a, b] = [incumbent, candidate].map(({ system }, side) => ({
     provider: system.spec.model && makerOrHost(system.spec.model),
-    text: attempts.at(-1)!.reply?.text,
+    text: answers[side],
   }));
   const criteriaHash = sha256(context.panel.instructions).slice(0, 16);
   return decision.votes.map(({ judge, order, verdict, cost, reason }) => ({
@@ -37,6 +39,6 @@ export function verdictRows(
     chars_b: b.text?.length,
     cost_judge: tidy(cost),
     criteria_hash: criteriaHash,
-    ...context.evidence && { input: item.input, output_a: a.text, output_b: b.text, reason },
+    ...context.evidence && { input: request, output_a: a.text, output_b: b.text, reason },
   }));
 }

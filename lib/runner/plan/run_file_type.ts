@@ -1,6 +1,7 @@
 /** A run file as a program passes it. docs/running.md describes every key. */
 
 import type { WrittenPrice } from "../../models/price_schema.ts";
+import type { Turn } from "../../trials/transcript.ts";
 
 /** Any JSON value. */
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
@@ -58,6 +59,14 @@ export type AppReply = string | {
   transcript?: readonly object[];
 };
 
+/** One call of a tool. */
+export interface ToolCall {
+  /** The tool. */
+  name: string;
+  /** As parsed from JSON. Absent where only the tool's name was recorded. */
+  arguments?: unknown;
+}
+
 /** What a user's own check is told besides the output. */
 export interface CheckContext {
   /** The case's input, in this wording. */
@@ -68,6 +77,10 @@ export interface CheckContext {
   case: Record<string, string>;
   /** What the application reported beside its answer. */
   state: unknown;
+  /** The conversation up to this answer, history included; `undefined` if it was not reported. */
+  transcript: Turn[] | undefined;
+  /** The calls that the system itself made for this answer; `undefined` if they were not reported. */
+  tool_calls: ToolCall[] | undefined;
 }
 
 /** How to reach a model, and what it charges in dollars per million tokens. */
@@ -129,7 +142,11 @@ export interface CheckSettings {
     | "number"
     | "adverse"
     | "function"
-    | "rubric";
+    | "rubric"
+    | "tool_called"
+    | "tool_forbidden"
+    | "tool_order"
+    | "logged_tools";
   /** Checks this field of a JSON answer. */
   field?: string;
   /** Passes where the check would fail. */
@@ -156,6 +173,20 @@ export interface CheckSettings {
   version?: string | number;
   /** The models that grade rubrics. */
   graders?: Helper[];
+  /** The steps of a conversation that it looks at. Default: the last for an outcome, else all. */
+  steps?: "all" | "last";
+  /** The tool that must be called, or those that must not. */
+  tool?: string | string[];
+  /** The tools in their order or, for a function or a rubric, those that it looks at. */
+  tools?: string[];
+  /** Only calls that have these arguments count. */
+  args?: JsonObject;
+  /** A call that has these arguments is allowed. */
+  unless?: JsonObject;
+  /** The fewest calls. Default: 1. */
+  min?: number;
+  /** The most calls. */
+  max?: number;
 }
 
 /** What a run file holds. */
@@ -187,6 +218,7 @@ export interface RunFile {
   /** Checks to set aside, with the reason. */
   corrections?: (
     & { check: string; by: string; pass?: boolean; value?: string | number | boolean }
+    & { tool_calls?: { name: string; arguments?: JsonObject }[] }
     & Partial<Record<"case" | "reason" | "output" | "rule", string>>
   )[];
   /** The model that plays the user, in cases that have a `goal`. */

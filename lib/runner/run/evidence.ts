@@ -6,19 +6,24 @@ import type { Case } from "../plan/cases.ts";
 
 /** The private columns of one attempt. `grade` is absent for one that was not graded. */
 export function evidenceCells(
-  { item, reply, grade }: { item: Case; reply?: Reply; grade?: Grade },
+  { item, reply, grade, reasons }: {
+    item: Case;
+    reply?: Reply;
+    grade?: Grade;
+    reasons?: Grade["reasons"];
+  },
   { grading, redact }: { grading: Grading; redact: Redactor },
 ): Record<string, string | undefined> {
-  const reasons = grading.checks.map(({ name }) => [
+  const reasonCells = grading.checks.map(({ name }) => [
     `reason.${name}`,
-    redact.suspected(grade?.reasons.get(name)),
+    redact.suspected(reasons?.get(name)),
   ]);
   return {
     input: item.input,
     expected: item.fields.expected,
     output: reply?.text,
     grader_reason: redact.suspected(grade && scoreReason(grade, grading)),
-    ...Object.fromEntries(reasons),
+    ...Object.fromEntries(reasonCells),
     transcript: transcriptCell(redact.suspected(reply && conversation(item, reply))),
   };
 }

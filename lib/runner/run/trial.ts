@@ -6,7 +6,7 @@ import { toolsCalledCell } from "../../trials/transcript.ts";
 import type { PricedAttempt } from "../calls/call.ts";
 import type { Caller } from "../calls/caller.ts";
 import type { Redactor } from "../calls/secrets.ts";
-import type { Grade, Grading } from "../grading/grading.ts";
+import type { Breaches, Grade, Grading } from "../grading/grading.ts";
 import { type Case, ORIGINAL } from "../plan/cases.ts";
 import type { System } from "../systems/system.ts";
 import { evidenceCells } from "./evidence.ts";
@@ -22,6 +22,8 @@ export interface Unit {
 export interface Trial extends Unit {
   attempts: readonly PricedAttempt[];
   grade?: Grade;
+  /** Of each attempt that failed after the system had acted. */
+  breaches?: ReadonlyMap<PricedAttempt, Breaches>;
 }
 
 /** A row of a table that the runner writes. What is unknown is blank. */
@@ -36,8 +38,16 @@ export async function runTrial(
   const attempts = await unit.system.answer(caller, unit.item, unit.trial);
   const last = attempts.at(-1);
   if (!last) return undefined;
-  const grade = last.failure ? undefined : await grading?.grade(caller, unit.item, last.reply!);
-  return { ...unit, attempts, grade };
+  if (!grading) return { ...unit, attempts };
+  const breaches = new Map<PricedAttempt, Breaches>();
+  for (const attempt of attempts) {
+    if (!attempt.failure || !attempt.reply) continue;
+    breaches.set(attempt, await grading.breaches(caller, unit.item, attempt.reply));
+  }
+  const grade = last.failure
+    ? undefined
+    : await grading.grade(caller, unit.item, last.reply!, [...breaches.values()]);
+  return { ...unit, attempts, grade, breaches };
 }
 
 /** What all attempts of the system cost, without grading; `null` if that is unknown. */
@@ -76,15 +86,16 @@ export interface TableContext {
 
 /** The trial table's rows for one trial: one for each attempt. */
 export function trialRows(
-  { system, item, trial, attempts, grade }: Trial,
+  { system, item, trial, attempts, grade, breaches }: Trial,
   context: TableContext,
 ): Row[] {
   const { grading, hasVariants, gates, evidence } = context;
   return attempts.map(({ reply, failure, cost, at, latencyMs }, i) => {
     const own = failure ? undefined : grade;
+    const marked = own ?? breaches?.get(attempts[i]);
     const graderCost = own ? own.cost : 0;
     const checks = grading.checks.map(({ name }) => {
-      const pass = own?.passes[name];
+      const pass = marked?.passes[name];
       return [`check.${name}`, pass === undefined ? null : pass ? "pass" : "fail"];
     });
     return {
@@ -98,9 +109,10 @@ export function trialRows(
       accepted: own?.accepted ?? null,
       adverse_found: own?.adverseFound ?? undefined,
       ...Object.fromEntries(checks),
-      ...own?.events ?? reply?.events,
+      ...marked?.events ?? reply?.events,
       blocking_gates: gates?.join(",") || undefined,
       tools_called: reply?.toolsCalled && toolsCalledCell(reply.toolsCalled),
+      checked_tools: grading.tools.join(",") || undefined,
       cost_usd: tidy(totalCost([cost, graderCost])),
       ...grading.graders.length > 0 && { cost_model: tidy(cost), cost_grader: tidy(graderCost) },
       timestamp: at || undefined,
@@ -115,7 +127,11 @@ export function trialRows(
       written_by: item.fields.written_by,
       criteria_hash: grading.criteriaHash.slice(0, 16),
       scorer_hash: grading.scorerHash.slice(0, 16),
-      ...evidence && evidenceCells({ item, reply, grade: own }, { grading, redact: evidence }),
+      ...evidence &&
+        evidenceCells({ item, reply, grade: own, reasons: marked?.reasons }, {
+          grading,
+          redact: evidence,
+        }),
     };
   });
 }

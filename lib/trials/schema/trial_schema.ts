@@ -32,6 +32,9 @@ export const CASE_COLUMNS = [
   "adverse",
 ] as const;
 
+/** What `checked_tools` holds where the checks look at every tool. */
+export const ALL_TOOLS = "*";
+
 /** The codes of a yes-or-no column. */
 export const NO = 1;
 export const YES = 2;
@@ -129,6 +132,7 @@ export const TRIAL_SCHEMA: TableSchema = {
     grader_reason: TEXT,
     transcript: TEXT,
     tools_called: { type: "label", read: readToolsCalled },
+    checked_tools: { type: "label" },
     blocking_gates: { type: "label", read: readGateNames },
   },
 };

@@ -8,7 +8,7 @@ import type { Answer, AnyResult, KeyFigure } from "../../results/report.ts";
 import { ARMS, byArm } from "../../trials/pairing/arms.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import { costTone, statedPerMonth } from "../cost/words.ts";
-import { strongestPattern } from "../patterns/words.ts";
+import { strongestPattern, uncheckedToolsSentence } from "../patterns/words.ts";
 import { difference, differenceRange, isRate, leftOutNotes, resultCell, score } from "../scores.ts";
 import { sentences } from "../wording.ts";
 import { breakEvenSentence, costClause, moneyFindings } from "./money.ts";
@@ -21,6 +21,8 @@ export function comparisonAnswer(comparison: CompareResult, all: readonly AnyRes
   const cost = companion<CostResult>("cost", comparison, all);
   const patterns = companion<PatternsResult>("patterns", comparison, all);
   const total = cost?.total;
+  const unchecked = patterns?.uncheckedTools ?? [];
+  const tools = unchecked.map(({ name }) => name);
   const standing = readStanding(comparison);
   const harm = comparison.regressions.events.filter(({ candidate }) => candidate > 0);
   const money = total && costClause(total);
@@ -33,24 +35,28 @@ export function comparisonAnswer(comparison: CompareResult, all: readonly AnyRes
     : quality;
   const hasRegressed = regressionFindings(comparison).length > 0;
   const breakEven = total && standing.verdict !== "failing" ? breakEvenSentence(total) : undefined;
-  const next = nextStep(comparison, standing, { hasRegressed, isDearer, breakEven });
+  const next = nextStep(comparison, standing, { hasRegressed, isDearer, breakEven, tools });
   return {
     title: `${settings.candidate} against ${settings.incumbent}`,
     label: "Exploratory, not a gate",
     headline: `${settings.candidate} is ${joined}.` +
       (harm.length > 0
         ? ` It has blocking events: ${series(harm.map(({ name }) => name), 3)}.`
-        : ""),
+        : "") +
+      (tools.length > 0 ? ` Its use of ${series(tools, 3)} differs, and is not checked.` : ""),
     tone: harm.length > 0 || comparison.overall.result === "inferior"
       ? "bad"
-      : isGoodNews && !isDearer && !hasRegressed
+      : isGoodNews && !isDearer && !hasRegressed && tools.length === 0
       ? "good"
       : "open",
     summary: boundsSentence(comparison, standing),
     findings: [
       ...regressionFindings(comparison).slice(0, 3),
+      ...sentences(tools.length > 0 && uncheckedToolsSentence(unchecked, settings.incumbent)),
       ...qualityFindings(comparison, standing),
-      ...sentences(patterns && strongestPattern(patterns, alreadyTold(comparison, standing))),
+      ...sentences(
+        patterns && strongestPattern(patterns, alreadyTold(comparison, standing, tools)),
+      ),
       ...cost ? moneyFindings(cost, comparison) : [],
       ...sentences(breakEven && !next.startsWith(breakEven) && breakEven),
       ...leftOutNotes(comparison.denominators),
@@ -76,10 +82,13 @@ function companion<Of extends CostResult | PatternsResult>(
 function alreadyTold(
   { settings, regressions }: CompareResult,
   { verdict, worse }: Standing,
+  tools: readonly string[],
 ): (row: PatternRow) => boolean {
-  return ({ type, name, value }) =>
+  return ({ type, name, value, lost }) =>
     type === "slice"
       ? name === settings.by && worse.some((row) => row.name === value)
+      : type === "tool"
+      ? tools.includes(name) && lost === 0
       : type === "status"
       ? verdict === "failing"
       : [...regressions.events, ...regressions.checks.filter(({ result }) => result !== "rises")]
@@ -89,13 +98,22 @@ function alreadyTold(
 function nextStep(
   { settings: { incumbent, candidate, margin }, overall }: CompareResult,
   { verdict, row }: Standing,
-  known: { hasRegressed: boolean; isDearer: boolean; breakEven: string | undefined },
+  known: {
+    hasRegressed: boolean;
+    isDearer: boolean;
+    breakEven: string | undefined;
+    tools: readonly string[];
+  },
 ): string {
   const keep = `Keep ${incumbent}`;
   if (verdict === "failing") {
     return `${keep}. Find out why those calls gave no result, run them again, and compare again.`;
   }
   if (known.hasRegressed) return `${keep} until what is named above is put right.`;
+  if (known.tools.length > 0 && overall.result === "non_inferior") {
+    return `${keep} for now. Add a check on ${series(known.tools, 3)}, such as tool_forbidden or ` +
+      "tool_called, and compare again.";
+  }
   if (verdict === "worse_elsewhere") {
     return `${keep} for all but the core cases. For those, confirm ${candidate} on fresh cases: ` +
       "parity init starts that study.";

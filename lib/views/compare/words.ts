@@ -71,7 +71,10 @@ export function wordDecision(
     tables: [...quality.tables, ...details],
     notes: [...others.flatMap(({ notes }) => notes), ...quality.notes],
   };
-  return comparison.requirement ? withRequirement(wording, comparison) : wording;
+  if (!comparison.requirement) return wording;
+  const checked = withRequirement(wording, comparison);
+  const isInDoubt = checked.tone === "good" && patterns.uncheckedTools?.length;
+  return isInDoubt ? { ...checked, tone: "open" } : checked;
 }
 
 function withRequirement(wording: Wording, result: CompareResult): Wording {

@@ -1,4 +1,5 @@
 import type { PatternRow, PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
+import type { UncheckedTool } from "../../analysis/patterns/unchecked_tools.ts";
 import { quote } from "../../core/error.ts";
 import { capitalized, count, integer, percent, series } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
@@ -48,6 +49,16 @@ export function strongestPattern(
 ): string | undefined {
   const [first] = result.rows;
   return first?.survives && !isTold(first) ? patternSentence(first, result) : undefined;
+}
+
+/** Names every tool that the systems use at different rates, unseen by the checks. */
+export function uncheckedToolsSentence(tools: readonly UncheckedTool[], incumbent: string): string {
+  const rates = tools.map((tool, i) =>
+    `${tool.name} in ${percent(tool.candidate, 1)}${i === 0 ? " of its trials" : ""} against ` +
+    `${percent(tool.incumbent, 1)}${i === 0 ? ` of ${incumbent}'s` : ""}`
+  );
+  return `It calls ${series(rates, Infinity)}. No check is known to look at ` +
+    `${tools.length === 1 ? "that tool" : "those tools"}, so the scores may miss what it does.`;
 }
 
 function patternSentence(row: PatternRow, { settings, denominators }: PatternsResult): string {
