@@ -13,14 +13,7 @@ import { loadFunction } from "../systems/app/invoke.ts";
 import { loadHelperModel } from "../systems/model/ask.ts";
 import type { Model } from "../systems/model/model.ts";
 import { keyNumbers, matches, pickField } from "./code_checks.ts";
-import {
-  conductText,
-  hasUnseenCalls,
-  ownCalls,
-  reportsCalls,
-  trialSteps,
-  wholeTranscript,
-} from "./conduct.ts";
+import { conductText, hasUnseenCalls, ownCalls, reportsCalls, trialSteps } from "./conduct.ts";
 import { correctedCheck } from "./corrections.ts";
 import { offeredTools } from "./offered_tools.ts";
 import { comparisonReason, missingFieldReason, schemaReason } from "./reasons.ts";
@@ -93,7 +86,7 @@ export async function loadCheck(name: string, spec: CheckSpec, plan: Plan): Prom
       expected: fields.expected,
       case: fields,
       state: reply.state,
-      transcript: wholeTranscript(step),
+      transcript: reply.transcript,
       tool_calls: reportsCalls(step) ? ownCalls(step) : undefined,
     };
     return await markByFunction(() => own(text, structuredClone(context)), plan, name);

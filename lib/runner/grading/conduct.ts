@@ -34,19 +34,7 @@ export function ownCalls(step: Step): ToolCall[] {
 
 /** Whether those are all its calls. A reply that broke off may have been making another. */
 export function reportsCalls({ reply }: Step): boolean {
-  const hasTurns = (reply.ownTurns ?? reply.transcript) !== undefined;
-  return reply.toolsCalled !== undefined || (hasTurns && reply.status === "ok");
-}
-
-/** A step's whole conversation; `undefined` if it might lack the system's calls. */
-export function wholeTranscript(step: Step): Turn[] | undefined {
-  const { item, reply } = step;
-  if (reply.transcript) return reply.transcript;
-  if (!reportsCalls(step) || ownCalls(step).some((call) => !("arguments" in call))) {
-    return undefined;
-  }
-  const given = parseTranscript(item.input) ?? [{ role: "user", content: item.input }];
-  return [...given, ...reply.ownTurns ?? [{ role: "assistant", content: reply.text }]];
+  return (reply.ownTurns ?? reply.toolsCalled) !== undefined;
 }
 
 /** Whether two steps give the same answer: the same words, after the same calls. */
@@ -76,6 +64,7 @@ export function conductText(step: Step): string {
   return reportsCalls(step) ? shown : `(tool calls not reported)\n${shown}`;
 }
 
+/** A reply that lacks `ownTurns` may still show some of its calls in its transcript. */
 function ownTurns({ item, reply }: Step): Turn[] {
   return reply.ownTurns ?? turnsAfter(reply.transcript ?? [], parseTranscript(item.input) ?? []);
 }

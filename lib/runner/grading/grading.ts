@@ -7,6 +7,7 @@ import type { Status } from "../../trials/schema/status.ts";
 import { ALL_TOOLS } from "../../trials/schema/trial_schema.ts";
 import { Halt, type Reply } from "../calls/call.ts";
 import type { Caller } from "../calls/caller.ts";
+import { isConversation } from "../conversations/with_conversations.ts";
 import type { Case } from "../plan/cases.ts";
 import { isToolCheck } from "../plan/check_schema.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -96,9 +97,12 @@ export async function loadGrading(plan: Plan, systems: readonly System[]): Promi
       ? [ALL_TOOLS]
       : [...new Set(checks.flatMap(({ spec }) => checkedTools(spec, plan.allCases)))].sort(),
     async breaches(caller, item, reply) {
+      // A retried step comes without the steps before it, and without its place in the log.
+      const isLoneStep = !reply.steps && isConversation(item);
       const marks = new Map<Check, Mark>();
       for (const check of checks) {
         if (!isToolCheck(check.spec) || check.obstacle(item)) continue;
+        if (isLoneStep && ["tool_order", "logged_tools"].includes(check.spec.type)) continue;
         const mark = await check.mark(caller, item, reply);
         if (mark.isBreach) marks.set(check, mark);
       }

@@ -142,7 +142,7 @@ function loggedCalls(_rule: Rule, steps: readonly NamedStep[]): Finding {
 }
 
 function loggedTools({ fields, logged }: Case): string[] | undefined {
-  if (fields.logged === undefined) return logged?.toolsCalled;
+  if (logged?.toolsCalled || fields.logged === undefined) return logged?.toolsCalled;
   return (callsInText(fields.logged) ?? []).map(({ name }) => name);
 }
 
