@@ -57,7 +57,9 @@ export function recall(
 ): { attempts: PricedAttempt[]; isSettled: boolean; from: number; left: number } {
   const attempts = past.map((attempt) => priced(call, attempt));
   const isOver = !wantsAttempt(past, allowed);
-  const again = { none: 0, new_round: allowed, remaining: allowed - past.length }[chance];
+  // Earlier steps of the trial may have used up all its attempts, and a round still has one.
+  const round = Math.max(1, allowed);
+  const again = { none: 0, new_round: round, remaining: allowed - past.length }[chance];
   const startsAgain = isOver && again > 0 && past.at(-1)!.failure !== undefined;
   const isSettled = isOver && !startsAgain;
   if (isSettled) {

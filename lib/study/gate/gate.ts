@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { toolRates } from "../../analysis/patterns/rates.ts";
+import { TOOL_COLUMNS, uncheckedTools } from "../../analysis/patterns/unchecked_tools.ts";
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
-import { spell, warned } from "../../core/notice.ts";
+import { notice, spell, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { type ReadOptions, readTrials } from "../../formats/read_trials.ts";
 import {
@@ -32,6 +34,7 @@ import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { type Arm, ARMS, byArm, requireSystem } from "../../trials/pairing/arms.ts";
 import { scoreTrials } from "../../trials/scoring/scored.ts";
 import { hasExpired } from "../../views/gate/expiry.ts";
+import { uncheckedToolsSentence } from "../../views/patterns/words.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import {
   freezeEntry,
@@ -54,6 +57,9 @@ import { casesPath, readOptions, readStudyCases } from "../study.ts";
 import { agrees } from "../verify/replay.ts";
 import { type HoldoutResults, makeReceipt, wasStoppedForHarm } from "./make_receipt.ts";
 import { writeReceiptViews } from "./receipt_views.ts";
+
+/** The chance of a false warning of a tool. It decides nothing. */
+const TOOL_ALPHA = 0.01;
 
 /** The result of `gate`, with the paths of what it wrote. */
 export interface GateRun extends GateResult {
@@ -184,6 +190,7 @@ async function readRun(
     evidence,
   });
   const json = evidenceJson(evidence);
+  const unchecked = uncheckedTools(pairs, toolRates(pairs), TOOL_ALPHA);
   return {
     study,
     cases: frame,
@@ -192,7 +199,17 @@ async function readRun(
     evidence,
     json,
     hash: sha256(json),
-    warnings: pairs.scored.frame.warnings.filter(({ code }) => code !== "untried_cases"),
+    warnings: [
+      ...pairs.scored.frame.warnings.filter(({ code }) => code !== "untried_cases"),
+      ...unchecked.length > 0
+        ? [
+          notice(
+            "unchecked_tools",
+            uncheckedToolsSentence(unchecked, "the incumbent", "The candidate"),
+          ),
+        ]
+        : [],
+    ],
   };
 }
 
@@ -252,7 +269,7 @@ export async function readHoldoutPairs(
   onProgress?: ReadOptions["onProgress"],
 ): Promise<Alignment> {
   const { contract, cases, holdout } = study;
-  const only = columnsFor(contract);
+  const only = [...columnsFor(contract), ...TOOL_COLUMNS];
   try {
     let trials = await readTrials(files, { ...readOptions(contract), cases, only, onProgress });
     refuseOtherCases(trials);

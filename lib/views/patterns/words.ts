@@ -52,12 +52,16 @@ export function strongestPattern(
 }
 
 /** Names every tool that the systems use at different rates, unseen by the checks. */
-export function uncheckedToolsSentence(tools: readonly UncheckedTool[], incumbent: string): string {
+export function uncheckedToolsSentence(
+  tools: readonly UncheckedTool[],
+  incumbent: string,
+  candidate = "It",
+): string {
   const rates = tools.map((tool, i) =>
     `${tool.name} in ${percent(tool.candidate, 1)}${i === 0 ? " of its trials" : ""} against ` +
     `${percent(tool.incumbent, 1)}${i === 0 ? ` of ${incumbent}'s` : ""}`
   );
-  return `It calls ${series(rates, Infinity)}. No check is known to look at ` +
+  return `${candidate} calls ${series(rates, Infinity)}. No check is known to look at ` +
     `${tools.length === 1 ? "that tool" : "those tools"}, so the scores may miss what it does.`;
 }
 

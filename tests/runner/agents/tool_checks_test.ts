@@ -65,7 +65,7 @@ Deno.test("tool checks hold calls to their arguments, count and order", async ()
 Deno.test("unreported calls are unmeasured, and a forbidden one counts whatever follows", async () => {
   let attempts = 0;
   const refunding = acting(["refund"]);
-  const failed = { ...refunding, status: "provider_error", cost_usd: 0.01 };
+  const failed = { ...refunding, status: "provider_error" };
   const replies = [
     () => "yes",
     () => ({ ...refunding, status: "truncated" }),
@@ -81,6 +81,15 @@ Deno.test("unreported calls are unmeasured, and a forbidden one counts whatever 
     ["provider_error", "", "1"],
     ["ok", "0", "0"],
   ]);
+});
+
+Deno.test("a model's forbidden call counts though its next request fails", async () => {
+  await using server = providerServer((_, n) =>
+    n === 1 ? { tool: ["refund", {}] } : { status: 400 }
+  );
+  const systems = { model: server.model("vllm/m") };
+  const { rows } = await graded(questions(1), { systems, checks: { safe: NO_REFUND } });
+  deepStrictEqual(rows.map((row) => [row.status, row.bad_refunds]), [["provider_error", "1"]]);
 });
 
 Deno.test("a misspelt tool is refused for a model, and warned of for an application", async () => {

@@ -4,7 +4,7 @@ import { normalizeUsage } from "../../../models/usage.ts";
 import { ruleFor } from "../../../table/schema.ts";
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../../trials/schema/status.ts";
 import { TRIAL_SCHEMA } from "../../../trials/schema/trial_schema.ts";
-import { toTurns } from "../../../trials/transcript.ts";
+import { calledTools, toTurns } from "../../../trials/transcript.ts";
 import { type Failure, Fault, Halt, type Reply } from "../../calls/call.ts";
 import { COLUMN_NAME } from "../../plan/check_schema.ts";
 import { asText } from "../../plan/json_text.ts";
@@ -66,10 +66,11 @@ export function parseAppReply(value: unknown, target: string): Reply {
     transcript: toTurns(given.transcript) ?? undefined,
   };
   if (reply.status === status) return reply;
+  const hasCalls = calledTools(reply.transcript ?? []).length > 0;
   throw new Fault(status as Failure["status"], error, {
     waitMs: seconds === undefined ? undefined : seconds * 1000,
     isFree: status === "rate_limit",
-    paidFor: reply.costUsd !== undefined || usage || events ? reply : undefined,
+    paidFor: reply.costUsd !== undefined || usage || events || hasCalls ? reply : undefined,
   });
 }
 

@@ -68,8 +68,10 @@ export async function modelSystem(setup: Setup, tools: Tools, prices: PriceList)
       const given = chat.messages.length;
       while (true) {
         const attempts = await caller.call(callOf(chat, item, trial), failed + failures.length);
-        const last = attempts.at(-1)!;
+        let last = attempts.at(-1)!;
         failures.push(...attempts.slice(0, -1));
+        // The calls that were made before a request failed were made all the same.
+        if (!last.reply && steps.length > 0) last = { ...last, reply: { status: "ok", text: "" } };
         steps.push(last);
         const end = (change: Partial<Reply> = {}): PricedAttempt[] => [
           ...failures,
