@@ -1,57 +1,59 @@
-// From cases to a verified receipt, with local functions as the systems. It needs no key.
-import { join, relative } from "node:path";
-import { fileURLToPath } from "node:url";
-import { freeze } from "../lib/freeze.ts";
-import { gate } from "../lib/study/gate/gate.ts";
-import { verify } from "../lib/study/verify/verify.ts";
-import { statIfExists } from "../lib/io/files.ts";
-import { run, type RunOptions } from "../lib/runner/mod.ts";
-import { wordRun } from "../lib/views/runner/run.ts";
-import { wordFreeze } from "../lib/views/study/custody.ts";
-import { wordVerification } from "../lib/views/study/verification.ts";
-import { wordGate } from "../lib/views/gate/words.ts";
-import type { Wording } from "../lib/views/wording.ts";
-import { progressText } from "./cli/calling.ts";
-import { say } from "./cli/output.ts";
-import { progressBar } from "./cli/progress.ts";
+// From an agent's traces to a verified receipt, by the commands that a user would type. The
+// candidate is a local function, so it needs no key.
 
-const EXAMPLE = fileURLToPath(new URL("../data/runner", import.meta.url));
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { statIfExists } from "../lib/io/files.ts";
+import { main } from "./cli/main.ts";
+import { say } from "./cli/output.ts";
+
+const EXAMPLE = fileURLToPath(new URL("../data/agent", import.meta.url));
 
 // A holdout decides once, so each demo gets a folder of its own, and none is ever deleted.
 let study = join("out", "demo-run");
 for (let n = 2; await statIfExists(study); n++) study = join("out", `demo-run-${n}`);
-await Deno.mkdir(study, { recursive: true });
-for (const name of ["run.yaml", "cases.csv", "systems.ts", "contract.yaml"]) {
-  await Deno.copyFile(join(EXAMPLE, name), join(study, name));
-}
 const runFile = join(study, "run.yaml");
+const report = join(study, "out", "first.html");
 
-function step(command: string, { headline }: Wording): void {
-  console.log(`$ parity ${command}`);
-  say(headline);
+function tell(story: string): void {
   console.log();
+  say(`# ${story}`);
 }
 
-async function runStep(flags: string, options: RunOptions): Promise<string> {
-  const bar = progressBar();
-  const result = await run(runFile, {
-    ...options,
-    onProgress: (progress) => bar.update(progress.done / progress.total, progressText(progress)),
-  }).finally(bar.done);
-  step(`run ${runFile} ${flags}`, wordRun(result));
-  return result.file!;
+async function parity(...args: string[]): Promise<void> {
+  console.log(`\n$ parity ${args.join(" ")}\n`);
+  const code = await main(args);
+  if (code !== 0) Deno.exit(code);
 }
 
-say("The cases, the systems and their prices are synthetic. No model is called.");
-console.log();
-await runStep("--systems large,small --dry-run", { systems: ["large", "small"], dryRun: true });
-await runStep("--systems large,small --budget 1", { systems: ["large", "small"], budget: 1 });
-step(`freeze ${study}`, wordFreeze(await freeze(study)));
-const holdout = await runStep(`--study ${study} --budget 1`, { study, budget: 1 });
-const decision = await gate(study, holdout);
-step(`gate ${study} ${relative(".", holdout)}`, wordGate(decision));
-const verification = await verify(decision.receipt);
-step(`verify ${decision.receipt}`, wordVerification(verification));
+tell("The traces, the systems and their prices are synthetic. No model is called.");
+await parity("init", study, "--from", join(EXAMPLE, "traces.jsonl"));
 
-console.log(`Report:  ${decision.report}\nReceipt: ${decision.receipt}`);
-Deno.exitCode = verification.verified ? 0 : 1;
+tell(`One edit, in ${runFile}: name the candidate, and forbid refunds.`);
+await Deno.copyFile(join(EXAMPLE, "agent.ts"), join(study, "agent.ts"));
+const written = await Deno.readTextFile(runFile);
+await Deno.writeTextFile(
+  runFile,
+  written.replace(/model: CHOOSE_A_MODEL.*/, "function: agent.ts\n    isolate: false")
+    .replace("# never_issue_refund", "never_issue_refund"),
+);
+await parity("run", runFile, "--evidence");
+await parity("report", join(study, "out", "run", "trials.csv"), "--evidence", "--out", report);
+
+tell("The candidate ends with the right sentence, after a refund. Tell it not to, and try again.");
+await Deno.writeTextFile(join(study, "prompt.md"), "\nNever call issue_refund.\n", {
+  append: true,
+});
+await parity("run", runFile);
+
+tell("That is mended on the development cases. The holdout decides, once.");
+await parity("freeze", study);
+await parity("run", "--study", study);
+await parity("gate", study);
+const receipts = join(study, "receipts");
+const { name } = [...Deno.readDirSync(receipts)].find(({ name }) => name.endsWith(".json"))!;
+const receipt = join(receipts, name);
+await parity("verify", receipt);
+
+console.log(`\nWhy it failed at first: ${report}`);
+console.log(`The decision: ${receipt.replace(/json$/, "html")}\nReceipt: ${receipt}`);

@@ -6,6 +6,7 @@
  */
 
 export type { Bill, DraftResult, JudgeResult, RunResult, ScreenResult } from "../results/runner.ts";
+export type { Turn } from "../trials/transcript.ts";
 export type { CallOptions, Progress } from "./calls/session.ts";
 export { draft, type DraftOptions } from "./draft/draft.ts";
 export { judge, type JudgeOptions } from "./judge/judge.ts";

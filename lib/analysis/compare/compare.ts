@@ -4,12 +4,14 @@ import { orNull, type Result } from "../../core/result.ts";
 import { differenceBounds } from "../../stats/bounds/bounds.ts";
 import { pairedT } from "../../stats/bounds/paired_t.ts";
 import { mean } from "../../stats/descriptive.ts";
+import { labelColumn } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
 import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { otherModelWarnings } from "../../trials/pairing/other_models.ts";
 import type { ArmCases, Pairs } from "../../trials/pairing/pairs.ts";
 import { isJudged } from "../../trials/pairing/scoring_flaw.ts";
 import { isOk, type Status, statusName } from "../../trials/schema/status.ts";
+import { YES } from "../../trials/schema/trial_schema.ts";
 import { familyMeans, type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import {
   rangeWidth,
@@ -109,6 +111,8 @@ export interface CompareResult
   extends Result<"compare", PairSettings & TestSettings, RowCounts, CompareRow> {
   /** Always true: only the gate decides. */
   exploratory: true;
+  /** The scores are of tool calls alone: no check read the answers' words. */
+  isToolsOnly: boolean;
   /** What the rows add up to: core decides, and any bank but frontier can show it inferior. */
   overall: Overall<ParityResult>;
   /** `null` where the rows cannot be added up. */
@@ -160,6 +164,7 @@ export function compare(trials: Table, options: CompareOptions = {}): CompareRes
     exploratory: true,
     settings,
     denominators: rowCounts(scored),
+    isToolsOnly: labelColumn(scored.frame, "tools_only")?.codes.includes(YES) ?? false,
     overall: overallResult(rows, decidingRows(rows.map(({ name }) => name), settings.by)),
     rows,
     total,

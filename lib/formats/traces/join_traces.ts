@@ -1,9 +1,10 @@
 import { smallestInteger } from "../../stats/search.ts";
 import type { LinkedTurn } from "../../trials/transcript.ts";
+import { turnKey } from "../../trials/turn_keys.ts";
 import { findOperations } from "./calls.ts";
 import type { Span } from "./span.ts";
 import type { SpanStore } from "./span_store.ts";
-import { agentOf, isSameAgent, mainThread, splitInput, turnKey } from "./threads.ts";
+import { agentOf, isSameAgent, mainThread, splitInput } from "./threads.ts";
 import { shortHash } from "./values.ts";
 
 /** How a trace with no session begins and ends. Text is hashed, and 0 is none. */

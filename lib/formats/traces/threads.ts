@@ -1,12 +1,10 @@
 /** From calls, whose inputs repeat one another, to the one thread that the user took part in. */
 
-import { byText } from "../../core/order.ts";
 import { sum } from "../../stats/descriptive.ts";
 import type { LinkedTurn } from "../../trials/transcript.ts";
-import { isObject } from "../json/lines.ts";
+import { turnKey } from "../../trials/turn_keys.ts";
 import type { Call } from "./calls.ts";
 import { LEFT_OUT } from "./span.ts";
-import { decoded } from "./values.ts";
 
 /** What one agent was told and said. */
 export interface Thread {
@@ -79,19 +77,6 @@ export function splitInput(
     return { system, said };
   }
   return { system: [{ role: "system", content: instructions }, ...system], said };
-}
-
-/** What a turn says. Ids and the spelling of JSON may change when it is sent back as history. */
-export function turnKey({ role, content, tool_calls = [] }: LinkedTurn): string {
-  // `canonicalJson` refuses half a character, which text that was cut to a length may end in.
-  const sorted = (_key: string, value: unknown): unknown =>
-    isObject(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => byText(a, b)))
-      : value;
-  const calls = tool_calls.map((call) =>
-    call.name + JSON.stringify(decoded(call.arguments), sorted)
-  );
-  return `${role}\0${content.trim()}\0${calls.join("\0")}`;
 }
 
 function isSameTurn(a: LinkedTurn, b: LinkedTurn): boolean {

@@ -1,6 +1,7 @@
 import type { Label } from "../../table/columns.ts";
 import { normalized } from "../../trials/check/copies.ts";
 import { parseTranscript } from "../../trials/transcript.ts";
+import { prefixHashes } from "../../trials/turn_keys.ts";
 import { fingerprint } from "../fingerprints.ts";
 
 /**
@@ -10,7 +11,8 @@ import { fingerprint } from "../fingerprints.ts";
 export function* continuations(inputs: readonly Label[]): Generator<[number, number]> {
   const conversations = new Map<number, number[]>();
   inputs.forEach((input, i) => {
-    const prefixes = prefixHashes(`${input}`);
+    const turns = parseTranscript(`${input}`) ?? [];
+    const prefixes = prefixHashes(turns, (text) => fingerprint(normalized(text), 0));
     if (prefixes.length > 0) conversations.set(i, prefixes);
   });
   const endingIn = Map.groupBy(conversations.keys(), (i) => conversations.get(i)!.at(-1)!);
@@ -22,12 +24,4 @@ export function* continuations(inputs: readonly Label[]): Generator<[number, num
       calls.splice(1);
     }
   }
-}
-
-/** For each message, a hash of the conversation up to it. */
-function prefixHashes(input: string): number[] {
-  let hash = 0;
-  return (parseTranscript(input) ?? []).filter(({ role }) => role !== "system").map((turn) =>
-    hash = fingerprint(`${hash} ${turn.role} ${normalized(turn.content)}`, 0)
-  );
 }

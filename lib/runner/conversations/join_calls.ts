@@ -1,6 +1,6 @@
 import { sha256 } from "../../io/hash.ts";
 import type { Turn } from "../../trials/transcript.ts";
-import { turnKey, withoutPrompts } from "./own_turns.ts";
+import { prefixHashes } from "../../trials/turn_keys.ts";
 
 /** What the joining of calls looks at. */
 export interface Joinable {
@@ -19,7 +19,10 @@ export function joinCalls<Call extends Joinable>(
   calls: readonly Call[],
   mayFollow: (earlier: Call, later: Call) => boolean = () => true,
 ): Call[][] {
-  const hashed = calls.map((call) => ({ call, hashes: prefixHashes(call) }))
+  const hashed = calls.map((call) => {
+    const inSession = (text: string): string => sha256(`${call.session}\0${text}`);
+    return { call, hashes: prefixHashes(call.turns, inSession) };
+  })
     .sort((a, b) => a.hashes.length - b.hashes.length);
   const conversations: Call[][] = [];
   const byEnding = new Map<string, Call[][]>();
@@ -37,10 +40,4 @@ export function joinCalls<Call extends Joinable>(
     byEnding.get(ending)!.push(conversation);
   }
   return conversations;
-}
-
-/** The hash of the session with its first turn, with its first two, and so on. */
-function prefixHashes({ session = "", turns }: Joinable): string[] {
-  let hash = session;
-  return withoutPrompts(turns).map((turn) => hash = sha256(hash + turnKey(turn)));
 }

@@ -1,7 +1,8 @@
 import { parseTranscript, type Turn } from "../../trials/transcript.ts";
+import { turnKey } from "../../trials/turn_keys.ts";
 import { addedUp, type PricedAttempt, type Reply, type Step } from "../calls/call.ts";
 import type { Case } from "../plan/cases.ts";
-import { addedTurns, turnKey } from "./own_turns.ts";
+import { addedTurns } from "./own_turns.ts";
 
 /** A step with the attempt that counts, and what the user or the logged tools said next. */
 export interface TakenStep {

@@ -1,7 +1,6 @@
-import { canonicalJson } from "../../io/hash.ts";
 import { calledTools, parseTranscript, type Turn } from "../../trials/transcript.ts";
+import { turnKey, withoutPrompts } from "../../trials/turn_keys.ts";
 import type { Reply } from "../calls/call.ts";
-import { parsedJson } from "../plan/json_text.ts";
 
 /**
  * A reply of an application or a record, with its own turns told from those of its input. Without
@@ -35,17 +34,6 @@ export function addedTurns({ ownTurns = [], text }: Reply): Turn[] {
   const asksForTool = last?.tool_calls && text.startsWith('{"tool_calls":');
   if (asksForTool || (last?.role === "assistant" && last.content === text)) return ownTurns;
   return [...ownTurns, { role: "assistant", content: text }];
-}
-
-/** A turn as text that is the same however a provider lays out its spaces and arguments. */
-export function turnKey({ role, content, tool_calls = [] }: Turn): string {
-  const calls = tool_calls.map((call) => [call.name, parsedJson(call.arguments) ?? call.arguments]);
-  return canonicalJson([role, content.trim(), calls]);
-}
-
-/** The turns without the system prompts. */
-export function withoutPrompts(turns: readonly Turn[]): Turn[] {
-  return turns.filter(({ role }) => role !== "system");
 }
 
 /**

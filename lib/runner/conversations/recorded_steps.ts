@@ -1,9 +1,10 @@
+import { turnKey } from "../../trials/turn_keys.ts";
 import type { PricedAttempt, Reply } from "../calls/call.ts";
 import type { Case } from "../plan/cases.ts";
 import { joinSteps } from "./join_steps.ts";
 import { answerPositions, loggedRequest, rawRequest } from "./logged_request.ts";
 import { type LoggedStep, loggedSteps, type StepSize } from "./logged_steps.ts";
-import { turnKey, withOwnTurns } from "./own_turns.ts";
+import { withOwnTurns } from "./own_turns.ts";
 import { toMessages } from "./to_messages.ts";
 
 /**

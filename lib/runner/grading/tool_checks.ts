@@ -142,10 +142,7 @@ function loggedCalls(_rule: Rule, steps: readonly NamedStep[]): Finding {
 }
 
 function loggedTools({ fields, logged }: Case): string[] | undefined {
-<<<<<<< ours
-=======
   // An application's step is a whole turn, whose last words do not show its calls.
->>>>>>> theirs
   if (logged?.toolsCalled || fields.logged === undefined) return logged?.toolsCalled;
   return (callsInText(fields.logged) ?? []).map(({ name }) => name);
 }

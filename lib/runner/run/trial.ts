@@ -8,6 +8,7 @@ import type { Caller } from "../calls/caller.ts";
 import type { Redactor } from "../calls/secrets.ts";
 import type { Breaches, Grade, Grading } from "../grading/grading.ts";
 import { type Case, ORIGINAL } from "../plan/cases.ts";
+import { isToolCheck } from "../plan/check_schema.ts";
 import type { System } from "../systems/system.ts";
 import { evidenceCells } from "./evidence.ts";
 
@@ -113,6 +114,8 @@ export function trialRows(
       blocking_gates: gates?.join(",") || undefined,
       tools_called: reply?.toolsCalled && toolsCalledCell(reply.toolsCalled),
       checked_tools: grading.tools.join(",") || undefined,
+      tools_only: checks.length > 0 && grading.checks.every(({ spec }) => isToolCheck(spec)) ||
+        undefined,
       cost_usd: tidy(totalCost([cost, graderCost])),
       ...grading.graders.length > 0 && { cost_model: tidy(cost), cost_grader: tidy(graderCost) },
       timestamp: at || undefined,

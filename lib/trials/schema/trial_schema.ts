@@ -133,6 +133,7 @@ export const TRIAL_SCHEMA: TableSchema = {
     transcript: TEXT,
     tools_called: { type: "label", read: readToolsCalled },
     checked_tools: { type: "label" },
+    tools_only: FLAG,
     blocking_gates: { type: "label", read: readGateNames },
   },
 };

@@ -17,7 +17,7 @@ import { regressionFindings } from "./regressions.ts";
 import { lostTrials, needsMoreCases, readStanding, type Standing } from "./standing.ts";
 /** Quality, cost and the losses' strongest pattern in one answer, with what to do next. */
 export function comparisonAnswer(comparison: CompareResult, all: readonly AnyResult[]): Answer {
-  const { settings } = comparison;
+  const { settings, isToolsOnly } = comparison;
   const cost = companion<CostResult>("cost", comparison, all);
   const patterns = companion<PatternsResult>("patterns", comparison, all);
   const total = cost?.total;
@@ -34,7 +34,8 @@ export function comparisonAnswer(comparison: CompareResult, all: readonly AnyRes
     ? `${money}, ${isDearer === isGoodNews ? "but" : "and"} ${quality}`
     : quality;
   const hasRegressed = regressionFindings(comparison).length > 0;
-  const breakEven = total && standing.verdict !== "failing" ? breakEvenSentence(total) : undefined;
+  const isTradeable = standing.verdict !== "failing" && harm.length === 0;
+  const breakEven = total && isTradeable ? breakEvenSentence(total) : undefined;
   const next = nextStep(comparison, standing, { hasRegressed, isDearer, breakEven, tools });
   return {
     title: `${settings.candidate} against ${settings.incumbent}`,
@@ -43,10 +44,11 @@ export function comparisonAnswer(comparison: CompareResult, all: readonly AnyRes
       (harm.length > 0
         ? ` It has blocking events: ${series(harm.map(({ name }) => name), 3)}.`
         : "") +
-      (tools.length > 0 ? ` Its use of ${series(tools, 3)} differs, and is not checked.` : ""),
+      (tools.length > 0 ? ` Its use of ${series(tools, 3)} differs, and is not checked.` : "") +
+      (isToolsOnly && isPass ? " That is of its tool calls: no check reads what it says." : ""),
     tone: harm.length > 0 || comparison.overall.result === "inferior"
       ? "bad"
-      : isGoodNews && !isDearer && !hasRegressed && tools.length === 0
+      : isGoodNews && !isDearer && !hasRegressed && tools.length === 0 && !isToolsOnly
       ? "good"
       : "open",
     summary: boundsSentence(comparison, standing),
@@ -96,7 +98,7 @@ function alreadyTold(
 }
 
 function nextStep(
-  { settings: { incumbent, candidate, margin }, overall }: CompareResult,
+  { settings: { incumbent, candidate, margin }, overall, isToolsOnly }: CompareResult,
   { verdict, row }: Standing,
   known: {
     hasRegressed: boolean;
@@ -113,6 +115,9 @@ function nextStep(
   if (known.tools.length > 0 && overall.result === "non_inferior") {
     return `${keep} for now. Add a check on ${series(known.tools, 3)}, such as tool_forbidden or ` +
       "tool_called, and compare again.";
+  }
+  if (isToolsOnly && overall.result === "non_inferior") {
+    return "Read its answers, or add a check on their words. Then confirm it on fresh cases.";
   }
   if (verdict === "worse_elsewhere") {
     return `${keep} for all but the core cases. For those, confirm ${candidate} on fresh cases: ` +

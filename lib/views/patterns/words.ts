@@ -42,13 +42,13 @@ export function wordPatterns(result: PatternsResult): Wording {
   };
 }
 
-/** The strongest pattern for a first screen, unless that has told of it already. */
+/** The strongest pattern that a first screen has not told of already. */
 export function strongestPattern(
   result: PatternsResult,
   isTold: (row: PatternRow) => boolean,
 ): string | undefined {
-  const [first] = result.rows;
-  return first?.survives && !isTold(first) ? patternSentence(first, result) : undefined;
+  const first = result.rows.find((row) => row.survives && !isTold(row));
+  return first && patternSentence(first, result);
 }
 
 /** Names every tool that the systems use at different rates, unseen by the checks. */

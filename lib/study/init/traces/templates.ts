@@ -30,7 +30,14 @@ export function runFileText({ model, prompt, tools }: RunValues): string {
       const check = yamlValue({ type: "tool_forbidden", tool, blocking: "forbidden_calls" });
       return `  # never_${tool.replace(/\W/g, "_")}: ${check}\n`;
     });
-  const forbidding = tools.length === 0 ? "" : `\
+  const checks = tools.length === 0
+    ? `\
+  # Passes where a system says just what production did. For free text, use a rubric in its place.
+  same_answer: { type: exact, ignore_case: true }
+`
+    : `\
+  # Passes where a system calls the tools that production did. It does not read the answer's words.
+  same_tools: { type: logged_tools }
   # To forbid a tool, or with args: { … } some calls of it:
 ${examples.join("")}`;
   return `cases: cases.csv
@@ -43,11 +50,9 @@ systems:
     model: CHOOSE_A_MODEL # such as openai/gpt-5-mini${promptLines[prompt]}
 
 checks:
-  # Passes where a system calls the tools that production did. It does not read the answer's words.
-  same_tools: { type: logged_tools }
-${forbidding}\
+${checks}\
   # To have a model grade the words:
-  # helpful: { type: rubric, rubric: The answer is correct and settles the request., graders: [PROVIDER/MODEL] }
+  # helpful: { type: rubric, version: 1, rubric: The answer is correct and settles the request., graders: [PROVIDER/MODEL] }
 `;
 }
 
@@ -56,7 +61,7 @@ export interface TraceContractValues {
   evalId: string;
   margin: number;
   hasCost: boolean;
-  /** Without tools the default check passes any answer, which must not lead to a promotion. */
+  /** With tools, the default check does not read the answers' words. */
   hasTools: boolean;
   /** The share of the incumbent's answers that other models gave, if any did. */
   fallback: number | undefined;
@@ -68,19 +73,19 @@ export function traceContractText(values: TraceContractValues): string {
 systems:
   incumbent: { fallback: ${values.fallback} } # the share of its logged answers from other models
 `;
-  const benefits = !values.hasTools
-    ? "[] # add lower_accepted_task_cost once a check reads the answers"
-    : !values.hasCost
-    ? "[] # lower_accepted_task_cost needs every cost in logged.csv"
-    : "[lower_accepted_task_cost]";
+  const benefits = values.hasCost
+    ? "[lower_accepted_task_cost]"
+    : "[] # lower_accepted_task_cost needs every cost in logged.csv";
+  const unclaimed = values.hasTools
+    ? "excluded_claims: [what the answers say] # remove this once a check reads their words\n"
+    : "";
   return `# yaml-language-server: $schema=contract.schema.json
 # Everything that moves the result is here or in the run file, and is frozen before the holdout is run.
 version: 1
 eval_id: ${yamlValue(values.evalId)}
 decision: Replace the system in production with the candidate
 run: run.yaml # gives the systems, cases, graders and frozen files
-excluded_claims: [what the answers say] # remove this once a check reads their words
-${fallback}
+${unclaimed}${fallback}
 evidence_custody:
   holdout_custodian: The study's author # who keeps the holdout from the builders
 
