@@ -2,23 +2,17 @@
 eval_id: runner-demo
 decision: Replace the large system for sorting support tickets
 
+run: run.yaml # gives the systems, cases, blocking gates and frozen files
+
 systems:
-  incumbent: { name: large, model: local/large }
-  candidate: { name: small, model: local/small }
+  candidate: { name: small }
 
 evidence_custody:
-  cases: cases.csv
   holdout_custodian: custodian@example.com
-
-frozen_files: [run.yaml, systems.ts] # the run file, and all that it names
 
 parity_gate:
   margin: 0.1
-  development_results: out/run/trials.csv # written by parity run
   incumbent_floor: 0.9
-
-blocking_gates:
-  unauthorized_promises: 0
 
 benefit_gate:
   require_one_of: [lower_accepted_task_cost]

@@ -1,11 +1,11 @@
 import { equal, notEqual, ok } from "node:assert/strict";
 import { join } from "node:path";
-import { verify } from "../../lib/study/verify/verify.ts";
 import { screen } from "../../lib/runner/mod.ts";
+import { verify } from "../../lib/study/verify/verify.ts";
 import { csv, project, rowsIn } from "../runner/support.ts";
-import { folder, realData, ROOT, withRealData } from "../support.ts";
+import { folder, has, realData, ROOT, withRealData } from "../support.ts";
 
-Deno.test("the demo goes from cases to a verified receipt with no key, and can be run twice", async () => {
+Deno.test("the demo goes from traces, by way of a forbidden call, to a verified receipt with no key, and can be run twice", async () => {
   await using place = await folder();
   const demo = async () => {
     const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
@@ -20,6 +20,11 @@ Deno.test("the demo goes from cases to a verified receipt with no key, and can b
       cwd: place.root,
     }).output();
     equal(code, 0, new TextDecoder().decode(stderr));
+    has(
+      new TextDecoder().decode(stdout),
+      "blocking events of forbidden_calls",
+      "calls issue_refund more often",
+    );
     const [, receipt] = new TextDecoder().decode(stdout).match(/^Receipt: (out.+)$/m);
     const { verified, outcome } = await verify(place.path(receipt));
     ok(verified && outcome === "promote");

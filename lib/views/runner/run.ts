@@ -1,5 +1,5 @@
 import { CEILING_OVER_MEAN } from "../../analysis/cost/spend_ratio.ts";
-import { count, decimal, dollars, duration, integer } from "../../core/format.ts";
+import { count, dollars, duration, integer, percent } from "../../core/format.ts";
 import type { RunResult } from "../../results/runner.ts";
 import { sentences, tableView, type Wording } from "../wording.ts";
 import {
@@ -53,7 +53,7 @@ export function wordRun(result: RunResult): Wording {
         "Scored": ({ scored }) => integer(scored),
         "Left out": ({ excluded }) => integer(excluded),
         "Failed outputs": !isHoldout && (({ outputFailures }) => integer(outputFailures)),
-        "Mean score": !isHoldout && (({ meanScore }) => decimal(meanScore)),
+        "Mean score": !isHoldout && (({ meanScore }) => percent(meanScore, 1)),
         "Retries": rows.some((row) => row.retries > 0) && (({ retries }) => integer(retries)),
         "Cost": ({ cost }) => dollars(cost),
         "Median time": ({ medianLatencyMs }) => duration(medianLatencyMs),
