@@ -46,7 +46,9 @@ const RUN_KEYS = CASE_KEYS.extend({
   ).default({}),
 });
 
-/** The contract's own schema reads a blank `trials_each` as 1, so it cannot tell what was stated. */
+/**
+ * The contract's own schema reads a blank `trials_each` as 1, so it cannot tell what was stated.
+ */
 const STATED_TRIALS = z.object({
   task_banks: z.record(z.string(), z.object({ trials_each: z.number().nullish() }).nullable())
     .nullish(),
@@ -140,7 +142,9 @@ export async function withRunTerms(study: RunStudy, contractPath: string): Promi
   return { contract, conflicts };
 }
 
-/** The contract with these graders and, unless it names another, the calibration that `run` wrote. */
+/**
+ * The contract with these graders and, unless it names another, the calibration that `run` wrote.
+ */
 export async function withGrader(study: RunStudy, graders: readonly string[]): Promise<Filled> {
   const { folder, contract } = study;
   if (graders.length === 0) return { contract, conflicts: [] };

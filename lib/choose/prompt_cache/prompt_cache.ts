@@ -129,11 +129,9 @@ export function promptCache(log: RequestLog, options: PromptCacheOptions): Promp
       warnings.push(
         notice(
           "lifetime_unpriced",
-          `${quote(model)} would read more from its ${
-            minutes / 60
-          }-hour cache, whose write price ` +
-            `is not on record. To try it, give that as cache_write, with cache_minutes: ${minutes}, ` +
-            "in a price file.",
+          `${quote(model)} would read more from its ${minutes / 60}-hour cache, whose ` +
+            "write price is not on record. To try it, give that as cache_write, with " +
+            `cache_minutes: ${minutes}, in a price file.`,
           { model, minutes },
         ),
       );

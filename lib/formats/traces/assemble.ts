@@ -90,7 +90,9 @@ function toLoggedCall(call: Call, isMain: boolean): LoggedCall {
   };
 }
 
-/** A setting of only some calls, such as a tool forced at the first, would be wrong for the rest. */
+/**
+ * A setting of only some calls, such as a tool forced at the first, would be wrong for the rest.
+ */
 function sharedSettings(calls: readonly Call[]): Conversation["settings"] {
   return Object.fromEntries(
     Object.entries(calls[0].settings ?? {}).filter(([name, value]) =>

@@ -43,7 +43,9 @@ export interface Conversation {
   /** How many of those came before the first logged call, as its history. */
   history: number;
   tools: ToolDefinition[];
-  /** The request's other settings that a replay keeps, such as `tool_choice`, by their Chat names. */
+  /**
+   * The request's other settings that a replay keeps, such as `tool_choice`, by their Chat names.
+   */
   settings: Record<string, unknown>;
   calls: LoggedCall[];
   /** How many times tools were called, by any agent in it. */
@@ -54,6 +56,8 @@ export interface Conversation {
   ratings: number[];
   /** Labels that the application attached, such as `request_type` or `escalated`. */
   labels: Record<string, string>;
-  /** Why it cannot be replayed, such as that its content was not recorded. Its calls still count. */
+  /**
+   * Why it cannot be replayed, such as that its content was not recorded. Its calls still count.
+   */
   leftOut?: string;
 }

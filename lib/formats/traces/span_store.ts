@@ -13,7 +13,9 @@ const BUFFERED_CHARACTERS = 2 ** 20;
 export class SpanStore implements Disposable {
   /** Where each trace began, by its number. */
   readonly sources: Conversation["source"][] = [];
-  /** For each trace: its session's hash or 0, when the span that named it began, and its last span. */
+  /**
+   * For each trace: its session's hash or 0, when the span that named it began, and its last span.
+   */
   #sessions = new Numbers();
   #sessionStarts = new Numbers();
   #lasts = new Numbers();

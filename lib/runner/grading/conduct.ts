@@ -25,7 +25,9 @@ export function callsInText(text: string): ToolCall[] | undefined {
   return Array.isArray(calls) ? calls.map((call) => Object(call)) : undefined;
 }
 
-/** The calls that a step is seen to make. One that only `tools_called` tells of has no arguments. */
+/**
+ * The calls that a step is seen to make. One that only `tools_called` tells of has no arguments.
+ */
 export function ownCalls(step: Step): ToolCall[] {
   const calls = callsIn(ownTurns(step));
   const others = step.reply.toolsCalled?.filter((tool) => !calls.some(({ name }) => name === tool));

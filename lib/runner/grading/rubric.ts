@@ -36,8 +36,8 @@ export interface Rubric {
 }
 
 /**
- * Passes if more than half of the graders say so. They are not told which system answered. `conduct`
- * is what it did on the way to its answer, where tools are in play.
+ * Passes if more than half of the graders say so. They are not told which system answered.
+ * `conduct` is what it did on the way to its answer, where tools are in play.
  */
 export async function markByRubric(
   caller: Caller,

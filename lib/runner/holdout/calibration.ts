@@ -30,7 +30,8 @@ const EARLIER = "earlier grader";
  * Writes the verdict table that calibrates a run's model grader: a row for each system's first
  * answer to each calibration case, which is accepted if it passed every rubric. With `evidence` it
  * also writes the blind queue of the same answers. A label belongs to one answer under one set of
- * criteria, and stays in its file whatever is run later. Returns what people should do, if anything.
+ * criteria, and stays in its file whatever is run later. Returns what people should do, if
+ * anything.
  */
 export async function writeCalibration(
   folder: string,

@@ -6,7 +6,9 @@ export const CACHE_RULE = z.object({ type: z.string(), ttl: z.string().optional(
 
 export type CacheRule = NonNullable<z.output<typeof CACHE_RULE>>;
 
-/** A `cache_control` after the first `end` characters of a message's text, or else after all of it. */
+/**
+ * A `cache_control` after the first `end` characters of a message's text, or else after all of it.
+ */
 export type CacheMark = { end?: number; rule: CacheRule };
 
 /** What a logged request asks for beside its messages and tools. */

@@ -79,7 +79,9 @@ export interface CheckContext {
   state: unknown;
   /** The conversation up to this answer, history included; `undefined` if it was not reported. */
   transcript: Turn[] | undefined;
-  /** The calls that the system itself made for this answer; `undefined` if they were not reported. */
+  /**
+   * The calls that the system itself made for this answer; `undefined` if they were not reported.
+   */
   tool_calls: ToolCall[] | undefined;
 }
 

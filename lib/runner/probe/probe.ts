@@ -58,7 +58,8 @@ export async function probe(plan: Plan, options: RunOptions): Promise<RunResult>
       "nothing_to_do",
       systems.length === 0
         ? "Recorded answers cannot be asked again, so there is no system to probe."
-        : "A probe needs development cases that a check scores, and that are no whole conversation.",
+        : "A probe needs development cases that a check scores, and that are no whole " +
+          "conversation.",
     );
   }
   const cases = inShuffledFamilies(fit, plan.spec.seed, options.limit);

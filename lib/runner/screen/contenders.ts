@@ -106,10 +106,8 @@ async function requireDistinctEfforts(systems: readonly System[], item: Case): P
     if (twin && twin.spec.reasoning !== system.spec.reasoning) {
       throw new ParityError(
         "invalid_settings",
-        `${quote(twin.name)} and ${
-          quote(system.name)
-        } differ only in reasoning, and the model is ` +
-          "sent the same for both. Keep one.",
+        `${quote(twin.name)} and ${quote(system.name)} differ only in reasoning, and the ` +
+          "model is sent the same for both. Keep one.",
         { names: [twin.name, system.name] },
       );
     }

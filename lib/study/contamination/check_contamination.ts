@@ -35,8 +35,8 @@ interface Finding {
 
 /**
  * If the contract sets `contamination_check`: searches for answer keys where a system can see them,
- * and takes up each system's latest probe. `rows` are the holdout's. A study that is unchanged since
- * its `earlier` freeze keeps what that found, unless it has been probed since.
+ * and takes up each system's latest probe. `rows` are the holdout's. A study that is unchanged
+ * since its `earlier` freeze keeps what that found, unless it has been probed since.
  */
 export async function checkContamination(
   study: Study,

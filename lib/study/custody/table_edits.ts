@@ -60,7 +60,9 @@ export function resultsEdit(ids: DeletedIds, renames?: Renames): TableEdit {
   };
 }
 
-/** A draft is made from its source's text, so it goes whole. `found` gets each drafted case's id. */
+/**
+ * A draft is made from its source's text, so it goes whole. `found` gets each drafted case's id.
+ */
 export function draftsEdit(ids: DeletedIds, found: (id: string) => void): TableEdit {
   const edit: RowEdit = (cells) => {
     if (!ids.has(cells.get("source")!)) return undefined;

@@ -63,10 +63,9 @@ export function wordDraftedPrompts(result: DraftResult, prompts: DraftedPrompts)
         `${candidate} lost ${integer(losses)} of the ${count(cases, "case")} set aside for ` +
           `drafting, and the drafter saw ${integer(seenCases.length)} of those.`,
       file &&
-        `Screening will try ${series(waiting)} on ${
-            count(prompts.measuringCases, "other case")
-          }. ` +
-          `Their text is in ${shortPath(file)}. Your prompt is unchanged.`,
+        `Screening will try ${series(waiting)} on ` +
+          `${count(prompts.measuringCases, "other case")}. Their text is in ` +
+          `${shortPath(file)}. Your prompt is unchanged.`,
       ...dropped.map(({ reason, case: id }) =>
         `Dropped a proposal: ${sentences(DROPPED[reason], id).join(" ")}.`
       ),

@@ -67,9 +67,8 @@ export function wordFreeze(result: FreezeResult): Wording {
     : "";
   return {
     title: "Freeze",
-    headline: `${settings.evalId} ${state}: ${
-      count(denominators.cases, "holdout case")
-    }${grouped}.`,
+    headline: `${settings.evalId} ${state}: ` +
+      `${count(denominators.cases, "holdout case")}${grouped}.`,
     tone: lowPower.length > 0 ? "open" : "good",
     findings: sentences(
       searched &&

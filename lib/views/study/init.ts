@@ -99,7 +99,8 @@ function leftOutSentences({ leftOut, skipped }: InitResult): string[] {
 
 function privacySentence({ replaced }: InitResult): string {
   if (!replaced) {
-    return "Nothing was replaced: the study holds whatever personal data and secrets the traces do.";
+    return "Nothing was replaced: the study holds whatever personal data and secrets the traces " +
+      "do.";
   }
   const kinds = Object.keys(KINDS) as PrivateKind[];
   const counts = kinds.filter((kind) => replaced[kind] > 0)

@@ -118,12 +118,12 @@ Deno.test("tools that the traces do not define are inferred, and all offered in 
   deepEqual([second, codes], [first, ["inferred_tools"]]);
 });
 
-Deno.test("where no check can fail, the contract allows no promotion", async () => {
+Deno.test("with no tools, the default check reads the answers, and says what it suits", async () => {
   const messages = (i) => ["user", "assistant"].map((role) => ({ role, content: `${role} ${i}` }));
   const { contract, codes } = await study(
     conversations(5, (i) => ({ tools: [], messages: messages(i) })),
   );
-  deepEqual([contract.benefit_gate.require_one_of, codes], [[], ["no_tools"]]);
+  deepEqual([contract.excluded_claims, codes], [undefined, ["no_tools"]]);
 });
 
 Deno.test("settings out of range are refused", async () => {

@@ -31,7 +31,9 @@ const KINDS: [Span["kind"], RegExp][] = [
   ["agent", /^(agent|invoke_agent|ai\.(generate|stream)(Text|Object))$/i],
 ];
 
-/** The attributes that hold each count, after `gen_ai.usage.`, `llm.token_count.` or `ai.usage.`. */
+/**
+ * The attributes that hold each count, after `gen_ai.usage.`, `llm.token_count.` or `ai.usage.`.
+ */
 const COUNTS = Object.entries({
   prompt_tokens: ["input_tokens", "prompt_tokens", "prompt", "inputTokens", "promptTokens"],
   completion_tokens: [
@@ -190,7 +192,9 @@ function within(attributes: Fields, prefix: string): Fields {
   return found;
 }
 
-/** The attributes under `prefix.N.` for each N. An object lists whole-number keys in their order. */
+/**
+ * The attributes under `prefix.N.` for each N. An object lists whole-number keys in their order.
+ */
 function numbered(attributes: Fields, prefix: string): Fields[] {
   const found: Record<number, Fields> = {};
   for (const [key, value] of Object.entries(within(attributes, prefix))) {

@@ -54,7 +54,9 @@ function countPieces(messages: readonly Message[]): number {
   return texts.join(" ").match(PIECE)?.length ?? 0;
 }
 
-/** With a few more words in the first user message, which a server that drops messages drops first. */
+/**
+ * With a few more words in the first user message, which a server that drops messages drops first.
+ */
 function padded(chat: Chat): Chat {
   const first = chat.messages.find((message) => message.role === "user");
   const more: Message = {

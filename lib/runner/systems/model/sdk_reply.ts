@@ -55,8 +55,9 @@ export function toReply(result: SdkResult, asked: { tier?: unknown; outputLimit?
 }
 
 /**
- * Whether Ollama answered, by its fingerprint on Chat and its short ids on Responses. On Anthropic's
- * API some paid gateways make ids of the same form, so those count only for a model with no price.
+ * Whether Ollama answered, by its fingerprint on Chat and its short ids on Responses. On
+ * Anthropic's API some paid gateways make ids of the same form, so those count only for a model
+ * with no price.
  */
 export function isFromOllama({ response }: SdkResult, { isPriced = true } = {}): boolean {
   const { id = "", system_fingerprint } = (response?.body ?? {}) as Body;

@@ -18,7 +18,9 @@ export interface Find {
   evidence: "sure" | "likely" | "reference" | "none";
 }
 
-/** It starts at the start of a word, or after an escape such as `\n`, which keeps the search linear. */
+/**
+ * It starts at the start of a word, or after an escape such as `\n`, which keeps the search linear.
+ */
 const EMAIL =
   /(?:(?<=\\[nrt])|(?<![\w\p{sc=Latin}\\]))[\w\p{sc=Latin}][\w\p{sc=Latin}.+'-]{0,63}(?:@|%40)(?:[\d\p{sc=Latin}-]+\.)+[a-z]{2,}/giu;
 /** As in `my password is hunter22` and `API_KEY=a1b2c3`. A word with no digit is not taken. */
@@ -92,7 +94,9 @@ function findInternationalPhones(text: string): Find[] {
     ));
 }
 
-/** Cards, and phone numbers with no country code. An order's number can have the shape of either. */
+/**
+ * Cards, and phone numbers with no country code. An order's number can have the shape of either.
+ */
 function findNumbers(text: string, keys: readonly string[]): Find[] {
   const keyWords = keys.slice(-2).join(" ").replace(/(?<=[a-z])(?=[A-Z])|_/g, " ");
   const evidence = (

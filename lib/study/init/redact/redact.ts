@@ -3,7 +3,9 @@ import type { PrivateKind } from "../../../results/init.ts";
 import { type Find, findPrivate, toFind } from "./find_private.ts";
 
 const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*|[[\]{}]/g;
-/** A secret is also looked for where nothing marks it, unless it could be a word or a small number. */
+/**
+ * A secret is also looked for where nothing marks it, unless it could be a word or a small number.
+ */
 const DISTINCTIVE = /^(?=.*[^\p{L}\s]).{6}|^\S{16}/su;
 
 type Rewrite = (text: string, keys: readonly string[]) => string;

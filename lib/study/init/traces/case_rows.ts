@@ -80,7 +80,9 @@ export function caseRow(one: TraceCase, retainUntil: string): object {
   };
 }
 
-/** Conversations are copies if the model was given the same in each, however it worded its answers. */
+/**
+ * Conversations are copies if the model was given the same in each, however it worded its answers.
+ */
 function givenHash(conversation: Conversation): string {
   const given = answeredMessages(conversation).filter(({ role }) => role !== "assistant");
   return hashJson(given.map(({ content }) => normalized(content)));

@@ -4,7 +4,9 @@ import { smallestInteger } from "../../../stats/search.ts";
 import { requiredFamilies, withPrior } from "../../../stats/sizing/sizing.ts";
 import { DEVELOPMENT_SHARE, type TraceCase } from "./case_rows.ts";
 
-/** What `freeze` will ask of the holdout at the default alpha and power, before any result exists. */
+/**
+ * What `freeze` will ask of the holdout at the default alpha and power, before any result exists.
+ */
 export function holdoutOutlook(cases: readonly TraceCase[], margin: number): HoldoutOutlook {
   const effectiveFamilies = (partition: string): number => {
     const own = cases.filter((one) => one.bank === "core" && one.partition === partition);

@@ -5,7 +5,9 @@ const OFFER_OF_HELP = /\b(anything|something) (else|more)\b/i;
 /** How a simulated user says that it is done. */
 const STOP = "###STOP###";
 
-/** The oddities that a conversation shows by itself, with no need to know the rest of the traffic. */
+/**
+ * The oddities that a conversation shows by itself, with no need to know the rest of the traffic.
+ */
 export const ODDITIES = {
   error: ({ hasError }: Conversation): boolean => hasError,
   escalated: (conversation: Conversation): boolean =>

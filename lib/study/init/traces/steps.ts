@@ -1,6 +1,8 @@
 import type { ChatMessage, Conversation } from "../../../formats/traces/conversation.ts";
 
-/** A tool's call, with its arguments if they are a JSON object, and its result if that was logged. */
+/**
+ * A tool's call, with its arguments if they are a JSON object, and its result if that was logged.
+ */
 export interface ToolUse {
   name: string;
   args?: Record<string, unknown>;

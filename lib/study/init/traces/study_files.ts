@@ -8,7 +8,9 @@ import { caseRow, type TraceCase } from "./case_rows.ts";
 import { loggedAnswer } from "./logged_answer.ts";
 import { PROMPT_FILE, runFileText, traceContractText } from "./templates.ts";
 
-/** The files that are particular to a study of logged conversations, and what to know about them. */
+/**
+ * The files that are particular to a study of logged conversations, and what to know about them.
+ */
 export function studyFiles(
   cases: readonly TraceCase[],
   settings: { evalId: string; margin: number; retainUntil: string; prices: Prices },
@@ -51,16 +53,14 @@ export function studyFiles(
     warnings: [
       tools.length === 0 && notice(
         "no_tools",
-        "No case has a tool, so the check in run.yaml cannot tell a good answer from a bad one. " +
-          "Add a check that reads the answer.",
+        "No case has a tool, so the check in run.yaml asks for production's very words. " +
+          "That suits labels; for free text, put a rubric in its place.",
       ),
       unpriced > 0 && notice(
         "unknown_cost",
-        `The cost of ${
-          count(unpriced, "logged answer")
-        } is unknown: the traces give no cost, and ` +
-          "no tokens of a model with a price. A saving needs it: fill in cost_usd in " +
-          "logged.csv, or give the incumbent a price in run.yaml.",
+        `The cost of ${count(unpriced, "logged answer")} is unknown: the traces give no ` +
+          "cost, and no tokens of a model with a price. A saving needs it: fill in cost_usd " +
+          "in logged.csv, or give the incumbent a price in run.yaml.",
         { cases: unpriced },
       ),
       others > 0 && notice(
