@@ -127,8 +127,9 @@ export function usageCells(usage: Usage = {}): Record<string, number | string | 
     cache_write_1h_tokens: usage.cacheWrite1hTokens || undefined,
     output_tokens: known(usage.outputTokens),
     service_tier: usage.serviceTier,
-    call_tokens: usage.calls &&
-      JSON.stringify(usage.calls.map((call) => TOKEN_KINDS.map((kind) => call[kind] ?? 0))),
+    call_tokens: isKnown && usage.calls
+      ? JSON.stringify(usage.calls.map((call) => TOKEN_KINDS.map((kind) => call[kind] ?? 0)))
+      : undefined,
   };
 }
 

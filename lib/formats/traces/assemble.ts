@@ -71,6 +71,7 @@ function withConversationsSplit(calls: readonly Call[]): Call[] {
       ...place !== places.at(-1) && {
         usage: usage && { inputTokens: 0, outputTokens: 0, serviceTier: usage.serviceTier },
         costUsd: costUsd === undefined ? undefined : 0,
+        isCountedLater: true,
       },
     }));
   });
@@ -87,6 +88,7 @@ function toLoggedCall(call: Call, isMain: boolean): LoggedCall {
     ...!Number.isNaN(latencyMs) && { latencyMs },
     hasFailed: Boolean(call.hasFailed),
     isMain,
+    ...call.isCountedLater && { isCountedLater: true },
   };
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { sum } from "../../stats/descriptive.ts";
 import { mergeSpan, type Span } from "./span.ts";
 
@@ -7,6 +8,8 @@ export interface Call extends Span {
   root: string;
   /** A tool made it. */
   isInTool: boolean;
+  /** Its tokens and cost are in those of its conversation's last call. */
+  isCountedLater?: boolean;
 }
 
 /** The operations of a conversation, each once and in order. */
@@ -111,12 +114,14 @@ function alongChains(calls: readonly Call[]): Call[] {
   return [...placed];
 }
 
-/** Two layers that are not nested record one response, with the same id, at the same time. */
+/** Two layers that are not nested, or two exports, record one response with the same id. */
 function withoutRepeats(calls: readonly Call[]): Call[] {
   const latest = new Map<string | undefined, Call>();
   return calls.filter((call) => {
     const other = latest.get(call.responseId);
-    const isRepeat = other && call.start! < other.end! &&
+    const isRepeat = other &&
+      (call.start! < other.end! ||
+        call.start === other.start && isDeepStrictEqual(call.input, other.input)) &&
       call.usage?.inputTokens === other.usage?.inputTokens;
     if (call.responseId && !isRepeat) latest.set(call.responseId, call);
     return !isRepeat;

@@ -26,6 +26,8 @@ export interface LoggedCall {
   hasFailed: boolean;
   /** It wrote one of the conversation's `messages`, and was not a sub-agent's or a helper's. */
   isMain: boolean;
+  /** The log has only its conversation's totals, which stand on the last call. */
+  isCountedLater?: boolean;
 }
 
 /** All that the traces hold of one conversation. */

@@ -67,6 +67,8 @@ export const LEFT_OUT = {
   hostedTool: "the provider ran a tool itself",
   media: "it holds an image, audio or a file",
   rewritten: "the application rewrote its tool calls as text",
+  handedOver: "it was handed from one agent to another",
+  promptGrew: "its system prompt grew from call to call",
   noResult: "a tool's result was not recorded",
   noAnswer: "the model never answered",
 } as const;

@@ -23,6 +23,8 @@ export interface Thread {
 
 /** A system prompt may go on with the time or the user's details, so only its start is compared. */
 const PROMPT_START = 40;
+/** The share by which it may grow, and as many characters again as its start. */
+const PROMPT_GROWTH = 0.02;
 /** How many of the latest threads a call may continue, which bounds the work in a long session. */
 const OPEN_THREADS = 100;
 
@@ -59,11 +61,34 @@ export function mainThread(calls: readonly Call[]): Thread {
     Number(calls.some(({ tools }) => tools)),
     sum(calls.flatMap(({ output = [] }) => output.map(({ content }) => content.length))),
   ];
-  return threads.reduce((best, thread) => {
+  const main = threads.reduce((best, thread) => {
     const toBeat = merits(best);
     const lead = merits(thread).map((merit, i) => merit - toBeat[i]).find(Boolean) ?? 0;
     return lead > 0 ? thread : best;
   });
+  const speakers = threads.filter((other) => other !== main && !other.isSubAgent);
+  // A title or a guard is also shown the answers, but makes one call with no tools.
+  const isAgent = ({ writers, calls }: Thread): boolean =>
+    writers.size > 1 || calls.some(({ tools }) => tools?.length);
+  if (speakers.some((other) => follows(main, other) || isAgent(other) && follows(other, main))) {
+    main.leftOut ??= LEFT_OUT.handedOver;
+  }
+  if (hasPromptGrown(main)) main.leftOut ??= LEFT_OUT.promptGrew;
+  return main;
+}
+
+/** Whether a thread started from an answer of another, whose steps a replay would then skip. */
+function follows({ turns, history }: Thread, earlier: Thread): boolean {
+  const answers = [...earlier.writers.keys()].map((place) => earlier.turns[place]);
+  return turns.slice(0, history).some((turn) => answers.some((own) => isSameTurn(own, turn)));
+}
+
+/** A replay sends the first prompt at every step, so it would not pay for what was added later. */
+function hasPromptGrown({ system, writers }: Thread): boolean {
+  const length = (turns: readonly LinkedTurn[]): number =>
+    sum(turns.map(({ content }) => content.length));
+  const allowed = length(system) * (1 + PROMPT_GROWTH) + PROMPT_START;
+  return writers.values().some((call) => length(splitInput(call).system) > allowed);
 }
 
 /** A call's system prompt, and the rest of its input. */
@@ -156,8 +181,10 @@ interface Agent<Text = string> {
 
 export function agentOf(call: Call): Agent {
   const prompt = splitInput(call).system[0]?.content ?? "";
+  // A prompt may open with the time.
+  const promptStart = prompt.slice(0, PROMPT_START).replace(/\d/g, "0");
   const tools = call.tools?.map((tool) => tool.function.name).join();
-  return { prompt, promptStart: prompt.slice(0, PROMPT_START), tools };
+  return { prompt, promptStart, tools };
 }
 
 /** An agent's prompt or its tools may change from call to call, but not both. */

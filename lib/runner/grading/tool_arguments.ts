@@ -44,6 +44,21 @@ export function hasArguments(given: unknown, wanted: unknown): boolean {
     : asText(given) === asText(wanted);
 }
 
+/**
+ * Whether a call has the ids, amounts and single words of a logged one. Text with a space in it can
+ * be worded in many ways, so it only has to be there.
+ */
+export function hasLoggedValues(given: unknown, logged: unknown): boolean {
+  if (logged === undefined || logged === null) return true;
+  if (isObject(logged)) {
+    const isAlike = !Array.isArray(logged) ||
+      (Array.isArray(given) && given.length === logged.length);
+    return isAlike &&
+      Object.entries(logged).every(([key, value]) => hasLoggedValues(Object(given)[key], value));
+  }
+  return /\s/.test(asText(logged)) ? typeof given === "string" : hasArguments(given, logged);
+}
+
 function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }

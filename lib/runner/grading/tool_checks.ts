@@ -11,7 +11,12 @@ import { callsIn, callsInText, ownCalls, reportsCalls } from "./conduct.ts";
 import { excerpt } from "./reasons.ts";
 import type { Mark } from "./rubric.ts";
 import { asLastStep, type NamedStep } from "./steps.ts";
-import { filledArguments, hasArguments, hasNumericLimits } from "./tool_arguments.ts";
+import {
+  filledArguments,
+  hasArguments,
+  hasLoggedValues,
+  hasNumericLimits,
+} from "./tool_arguments.ts";
 
 /** A check's keys, with a case's values in place. */
 interface Rule extends Pick<CheckSpec, "min" | "max"> {
@@ -37,7 +42,7 @@ export function namedTools({ tool = [], tools = [] }: CheckSpec): string[] {
 /** Why a tool check cannot be evaluated on a case that has the columns which it uses. */
 export function toolObstacle(spec: CheckSpec, item: Case): string | undefined {
   if (spec.type === "logged_tools") {
-    return loggedTools(asLastStep(item)) ? undefined : "the case has no logged answer";
+    return productionCalls(asLastStep(item)) ? undefined : "the case has no logged answer";
   }
   const { args, unless } = ruleOn(spec, item);
   return hasNumericLimits([args, unless]) ? undefined : "its at_least or at_most is not a number";
@@ -127,24 +132,41 @@ function callOrder({ tools }: Rule, steps: readonly NamedStep[]): Finding {
 }
 
 function loggedCalls(_rule: Rule, steps: readonly NamedStep[]): Finding {
-  const list = (tools: Set<string>): string => series([...tools]) || "no tool";
+  const list = (calls: readonly ToolCall[]): string => series(calls.map(callText)) || "no tool";
   const findings = steps.map((step) => {
-    const logged = new Set(loggedTools(step.item));
-    const own = new Set(ownCalls(step).map(({ name }) => name));
+    const logged = productionCalls(step.item) ?? [];
+    const made = ownCalls(step);
+    // Where either side has only names, how often a tool was called is not known.
+    const isDetailed = [...logged, ...made].every((call) => "arguments" in call);
+    const [wanted, own] = [logged, made].map((calls) =>
+      isDetailed ? calls : [...new Set(calls.map(({ name }) => name))].map((name) => ({ name }))
+    );
+    const missing: ToolCall[] = [...wanted];
+    const extra = own.filter((call) => {
+      const at = missing.findIndex((one) => isLikeLogged(call, one));
+      return at < 0 || missing.splice(at, 1).length === 0;
+    });
     return {
-      pass: own.symmetricDifference(logged).size === 0,
-      isBreach: !own.isSubsetOf(logged),
-      reason: `${step.label}Production called ${list(logged)}; it called ${list(own)}.`,
+      pass: missing.length + extra.length === 0,
+      isBreach: extra.length > 0,
+      reason: `${step.label}Production called ${list(wanted)}; it called ${list(own)}.`,
     };
   });
   return findings.find(({ isBreach }) => isBreach) ?? findings.find(({ pass }) => !pass) ??
     { pass: true, reason: "It called the same tools as production." };
 }
 
-function loggedTools({ fields, logged }: Case): string[] | undefined {
+function isLikeLogged(call: ToolCall, logged: ToolCall): boolean {
+  return call.name === logged.name && hasLoggedValues(call.arguments, logged.arguments);
+}
+
+function productionCalls({ fields, logged }: Case): ToolCall[] | undefined {
   // An application's step is a whole turn, whose last words do not show its calls.
-  if (logged?.toolsCalled || fields.logged === undefined) return logged?.toolsCalled;
-  return (callsInText(fields.logged) ?? []).map(({ name }) => name);
+  if (logged?.ownTurns) return callsIn(logged.ownTurns);
+  if (logged?.toolsCalled || fields.logged === undefined) {
+    return logged?.toolsCalled?.map((name) => ({ name }));
+  }
+  return callsInText(fields.logged) ?? [];
 }
 
 function breach(reason: string): Finding {

@@ -239,3 +239,27 @@ Deno.test("tau-bench is read as traces and as results", async () => {
     [["7", 1, "ok", "find_order"], ["8", null, "timeout", null]],
   );
 });
+
+Deno.test("a conversation that one prompt cannot replay in full is left out", async () => {
+  const read = async (prompts) => {
+    const lines = perCall(order(1), { conversation_id: "c" });
+    lines.forEach(({ request }, i) => request.messages[0] = system(prompts[i]));
+    const [{ leftOut, history, calls }] = await conversationsOf(lines);
+    return leftOut ?? [history, calls.filter(({ isMain }) => isMain).length];
+  };
+  const help = "You are the support agent of a shop that sells shoes.";
+  equal(await read([help, help, help + " Refunds need a receipt.".repeat(9)]), LEFT_OUT.promptGrew);
+  equal(await read(["Triage.", help, help]), LEFT_OUT.handedOver);
+  deepEqual(await read([1, 2, 3].map((second) => `Now: 12:00:0${second}. ${help}`)), [2, 3]);
+});
+
+Deno.test("a call that is exported twice counts once", async () => {
+  const lines = perCall(order(1), { conversation_id: "c" });
+  lines.forEach(({ response }, i) => response.id = `r${i}`);
+  deepEqual(totals(await conversationsOf([...lines, ...lines])), [1, 3, 1, 30, 6]);
+});
+
+Deno.test("a conversation's total cost stands on its last call, and the others say so", async () => {
+  const [{ calls }] = await conversationsOf([{ messages: order(1), cost_usd: 0.009 }]);
+  deepEqual(calls.map((call) => call.isCountedLater ?? call.costUsd), [true, true, 0.009]);
+});

@@ -187,3 +187,23 @@ Deno.test("judges and reviewers see the calls behind the same words", async () =
     "calls refund",
   );
 });
+
+Deno.test("a call is production's only as often, and with the same ids and amounts", async () => {
+  const refund = (
+    args,
+  ) => ["refund", { order: "A1", amount: 20, note: "Broke in a week", ...args }];
+  const messages = [{ role: "user", content: "Refund me" }, acting(refund()).transcript[0]];
+  const input = JSON.stringify({ messages });
+  const answers = [
+    [refund({ amount: "20", note: "It soon broke", notify: true })],
+    [refund({ order: "A2" })],
+    [refund({ amount: 200 })],
+    [refund({ note: undefined })],
+    [refund(), refund()],
+  ];
+  const { rows } = await graded(answers.map((_, i) => ({ case_id: `c${i + 1}`, input })), {
+    systems: { app: replying(...answers.map((calls) => acting(...calls))) },
+    checks: { alike: { type: "logged_tools" } },
+  });
+  deepStrictEqual(rows.map((row) => row["check.alike"]), ["pass", "fail", "fail", "fail", "fail"]);
+});

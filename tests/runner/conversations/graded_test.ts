@@ -29,7 +29,7 @@ Deno.test("a forbidden call in an early step fails a talk that ends with the rig
 
 Deno.test("an application is held to the tools that production called in the whole turn", async () => {
   const replies = {
-    same: { output: "Yes.", transcript: [calling("find", {}), assistant("Yes.")] },
+    same: { output: "Yes.", transcript: [calling("find", { id: "A1" }), assistant("Yes.")] },
     lazy: { output: "Yes.", transcript: [assistant("Yes.")] },
     silent: "Yes.",
   };

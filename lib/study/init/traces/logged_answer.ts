@@ -25,7 +25,7 @@ export function loggedAnswer({ id, conversation }: TraceCase, prices: Prices): L
   const calls = conversation.calls.filter(({ isMain }) => isMain);
   const total = (amount: (call: LoggedCall) => number | null | undefined): number | null =>
     calls.length === 0 ? null : orNull(sum(calls.map((call) => amount(call) ?? NaN)));
-  const cost = total((call) => costOf(call, prices));
+  const cost = total((call) => call.isCountedLater ? 0 : costOf(call, prices));
   const tools = toolUses(messages.slice(conversation.history)).map(({ name }) => name);
   return {
     case_id: id,

@@ -60,7 +60,8 @@ export function studyFiles(
         "unknown_cost",
         `The cost of ${count(unpriced, "logged answer")} is unknown: the traces give no ` +
           "cost, and no tokens of a model with a price. A saving needs it: fill in cost_usd " +
-          "in logged.csv, or give the incumbent a price in run.yaml.",
+          "in logged.csv, or give the incumbent a price in run.yaml. Then see that " +
+          `require_one_of in ${CONTRACT_FILE} lists lower_accepted_task_cost.`,
         { cases: unpriced },
       ),
       others > 0 && notice(

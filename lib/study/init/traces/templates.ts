@@ -36,7 +36,8 @@ export function runFileText({ model, prompt, tools }: RunValues): string {
   same_answer: { type: exact, ignore_case: true }
 `
     : `\
-  # Passes where a system calls the tools that production did. It does not read the answer's words.
+  # Passes where a system makes the calls that production did, with the same ids and amounts.
+  # It does not read free text, in an argument or in the answer.
   same_tools: { type: logged_tools }
   # To forbid a tool, or with args: { … } some calls of it:
 ${examples.join("")}`;
