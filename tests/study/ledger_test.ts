@@ -133,3 +133,11 @@ Deno.test("retiring does not excuse a changed scorer", async () => {
   await made.write("scorer.ts", "// v2\n");
   equal((await verify(receipt)).status, "expired");
 });
+
+Deno.test("a quarantine does not take a blocking event with it", async () => {
+  await using made = await study();
+  await made.freeze();
+  await ledger(made.root, { action: "quarantine", cases: ["c7"], reason: "broken" });
+  const leaking = ({ isNew, n }) => isNew && n === 7 && { leaks: 1 };
+  await refuses(() => made.gate(leaking), "unfit_results", "leaks on c7");
+});

@@ -2,6 +2,7 @@ import type { DroppedPrompt } from "../../results/runner.ts";
 import { normalized } from "../../trials/check/copies.ts";
 import type { Case } from "../plan/cases.ts";
 import { parseChat, userTexts } from "../plan/chat.ts";
+import { asText, parsedJson } from "../plan/json_text.ts";
 import type { RunSpec } from "../plan/run_file.ts";
 import { placeholders } from "../plan/template.ts";
 
@@ -38,7 +39,10 @@ export function findMemorised(
     const quotesCase = parseChat(input) === undefined
       ? quotes(input, SHORTEST.input)
       : userTexts(input).some((text) => quotes(text, SHORTEST.message));
-    if (quotesCase) return { reason: "quotes_case", case: id };
+    const quotesScript = [fields.turns, fields.goal].some((text = "") =>
+      [parsedJson(text) ?? text].flat().some((turn) => quotes(asText(turn), SHORTEST.message))
+    );
+    if (quotesCase || quotesScript) return { reason: "quotes_case", case: id };
     const isLabel = (column: string): boolean =>
       given.development.some((other) =>
         other.family !== family && other.fields[column] === fields[column]

@@ -172,7 +172,7 @@ function reviewerText(
     input: cells.input,
     expected: cells.expected,
     answer: cells.output,
-    transcript: reply.toolsCalled?.length ? cells.transcript : undefined,
+    transcript: reply.toolsCalled?.length || reply.steps?.[1] ? cells.transcript : undefined,
   };
 }
 

@@ -8,7 +8,9 @@ const CALLS_NOTE = "Each answer is shown with the tool calls that were made for 
   "results. What was done is part of an answer, and only a call shows that something was done.";
 const STEPS_NOTE = "Each answer is a conversation in steps, and each step starts with what it " +
   "responds to. Judge all the steps.";
-const REPLAY_NOTE = "The request is a logged conversation, and each step was answered from that " +
+/** What a reader must know of answers to a logged conversation. */
+export const REPLAY_NOTE =
+  "The request is a logged conversation, and each step was answered from that " +
   "log up to its place. The log is context, not the right answer: agreeing with it earns nothing.";
 
 /** Two trials as judges and reviewers read them. */

@@ -2,7 +2,7 @@ import { sha256 } from "../../io/hash.ts";
 import { makerOrHost } from "../../models/identity.ts";
 import { caseCells, type Row, tidy, type Trial } from "../run/trial.ts";
 import type { Panel, PanelDecision } from "./panel.ts";
-import { showPair } from "./shown_pair.ts";
+import { REPLAY_NOTE, showPair } from "./shown_pair.ts";
 
 /** Two answers to one wording, and what the panel made of them. */
 export interface JudgedPair {
@@ -17,7 +17,9 @@ export function verdictRows(
   context: { panel: Panel; hasVariants: boolean; evidence?: boolean },
 ): Row[] {
   const { item, trial } = candidate;
-  const { request, answers } = showPair(incumbent, candidate);
+  const { request, answers, notes } = showPair(incumbent, candidate);
+  // People who review the pair need what the judges were told of its layout.
+  const input = [request, ...notes.filter((note) => note === REPLAY_NOTE)].join("\n\n");
   const [a, b] = [incumbent, candidate].map(({ system }, side) => ({
     provider: system.spec.model && makerOrHost(system.spec.model),
     text: answers[side],
@@ -39,6 +41,6 @@ export function verdictRows(
     chars_b: b.text?.length,
     cost_judge: tidy(cost),
     criteria_hash: criteriaHash,
-    ...context.evidence && { input: request, output_a: a.text, output_b: b.text, reason },
+    ...context.evidence && { input, output_a: a.text, output_b: b.text, reason },
   }));
 }

@@ -8,6 +8,7 @@ import { hashFile } from "../../io/hash.ts";
 import type { FreezeResult } from "../../results/study.ts";
 import { typedLabels } from "../../table/free_text.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { parseTranscript } from "../../trials/transcript.ts";
 import { userWords } from "../custody/leftovers.ts";
 import { TEXT_DELETED } from "../custody/retention.ts";
 import { ledgerPath } from "../ledger/file.ts";
@@ -75,7 +76,9 @@ export async function checkContamination(
     ...unsearched.map((why) => (
       { refuses: false, text: `the search for answer keys is incomplete: ${why}.` }
     )),
-    ...await probeFindings(study, live, ledger),
+    ...cases.every(({ isConversation }) => isConversation)
+      ? [{ refuses: false, text: "whole conversations cannot be probed." }]
+      : await probeFindings(study, live, ledger),
   ];
   const faults = findings.filter(({ refuses }) => refuses).map(({ text }) => text);
   const lesser = findings.filter(({ refuses }) => !refuses);
@@ -104,10 +107,17 @@ function searchedCases(cases: CaseFrame, holdoutRows: Int32Array): SearchedCase[
       typedId: questions.includes(`${typed.at(row)}`) ? "" : `${typed.at(row)}`,
       isHoldout: holdout.has(code),
       questions,
-      key: cell("expected") || cell("finding").split("|")[0],
+      key: cell("expected") || cell("finding").split("|")[0] || loggedAnswer(cell("input")),
+      isConversation: loggedAnswer(cell("input")) !== "",
       fixtures: cell("fixtures"),
     };
   });
+}
+
+/** A logged conversation is graded against what production said. */
+function loggedAnswer(input: string): string {
+  const last = parseTranscript(input)?.at(-1);
+  return last?.role === "assistant" ? last.content : "";
 }
 
 function leakFinding({ kind, place, cases }: Leak): Finding {
@@ -133,13 +143,16 @@ async function probeFindings(
   const findings: Finding[] = [];
   const warn = (text: string): number => findings.push({ refuses: false, text });
   for (const name of systems) {
-    const probe = entriesWithType(ledger, "probe")
-      .findLast(({ rows }) => rows.some(({ system }) => system === name));
+    const probes = entriesWithType(ledger, "probe").flatMap(({ rows, files }) =>
+      rows.filter(({ system }) => system === name).map((row) => ({ ...row, files }))
+    );
+    const lastSure = probes.findLast(({ finding }) => finding !== "unsure");
+    const probe = lastSure?.finding === "leak" ? lastSure : probes.at(-1);
     if (!probe) {
       warn(`${name} has not been probed for answers without the question (parity run --probe).`);
       continue;
     }
-    const { finding, score, blindScore, cases } = probe.rows.find(({ system }) => system === name)!;
+    const { finding, score, blindScore, cases } = probe;
     const scored = `${name} scored ${percent(score)} without the question on ` +
       `${count(cases, "development case")}, and the best blind guess ${percent(blindScore)}`;
     if (finding === "leak") {

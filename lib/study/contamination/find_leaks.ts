@@ -10,6 +10,8 @@ export interface SearchedCase {
   /** What the user says, a turn each. */
   questions: string[];
   key: string;
+  /** Its input is a whole logged conversation. */
+  isConversation?: boolean;
   fixtures: string;
 }
 

@@ -100,7 +100,8 @@ export async function deleteCases(
   const holdout = caseRowsIn(frame, "holdout").filter((row) =>
     wanted.has(`${frame.cases.at(row)}`)
   );
-  const opened = [...usedRows(frame, holdout, { ledger: ledger.entries })]
+  // A case that has been run keeps its scores, so that a deletion cannot hide how it went.
+  const opened = [...usedRows(frame, holdout, { ledger: ledger.entries, rules: "" })]
     .map((row) => `${frame.cases.at(row)}`);
   const earlier = entriesWithType(ledger.entries, "delete");
   const recorded = new Set(

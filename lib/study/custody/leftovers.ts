@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { listOf } from "../../core/error.ts";
 import { textChunks } from "../../formats/bytes/text_chunks.ts";
 import { readText } from "../../io/files.ts";
@@ -22,7 +23,13 @@ export async function findLeftovers(
   )).filter(({ input }) => input !== "");
   const inputs = new Set(rows.filter(({ id }) => deleted.has(id)).map(({ input }) => input));
   const others = rows.filter(({ id }) => !deleted.has(id));
-  const passages = ownPassages([...inputs], others.map(({ input }) => input).join("\n"));
+  const scriptsOf = (isDeleted: boolean): string[] =>
+    ["turns", "goal"].flatMap((name) =>
+      Array.from(cases.columns.get(name) ?? [], (cell) => `${cell ?? ""}`)
+        .filter((_, row) => deleted.has(`${cases.cases.at(row)}`) === isDeleted)
+    );
+  const kept = [...others.map(({ input }) => input), ...scriptsOf(false)].join("\n");
+  const passages = ownPassages([...inputs, ...scriptsOf(true)], kept);
   const left = new Map<string, string>();
   for (const path of files) {
     const why = await leftoverIn(path, { ids: [...deleted], passages });
@@ -64,6 +71,10 @@ async function leftoverIn(
   );
   if (ids.some((id) => evidence.includes(JSON.stringify(id)))) {
     return "a report with evidence: remove it, or write it again";
+  }
+  const proposals = basename(path) === "prompts.json" ? await readText(path) : "";
+  if (ids.some((id) => proposals.includes(JSON.stringify(id)))) {
+    return "prompts that were drafted from it, which the journal and any patch also hold";
   }
   if (passages.length === 0) return undefined;
   let text = "";

@@ -1,14 +1,17 @@
 import { join } from "node:path";
+import { caseList } from "../../analysis/compare/regressions.ts";
 import { toolRates } from "../../analysis/patterns/rates.ts";
 import { TOOL_COLUMNS, uncheckedTools } from "../../analysis/patterns/unchecked_tools.ts";
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, spell, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
+import { findName } from "../../core/suggest.ts";
 import { type ReadOptions, readTrials } from "../../formats/read_trials.ts";
 import {
   columnsFor,
   type Contract,
+  eventGates,
   scoreOptions,
   systemNames,
 } from "../../gate/contract/contract.ts";
@@ -32,7 +35,8 @@ import type { Table } from "../../table/table.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { type Arm, ARMS, byArm, requireSystem } from "../../trials/pairing/arms.ts";
-import { scoreTrials } from "../../trials/scoring/scored.ts";
+import { eventCounts } from "../../trials/pairing/events.ts";
+import { caseId, scoreTrials } from "../../trials/scoring/scored.ts";
 import { hasExpired } from "../../views/gate/expiry.ts";
 import { uncheckedToolsSentence } from "../../views/patterns/words.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
@@ -181,6 +185,9 @@ async function readRun(
     frame,
     holdout: facts,
     declaredCases,
+    leftSinceFreeze: holdout.quarantined.filter(({ afterFreeze }) => afterFreeze).map((
+      { case_id },
+    ) => case_id),
   }, onProgress);
   const { pairs } = aligned;
   const evidence = gatherEvidence(contract, facts, aligned);
@@ -265,6 +272,8 @@ export async function readHoldoutPairs(
     frame: CaseFrame;
     holdout: CaseFacts;
     declaredCases: number;
+    /** The cases that were quarantined or deleted after the freeze. */
+    leftSinceFreeze?: readonly string[];
   },
   onProgress?: ReadOptions["onProgress"],
 ): Promise<Alignment> {
@@ -275,6 +284,7 @@ export async function readHoldoutPairs(
     refuseOtherCases(trials);
     const undeclared = undeclaredFacts(contract, toTrialFrame(trials), study.frame);
     if (undeclared.length > 0) throw new ParityError("unfit_results", undeclared.join("\n  - "));
+    refuseHiddenEvents(contract, trials, new Set(study.leftSinceFreeze));
     if (holdout.id.length < study.declaredCases) trials = onlyCases(trials, new Set(holdout.id));
     const scored = scoreTrials(trials, scoreOptions(contract), "holdout");
     const names = systemNames(contract);
@@ -298,6 +308,25 @@ function refuseOtherCases(trials: Table): void {
     `the results have ${count(others.length, "case")} from outside the holdout ` +
       `(${listOf(others, 3)}). Give the holdout's results alone.`,
   );
+}
+
+/** Taking a case out must not take a blocking event of the candidate with it. */
+function refuseHiddenEvents(contract: Contract, trials: Table, left: ReadonlySet<string>): void {
+  if (left.size === 0) return;
+  const scored = scoreTrials(trials, scoreOptions(contract), "holdout");
+  const candidate = findName(scored.systems, systemNames(contract).candidate);
+  if (candidate === undefined) return;
+  const arms = { scored, systems: { incumbent: candidate, candidate } };
+  for (const [gate] of eventGates(contract)) {
+    const { events } = eventCounts(arms, "candidate", gate);
+    const { ids } = caseList(arms, (c) => events[c] > 0 && left.has(caseId(scored, c)));
+    if (ids.length === 0) continue;
+    throw new ParityError(
+      "unfit_results",
+      `the candidate has ${gate} on ${listOf(ids, 3)}, which left the holdout after the freeze. ` +
+        "Such an event cannot be set aside: mend its cause, and freeze again",
+    );
+  }
 }
 
 function onlyCases(trials: Table, ids: ReadonlySet<string>): Table {

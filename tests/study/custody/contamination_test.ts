@@ -123,6 +123,8 @@ Deno.test("a system that looks the answer up is found, and freeze refuses until 
   has(wordRun(result).headline, "leaks to small");
   await made.write("app.ts", app('"account"'));
   await refuses(() => made.freeze(), "unfit_design", "small scored 100%", "guess 33%");
+  await made.run({ probe: true, limit: 1 });
+  await refuses(() => made.freeze(), "unfit_design", "small scored 100%");
   await made.run({ probe: true });
   await made.freeze();
 });

@@ -79,15 +79,17 @@ Deno.test("a spent holdout stays spent when its text is deleted", async () => {
   await refuses(() => made.freeze(), "holdout_used");
 });
 
-Deno.test("before the gate a deleted case leaves both systems, up to a tenth of the holdout", async () => {
+Deno.test("before the run a deleted case leaves both systems, up to a tenth of the holdout", async () => {
   await using made = await runnableStudy();
   await made.freeze();
   equal((await made.delete("c31")).deletion.leftHoldout, 1);
-  const { file, denominators } = await made.run({ study: made.root });
-  equal(denominators.cases, 39);
   await made.delete("c32", "c33", "c34");
   await using copy = await folder({});
   cpSync(made.root, copy.root, { recursive: true });
+  const { file, denominators } = await made.run({ study: made.root });
+  equal(denominators.cases, 36);
+  // Once the results are known, a deletion takes the text and leaves the score.
+  await made.delete("c36");
 
   const { receipt, parity } = await gate(made.root, file);
   equal(parity[0].cases, 36);
