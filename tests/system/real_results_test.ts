@@ -68,9 +68,10 @@ Deno.test(
     ]);
     has(
       topics.out,
-      "worse by 2 to 8 points",
-      "86% cheaper per accepted task (at least 85%",
-      "passes only at a margin above 0.083",
+      "86% cheaper per accepted task, but worse: it passes 59.8%, and gpt-5 65.0%",
+      "worse by 2.2 to 8.2 points",
+      "too near that line for more cases to settle",
+      "a failed task costs you less than about $4.70",
     );
   },
 );
