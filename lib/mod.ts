@@ -57,6 +57,7 @@ export { gate, type GateRun } from "./study/gate/gate.ts";
 export { type InitOptions, initStudy, type TraceInitOptions } from "./study/init/init.ts";
 export { ledger, type LedgerAction } from "./study/ledger/ledger.ts";
 export { rehearse } from "./study/rehearse.ts";
+export { review, type ReviewOptions } from "./study/review/review.ts";
 export { newKey, sign } from "./study/verify/sign.ts";
 export { split } from "./study/split.ts";
 export { readReceipt } from "./study/stored.ts";
@@ -70,7 +71,13 @@ export type { Preregistration, Receipt } from "./gate/records.ts";
 export type { Rehearsal, RehearseOptions } from "./gate/rehearse/rehearse.ts";
 export type { SplitOptions, SplitResult } from "./gate/split/split_cases.ts";
 export type { InitResult } from "./results/init.ts";
-export type { FreezeResult, LedgerResult, Verification } from "./results/study.ts";
+export type {
+  FreezeResult,
+  GateLook,
+  LedgerResult,
+  ReviewResult,
+  Verification,
+} from "./results/study.ts";
 
 // Choose among candidates
 export { loadPrices, type PriceOptions } from "./formats/prices.ts";
@@ -122,3 +129,4 @@ export { renderReport, type ReportOptions } from "./views/html/report.ts";
 export { show, type Shown, type ShowOptions } from "./views/html/show.ts";
 export { type Notebook, startNotebook } from "./study/notebook/notebook.ts";
 export { reportServer } from "./server/app.ts";
+export { reviewServer, type ReviewServerOptions } from "./server/review/app.ts";

@@ -41,6 +41,7 @@ await writeReport(REPORT, reportData(results));
 step("freeze .", await freeze(STUDY), { findings: 1, tables: 0 });
 const decision = await gate(STUDY, `${STUDY}/holdout.csv`);
 step("gate . holdout.csv", decision, { findings: 2 });
+if (decision.kind === "look") throw new Error("The demo gives the gate every stage.");
 const verification = await verify(decision.receipt);
 step(`verify ${decision.receipt.slice(STUDY.length + 1)}`, verification, {
   findings: 0,

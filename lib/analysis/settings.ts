@@ -109,6 +109,7 @@ export const ANALYSIS_OPTIONS = [
   "evidence",
   "limit",
   "power",
+  "stages",
   "difference",
   "holdout",
   "adverse",

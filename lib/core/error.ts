@@ -21,6 +21,7 @@ export type ErrorCode =
   | "malformed_file"
   | "missing_column"
   | "missing_option"
+  | "needs_labels"
   | "no_rows"
   | "not_a_study"
   | "not_as_frozen"

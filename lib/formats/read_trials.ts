@@ -30,6 +30,8 @@ export interface ReadOptions extends FileOptions {
   incumbent?: string;
   /** Two runs may be identical, as in a regression check. Default: they are refused as copies. */
   mayBeIdentical?: boolean;
+  /** People's labels from `parity review`, which become the scores of the two systems. */
+  labels?: string | readonly string[];
   /** Told how much of the input is read, from 0 to 1, and which file is being read. */
   onProgress?(fraction: number, text: string): void;
 }
@@ -42,6 +44,7 @@ export const READ_OPTIONS = [
     "candidate",
     "incumbent",
     "mayBeIdentical",
+    "labels",
     "onProgress",
     "scorer",
     "filter",
@@ -68,6 +71,7 @@ export async function readTrials(
   options: ReadOptions = {},
 ): Promise<Table> {
   options = checkOptions("readTrials", options, READ_OPTIONS);
+  if (options.labels !== undefined) return await readLabelled(paths, options);
   const builder = trialBuilder(options);
   const casesFile = typeof options.cases === "string" ? options.cases : undefined;
   const inputs = await resolveInputs(paths, casesFile);
@@ -127,6 +131,22 @@ export async function readCases(
   const { column, only } = checkOptions("readCases", options, ["column", "only"]);
   const { frame, warnings } = await readFrame([path], CASE_SCHEMA, { column, only });
   return toCaseTable(frame, warnings);
+}
+
+async function readLabelled(
+  paths: string | readonly string[],
+  { labels, ...options }: ReadOptions,
+): Promise<Table> {
+  const { readLabels } = await import("./labels/read_labels.ts");
+  const { withLabels } = await import("../judges/labels/with_labels.ts");
+  const { ANSWER_COLUMNS } = await import("../trials/answers.ts");
+  const only = options.only && [...options.only, ...ANSWER_COLUMNS];
+  const trials = await readTrials(paths, { ...options, only, unscored: true });
+  const { incumbent, candidate } = options;
+  return withLabels(trials, await readLabels(labels!), {
+    incumbent,
+    candidate: typeof candidate === "string" ? candidate : undefined,
+  });
 }
 
 function listedGates(frame: Frame): string[] {

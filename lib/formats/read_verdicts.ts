@@ -1,10 +1,12 @@
 import { ParityError } from "../core/error.ts";
 import { checkOptions } from "../core/options.ts";
+import { type HumanLabel, settledLabel, SPLIT, standingLabels } from "../judges/labels/labels.ts";
+import { joinReviews, REVIEW_SCHEMA, withReviews } from "../judges/review/with_reviews.ts";
 import { VERDICT_SCHEMA } from "../judges/verdicts/schema.ts";
 import { finishVerdicts, type VerdictsFromOptions } from "../judges/verdicts/verdicts_from.ts";
-import { joinReviews, REVIEW_SCHEMA } from "../judges/review/with_reviews.ts";
 import type { Frame } from "../table/frame.ts";
 import type { Table } from "../table/table.ts";
+import { isLabelLog, readLabels } from "./labels/read_labels.ts";
 import { readFrame } from "./read_file.ts";
 import { readCases } from "./read_trials.ts";
 
@@ -12,7 +14,7 @@ import { readCases } from "./read_trials.ts";
 export interface ReadVerdictsOptions extends Pick<VerdictsFromOptions, "column"> {
   /** A case table, or its file, to join on. */
   cases?: string | Table;
-  /** Review queues that people have filled in. */
+  /** Review queues that people have filled in, or the labels that `parity review` took. */
   reviews?: string | readonly string[];
 }
 
@@ -41,10 +43,29 @@ export async function readVerdicts(
     ? await readCases(options.cases, { column })
     : options.cases;
   const verdicts = finishVerdicts(frame, warnings, { column, cases });
-  return reviews.length === 0 ? verdicts : joinReviews(verdicts, await readReviews(reviews));
+  const { logs = [], queues = [] } = Object.groupBy(
+    reviews,
+    (path) => isLabelLog(path) ? "logs" : "queues",
+  );
+  const reviewed = queues.length === 0
+    ? verdicts
+    : joinReviews(verdicts, await readReviews(queues));
+  return logs.length === 0
+    ? reviewed
+    : withReviews(reviewed, settledReviews(await readLabels(logs)));
 }
 
 /** The ids and labels of review queues. */
 async function readReviews(paths: readonly string[]): Promise<Frame> {
   return (await readFrame(paths, REVIEW_SCHEMA, { only: REVIEW_SCHEMA.required })).frame;
+}
+
+/** Where reviewers split, the item is left unanswered. */
+function settledReviews(
+  labels: readonly HumanLabel[],
+): { review_id: string; human: string | null }[] {
+  return Array.from(standingLabels(labels), ([review_id, standing]) => {
+    const word = settledLabel(standing);
+    return { review_id, human: word === SPLIT ? null : word };
+  });
 }

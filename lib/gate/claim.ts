@@ -2,12 +2,13 @@ import { count, integer, percent, plain, series } from "../core/format.ts";
 import { sum } from "../stats/descriptive.ts";
 import { ARMS } from "../trials/pairing/arms.ts";
 import type { Composition } from "./composition.ts";
-import { type Contract, systemNames } from "./contract/contract.ts";
+import { type Contract, stageCount, systemNames } from "./contract/contract.ts";
 import type { Evidence, Facts } from "./evidence/evidence.ts";
 import type { TestedRow } from "./evidence/measure.ts";
 import type { Ruling } from "./rules/apply_rules.ts";
 import { type BenefitTest, benefitText } from "./rules/promotion/benefit.ts";
 import { uncheckedModels } from "./rules/validity/frozen_models.ts";
+import { isEarly, promotionLevel } from "./stages/schedule.ts";
 
 /**
  * What the evidence supports and no more: the parity rows, the traffic, and what is not ruled out.
@@ -102,6 +103,11 @@ export function claimCaveats(
       ) ?? []
     ),
     ...uncheckedModels(evidence),
+    stageText(contract, evidence, facts),
+    facts.triedBefore !== undefined &&
+    `${count(facts.triedBefore, "other candidate was", "other candidates were")} tried first, on ` +
+      "earlier stages of this holdout. The more that are tried, the likelier that one passes by luck.",
+    labelText(contract, evidence, facts),
     late > 0 &&
     `${count(late, "case")} left the holdout by quarantine after the freeze, for the ` +
       "reasons listed.",
@@ -110,9 +116,54 @@ export function claimCaveats(
   ].filter((text) => typeof text === "string");
 }
 
+function stageText(contract: Contract, { cases }: Evidence, facts: Facts): string | undefined {
+  if (!facts.stage) return undefined;
+  const level = `a one-sided level of ${plain(promotionLevel(contract, facts), 3)}`;
+  return `It was decided at stage ${facts.stage.number} of ${stageCount(contract)}, on ` +
+    `${integer(cases.id.length)} of ${count(facts.stage.cases, "case")}, at ${level}, which ` +
+    "keeps the confidence over all stages." +
+    (isEarly(contract, facts)
+      ? " An estimate at an early stop flatters whichever side it favours: go by the bounds."
+      : "");
+}
+
+function labelText(
+  contract: Contract,
+  { scores }: Evidence,
+  { review }: Facts,
+): string | undefined {
+  if (!review) return undefined;
+  const who = `${count(review.reviewers, "reviewer")}, blind to which system gave an answer`;
+  const agreement = review.agreement
+    ? ` Two of them agreed on ${integer(review.agreement.agreed)} of ` +
+      `${count(review.agreement.items, "label")}.`
+    : " No label has a second opinion.";
+  if (!contract.scoring.source) return `The mandatory reviews are by ${who}.${agreement}`;
+  if (!scores?.labels) return undefined;
+
+  const { identical, panel } = scores.labels;
+  const asked = contract.graders.human_review.question === "preference" ? "preferences" : "labels";
+  return (panel
+    ? `The scores are a panel's verdicts, corrected on ${
+      count(sum(panel.drawn.map(Number)), "random case")
+    } by the ${asked} of ${who}.`
+    : `The scores are the ${asked} of ${who}.`) +
+    `${agreement} On ${
+      count(sum(identical.map(Number)), "case")
+    } both systems gave the same answer.`;
+}
+
 /** What a reader of the receipt must not take it for. */
-export function receiptLimitations(evidence: Evidence, facts: Facts): string[] {
+export function receiptLimitations(contract: Contract, evidence: Evidence, facts: Facts): string[] {
+  const { enabled, candidate_labels_hidden } = contract.graders.blind_adjudication;
   return [
+    (enabled || candidate_labels_hidden) && !facts.review &&
+    "The contract declares blind adjudication, but no label came from parity review, so nothing " +
+      "shows that it took place.",
+    Boolean(facts.review?.appeals) &&
+    `Reviewers appealed ${
+      count(facts.review!.appeals, "time")
+    } that an answer key or rubric is wrong.`,
     facts.lowPower &&
     "The study was frozen under accept_low_power: even an equal candidate was unlikely to " +
       "pass, and shadow was the likely outcome.",

@@ -53,6 +53,7 @@ const DAY_MS = 86_400_000;
  */
 export function decide(contract: Contract, evidence: Evidence, facts: Facts): Decision {
   const { measures, ...ruling } = applyRules(contract, evidence, facts);
+  if (ruling.outcome === "continue") return undecided(contract, facts);
   const { core } = caseGroups(contract, evidence.cases);
   const parity = measures?.rows ?? [];
   const found = {
@@ -68,17 +69,33 @@ export function decide(contract: Contract, evidence: Evidence, facts: Facts): De
   return {
     ...ruling,
     ...found,
-    cost: evidence.scores?.candidate.cost
-      ? measures!.ratio("cost", core, contract.parity_gate.alpha)
-      : null,
+    cost: evidence.scores?.candidate.cost ? measures!.ratio("cost", core, measures!.level) : null,
     claim: wordClaim(contract, ruling, found, caveats),
-    limitations: [...receiptLimitations(evidence, facts), ...caveats],
+    limitations: [...receiptLimitations(contract, evidence, facts), ...caveats],
     expires: lastValidDay(contract, facts),
     rerunTriggers: [
       "a change to either system's model, prompt, harness or files",
       "a change to any frozen file",
       ...contract.result.rerun_triggers,
     ],
+  };
+}
+
+/** Nothing of the scores shows until the gate has decided. */
+function undecided(contract: Contract, facts: Facts): Decision {
+  return {
+    verdict: "fail",
+    outcome: "continue",
+    decidedBy: "futility",
+    rules: [],
+    parity: [],
+    otherBanks: [],
+    cost: null,
+    composition: null,
+    claim: "The gate needs its next stage, so nothing is claimed yet.",
+    limitations: [],
+    expires: lastValidDay(contract, facts),
+    rerunTriggers: [],
   };
 }
 

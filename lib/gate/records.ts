@@ -4,6 +4,7 @@ import type { Decision } from "./decide.ts";
 import type { Evidence, Facts } from "./evidence/evidence.ts";
 import type { Sizing } from "./rehearse/holdout_size.ts";
 import type { RehearsalRow } from "./rehearse/rehearse.ts";
+import type { Schedule } from "./stages/schedule.ts";
 
 // What a study stores. Each format has a version, and every later release must open it.
 
@@ -49,6 +50,11 @@ export interface Preregistration {
   grader: Facts["grader"];
   /** The family of each holdout case that was joined to its near-duplicates. */
   joinedFamilies?: Record<string, string>;
+  /**
+   * Only for a gate in stages: a digit for each holdout case of the cases file, in its order. It is
+   * the stage in which the case is run, or from which it counts; 0 for one that had left.
+   */
+  stages?: Record<keyof Schedule, string>;
   /** The dollars of the candidate's costliest development trial. Method 1 lacks it. */
   costliestInDevelopment?: number | null;
   /** What freezing warned of. Method 1 lacks it. */
@@ -91,6 +97,12 @@ export interface RepeatSeal {
   cases: Record<string, string[]>;
 }
 
+/** How much of a holdout in stages has results. The stages beyond stay fresh. */
+export interface Reached {
+  /** The last stage that was run. Absent, all were. */
+  ran?: number;
+}
+
 /** Something that happened to a set of cases. `fingerprints` stand for cases, and hold no text. */
 export type LedgerEvent =
   | { type: "start"; salt: number }
@@ -106,13 +118,21 @@ export type LedgerEvent =
     seen?: string;
     /** As in the preregistration. */
     origin?: string;
+    /** The fingerprints of each stage, where there are several. */
+    stages?: string[];
   }
   /** With `preregistration`, the holdout was run under it. */
-  | { type: "access"; by: string; reason: string; preregistration?: string }
+  | ({ type: "access"; by: string; reason: string; preregistration?: string } & Reached)
+  /** A reviewer was shown the answers of this stage, or their labels were taken in. */
+  | ({ type: "review"; by: string; preregistration: string; stage: number } & Reached)
+  /** The gate looked at the stages so far, and needs the next. */
+  | ({ type: "look"; preregistration: string; stage: number; seal: RepeatSeal } & Reached)
   | { type: "stop"; preregistration: string }
-  | {
+  | Reached & {
     type: "open";
     preregistration: string;
+    /** The stage at which a gate in stages decided. */
+    stage?: number;
     receipt: string;
     verdict: Decision["verdict"];
     /** False when custody itself refused the run, so that no score was read. */
@@ -171,7 +191,7 @@ export interface ProbeRow {
 
 /** One line of the ledger. Its hash covers the rest, so each line vouches for all before it. */
 export type LedgerEntry = LedgerEvent & {
-  /** 2 for `delete`, `sent` and `probe`, which version 1 lacks. */
+  /** 2 for `delete`, `sent`, `probe`, `review` and `look`, which version 1 lacks. */
   version: 1 | 2;
   date: string;
   previous: string | null;

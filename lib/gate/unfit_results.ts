@@ -157,7 +157,7 @@ function absentReviews(
   if (absent.length === 0) return [];
   return [
     `the candidate has no human_review on ${count(absent.length, "case")} that must have ` +
-    `one: ${listOf(absent, 5)}`,
+    `one: ${listOf(absent, 5)}. People can give them with parity review`,
   ];
 }
 

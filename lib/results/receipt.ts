@@ -172,11 +172,20 @@ export function custodyResult(receipt: Receipt, signatures: CheckedSignature[]):
 export function receiptCases(receipt: Receipt): CasesResult[] {
   const { evidence: { cases, scores }, preregistration: { contract } } = receipt;
   if (!scores) return [];
-  const { incumbent: { score: incumbent }, candidate: { score: candidate } } = scores;
+  // A score that was drawn from a sample says nothing of its own case.
+  const { labels } = scores;
+  const isPreferred = contract.graders.human_review.question === "preference";
+  const isKnown = (c: number): boolean =>
+    !labels?.imputed[c] ||
+    (isPreferred && (labels.identical[c] || (labels.panel?.drawn[c] ?? true)));
+  const { incumbent, candidate } = byArm((arm) =>
+    labels ? scores[arm].score.map((score, c) => isKnown(c) ? score : null) : scores[arm].score
+  );
   const difference = (c: number): number => (candidate[c] ?? NaN) - (incumbent[c] ?? NaN);
+  const listed = Iterator.from(cases.id.keys()).filter(isKnown);
   const rank = (c: number): number =>
     orNull(contract.scoring.lower_is_better ? -difference(c) : difference(c)) ?? Number.MAX_VALUE;
-  const rows = smallest(cases.id.keys(), REPORTED_CASES, (a, b) => rank(a) - rank(b) || a - b).map((
+  const rows = smallest(listed, REPORTED_CASES, (a, b) => rank(a) - rank(b) || a - b).map((
     c,
   ): CaseRow => ({
     case_id: cases.id[c],

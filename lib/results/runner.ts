@@ -3,6 +3,7 @@ import type { PromptChoice } from "../choose/screen/choose_prompt.ts";
 import type { ScreeningRound, ScreeningRow } from "../choose/screen/screening.ts";
 import type { Result } from "../core/result.ts";
 import type { ProbeRow } from "../gate/records.ts";
+import type { Outcome } from "../gate/rules/apply_rules.ts";
 
 /** What was asked of one system, grader or judge. In a dry run, what would be. */
 export interface Spending {
@@ -97,6 +98,15 @@ export interface RunResult extends
   file: string | null;
   /** `null` if the folder has had no other results, and on a holdout. */
   previous: PreviousRun | null;
+  /** Of a holdout in stages: the last that was run, and what the gate made of it. */
+  stage?: {
+    number: number;
+    of: number;
+    /** `needs_labels`: it waits for people. `refused`: it did not look, and `gate` says why. */
+    outcome: Outcome | "continue" | "needs_labels" | "refused";
+  };
+  /** People must label this holdout's answers before the gate can decide. */
+  needsLabels?: boolean;
   /** With `probe`: each system against the best blind guess. Empty if the probe did not finish. */
   probe?: ProbeRow[];
   /** Checks that were set aside, with the reason. */

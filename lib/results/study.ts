@@ -1,7 +1,4 @@
 import type { Result } from "../core/result.ts";
-import type { Scale } from "../trials/scoring/scale.ts";
-import type { Outcome, Verdict } from "../gate/rules/apply_rules.ts";
-import type { SizedRow, Sizing } from "../gate/rehearse/holdout_size.ts";
 import type {
   Disclosure,
   FrozenFile,
@@ -9,6 +6,10 @@ import type {
   Preregistration,
   Signature,
 } from "../gate/records.ts";
+import type { SizedRow, Sizing } from "../gate/rehearse/holdout_size.ts";
+import type { Outcome, Verdict } from "../gate/rules/apply_rules.ts";
+import type { LabelAgreement, LabelRecord } from "../judges/labels/labels.ts";
+import type { Scale } from "../trials/scoring/scale.ts";
 
 // The results of the calls that work on a study's folder.
 
@@ -31,10 +32,49 @@ export interface FreezeResult extends
   isNew: boolean;
   /** Each frozen file with its hash. */
   files: FrozenFile[];
+  /** For a gate in stages: the cases in each, and the file that lists them. */
+  stages?: { cases: number[]; file: string };
+  /** Who scores the answers, where the results do not. */
+  scoredBy?: "labels" | "panel";
   /** What each bank's cases must be run with. */
   plan: { bank: string; cases: number; variants: number; trials: number }[];
   /** What the search for answer keys covered, if this freeze made one. */
   contamination?: { cases: number; keyedCases: number; sharedTexts: number };
+}
+
+/** What `gate` gives when the stages so far do not decide. It holds no score. `rows` are the stages. */
+export interface GateLook extends
+  Result<
+    "look",
+    { evalId: string; study: string; stages: number; isLabelled: boolean; hasRunFile: boolean },
+    { cases: number; planned: number },
+    { stage: number; cases: number; isDone: boolean }
+  > {
+  /** It has not decided. */
+  outcome: "continue";
+  /** The stage that it looked at. */
+  stage: number;
+  /** The stage to run or, if it `isRun` already, to label. */
+  next: { stage: number; cases: string[]; isRun: boolean };
+  /** There is none yet. */
+  receipt?: undefined;
+}
+
+/** The result of `review`. It says nothing of how either system did. `rows` are the reviewers. */
+export interface ReviewResult extends
+  Result<
+    "review",
+    { labels: string; stage: { number: number; of: number } | null; owner: string | null },
+    { cases: number; casesToLabel: number; needed: number; left: number },
+    LabelRecord["reviewers"][number]
+  >,
+  Omit<LabelRecord, "reviewers"> {
+  /** Under development: the results' own pass or fail against people's labels. */
+  grader: LabelAgreement | null;
+  /** The queue that was written, if one was asked for. */
+  queue: string | null;
+  /** The command that uses the labels, as its arguments. */
+  next: string[];
 }
 
 /** One thing that `verify` looked at. What it could not see is `not_checked`, never `ok`. */

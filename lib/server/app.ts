@@ -1,13 +1,12 @@
-import { type Context, Hono } from "hono";
+import type { Context } from "hono";
 import { ParityError } from "../core/error.ts";
 import { checkOptions, optionNames } from "../core/options.ts";
 import { runHistory } from "../history/history.ts";
 import type { HistoryResult } from "../results/history.ts";
 import { pendingExpiry } from "../results/receipt.ts";
 import { hasExpired } from "../views/gate/expiry.ts";
-import { type Allowed, contentSecurityPolicy } from "../views/html/page.ts";
 import { asServed } from "../views/html/served.ts";
-import { type Access, checkHost, checkToken, isLoopback } from "./access.ts";
+import { type Access, guardedApp, servedPolicy } from "./access.ts";
 import { indexPage } from "./index_page.ts";
 import { receiptFiles, receiptFilesPage } from "./receipt_files.ts";
 import { ReportFolder } from "./report_folder.ts";
@@ -30,24 +29,12 @@ export function reportServer(
   access: Access = {},
 ): { fetch(request: Request): Response | Promise<Response> } {
   checkOptions("reportServer", access, optionNames<Access>()("host", "token"));
-  if (!isLoopback(access.host ?? "127.0.0.1") && !access.token) {
-    throw new ParityError("missing_option", `Sharing reports on ${access.host} needs a token.`);
-  }
+  const app = guardedApp(access, { hasForm: true });
   const reports = new ReportFolder(folder);
-  const policy = (allowed: Allowed): string =>
-    `${contentSecurityPolicy(allowed)}; frame-ancestors 'none'`;
-  const app = new Hono();
-
   app.use(async (context, next) => {
-    context.header("Content-Security-Policy", policy({ hasForm: true }));
-    context.header("X-Content-Type-Options", "nosniff");
-    context.header("Referrer-Policy", "no-referrer");
-    context.header("Cross-Origin-Resource-Policy", "same-origin");
-    context.header("Cache-Control", "no-store");
     if (["GET", "HEAD"].includes(context.req.method)) return await next();
     return context.text("This server is read-only.", 405, { Allow: "GET, HEAD" });
   });
-  app.use(checkHost(access), checkToken(access));
 
   const pageOf = (context: Context): number => Number(context.req.query("page") ?? 1);
   const history = async (context: Context): Promise<HistoryResult> =>
@@ -78,7 +65,7 @@ export function reportServer(
     const report = name === undefined ? undefined : await reports.open(name);
     if (!report) return notFound(context);
     if (extension === "json") return context.json(report.data);
-    context.header("Content-Security-Policy", policy({ scriptHash: report.scriptHash }));
+    context.header("Content-Security-Policy", servedPolicy({ scriptHash: report.scriptHash }));
     const expires = pendingExpiry(report.data);
     return context.html(asServed(report.page, {
       receiptUrl: report.receipt && receiptUrl(name),

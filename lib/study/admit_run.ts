@@ -1,14 +1,15 @@
 import { relative, resolve } from "node:path";
 import { ParityError, quote } from "../core/error.ts";
-import { readCaseFacts } from "../gate/evidence/case_facts.ts";
-import { type Contract, scaleIn, systemNames } from "../gate/contract/contract.ts";
-import { remainingHoldout, studyOpenings, usedRows } from "./ledger/state.ts";
-import type { CaseFacts } from "../gate/evidence/evidence.ts";
+import { type Contract, scaleIn, stageCount, systemNames } from "../gate/contract/contract.ts";
 import { caseGroups } from "../gate/contract/parity_rows.ts";
+import { readCaseFacts } from "../gate/evidence/case_facts.ts";
+import type { CaseFacts } from "../gate/evidence/evidence.ts";
+import { stageAfter } from "../gate/stages/schedule.ts";
 import { isSameModel } from "../models/identity.ts";
 import { betAbove } from "../stats/bounds/sequential.ts";
 import { ARMS } from "../trials/pairing/arms.ts";
 import { rangeWidth } from "../trials/scoring/scale.ts";
+import { storedSchedule } from "./freeze/stored_stages.ts";
 import {
   freezeEntry,
   type FrozenStudy,
@@ -17,7 +18,13 @@ import {
   requireOpeningsKept,
 } from "./frozen_study.ts";
 import { ledgerPath, openLedger } from "./ledger/file.ts";
-import { wasStoppedForHarm } from "./gate/make_receipt.ts";
+import {
+  latestLook,
+  remainingHoldout,
+  studyOpenings,
+  usedRows,
+  wasStoppedForHarm,
+} from "./ledger/state.ts";
 import { casesPath, pathIn, readStudyCases } from "./study.ts";
 
 /** What a runner means to run on a holdout. */
@@ -27,6 +34,8 @@ export interface RunRequest {
   files: readonly string[];
   /** Default: the contract's custodian. */
   by?: string;
+  /** Of a gate in stages: the stage that is about to be run. */
+  stage?: number;
   /** Check, and record nothing. */
   dryRun?: boolean;
 }
@@ -37,6 +46,8 @@ export interface Admission {
   casesPath: string;
   /** The cases to run, without those that were quarantined or exposed. */
   cases: CaseFacts;
+  /** For a gate in stages: that of each case, and the first whose look is still to come. */
+  stages?: { ofCase: Uint8Array; first: number };
   /** For shuffling families; the same for every run of this freeze. */
   seed: string;
   /**
@@ -80,18 +91,29 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
   if (!request.dryRun) {
     const by = request.by ?? contract.evidence_custody.holdout_custodian!;
     await ledger.append(
-      { type: "access", by, reason: "parity run", preregistration: hash },
+      {
+        type: "access",
+        by,
+        reason: "parity run",
+        preregistration: hash,
+        ...request.stage && { ran: request.stage },
+      },
       new Date().toISOString(),
     );
   }
 
   const cases = readCaseFacts(frame, rows, study.preregistration.joinedFamilies);
   const watch = harmWatch(contract, cases);
+  const schedule = storedSchedule(study.preregistration, frame, rows);
+  const looked = latestLook(ledger.entries, hash)?.stage ?? 0;
   return {
     contract,
     casesPath: casesPath(study),
     cases,
     seed: holdoutSeed(study),
+    stages: stageCount(contract) > 1
+      ? { ofCase: schedule.run, first: stageAfter(schedule, looked)! }
+      : undefined,
     async showsHarm(differences) {
       if (!watch(differences)) return false;
       await using ledger = await openLedger(file);

@@ -1,17 +1,19 @@
 import { ParityError } from "../core/error.ts";
 import { checkOptions } from "../core/options.ts";
-import { indexInputs, joinedFamilies } from "../gate/split/audit_duplicates.ts";
+import { type Contract, planFor, stageCount } from "../gate/contract/contract.ts";
+import { casesNeedingReview } from "../gate/contract/mandatory_reviews.ts";
 import { readCaseFacts } from "../gate/evidence/case_facts.ts";
-import { remainingHoldout } from "./ledger/state.ts";
 import type { Development } from "../gate/evidence/development.ts";
-import { plannedHoldout } from "../gate/rehearse/planned_holdout.ts";
+import { coreCasesNeeded, plannedHoldout } from "../gate/rehearse/planned_holdout.ts";
 import {
   type Rehearsal,
   rehearseContract,
   type RehearseOptions,
 } from "../gate/rehearse/rehearse.ts";
+import { indexInputs, joinedFamilies } from "../gate/split/audit_duplicates.ts";
 import type { Table } from "../table/table.ts";
 import { ledgerPath, readLedger } from "./ledger/file.ts";
+import { remainingHoldout } from "./ledger/state.ts";
 import {
   casesPath,
   readCalibration,
@@ -46,7 +48,7 @@ export async function rehearse(path: string, options: RehearseOptions = {}): Pro
   );
   const holdout = rows.length > 0
     ? readCaseFacts(cases.frame, rows, joinedFamilies(cases.frame, indexInputs(cases.frame)))
-    : plannedHoldout(study.contract, development);
+    : plannedHoldout(withCoreSized(study.contract, development), development);
   if (holdout.id.length === 0) {
     throw new ParityError(
       "unfit_design",
@@ -59,7 +61,19 @@ export async function rehearse(path: string, options: RehearseOptions = {}): Pro
     holdout,
     development,
     grader: await readCalibration(study),
+    needReview: rows.length > 0 ? casesNeedingReview(study.contract, cases.frame, rows) : [],
   }, options);
+}
+
+/** A contract in stages need declare no size, since its first stage would have to hold it all. */
+function withCoreSized(contract: Contract, development: Development): Contract {
+  const { task_banks: banks } = contract;
+  if (stageCount(contract) === 1 || Object.values(banks).some(({ base_tasks }) => base_tasks)) {
+    return contract;
+  }
+  const { variants: variants_each, trials: trials_each } = planFor(contract, "core");
+  const core = { base_tasks: coreCasesNeeded(contract, development), variants_each, trials_each };
+  return { ...contract, task_banks: { ...banks, core } };
 }
 
 /** The study's development results, which its contract must name. */

@@ -17,6 +17,7 @@ import { ARMS, type ByArm, byArm } from "../trials/pairing/arms.ts";
 /** The files in a run's output folder that a study reads. */
 export const RUN_OUTPUT = {
   trials: "trials.csv",
+  verdicts: "verdicts.csv",
   calibration: "calibration.csv",
   reviews: "calibration-review.csv",
 } as const;

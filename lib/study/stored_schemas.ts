@@ -41,6 +41,7 @@ export const PREREGISTRATION_SCHEMA: z.ZodType = z.object({
   grader: GRADER,
   joinedFamilies: z.record(z.string(), z.string()).optional(),
   costliestInDevelopment: z.number().nullish(),
+  stages: each(["run", "counted"], z.string().regex(/^\d*$/)).optional(),
 });
 
 const SIGNER = z.object({ name: z.string(), public_key: z.string() }).nullable();
@@ -93,8 +94,11 @@ export const LEDGER_ENTRY_SCHEMA: z.ZodType = z.discriminatedUnion("type", [
     fingerprints: FINGERPRINTS,
     seen: FINGERPRINTS.optional(),
     origin: HASH.optional(),
+    stages: z.array(FINGERPRINTS).optional(),
   }),
   event("access", { preregistration: HASH.optional() }),
+  event("review", { preregistration: HASH, by: z.string(), stage: COUNT }),
+  event("look", { preregistration: HASH, stage: COUNT, seal: z.object({ whole: HASH }) }),
   event("stop", { preregistration: HASH }),
   event("open", {
     preregistration: HASH,

@@ -1,18 +1,25 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { ParityError, withSettingsFrom } from "../core/error.ts";
-import { statIfExists } from "../io/files.ts";
+import { LABELS_FILE } from "../formats/labels/label_log.ts";
 import { readCases, readTrials } from "../formats/read_trials.ts";
 import type { FileOptions } from "../formats/target.ts";
-import { readYaml } from "../io/yaml.ts";
 import type { Contract } from "../gate/contract/contract.ts";
-import { CONTRACT_SCHEMA } from "../gate/contract/schema.ts";
-import { type Development, reduceDevelopment } from "../gate/evidence/development.ts";
 import type { DraftContract } from "../gate/contract/draft_contract.ts";
-import type { Facts } from "../gate/evidence/evidence.ts";
 import { notReadyError, type Purpose, requireComplete } from "../gate/contract/require_complete.ts";
-import { type CaseFrame, toCaseFrame } from "../trials/check/case_frame.ts";
-import { withRunCases, withRunTerms } from "./run_terms.ts";
+import { CONTRACT_SCHEMA } from "../gate/contract/schema.ts";
+import {
+  type Development,
+  developmentArms,
+  reduceDevelopment,
+} from "../gate/evidence/development.ts";
+import type { Facts } from "../gate/evidence/evidence.ts";
+import { statIfExists } from "../io/files.ts";
+import { readYaml } from "../io/yaml.ts";
+import { withLabels } from "../judges/labels/with_labels.ts";
 import type { Table } from "../table/table.ts";
+import { type CaseFrame, toCaseFrame } from "../trials/check/case_frame.ts";
+import { scoreTrials } from "../trials/scoring/scored.ts";
+import { withRunCases, withRunTerms } from "./run_terms.ts";
 
 export const CONTRACT_FILE = "contract.yaml";
 
@@ -55,7 +62,18 @@ export async function readStudy(path: string, purpose?: Purpose): Promise<Study>
   const { contract, conflicts } = study.contract.run
     ? await withRunTerms(study, file)
     : { ...study, conflicts: [] };
-  return { ...study, contract: requireComplete(contract, file, purpose, conflicts) };
+  const complete = requireComplete(contract, file, purpose, conflicts);
+  return await withDevelopmentLabels({ ...study, contract: complete });
+}
+
+/** Where people score a study, the labels that `review` left in its folder are those of development. */
+async function withDevelopmentLabels(study: Study): Promise<Study> {
+  const { scoring, parity_gate: gate } = study.contract;
+  const isUsed = scoring.source && gate.development_results && !gate.development_labels &&
+    await statIfExists(pathIn(study, LABELS_FILE));
+  if (!isUsed) return study;
+  const parity_gate = { ...gate, development_labels: LABELS_FILE };
+  return { ...study, contract: { ...study.contract, parity_gate } };
 }
 
 /** A path in the contract, which is relative to it. */
@@ -105,16 +123,25 @@ export async function readDevelopment(
   study: Study,
   cases: Table,
 ): Promise<Development | undefined> {
-  const paths = study.contract.parity_gate.development_results?.map((path) => pathIn(study, path));
-  return paths &&
-    await withSettingsFrom(
-      "contract",
-      async () =>
-        reduceDevelopment(
-          study.contract,
-          await readTrials(paths, { ...readOptions(study.contract), cases }),
-        ),
-    );
+  const { contract } = study;
+  const { development_results: results, development_labels: labels } = contract.parity_gate;
+  if (!results) return undefined;
+  return await withSettingsFrom("contract", async () => {
+    const trials = await readDevelopmentTrials(study, cases);
+    if (!labels) return reduceDevelopment(contract, trials);
+    const { readLabels } = await import("../formats/labels/read_labels.ts");
+    const given = await readLabels(pathIn(study, labels));
+    const systems = developmentArms(contract, scoreTrials(trials));
+    return reduceDevelopment(contract, withLabels(trials, given, systems));
+  });
+}
+
+/** The trials that the contract names as its development results, as they are in their files. */
+export function readDevelopmentTrials(study: Study<DraftContract>, cases: Table): Promise<Table> {
+  const { contract } = study;
+  const paths = contract.parity_gate.development_results!.map((path) => pathIn(study, path));
+  const unscored = Boolean(contract.scoring.source);
+  return readTrials(paths, { ...readOptions(contract), cases, unscored });
 }
 
 /** The model grader against people's labels, if the contract names a calibration. */

@@ -28,3 +28,20 @@ export function pickRows(frame: Frame, rows: ArrayLike<number>): Frame {
     where: (row) => frame.where(rows[row]),
   };
 }
+
+/** Each row's cells that are not blank, as text. */
+export function textRows({ length, columns }: Frame): Record<string, string>[] {
+  return Array.from(
+    { length },
+    (_, row) =>
+      Object.fromEntries([...columns].flatMap(([name, column]) => {
+        const value = column.at(row);
+        return value === null ? [] : [[name, String(value)]];
+      })),
+  );
+}
+
+/** A cell as text; `null` if it is blank, or the column absent. */
+export function textAt(frame: Frame, name: string, row: number): string | null {
+  return labelColumn(frame, name)?.at(row)?.toString() ?? null;
+}

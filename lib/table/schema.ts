@@ -44,6 +44,8 @@ export interface TableSchema {
   columns: Readonly<Record<string, ColumnRule>>;
   /** Every file needs these columns. */
   required: readonly string[];
+  /** Those of them that this reading can do without. */
+  mayLack?: readonly string[];
   /** How to read a table that has a column of scores for each system, if this kind can be one. */
   wide?: {
     guessSystems(table: WideTable, rows: Batch["rows"], range?: Range): string[];

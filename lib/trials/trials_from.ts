@@ -7,14 +7,15 @@ import {
   type MappingOptions,
 } from "../table/build/frame_builder.ts";
 import { fixedWord } from "../table/cells.ts";
-import type { Frame } from "../table/frame.ts";
+import { Labels, Numbers } from "../table/columns.ts";
+import { type Frame, labelColumn, numberColumn } from "../table/frame.ts";
 import { columnName } from "../table/header.ts";
 import type { TableSchema } from "../table/schema.ts";
 import { frameFromObjects, isTable, type Table, type TableFacts } from "../table/table.ts";
 import { toCaseFrame, toCaseTable } from "./check/case_frame.ts";
 import { joinCases } from "./check/join_cases.ts";
 import { toTrialFrame, toTrialTable } from "./check/trial_frame.ts";
-import { type Status, STATUSES } from "./schema/status.ts";
+import { isOk, type Status, statusCode, STATUSES } from "./schema/status.ts";
 import { CASE_SCHEMA, TRIAL_SCHEMA } from "./schema/trial_schema.ts";
 import { fillUsualColumns, keepMetric, markFailures } from "./schema/usual_columns.ts";
 import { guessSystems, systemTrials, wideSystems } from "./schema/wide.ts";
@@ -98,7 +99,8 @@ export function trialBuilder(options: MappingOptions): FrameBuilder {
       { ours: unknown },
     );
   }
-  return new FrameBuilder(LONG_OR_WIDE, {
+  const schema = options.unscored ? { ...TRIAL_SCHEMA, mayLack: ["score"] } : LONG_OR_WIDE;
+  return new FrameBuilder(schema, {
     ...options,
     range: options.range && requireRange(options.range),
   });
@@ -123,6 +125,7 @@ export function finishTrials(
   }
   const joinWarnings = cases && frame.length > 0 ? joinCases(frame, toCaseFrame(cases)) : [];
   const warnings = [...builder.warnings, ...joinWarnings];
+  if (options.unscored) markUnscored(frame);
   if (frame.length > 0 && frame.columns.has("score")) {
     fillUsualColumns(frame);
     recordScale(frame, options);
@@ -131,4 +134,15 @@ export function finishTrials(
   const trials = toTrialTable(frame, { warnings, range, systemsByInput, ...builder.seen });
   if (range) requireScoresInRange(toTrialFrame(trials), range);
   return trials;
+}
+
+/** An answer that has no score yet is ungraded. */
+function markUnscored(frame: Frame): void {
+  const scores = numberColumn(frame, "score") ?? new Float64Array(frame.length).fill(NaN);
+  const given = labelColumn(frame, "status")?.codes ?? new Int32Array(frame.length);
+  const codes = given.map((code, row) =>
+    isOk(code) && Number.isNaN(scores[row]) ? statusCode("ungraded") : code
+  );
+  frame.columns.set("score", new Numbers("score", scores));
+  frame.columns.set("status", new Labels("status", codes, [null, ...STATUSES]));
 }

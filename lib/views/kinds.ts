@@ -17,6 +17,7 @@ import { wordReceiptCost } from "./gate/cost.ts";
 import { hasExpired } from "./gate/expiry.ts";
 import { gateFigures } from "./gate/figures.ts";
 import { gateHistory } from "./gate/history.ts";
+import { wordLook } from "./gate/look.ts";
 import { wordGate } from "./gate/words.ts";
 import { compareHistory, monitorHistory, summaryHistory } from "./history/entries.ts";
 import { historyFigures } from "./history/figures.ts";
@@ -33,6 +34,7 @@ import { promptCacheFigures } from "./prompt_cache/figures.ts";
 import { wordPromptCache } from "./prompt_cache/words.ts";
 import { rankFigures } from "./rank/figures.ts";
 import { rankHistory, wordRank } from "./rank/words.ts";
+import { wordReview } from "./review/words.ts";
 import { routeFigures } from "./route/figures.ts";
 import { routeHistory, wordRoute } from "./route/words.ts";
 import { wordDraft } from "./runner/draft.ts";
@@ -80,6 +82,8 @@ export const KINDS = {
   rehearsal: kind({ word: wordRehearsal, figures: rehearsalFigures }),
   freeze: kind({ word: wordFreeze }),
   gate: kind({ word: wordGate, figures: gateFigures, answer: gateAnswer, history: gateHistory }),
+  look: kind({ word: wordLook }),
+  review: kind({ word: wordReview }),
   custody: kind({ word: wordCustody }),
   verification: kind({ word: wordVerification }),
   ledger: kind({ word: wordLedger }),

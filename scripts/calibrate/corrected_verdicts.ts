@@ -1,6 +1,11 @@
 import { type Random, seededRandom, shuffled } from "../../lib/core/random.ts";
+import { judgeVotes } from "../../lib/judges/panel/votes.ts";
 import { correctedMean } from "../../lib/judges/trust/corrected_mean.ts";
+import { readJudging } from "../../lib/judges/verdicts/judging.ts";
+import { isVote, NOT_ASKED } from "../../lib/judges/verdicts/votes.ts";
 import { differenceBounds } from "../../lib/stats/bounds/bounds.ts";
+import { largest, mean } from "../../lib/stats/descriptive.ts";
+import type { Table } from "../../lib/table/table.ts";
 import { familyMeans, groupCases } from "../../lib/trials/scoring/groups.ts";
 
 /** How the corrected bounds did for one kind of judge, one design and one number of labels. */
@@ -106,4 +111,50 @@ function simulate(
     width: width / runs,
     widthOfLabelsAlone: widthAlone / runs,
   };
+}
+
+/** How the corrected interval did on one real judge, whose every case people labelled. */
+export interface RealCoverage {
+  coverage: number;
+  /** Its width over that of the labels alone: at the most, and on average. */
+  widest: number;
+  usualWidth: number;
+}
+
+/** Draws holdouts from each judge's real verdicts and labels, and labels a random sample of each. */
+export function coverageOnResamples(verdicts: Table, runs: number): RealCoverage[] {
+  const judging = readJudging(verdicts);
+  const cases = 400;
+  const [group] = groupCases(new Int32Array(cases), ["all"], {
+    codes: Int32Array.from(Array(cases).keys()),
+    count: cases,
+  });
+  return judging.judges.flatMap((name, judge) => {
+    const { vote } = judgeVotes(judging, judge);
+    const items = [...vote.keys()].filter((item) =>
+      isVote(judging.human[item]) && vote[item] !== NOT_ASKED
+    );
+    const truth = mean(items.map((item) => judging.human[item]));
+    return [30, 100].map((labels) => {
+      const random = seededRandom(`${name} ${labels}`);
+      const found = Array.from({ length: runs }, () => {
+        const drawn = Array.from(
+          { length: cases },
+          () => items[Math.floor(random() * items.length)],
+        );
+        const predicted = Float64Array.from(drawn, (item) => isVote(vote[item]) ? vote[item] : 0);
+        const label = Float64Array.from(drawn, (item, c) => c < labels ? judging.human[item] : NaN);
+        const predictedOfLabel = predicted.map((value, c) => c < labels ? value : NaN);
+        return correctedMean({ predicted, label, predictedOfLabel }, group, ALPHA);
+      });
+      const widths = found.map(({ lower, upper, humans }) =>
+        (upper - lower) / (humans.upper - humans.lower)
+      );
+      return {
+        coverage: mean(found.map(({ lower, upper }) => Number(lower <= truth && truth <= upper))),
+        widest: largest(widths),
+        usualWidth: mean(widths),
+      };
+    });
+  });
 }

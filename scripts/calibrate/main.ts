@@ -4,6 +4,7 @@ import { integer, percent } from "../../lib/core/format.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { mean, quantileInPlace } from "../../lib/stats/descriptive.ts";
 import { markdownTable, publish } from "../measured_page.ts";
+import { bar, missed, tenths, whole, worstAgainstBar } from "./bars.ts";
 import { correctedVerdictCoverage } from "./corrected_verdicts.ts";
 import {
   COST_SHAPES,
@@ -13,6 +14,7 @@ import {
   simulatedRatios,
   UNCOVERED_SHAPE,
 } from "./cost_coverage.ts";
+import { labels, realLabels, realStages, realVerdicts, stages } from "./less_work.ts";
 import { type Cell, type PassRates, passRates } from "./pass_rates.ts";
 import { breakDelays, falseAlarmRate, peekingPassRates, TRAFFIC } from "./peeking.ts";
 import { enoughFamilies, planShares } from "./plans.ts";
@@ -26,24 +28,10 @@ const METHODS: Record<keyof PassRates, string> = {
   t: "Paired t",
   bootstrap: "Percentile bootstrap",
 };
-const FALSE_PASS_BAR = 0.07;
+
 const PLAN_BAR = 0.8;
 
 const shapes = Object.keys(SHAPES);
-const tenths = (share: number): string => (100 * share).toFixed(1);
-const whole = (share: number): string => (100 * share).toFixed(0);
-const missed: string[] = [];
-
-function bar(what: string, holds: boolean): string {
-  if (!holds) missed.push(what);
-  return holds ? "met" : "**missed**";
-}
-
-function worstAgainstBar(what: string, rates: number[], noun = "cells"): string {
-  const worst = Math.max(...rates);
-  return `The worst of ${rates.length} ${noun} is ${percent(worst, 1)}: the bar of 7% is ` +
-    `${bar(what, worst <= FALSE_PASS_BAR)}.`;
-}
 
 function falsePasses(): string {
   const cells = shapes.flatMap((shape) =>
@@ -169,12 +157,7 @@ function cost(): string {
   ].join("\n\n");
 }
 
-/**
- * `undefined` where the public results are not at hand, which leaves the published figures alone.
- */
-async function realCosts(): Promise<string | undefined> {
-  const root = Deno.env.get("PARITY_REAL_DATA");
-  if (!root) return void console.error("real-costs is skipped: PARITY_REAL_DATA is not set.");
+async function realCosts(root: string): Promise<string> {
   const trials = await readTrials(join(root, "swebench-bash-only", "trials.csv"), {
     column: { request_type: "family" },
   });
@@ -286,16 +269,28 @@ function patterns(): string {
   ].join("\n\n");
 }
 
+/** Gives nothing where the public results are not at hand, which leaves the published figures alone. */
+function onRealData(measure: (root: string) => Promise<string>): () => Promise<string> | undefined {
+  const root = Deno.env.get("PARITY_REAL_DATA");
+  return () =>
+    root ? measure(root) : void console.error("PARITY_REAL_DATA is not set, so a part is skipped.");
+}
+
 const sections = {
   "false-passes": falsePasses,
   patterns,
   plans,
   cost,
-  "real-costs": realCosts,
+  "real-costs": onRealData(realCosts),
   peeking,
   breaks,
   gate,
+  stages,
+  "real-stages": onRealData(realStages),
+  labels,
+  "real-labels": onRealData(realLabels),
   verdicts,
+  "real-verdicts": onRealData(realVerdicts),
 };
 for (const [name, measure] of Object.entries(sections)) {
   if (Deno.args.length > 0 && !Deno.args.includes(name)) continue;

@@ -1,11 +1,12 @@
 import { checked } from "../../lib/core/checked.ts";
 import type { Random } from "../../lib/core/random.ts";
-import { caseRowsIn, readCaseFacts } from "../../lib/gate/evidence/case_facts.ts";
+import type { Contract } from "../../lib/gate/contract/contract.ts";
+import { requireComplete } from "../../lib/gate/contract/require_complete.ts";
 import { CONTRACT_SCHEMA } from "../../lib/gate/contract/schema.ts";
 import { decide } from "../../lib/gate/decide.ts";
+import { caseRowsIn, readCaseFacts } from "../../lib/gate/evidence/case_facts.ts";
 import { cleanFacts } from "../../lib/gate/evidence/evidence.ts";
 import { align, gatherEvidence } from "../../lib/gate/evidence/gather_evidence.ts";
-import { requireComplete } from "../../lib/gate/contract/require_complete.ts";
 import {
   around,
   type Stratum,
@@ -20,22 +21,25 @@ import type { CostShape } from "./cost_coverage.ts";
 const SYSTEMS = { incumbent: "incumbent", candidate: "candidate" };
 const RATE = 0.94;
 
-const CONTRACT = requireComplete(
-  checked(
-    {
-      eval_id: "calibration",
-      decision: "Replace the incumbent",
-      systems: { incumbent: { model: "a" }, candidate: { model: "b" } },
-      evidence_custody: { cases: "none", holdout_custodian: "none" },
-      task_banks: { core: { trials_each: 3 } },
-      parity_gate: { margin: 0.05, sd: 0.2, incumbent_floor: 0.85 },
-      benefit_gate: { require_one_of: ["lower_accepted_task_cost"], minimum_meaningful_delta: 0.2 },
-    },
-    CONTRACT_SCHEMA,
-    () => "the contract",
-  ),
-  "the contract",
-);
+/** A complete contract with these terms. */
+export function contractWith(terms: object): Contract {
+  const named = {
+    eval_id: "calibration",
+    decision: "Replace the incumbent",
+    systems: { incumbent: { model: "a" }, candidate: { model: "b" } },
+    evidence_custody: { cases: "none", holdout_custodian: "none" },
+  };
+  return requireComplete(
+    checked({ ...named, ...terms }, CONTRACT_SCHEMA, () => "the contract"),
+    "the contract",
+  );
+}
+
+const CONTRACT = contractWith({
+  task_banks: { core: { trials_each: 3 } },
+  parity_gate: { margin: 0.05, sd: 0.2, incumbent_floor: 0.85 },
+  benefit_gate: { require_one_of: ["lower_accepted_task_cost"], minimum_meaningful_delta: 0.2 },
+});
 
 /** A truth to put through the gate. Only the first deserves promotion. */
 export interface Truth extends Partial<Pick<SyntheticSpec, "familySizes">> {

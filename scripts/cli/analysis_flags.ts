@@ -51,6 +51,7 @@ export const LOSS_FLAGS = {
 
 export const SIZE_FLAGS = {
   power: number("P", "The chance that every row passes (default 0.8)"),
+  stages: number("N", "Size a gate that looks at its holdout in N stages (default 1)"),
   difference: number("N", "The assumed true difference, candidate minus incumbent (default 0)"),
   holdout: number("FAMILIES", "Find the smallest margin that a holdout of this size can show"),
   trialCost: number(

@@ -22,6 +22,7 @@ export const STAGES: Record<string, Record<string, Listing>> = {
       () => import("../commands/rehearse.ts"),
     ],
     freeze: ["Preregister the study", () => import("../commands/freeze.ts")],
+    review: ["Have people label answers, blind", () => import("../commands/review.ts")],
     gate: ["Open the holdout, decide, and write a receipt", () => import("../commands/gate.ts")],
     sign: ["Sign a receipt, or make a key", () => import("../commands/sign.ts")],
     verify: ["Check a receipt", () => import("../commands/verify.ts")],

@@ -22,6 +22,7 @@ export const READ_FLAGS = {
     "NAME",
     "The metric of an lm-eval log or of a table with a row for each, or a promptfoo named score",
   ),
+  labels: list("FILE", "People's labels from parity review, as the scores"),
   sheet: text("NAME", "The sheet of a workbook that holds the trials"),
   wide: list("A,B", "The systems of a table with a column of scores for each"),
   decimal: text("MARK", "point or comma: settles numbers such as 1,234") as Flag<DecimalMark>,

@@ -1,8 +1,9 @@
 import { ParityError } from "../../lib/core/error.ts";
 import { count, integer } from "../../lib/core/format.ts";
-import { readText, statIfExists, writeWhole } from "../../lib/io/files.ts";
+import { requireNoWork } from "../../lib/formats/labels/read_labels.ts";
 import { readTrials } from "../../lib/formats/read_trials.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
+import { writeWhole } from "../../lib/io/files.ts";
 import { type QueueOptions, reviewQueue } from "../../lib/judges/review/review_queue.ts";
 import type { Table } from "../../lib/table/table.ts";
 import { sentences } from "../../lib/views/wording.ts";
@@ -44,21 +45,15 @@ export async function writeQueue(
 
   const keyPath = withoutAnswers > 0 ? `${path.replace(/\.csv$/i, "")}.key.csv` : null;
   const files = [[path, toCsv(rows)], ...keyPath ? [[keyPath, toCsv(key)]] : []];
-  for (const [name, content] of files) {
-    if (!(await statIfExists(name))?.size || await readText(name) === content) continue;
-    throw new ParityError(
-      "file_exists",
-      `${name} exists and may hold people's work, so it is left as it is. Choose another name.`,
-      { name },
-    );
-  }
+  for (const [name, content] of files) await requireNoWork(name, content);
   for (const [name, content] of files) await writeWhole(name, content);
 
   const words = "system" in key[0] ? "accept, reject or abstain" : "1, 2 or tie";
   const message = sentences(
     `Wrote ${path}: ${count(rows.length, "case")}, of which ${integer(unstable)} unsettled and ` +
       `${integer(sampled)} picked at random. Have people write ${words} under human, then add ` +
-      `--reviews ${path}.`,
+      `--reviews ${path}.` +
+      (withoutAnswers > 0 ? "" : ` parity review ${path} shows it on a page.`),
     keyPath &&
       `It lacks the answers for ${count(withoutAnswers, "case")}: add --evidence and --trials ` +
         `FILE, or fetch them by ${keyPath}, which reviewers must not see.`,

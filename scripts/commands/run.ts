@@ -10,7 +10,8 @@ export default defineCommand({
   about: "Replays cases, or a log of past chat calls, over the systems of a run file, grades the " +
     "answers and writes a trial table. Run it again to resume: no finished call is repeated. " +
     "Results that a later run replaces are kept under earlier/ in the output folder. " +
-    "Holdout cases are left alone unless --study names a frozen study. data/runner/run.yaml is a " +
+    "Holdout cases are left alone unless --study names a frozen study; one in stages is run until its gate decides. " +
+    "data/runner/run.yaml is a " +
     "commented run file.",
   examples: [
     "parity run run.yaml --dry-run",

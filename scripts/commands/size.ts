@@ -1,6 +1,7 @@
 import { missRateBound } from "../../lib/analysis/size/miss_rate.ts";
-import { pairedVariance } from "../../lib/analysis/variance/paired_variance.ts";
 import { sizeHoldout } from "../../lib/analysis/size/size_holdout.ts";
+import { pairedVariance } from "../../lib/analysis/variance/paired_variance.ts";
+import { ANSWER_COLUMNS } from "../../lib/trials/answers.ts";
 import { SCORE_COLUMNS } from "../../lib/trials/schema/needed_columns.ts";
 import { wordMissRate, wordSize } from "../../lib/views/size/words.ts";
 import { PAIR_FLAGS, SIZE_FLAGS, VARIANCE_FLAGS } from "../cli/analysis_flags.ts";
@@ -30,9 +31,10 @@ export default defineCommand({
     if (files.length === 0 && flags.sd === undefined && asksForMissRate) {
       return print(missRateBound(flags), wordMissRate, flags);
     }
-    const variance = files.length === 0
-      ? undefined
-      : pairedVariance(await readTrialFiles(files, flags, SCORE_COLUMNS), flags);
+    const variance = files.length === 0 ? undefined : pairedVariance(
+      await readTrialFiles(files, flags, [...SCORE_COLUMNS, ...ANSWER_COLUMNS]),
+      flags,
+    );
     print(sizeHoldout({ ...flags, variance }), wordSize, flags);
   },
 });

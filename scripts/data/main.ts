@@ -4,6 +4,7 @@ import { writeWhole } from "../../lib/io/files.ts";
 import { contractJsonSchema } from "../../lib/gate/contract/schema.ts";
 import * as agent from "./agent.ts";
 import * as candidates from "./candidates.ts";
+import * as review from "./review.ts";
 import * as runner from "./runner.ts";
 import * as studies from "./studies.ts";
 import * as verdicts from "./verdicts.ts";
@@ -12,7 +13,7 @@ import * as verdicts from "./verdicts.ts";
 export function exampleFiles(): Record<string, string> {
   return Object.assign(
     {},
-    ...[studies, candidates, verdicts, runner, agent].map((generator) => generator.files()),
+    ...[studies, candidates, verdicts, review, runner, agent].map((generator) => generator.files()),
   );
 }
 

@@ -88,11 +88,8 @@ export function testParity(
   const safeLower = Math.min(bounds.safeLower, worst.safeLower);
   const { lower, upper } = toScoreBounds(bounds, settings);
 
-  const result = safeLower > -margin && !settings.asJudged && !differences.flaw
-    ? "non_inferior"
-    : bounds.safeUpper < -margin
-    ? "inferior"
-    : "inconclusive";
+  const canPass = !settings.asJudged && !differences.flaw;
+  const result = parityResult({ ...bounds, safeLower: canPass ? safeLower : -1 }, margin);
   const test: ParityTest = {
     cases: sum(families.weights),
     families: bounds.families,
@@ -111,6 +108,14 @@ export function testParity(
       : null,
   };
   return { test, bounds, worst, families };
+}
+
+/** What safe bounds say about a margin, all in quality. Unknown bounds say nothing. */
+export function parityResult(
+  { safeLower, safeUpper }: Pick<Bounds, "safeLower" | "safeUpper">,
+  margin: number,
+): ParityResult {
+  return safeLower > -margin ? "non_inferior" : safeUpper < -margin ? "inferior" : "inconclusive";
 }
 
 function reasonFor(

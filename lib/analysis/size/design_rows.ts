@@ -1,6 +1,7 @@
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import { requireNumber } from "../../core/options.ts";
+import { stageLevels } from "../../stats/bounds/stages.ts";
 import { cheapestDesign, type Design } from "../../stats/sizing/cheapest_design.ts";
 import type { VarianceRow } from "../variance/paired_variance.ts";
 import type { Goal } from "./plan.ts";
@@ -41,7 +42,8 @@ export function designRows(
     variant: requireNumber(option("variantCost"), variantCost ?? 0, { least: 0 }),
     pairedTrial: requireNumber(option("trialCost"), trialCost, { least: 0 }),
   };
-  const plan = { ...goal, power: goal.power ** (1 / goal.rows) };
+  const alpha = stageLevels(goal.alpha, goal.stages ?? 1).at(-1)!;
+  const plan = { ...goal, alpha, power: goal.power ** (1 / goal.rows) };
   const inQuality = (part: number | null): number | null => part === null ? null : part / span ** 2;
   return rows.filter((row) => row.families >= 2).map((row) => {
     const { family, case: ofCase, variant, trial } = row.components;

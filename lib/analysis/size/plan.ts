@@ -1,3 +1,5 @@
+import { stageLevels } from "../../stats/bounds/stages.ts";
+import { sum } from "../../stats/descriptive.ts";
 import {
   powerAt,
   realFamilies,
@@ -21,7 +23,12 @@ export interface RowNoise {
  */
 export interface Goal extends Omit<SizePlan, "variance"> {
   rows: number;
+  /** Of the gate. Default: 1. */
+  stages?: number;
 }
+
+/** The further families that make up for the few passes that stops for futility remove. */
+const FUTILITY_ALLOWANCE = 1.02;
 
 /**
  * The plan for one row. Every row must pass, so each is sized for the `rows`-th root of the power.
@@ -35,7 +42,7 @@ export function sizeRow(
   noise: RowNoise,
   goal: Goal,
 ): { families: number; effectiveFamilies: number; textbookPairs: number } {
-  const effectiveFamilies = requiredFamilies(rowPlan(noise, goal));
+  const effectiveFamilies = familiesInStages(rowPlan(noise, goal), goal.stages);
   return {
     families: realFamilies(effectiveFamilies, noise.efficiency),
     effectiveFamilies,
@@ -45,7 +52,31 @@ export function sizeRow(
 
 /** The chance that one row passes with this many real families. */
 export function rowPower(families: number, noise: RowNoise, goal: Goal): number {
-  return powerAt(families * noise.efficiency, rowPlan(noise, goal));
+  const plan = rowPlan(noise, goal);
+  return powerAt(families * noise.efficiency / stagesCost(plan, goal.stages), plan);
+}
+
+/** How many times the families of one stage these stages take in all. */
+export function stagesCost(plan: SizePlan, stages = 1): number {
+  return stages === 1 ? 1 : familiesInStages(plan, stages) / requiredFamilies(plan);
+}
+
+/** About how many of these families a gate in stages runs before it passes, or has run them all. */
+export function familiesUsed(families: number, noise: RowNoise, goal: Goal): number {
+  const levels = stageLevels(goal.alpha, goal.stages ?? 1);
+  const perStage = families / levels.length;
+  const goesOn = levels.slice(0, -1).map((alpha, before) => {
+    const plan = { ...rowPlan(noise, goal), alpha };
+    return 1 - powerAt((before + 1) * perStage * noise.efficiency, plan) ** goal.rows;
+  });
+  return Math.round(perStage * (1 + sum(goesOn)));
+}
+
+/** The last look must have the power nearly on its own, since the bound is most cautious when early. */
+function familiesInStages(plan: SizePlan, stages = 1): number {
+  if (stages === 1) return requiredFamilies(plan);
+  const atLastLevel = requiredFamilies({ ...plan, alpha: stageLevels(plan.alpha, stages).at(-1)! });
+  return Math.ceil(atLastLevel * FUTILITY_ALLOWANCE);
 }
 
 /** The same row with its SD multiplied by `factor`. */

@@ -1,6 +1,7 @@
 import { ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import { requireNumber } from "../../core/options.ts";
+import { MOST_STAGES } from "../../stats/bounds/stages.ts";
 import { requireAlpha, SMALLEST_ALPHA } from "../../stats/distributions.ts";
 import {
   rangeWidth,
@@ -9,8 +10,8 @@ import {
   type Scale,
   toQualityDifference,
 } from "../../trials/scoring/scale.ts";
-import type { DesignOptions } from "./design_rows.ts";
 import type { VarianceResult } from "../variance/paired_variance.ts";
+import type { DesignOptions } from "./design_rows.ts";
 import type { Goal } from "./plan.ts";
 
 /** Options for `sizeHoldout`. Give `variance` or `sd`. Differences are in score units. */
@@ -29,6 +30,8 @@ export interface SizeOptions extends Partial<Scale>, DesignOptions {
   power?: number;
   /** The assumed true difference, candidate minus incumbent. Default: 0. */
   difference?: number;
+  /** Size a gate that looks at its holdout in this many stages. Default: 1. */
+  stages?: number;
   /** The families per row of a holdout that exists, to find the smallest margin it can show. */
   holdout?: number;
   /** Seeded adverse cases, to bound the miss rate if none is missed. */
@@ -50,6 +53,8 @@ export interface SizeSettings extends Scale {
   /** The rows that share the power. */
   rows: number;
   holdout: number | null;
+  /** Absent in results from before there were stages. */
+  stages?: number;
 }
 
 /** Checks the options, and fills in their defaults. */
@@ -75,6 +80,11 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
   }
   const span = rangeWidth(scale);
   const settings: SizeSettings = {
+    stages: requireNumber(option("stages"), options.stages ?? 1, {
+      least: 1,
+      most: MOST_STAGES,
+      whole: true,
+    }),
     source: variance ? "development" : "sd",
     proxy: variance?.proxy ?? false,
     ...scale,
@@ -103,7 +113,7 @@ export function sizeSettings(options: SizeOptions): SizeSettings {
 
 /** The settings in quality. */
 export function sizingGoal(settings: SizeSettings): Goal {
-  const { alpha, power, rows } = settings;
+  const { alpha, power, rows, stages } = settings;
   const delta = toQualityDifference(settings.difference, settings);
-  return { margin: settings.margin / rangeWidth(settings), delta, alpha, power, rows };
+  return { margin: settings.margin / rangeWidth(settings), delta, alpha, power, rows, stages };
 }

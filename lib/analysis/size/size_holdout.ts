@@ -1,24 +1,17 @@
 import { ParityError } from "../../core/error.ts";
 import { option, warned } from "../../core/notice.ts";
 import { checkOptions, requireNumber } from "../../core/options.ts";
-import { seededRandom } from "../../core/random.ts";
 import { orNull, type Result } from "../../core/result.ts";
-import type { FamilyValues } from "../../stats/family_mean.ts";
-import {
-  likeDevelopment,
-  passFailHoldout,
-  type SimulatedHoldout,
-  simulatedPower,
-  smoothHoldout,
-} from "../../stats/sizing/simulated_power.ts";
 import { smallestMargin } from "../../stats/sizing/sizing.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { ANALYSIS_OPTIONS, type RowCounts } from "../settings.ts";
 import type { VarianceRow } from "../variance/paired_variance.ts";
 import { type DesignRow, designRows } from "./design_rows.ts";
+import { type EffortRow, effortRow } from "./effort.ts";
 import { missRateBound, type MissRateResult } from "./miss_rate.ts";
-import { type Goal, type RowNoise, rowPlan, scaleNoise, sizeRow } from "./plan.ts";
+import { type Goal, type RowNoise, rowPlan, scaleNoise, sizeRow, stagesCost } from "./plan.ts";
 import { type SizeOptions, type SizeSettings, sizeSettings, sizingGoal } from "./settings.ts";
+import { simulateRow } from "./simulate_row.ts";
 
 /** The size of one row. */
 export interface SizeRow {
@@ -41,6 +34,8 @@ export interface SizeRow {
   /** With `holdout`: the smallest margin that it shows with this power; `null` if none. */
   smallestMargin: number | null;
   developmentFamilies: number | null;
+  /** The share of development cases whose answers differ; absent if the trials have no answers. */
+  differing?: number;
   /** What the sliders start from. */
   noise: RowNoise;
   reason: string | null;
@@ -59,6 +54,8 @@ export interface SensitivityRow {
 export interface SizeResult extends Result<"size", SizeSettings, Partial<RowCounts>, SizeRow> {
   /** The size at other margins and amounts of noise. */
   sensitivity: SensitivityRow[];
+  /** What stages, and labels on differences only, leave to do. Absent in earlier releases' results. */
+  effort?: EffortRow[];
   /** The cheapest mix per row; empty unless there are development results and a trial's cost. */
   designs: DesignRow[];
   /** The adverse cases that a wanted bound takes, if one was asked for. */
@@ -91,6 +88,7 @@ export function sizeHoldout(options: SizeOptions): SizeResult {
     denominators: variance?.denominators ?? {},
     rows: sized,
     sensitivity: sized.flatMap((row) => sensitivityRows(row, goal, span)),
+    effort: sized.flatMap((row, i) => effortRow(row, goal, variance?.rows[i])),
     designs: designRows(variance?.rows ?? [], { ...options, goal, span }),
     missRate: adverse === undefined && missBound === undefined
       ? null
@@ -131,6 +129,9 @@ function sizedRow(
   const span = rangeWidth(settings);
   const size = sizeRow(noise, goal);
   const plan = rowPlan(noise, goal);
+  const { used: _, ...simulated } = simulateRow(size.families, noise, goal, {
+    development: development?.familySample,
+  });
   const casesPerFamily = development?.families ? development.cases / development.families : 1;
   return {
     name,
@@ -138,11 +139,13 @@ function sizedRow(
     cases: Math.ceil(size.families * casesPerFamily - 1e-9),
     sd: Math.sqrt(noise.variance) * span,
     power: plan.power,
-    ...simulateRow(size.families, noise, goal, development?.familySample),
-    smallestMargin: settings.holdout === null
-      ? null
-      : orNull(smallestMargin(settings.holdout * noise.efficiency, plan) * span),
+    ...simulated,
+    smallestMargin: settings.holdout === null ? null : orNull(
+      smallestMargin(settings.holdout * noise.efficiency / stagesCost(plan, goal.stages), plan) *
+        span,
+    ),
     developmentFamilies: development?.families ?? null,
+    ...development?.differing !== undefined && { differing: development.differing },
     noise,
   };
 }
@@ -163,44 +166,4 @@ function sensitivityRows({ name, noise, sd }: SizeRow, goal: Goal, span: number)
       .map((margin) => at("margin", margin * span, noise, { ...goal, margin })),
     ...[0.7, 0.9, 0.95].map((power) => at("power", power, noise, { ...goal, power })),
   ];
-}
-
-/** Family draws over all rows: enough for about a point of error, and quick. */
-const DRAW_BUDGET = 600_000;
-const FEWEST_RUNS = 200;
-const MOST_RUNS = 2000;
-const MOST_FAMILIES = 12_000;
-
-/** Checks the formula's size by simulating the kit's bound on holdouts of that size. Seeded. */
-export function simulateRow(
-  families: number,
-  noise: RowNoise,
-  goal: Goal,
-  development?: FamilyValues,
-): { simulatedPower: number | null; simulatedPowerSmooth: number | null; reason: string | null } {
-  const rows = development ? goal.rows : 1;
-  const reason = development?.values.length === 0
-    ? "no development case pairs, so the size assumes the most noise possible"
-    : families * rows > MOST_FAMILIES
-    ? "the holdout is too large for its power to be simulated"
-    : null;
-  if (reason) return { simulatedPower: null, simulatedPowerSmooth: null, reason };
-
-  const runs = Math.min(
-    MOST_RUNS,
-    Math.max(FEWEST_RUNS, Math.floor(DRAW_BUDGET / families / rows)),
-  );
-  const powerOf = (holdout: SimulatedHoldout): number =>
-    simulatedPower(holdout, { ...goal, runs, random: seededRandom("size") });
-  return {
-    simulatedPower: powerOf(
-      development
-        ? likeDevelopment(development, families, goal.delta)
-        : passFailHoldout(noise.variance, families, goal.delta),
-    ),
-    simulatedPowerSmooth: development
-      ? null
-      : powerOf(smoothHoldout(noise.variance, families, goal.delta)),
-    reason,
-  };
 }

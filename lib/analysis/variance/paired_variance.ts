@@ -13,8 +13,9 @@ import {
 } from "../../stats/sizing/variance_components.ts";
 import { bucket } from "../../table/codes.ts";
 import type { Table } from "../../table/table.ts";
+import { hasAnswers, identicalCases } from "../../trials/answers.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
-import { familyMeans, type Group, valuesIn } from "../../trials/scoring/groups.ts";
+import { familyMeans, type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import { rangeWidth, type Scale, toScoreDifference } from "../../trials/scoring/scale.ts";
 import type { Tally } from "../../trials/scoring/tally.ts";
 import {
@@ -45,6 +46,8 @@ export interface VarianceRow {
   sdUpper: number | null;
   /** What one more family, case, wording or trial adds; `null` where nothing was repeated. */
   components: VarianceComponents;
+  /** The share of the cases on which the answers differ; absent if the trials have no answers. */
+  differing?: number;
   /** Averages over the paired cases. */
   variantsPerCase: number | null;
   trialsPerVariant: number | null;
@@ -97,6 +100,7 @@ export function varianceRows(pairs: Pairs, groups: readonly Group[], alpha: numb
   const squares = new Float64Array(pairs.difference.length);
   for (let c = 0; c < squares.length; c++) squares[c] = pairs.difference[c] ** 2;
   const nestedIn = nestedTrials(pairs);
+  const identical = hasAnswers(pairs.scored.frame) ? identicalCases(pairs) : undefined;
   return groups.map((group) => {
     const differences = valuesIn(pairs.difference, group);
     const families = familyMeans(pairs.difference, group);
@@ -121,6 +125,8 @@ export function varianceRows(pairs: Pairs, groups: readonly Group[], alpha: numb
         variant: inScoreUnits(parts.variant),
         trial: inScoreUnits(parts.trial),
       },
+      ...identical && group.cases.length > 0 &&
+        { differing: 1 - totalIn(identical, group) / group.cases.length },
       variantsPerCase: orNull(nested.caseOfVariant.length / sample.cases),
       trialsPerVariant: orNull((mean(nested.incumbent.count) + mean(nested.candidate.count)) / 2),
       planningVariance: orNull(planningVariance(families) * span ** 2),

@@ -42,6 +42,11 @@ export function planFor(draft: DraftContract, bank: string): CasePlan {
   return { variants: plan?.variants_each ?? 1, trials: plan?.trials_each ?? 1 };
 }
 
+/** How many times the gate may look at the holdout. */
+export function stageCount({ parity_gate }: DraftContract): number {
+  return parity_gate.stages ?? 1;
+}
+
 /** The blocking gates that are columns of the trials, and the most events that each allows. */
 export function eventGates({ blocking_gates }: DraftContract): [column: string, limit: number][] {
   return Object.entries(blocking_gates)

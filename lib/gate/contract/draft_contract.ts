@@ -41,6 +41,8 @@ export interface DraftContract extends Texts<"eval_id" | "decision"> {
     & { post_open_tuning_requires_fresh_receipt: true };
   frozen_files: string[];
   scoring: Texts<"scorer" | "filter" | "metric" | "sheet"> & {
+    /** Who scores the answers, where the results do not. */
+    source?: "labels" | "panel" | null;
     wide: string[] | null;
     decimal: "point" | "comma" | null;
     range: [number, number];
@@ -64,14 +66,22 @@ export interface DraftContract extends Texts<"eval_id" | "decision"> {
         min_kappa: number;
       })
       | null;
-    human_review: { owner: string | null; mandatory_cases: string[] };
+    human_review: {
+      owner: string | null;
+      mandatory_cases: string[];
+      question?: "accept" | "preference" | null;
+      sample?: number | null;
+      panel_sample?: number | null;
+    };
     blind_adjudication: Record<"enabled" | "candidate_labels_hidden", boolean | null>;
   };
   parity_gate: {
     margin: number | null;
     alpha: number;
     power: number;
+    stages?: number | null;
     development_results: string[] | null;
+    development_labels?: string | null;
     development_systems: ByArm<string | null>;
     sd: number | null;
     incumbent_floor: number | null;

@@ -12,7 +12,7 @@ export interface ParityRow {
   isSegment: boolean;
 }
 
-/** How the contract sorts a set of cases. Request types that are out of scope are in no group. */
+/** How the contract sorts a set of cases. Waiting cases, and request types that are out of scope, are in no group. */
 export interface CaseGroups {
   /** Every row that must pass, the segment last. A row can be empty. */
   rows: ParityRow[];
@@ -44,7 +44,8 @@ function sortCases(contract: Contract, cases: CaseFacts): CaseGroups {
     return (c) => fits[column.codes[c]];
   };
   const excluded = Object.entries(contract.request_types).filter(([, { in_scope }]) => !in_scope);
-  const isOutOfScope = among(type, excluded.map(([name]) => name));
+  const isExcluded = among(type, excluded.map(([name]) => name));
+  const isOutOfScope = (c: number): boolean => isExcluded(c) || cases.waiting?.[c] === true;
   const group = (name: string, ...tests: Test[]): Group => {
     const codes = new Int32Array(cases.id.length);
     for (let c = 0; c < codes.length; c++) {

@@ -3,7 +3,15 @@ import { spell } from "../../core/notice.ts";
 import { sum } from "../../stats/descriptive.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import { requireMargin, requireRange } from "../../trials/scoring/scale.ts";
-import { type Contract, declaredBenefits, ROLES, scaleIn, systemNames } from "./contract.ts";
+import {
+  type Contract,
+  declaredBenefits,
+  REGRESSION_GATE,
+  regressionLimit,
+  ROLES,
+  scaleIn,
+  systemNames,
+} from "./contract.ts";
 import type { DraftContract } from "./draft_contract.ts";
 
 /** A rehearsal needs only the terms that move a result, not who or what is named. */
@@ -87,6 +95,7 @@ function blanks(draft: DraftContract, purpose: Purpose): string[] {
 
 function conflicts(draft: DraftContract): string[] {
   const { parity_gate: gate, scoring } = draft;
+  const { question, sample, panel_sample } = draft.graders.human_review;
   const [low, high] = scoring.range;
   const names = systemNames(draft);
   const isOutside = (score: number | null): boolean =>
@@ -105,6 +114,16 @@ function conflicts(draft: DraftContract): string[] {
     isOutside(scoring.accept_at) && `put scoring.accept_at within scoring.range, ${low} to ${high}`,
     gate.development_results && gate.sd &&
     "keep one of parity_gate.development_results and parity_gate.sd",
+    scoring.source &&
+    (scoring.lower_is_better || `${scoring.range}` !== "0,1" || scoring.accept_at !== null) &&
+    "remove scoring.range, lower_is_better and accept_at: labels score from 0 to 1",
+    (scoring.source === "panel" || (scoring.source && question === "preference")) &&
+    regressionLimit(draft) !== undefined &&
+    `remove ${REGRESSION_GATE}: it needs every answer that differs to be accepted or rejected`,
+    !scoring.source && (question ?? sample ?? gate.development_labels) &&
+    "set scoring.source to labels or panel, or the keys about labels do nothing",
+    scoring.source !== "panel" && panel_sample &&
+    "set scoring.source to panel, or remove panel_sample",
     traffic > 1.005 &&
     `make the shares of request_types add up to at most 1, not ${traffic.toFixed(2)}`,
     ...declaredBenefits(draft).map(([benefit, delta]) =>

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MOST_STAGES } from "../../stats/bounds/stages.ts";
 import { SMALLEST_ALPHA } from "../../stats/distributions.ts";
 import { fixedWord } from "../../table/cells.ts";
 import type { DraftContract } from "./draft_contract.ts";
@@ -75,6 +76,9 @@ export const CONTRACT_SCHEMA: z.ZodType<DraftContract> = z.strictObject({
   }),
   frozen_files: or(texts, []).describe("Scorer, weights, answer keys, fixtures: files or folders"),
   scoring: section({
+    source: added(words(["labels", "panel"])).describe(
+      "People's labels score the answers, or a panel of judges that a sample of labels corrects",
+    ),
     range: or(z.tuple([z.number(), z.number()]), [0, 1]),
     lower_is_better: or(flag, false),
     accept_at: blank(z.number()).describe("The graded score from which a trial is accepted"),
@@ -113,6 +117,15 @@ export const CONTRACT_SCHEMA: z.ZodType<DraftContract> = z.strictObject({
     human_review: section({
       owner: blank(text),
       mandatory_cases: or(texts, []).describe("all_severe, all_abstain, all_adverse, or case ids"),
+      question: added(words(["accept", "preference"])).describe(
+        "What reviewers say. Default: accept",
+      ),
+      sample: added(whole.min(10)).describe(
+        "The cases of a bank that are labelled for its level. Default: 30",
+      ),
+      panel_sample: added(whole.min(30)).describe(
+        "The cases whose labels correct a panel. Default: 200",
+      ),
     }),
     blind_adjudication: section({ enabled: blank(flag), candidate_labels_hidden: blank(flag) }),
   }),
@@ -120,7 +133,9 @@ export const CONTRACT_SCHEMA: z.ZodType<DraftContract> = z.strictObject({
     margin: blank(z.number().positive()).describe("How much worse is acceptable, in score units"),
     alpha: or(z.number().min(SMALLEST_ALPHA).max(0.25), 0.05),
     power: or(z.number().min(0.5).max(0.99), 0.8),
+    stages: added(whole.min(1).max(MOST_STAGES)).describe("Looks at the holdout. Default: 1"),
     development_results: blank(texts).describe("Trials on development cases, to size the holdout"),
+    development_labels: added(text).describe("People's labels on those. Default: labels.jsonl"),
     development_systems: section({ incumbent: blank(text), candidate: blank(text) })
       .describe("The systems in those results, where they stand in for the frozen ones"),
     sd: blank(z.number().positive()).describe("Sizes the holdout without development results"),

@@ -1,17 +1,20 @@
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { largest } from "../../stats/descriptive.ts";
-import { type ByArm, byArm, requireArms } from "../../trials/pairing/arms.ts";
 import { combine, firstItems } from "../../table/codes.ts";
 import { pickRows } from "../../table/frame.ts";
+import type { Table } from "../../table/table.ts";
+import { hasAnswers, identicalCases } from "../../trials/answers.ts";
+import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
+import { type ByArm, byArm, requireArms } from "../../trials/pairing/arms.ts";
 import { pairArms } from "../../trials/pairing/pairs.ts";
 import { type Scored, scoreTrials } from "../../trials/scoring/scored.ts";
-import type { Table } from "../../table/table.ts";
-import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
-import { readCaseFacts } from "./case_facts.ts";
 import { type Contract, planFor, scoreOptions, systemNames } from "../contract/contract.ts";
+import type { DraftContract } from "../contract/draft_contract.ts";
+import { readCaseFacts } from "./case_facts.ts";
 import { type Evidence, withNaN } from "./evidence.ts";
 import { align, type Alignment, gatherEvidence } from "./gather_evidence.ts";
+import { incumbentLevels } from "./label_evidence.ts";
 
 /** Development results, reduced as the gate will reduce the holdout's. */
 export interface Development extends Alignment {
@@ -22,6 +25,8 @@ export interface Development extends Alignment {
    * The dollars of the frozen candidate's costliest trial, which a ceiling on its cost must cover.
    */
   costliest: number | null;
+  /** Per case: both systems gave the same answers; `null` if the results have no answers. */
+  identical: boolean[] | null;
 }
 
 /** Reads development trials under the contract, on the cases that pair. */
@@ -43,7 +48,13 @@ export function reduceDevelopment(contract: Contract, trials: Table): Developmen
     !Number.isNaN(pairs.difference[c])
   );
   if (paired.length === 0) {
-    throw new ParityError("unfit_results", "No development case was scored for both systems.");
+    throw new ParityError(
+      "unfit_results",
+      "No development case was scored for both systems." +
+        (contract.scoring.source
+          ? " Have people label them with parity review, on this study."
+          : ""),
+    );
   }
   const cases = readCaseFacts(
     scored.frame,
@@ -51,17 +62,25 @@ export function reduceDevelopment(contract: Contract, trials: Table): Developmen
   );
   const aligned = align(contract, cases, pairs);
   const evidence = gatherEvidence(contract, cases, aligned);
+  const { source } = contract.scoring;
+  evidence.scores!.incumbentAlone = incumbentLevels(
+    evidence.scores!,
+    contract.graders.human_review.question,
+  );
+  const isIdentical = source && hasAnswers(scored.frame) ? identicalCases(pairs) : null;
   const frozen = systemNames(contract);
   const costs = evidence.scores!.costliestTrial ?? evidence.scores!.candidate.cost;
   return {
     ...aligned,
     evidence,
+    identical: isIdentical && Array.from(aligned.places, (c) => isIdentical[c] === 1),
     isProxy: systems.incumbent !== frozen.incumbent || systems.candidate !== frozen.candidate,
     costliest: costs && systems.candidate === frozen.candidate ? largest(withNaN(costs)) : null,
   };
 }
 
-function developmentArms(contract: Contract, scored: Scored): ByArm<string> {
+/** Which systems of the development results stand for the contract's two. */
+export function developmentArms(contract: DraftContract, scored: Scored): ByArm<string> {
   const frozen = systemNames(contract);
   const declared = contract.parity_gate.development_systems;
   const isPresent = (name: string): boolean =>

@@ -1,3 +1,4 @@
+import type { LabelAgreement } from "../../judges/labels/labels.ts";
 import type { ByArm } from "../../trials/pairing/arms.ts";
 
 // Evidence is plain JSON in columns: item i of every list is about case i. `aq.table` takes any of
@@ -11,6 +12,11 @@ export interface CaseFacts {
   condition: (string | null)[];
   request_type: (string | null)[];
   adverse: boolean[];
+  /**
+   * The case was run in the first stage because it had to be, and the random order has not reached
+   * it. Until then it counts toward no row, so that each row stays a random sample.
+   */
+  waiting?: boolean[];
 }
 
 /** What became of one arm's planned trials. None of it is a score. */
@@ -52,7 +58,10 @@ export interface ArmScores {
 
 /** The part of the evidence that an invalid run may withhold. */
 export interface Scores extends ByArm<ArmScores> {
-  /** The incumbent's score on all the wordings that it scored, paired or not. */
+  /**
+   * The incumbent's score on all the wordings that it scored, paired or not. Under labels it is the
+   * share accepted, and a sampled share is at its lower bound.
+   */
   incumbentAlone: (number | null)[];
   /** The difference if every gap hid the worst; `null` when there are no gaps. */
   worstDifference: (number | null)[] | null;
@@ -63,6 +72,18 @@ export interface Scores extends ByArm<ArmScores> {
   costliestTrial?: number[] | null;
   /** The candidate's answers with an unexplained cost of 0; `null` for none. Method 1 lacks it. */
   bareZeros?: number[] | null;
+  /** Only where people's labels are the scores. */
+  labels?: LabelEvidence;
+}
+
+/** How each case came by its scores. */
+export interface LabelEvidence {
+  /** Both systems gave the same answers. */
+  identical: boolean[];
+  /** Nobody accepted or rejected its answers, so its level comes from a sample. */
+  imputed: boolean[];
+  /** A panel's mean verdict, from -1 to 1, and whether the case is in the sample that corrects it. */
+  panel: { verdict: number[]; drawn: boolean[] } | null;
 }
 
 /** Everything that the rules read about a run. */
@@ -112,6 +133,21 @@ export interface Facts {
   costliestInDevelopment?: number | null;
   /** What freezing and reading the results warned of. Method 1 lacks it. */
   warnings?: string[];
+  /** Only for a gate in stages. */
+  stage?: StageFacts;
+  /** The other candidates that were run on earlier stages of these cases, if any were. */
+  triedBefore?: number;
+  /** Only where labels from `parity review` were used. */
+  review?: { reviewers: number; agreement: LabelAgreement | null; appeals: number };
+}
+
+/** How far a gate in stages has come. */
+export interface StageFacts {
+  /** From 1. */
+  number: number;
+  /** The size of all stages together: in cases, and for each parity row. */
+  cases: number;
+  rows: { cases: number; effectiveFamilies: number }[];
 }
 
 /** The facts of a holdout with nothing against it. */

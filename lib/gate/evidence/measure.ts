@@ -7,6 +7,8 @@ import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import { type Contract, scaleIn } from "../contract/contract.ts";
 import type { CaseGroups } from "../contract/parity_rows.ts";
+import { promotionLevel } from "../stages/schedule.ts";
+import { testCorrected } from "./corrected_test.ts";
 import { type Evidence, type Facts, type Scores, withNaN } from "./evidence.ts";
 
 /** A parity row or a bank against its margin. */
@@ -22,6 +24,10 @@ export interface TestedRow extends ParityTest {
 export interface Measures {
   rows: TestedRow[];
   banks: TestedRow[];
+  /** The one-sided level of the bounds that can promote: alpha, or this stage's part of it. */
+  level: number;
+  /** Per case, in quality; NaN where it does not pair. */
+  difference: Float64Array;
   /** Any group, at any alpha. */
   test(group: Group, alpha: number): TestedRow;
   /** The candidate's dollars or review minutes per accepted task, over the incumbent's. */
@@ -43,16 +49,30 @@ export function measure(
     ? withNaN(scores.worstDifference).map((value) => clamp(value * perUnit))
     : difference;
 
+  const differences = { difference, worstDifference };
+  const panel = scores.labels?.panel;
   const tested = (group: Group, margin: number, alpha: number, isSegment = false): TestedRow => ({
     name: group.name,
     margin,
     isSegment,
     incumbentMean: orNull(mean(valuesIn(arms.incumbent, group))),
     candidateMean: orNull(mean(valuesIn(arms.candidate, group))),
-    ...testParity({ difference, worstDifference }, group, { ...scale, margin, alpha }).test,
+    ...panel
+      ? testCorrected(differences, group, { ...scale, margin, alpha, panel })
+      : testParity(differences, group, { ...scale, margin, alpha }).test,
   });
-  const rows = groups.rows.map((row) => tested(row.group, row.margin, alpha, row.isSegment));
+  const level = promotionLevel(contract, facts);
+  const rows = groups.rows.map(({ group, margin, isSegment }) => {
+    const row = tested(group, margin, level, isSegment);
+    // Harm only removes passes, so it is looked for at the whole alpha in every stage.
+    const mayBeWorse = level < alpha && row.result === "inconclusive" &&
+      row.passesAtMargin! > margin;
+    const forHarm = mayBeWorse ? tested(group, margin, alpha, isSegment) : row;
+    return forHarm.result === "inferior" ? forHarm : { ...row, mayHideLoss: forHarm.mayHideLoss };
+  });
   return {
+    level,
+    difference,
     rows,
     // A bank that is one parity row, whole, keeps that row's margin.
     banks: groups.banks.map((bank) =>

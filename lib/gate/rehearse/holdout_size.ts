@@ -1,15 +1,15 @@
-import { varianceRows } from "../../analysis/variance/paired_variance.ts";
-import { rowNoise } from "../../analysis/size/size_holdout.ts";
 import { type RowNoise, sizeRow } from "../../analysis/size/plan.ts";
+import { rowNoise } from "../../analysis/size/size_holdout.ts";
+import { varianceRows } from "../../analysis/variance/paired_variance.ts";
 import { count } from "../../core/format.ts";
 import { familyShares } from "../../stats/family_mean.ts";
 import { realFamilies } from "../../stats/sizing/sizing.ts";
 import { familySizes, type Group } from "../../trials/scoring/groups.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
-import { type Contract, scaleIn } from "../contract/contract.ts";
+import { type Contract, scaleIn, stageCount } from "../contract/contract.ts";
+import { caseGroups } from "../contract/parity_rows.ts";
 import type { Development } from "../evidence/development.ts";
 import type { CaseFacts } from "../evidence/evidence.ts";
-import { caseGroups } from "../contract/parity_rows.ts";
 
 /** One parity row's calculated size, beside what the holdout has. */
 export interface SizedRow {
@@ -61,6 +61,7 @@ export function sizeRows(
         alpha,
         power,
         rows: rows.length,
+        stages: stageCount(contract),
       });
       const effectiveFamilies = countEffectiveFamilies(group);
       const shortfall = Math.max(0, size.effectiveFamilies - effectiveFamilies);

@@ -3,7 +3,7 @@ import { type Notice, notice, option, warned } from "../../core/notice.ts";
 import { requireNumber } from "../../core/options.ts";
 import { seededRandom } from "../../core/random.ts";
 import type { Result } from "../../core/result.ts";
-import { quantileInPlace } from "../../stats/descriptive.ts";
+import { mean, quantileInPlace } from "../../stats/descriptive.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import { type Scale, toScore } from "../../trials/scoring/scale.ts";
 import {
@@ -13,16 +13,19 @@ import {
   REGRESSION_GATE,
   regressionLimit,
   scaleIn,
+  stageCount,
 } from "../contract/contract.ts";
 import { caseGroups } from "../contract/parity_rows.ts";
 import type { Development } from "../evidence/development.ts";
-import { type CaseFacts, cleanFacts, type Facts } from "../evidence/evidence.ts";
-import { applyRules, type Outcome } from "../rules/apply_rules.ts";
+import type { CaseFacts } from "../evidence/evidence.ts";
+import type { Outcome } from "../rules/apply_rules.ts";
 import { casesWhere, type Finding } from "../rules/rule.ts";
 import { incumbentFloor } from "../rules/validity/incumbent_floor.ts";
 import { scoringGaps } from "../unfit_results.ts";
 import { lackingText, sizeRows, type Sizing } from "./holdout_size.ts";
-import { evidenceSimulator, type Scenario } from "./simulate_evidence.ts";
+import type { Scenario } from "./simulate_evidence.ts";
+import { gateSimulator, type Rehearsed } from "./simulate_gate.ts";
+import { PANEL_ACCURACY } from "./simulate_labels.ts";
 
 /** How the gate came out over the runs of one scenario. All figures are shares of the runs. */
 export interface RehearsalRow extends Record<Outcome, number> {
@@ -31,6 +34,9 @@ export interface RehearsalRow extends Record<Outcome, number> {
   passed: number;
   /** Among the holds. */
   invalid: number;
+  /** The mean number of cases that were run, and that people labelled. Earlier releases' rows lack them. */
+  cases?: number;
+  labelledCases?: number;
   /** The rule that settled each run that did not promote, most often first. */
   stoppedBy: { rule: string; share: number }[];
 }
@@ -39,7 +45,14 @@ export interface RehearsalRow extends Record<Outcome, number> {
 export interface Rehearsal extends
   Result<
     "rehearsal",
-    Scale & { isGraded?: boolean; evalId: string; runs: number; seed: number; proxy: boolean },
+    Scale & {
+      isGraded?: boolean;
+      evalId: string;
+      runs: number;
+      seed: number;
+      proxy: boolean;
+      stages?: number;
+    },
     { holdoutCases: number; developmentCases: number },
     RehearsalRow
   > {
@@ -64,15 +77,7 @@ export interface RehearseOptions {
 const CASE_DRAWS = 500_000;
 
 /** Simulates the whole contract on this holdout, through the real rules. */
-export function rehearseContract(
-  study: {
-    contract: Contract;
-    holdout: CaseFacts;
-    development: Development;
-    grader: Facts["grader"];
-  },
-  options: RehearseOptions = {},
-): Rehearsal {
+export function rehearseContract(study: Rehearsed, options: RehearseOptions = {}): Rehearsal {
   const { contract, holdout, development } = study;
   const affordable = Math.max(20, Math.min(1000, Math.floor(CASE_DRAWS / holdout.id.length)));
   const runs = requireNumber(option("runs"), options.runs ?? affordable, {
@@ -81,24 +86,21 @@ export function rehearseContract(
     whole: true,
   });
   const { seed = 1 } = options;
-  const simulate = evidenceSimulator(contract, holdout, development);
-  const facts = {
-    ...cleanFacts("1970-01-01", study.grader),
-    costliestInDevelopment: development.costliest,
-  };
+  const simulate = gateSimulator(study);
   const regressions: number[] = [];
 
   const rows = (["equal", "margin_worse"] as const).map((scenario): RehearsalRow => {
     const random = seededRandom(`${seed} ${scenario}`);
     const rulings = Array.from({ length: runs }, () => {
-      const { verdict, outcome, decidedBy, rules } = applyRules(
-        contract,
-        simulate(scenario, random),
-        facts,
+      const { verdict, outcome, decidedBy, rules, cases, labelledCases } = simulate(
+        scenario,
+        random,
       );
       const { figures } = rules.find(({ name }) => name === "core_regressions")!;
-      if (scenario === "equal") regressions.push(Number(figures.regressions));
-      return { verdict, outcome, decidedBy };
+      if (scenario === "equal") {
+        regressions.push(Number(figures.regressions) * holdout.id.length / cases);
+      }
+      return { verdict, outcome, decidedBy, cases, labelledCases };
     });
     const share = (key: "verdict" | "outcome", value: string): number =>
       rulings.filter((ruling) => ruling[key] === value).length / runs;
@@ -114,6 +116,8 @@ export function rehearseContract(
       shadow: share("outcome", "shadow"),
       hold: share("outcome", "hold"),
       invalid: share("verdict", "invalid"),
+      cases: mean(rulings.map(({ cases }) => cases)),
+      labelledCases: mean(rulings.map(({ labelledCases }) => labelledCases)),
       stoppedBy: [...stops].map(([rule, { length }]) => ({ rule, share: length / runs })).sort((
         a,
         b,
@@ -132,6 +136,7 @@ export function rehearseContract(
       runs,
       seed,
       proxy: development.isProxy,
+      stages: stageCount(contract),
     },
     denominators: { holdoutCases: holdout.id.length, developmentCases: evidence.cases.id.length },
     rows,
@@ -162,7 +167,7 @@ function suspectCases(contract: Contract, { evidence }: Development): string[] {
 function unmeasured(
   contract: Contract,
   holdout: CaseFacts,
-  { pairs, evidence }: Development,
+  { pairs, evidence, identical }: Development,
 ): Notice[] {
   const has = (column: string): boolean => pairs.scored.frame.columns.has(column);
   const untried = [...new Set(holdout.bank)].filter((bank) => !evidence.cases.bank.includes(bank));
@@ -191,6 +196,18 @@ function unmeasured(
         `The development results have no ${bank} case, so other banks stand in for it.`,
         { bank },
       )
+    ),
+    Boolean(contract.scoring.source) && !identical &&
+    notice(
+      "assumed_in_rehearsal",
+      "The development results have no answers, so the rehearsal assumes that all differ.",
+    ),
+    contract.scoring.source === "panel" &&
+    notice(
+      "assumed_in_rehearsal",
+      `The rehearsal assumes a panel that is right on ${
+        percent(PANEL_ACCURACY)
+      } of the cases, and guesses on the rest.`,
     ),
     thin > 0 &&
     notice(
@@ -233,6 +250,7 @@ function remedy(rule: string, { contract, sizing, regressions }: Context): strin
         `${Math.ceil(quantileInPlace(Float64Array.from(regressions), 0.95))}, or drop it ` +
         "and rely on the margin";
     case "parity":
+    case "futility":
     case "segment":
     case "no_inferior_row": {
       const additions = short.map((row) => `${lackingText(row)} to ${row.name}`);
@@ -247,7 +265,10 @@ function remedy(rule: string, { contract, sizing, regressions }: Context): strin
           "parity cost";
     case "incumbent_floor":
       return "the incumbent is too near its floor, or under it. Mend the task or its answer " +
-        "keys, or set the floor that so hard a task deserves";
+        "keys, or set the floor that so hard a task deserves" +
+        (contract.scoring.source
+          ? ". Its level comes from a sample, which counts against it: a larger graders.human_review.sample helps"
+          : "");
     case "incumbent_adverse":
     case "adverse_misses":
       return "these systems miss seeded findings in development. Mend them, or the matcher, first";

@@ -1,13 +1,13 @@
 import type { Random } from "../../core/random.ts";
 import { mean } from "../../stats/descriptive.ts";
-import { type Arm, byArm } from "../../trials/pairing/arms.ts";
+import { type Arm, type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { eventCounts } from "../../trials/pairing/events.ts";
 import { valuesIn } from "../../trials/scoring/groups.ts";
 import { rangeWidth, toQualityDifference, toScore } from "../../trials/scoring/scale.ts";
 import { type Contract, eventGates, planFor, scaleIn } from "../contract/contract.ts";
 import { caseGroups } from "../contract/parity_rows.ts";
 import type { Development } from "../evidence/development.ts";
-import { type CaseFacts, type Evidence, type Scores, withNaN } from "../evidence/evidence.ts";
+import { type CaseFacts, type Evidence, withNaN } from "../evidence/evidence.ts";
 import { listed } from "../evidence/gather_evidence.ts";
 
 /**
@@ -28,7 +28,7 @@ export function evidenceSimulator(
   contract: Contract,
   holdout: CaseFacts,
   development: Development,
-): (scenario: Scenario, random: Random) => Evidence {
+): (scenario: Scenario, random: Random) => { evidence: Evidence; identical: boolean[] } {
   const { pairs, places, evidence: { counts, scores: measured, cases } } = development;
   const source = measured!;
   const trials = holdout.bank.map((bank) => planFor(contract, bank)).map((plan) =>
@@ -39,6 +39,7 @@ export function evidenceSimulator(
   ));
   const evidence = emptyEvidence(holdout, trials, source, gates.map(({ gate }) => gate));
   const scores = evidence.scores!;
+  const identical = holdout.id.map(() => false);
   const pieces = standIns(holdout, cases);
   const breakChance = breakChances(contract, holdout, development);
   const worstScore = toScore(0, scaleIn(contract));
@@ -72,12 +73,14 @@ export function evidenceSimulator(
         copyArm("incumbent", incumbent, c, d, false);
         copyArm("candidate", candidate, c, d, luck < breakChance[c]);
         scores.incumbentAlone[c] = source.incumbentAlone[d];
+        identical[c] = development.identical?.[d] === true &&
+          scores.candidate.score[c] === scores.incumbent.score[c];
         for (const { gate, events } of gates) {
           evidence.blocking[gate].events[c] = events[candidate][d];
         }
       });
     }
-    return evidence;
+    return { evidence, identical };
   };
 }
 
@@ -102,10 +105,11 @@ function breakChances(
   return chances;
 }
 
-function emptyEvidence(
+/** Evidence of whole trials with no event, whose scores are still to be written. */
+export function emptyEvidence(
   cases: CaseFacts,
   trials: number[],
-  like: Scores,
+  like: ByArm<Record<"acceptedTrials" | "cost" | "reviewMinutes", unknown[] | null>>,
   gates: string[],
 ): Evidence {
   const zeros = (): number[] => trials.map(() => 0);

@@ -2,6 +2,7 @@ import type { Contract } from "../contract/contract.ts";
 import { caseGroups } from "../contract/parity_rows.ts";
 import type { Evidence, Facts } from "../evidence/evidence.ts";
 import { measure, type Measures } from "../evidence/measure.ts";
+import { isEarly } from "../stages/schedule.ts";
 import type { Finding, RuleInput, RuleResult, Stage } from "./rule.ts";
 import { type Rule, RULES } from "./rules.ts";
 
@@ -12,7 +13,8 @@ export const OUTCOMES: readonly Outcome[] = ["promote", "limited_go", "shadow", 
 /** What the rules come to. */
 export interface Ruling {
   verdict: Verdict;
-  outcome: Outcome;
+  /** `continue` is no decision, and no receipt has it: the gate needs its next stage. */
+  outcome: Outcome | "continue";
   /** The rule that settled the outcome. */
   decidedBy: string;
   rules: RuleResult[];
@@ -33,7 +35,8 @@ export function applyRules(
 ): Ruling & { measures?: Measures } {
   const { results: rules, measures } = checkRules(RULES, { contract, evidence, facts });
   const [verdict, outcome, decidedBy] = settleOutcome(contract, rules);
-  return { verdict, outcome, decidedBy, rules, measures };
+  const ruling = { verdict, outcome, decidedBy, rules };
+  return { ...isEarly(contract, facts) ? ruleEarly(ruling) : ruling, measures };
 }
 
 /** What each of these rules finds. */
@@ -92,4 +95,31 @@ function settleOutcome(
     return [verdict, "hold", "benefit"];
   }
   return [verdict, "shadow", hasParity ? "benefit" : "parity"];
+}
+
+/** Before the last stage, a ruling stands only if more cases could not, or probably would not, better it. */
+function ruleEarly(ruling: Ruling): Ruling {
+  const { verdict, outcome, rules } = ruling;
+  const rule = (name: string): RuleResult => rules.find((own) => own.name === name)!;
+  const goOn: Ruling = { verdict: "fail", outcome: "continue", decidedBy: "futility", rules };
+
+  const failures = rules.filter(({ stage, result }) =>
+    stage !== "promotion" && (result === "fail" || result === "withheld")
+  );
+  if (failures.length > 0) return failures.every(({ mayRecover }) => mayRecover) ? goOn : ruling;
+
+  const isBest = outcome === "promote" ||
+    (verdict === "pass" && rule("benefit").result === "not_applicable");
+  const mayPass = rule("early_pass").result === "pass" && rule("no_inferior_row").result === "pass";
+  if (isBest) return mayPass ? ruling : goOn;
+
+  const futile = (rule("futility").figures.futile ?? []) as string[];
+  const isNotWorthIt = rule("benefit").result === "fail";
+  if (futile.length === 0 && !isNotWorthIt) return goOn;
+  if (outcome === "limited_go") return mayPass ? ruling : goOn;
+  const segment = rule("segment").figures.name as string | undefined;
+  if (segment !== undefined && !futile.includes(segment)) return goOn;
+  // A stop for want of a benefit makes no claim of parity that an early pass could not.
+  if (isNotWorthIt) return verdict === "pass" && !mayPass ? { ...ruling, verdict: "fail" } : ruling;
+  return { ...ruling, decidedBy: "futility" };
 }

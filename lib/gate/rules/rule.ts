@@ -19,6 +19,8 @@ export interface Finding {
   /** What to do about it, unless it passed. */
   next: string | null;
   figures: Record<string, unknown>;
+  /** Only on a failure before the last stage: the cases to come could undo it. */
+  mayRecover?: true;
 }
 
 /** Whether a rule guards the evidence, looks for harm, or argues for promotion. */

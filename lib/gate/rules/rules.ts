@@ -4,6 +4,8 @@ import { coreRegressions } from "./harm/core_regressions.ts";
 import { earlyStop } from "./harm/early_stop.ts";
 import { noInferiorRow } from "./harm/no_inferior_row.ts";
 import { benefit } from "./promotion/benefit.ts";
+import { earlyPass } from "./promotion/early_pass.ts";
+import { futility } from "./promotion/futility.ts";
 import { parity } from "./promotion/parity.ts";
 import { segment } from "./promotion/segment.ts";
 import type { Finding, RuleInput, ScoredInput, Stage } from "./rule.ts";
@@ -51,4 +53,6 @@ export const RULES: readonly Rule[] = [
   { name: "parity", stage: "promotion", checkScores: parity },
   { name: "benefit", stage: "promotion", checkScores: benefit },
   { name: "segment", stage: "promotion", checkScores: segment },
+  { name: "early_pass", stage: "promotion", checkScores: earlyPass },
+  { name: "futility", stage: "promotion", checkScores: futility },
 ];

@@ -2,7 +2,7 @@ import { ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
 import { checkOptions, requireNumber } from "../../core/options.ts";
 import { byText } from "../../core/order.ts";
-import { type Frame, labelColumn } from "../../table/frame.ts";
+import { type Frame, labelColumn, textAt } from "../../table/frame.ts";
 import type { Table } from "../../table/table.ts";
 import { toTrialFrame } from "../../trials/check/trial_frame.ts";
 import type { ByArm } from "../../trials/pairing/arms.ts";
@@ -79,7 +79,7 @@ export function reviewQueue(verdicts: Table, options: QueueOptions = {}): Review
 
   const isSingle = judging.judged === "single";
   const textOf = options.evidence ? itemTexts(judging, options.trials) : undefined;
-  const blind = blinder(judging);
+  const blind = blinder(pairs.flatMap((pair) => [pair.incumbent, pair.candidate]));
   const entries = [...sampled.union(new Set(unstable))].map((item) => {
     const sign = isSingle ? 1 : queueSign(judging, item, keys[item]);
     const arms = sign > 0
@@ -118,9 +118,12 @@ export function reviewQueue(verdicts: Table, options: QueueOptions = {}): Review
 }
 
 /** Hides systems' names in an id and, unless they are plain words such as `small`, in an answer. */
-function blinder({ pairs }: Judging): Record<"id" | "text", (text: string) => string> {
-  const names = [...new Set(pairs.flatMap((pair) => [pair.incumbent, pair.candidate]))]
-    .filter((name) => name.length > 1).sort((a, b) => b.length - a.length);
+export function blinder(
+  systems: readonly string[],
+): Record<"id" | "text", (text: string) => string> {
+  const names = [...new Set(systems)].filter((name) => name.length > 1).sort((a, b) =>
+    b.length - a.length
+  );
   const hide = (hidden: string[]) => {
     const choices = hidden.map((name) => RegExp.escape(name)).join("|");
     const pattern = new RegExp(`(?<![a-z0-9])(${choices})(?![a-z0-9])`, "gi");
@@ -157,10 +160,6 @@ export function itemTexts(judging: Judging, trials?: Table): (item: number) => I
       candidate: text?.candidate ?? inTrials("output", row, pair.candidate),
     };
   };
-}
-
-function textAt(frame: Frame, name: string, row: number): string | null {
-  return labelColumn(frame, name)?.at(row)?.toString() ?? null;
 }
 
 /** A trial's output, after the turns that led to it if there were any. */

@@ -44,8 +44,8 @@ export interface CorrectedMean {
  *
  * With n of N cases labelled, the variance is Var(Y)/N + (1/n - 1/N) Var(Y - weight·f). The normal
  * interval on that is too short for a judge that made few errors in a small sample, so each term
- * takes its reach from the kit's own bound, which allows for errors not yet seen. With every case
- * labelled it is that bound on the labels. Its coverage is measured, not proved.
+ * takes its reach from the kit's own bound, which allows for errors not yet seen. With every case labelled it is that bound on the labels, and so it is wherever the judges would
+ * only widen it. Its coverage is measured, not proved.
  */
 export function correctedMean(perCase: LabelledCases, group: Group, alpha: number): CorrectedMean {
   const { predicted, label, predictedOfLabel } = perCase;
@@ -71,7 +71,7 @@ export function correctedMean(perCase: LabelledCases, group: Group, alpha: numbe
   const sizes = { cases: group.cases.length, labelled: sum(labels.weights) };
   const below = reach("safeLower");
   const above = reach("safeUpper");
-  return {
+  const corrected: CorrectedMean = {
     ...sizes,
     weight,
     mean: clamped(estimate),
@@ -80,6 +80,19 @@ export function correctedMean(perCase: LabelledCases, group: Group, alpha: numbe
     below,
     above,
     humans: { mean: humans.mean, lower: humans.safeLower, upper: humans.safeUpper },
+  };
+  if (corrected.upper - corrected.lower < humans.safeUpper - humans.safeLower) return corrected;
+
+  const ownReach = (bound: number): Reach => {
+    const ofLabels = Math.abs(bound - humans.mean);
+    return { ofLabels, ofCases: ofLabels * Math.sqrt(sizes.labelled / sizes.cases) };
+  };
+  return {
+    ...corrected,
+    ...corrected.humans,
+    weight: 0,
+    below: ownReach(humans.safeLower),
+    above: ownReach(humans.safeUpper),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { ParityResult } from "../../analysis/compare/non_inferiority.ts";
+import { type ParityResult, parityResult } from "../../analysis/compare/non_inferiority.ts";
 import { count } from "../../core/format.ts";
 import { orNull } from "../../core/result.ts";
 import { mean, sampleVariance } from "../../stats/descriptive.ts";
@@ -114,11 +114,7 @@ export function correctedRows(
         : null);
     const result = reason
       ? "inconclusive"
-      : safeLower > -margin
-      ? "non_inferior"
-      : found.upper < -margin
-      ? "inferior"
-      : "inconclusive";
+      : parityResult({ safeLower, safeUpper: found.upper }, margin);
     const { humans } = found;
     const gain = ((humans.upper - humans.lower) / (found.upper - found.lower)) ** 2;
     const widths = hasBounds ? widthsByLabels(found) : [];

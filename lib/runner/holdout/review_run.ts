@@ -12,6 +12,7 @@ import { type Arm, ARMS, type ByArm, byArm } from "../../trials/pairing/arms.ts"
 import type { PricedAttempt } from "../calls/call.ts";
 import { DryRunCaller } from "../calls/dry_run_caller.ts";
 import { Journal, JOURNAL_FILE } from "../calls/journal.ts";
+import { loadPanel } from "../judge/panel.ts";
 import { type Case, explorable, firstWordings } from "../plan/cases.ts";
 import { loadPlan, loadSystems, type Plan, replayable } from "../plan/plan.ts";
 import { Sources } from "../plan/sources.ts";
@@ -71,6 +72,7 @@ async function review(study: Study, holdout: CaseFacts): Promise<RunReview> {
 
   const untried = ARMS.filter((arm) => arms[arm].known.length === 0);
   const unloadable = await Promise.all(untried.map((arm) => loadFaults(plan, arms[arm].system)));
+  if (contract.scoring.source === "panel") await loadPanel(plan);
   const ownResults = resolve(folder, runOutput(study, RUN_OUTPUT.trials));
   const changed = untried.filter((arm) =>
     stated.parity_gate.development_systems[arm] === null &&

@@ -5,6 +5,7 @@ import { checkOptions } from "../../core/options.ts";
 import { rollup } from "../../core/order.ts";
 import { toCsv } from "../../formats/tables/to_csv.ts";
 import type { JudgedCandidate, JudgeResult } from "../../results/runner.ts";
+import { RUN_OUTPUT } from "../../study/run_terms.ts";
 import { CALL_OPTIONS, type CallOptions, openSession } from "../calls/session.ts";
 import { countCases } from "../plan/cases.ts";
 import { loadPlan, loadSystems, openCases } from "../plan/plan.ts";
@@ -95,7 +96,7 @@ export async function judge(
 
   const context = { panel, hasVariants: namesVariants(cases), evidence: options.evidence };
   const rows = pairs.flatMap((pair) => verdictRows(pair, context));
-  const file = rows.length === 0 ? null : await session.write("verdicts.csv", toCsv(rows));
+  const file = rows.length === 0 ? null : await session.write(RUN_OUTPUT.verdicts, toCsv(rows));
   const failed = pairs.flatMap(({ decision }) => decision.votes.filter(({ problem }) => problem));
   return {
     kind: "judge",

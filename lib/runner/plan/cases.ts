@@ -2,17 +2,17 @@ import { z } from "zod";
 import { checked } from "../../core/checked.ts";
 import { ParityError, quote, withSettingsFrom } from "../../core/error.ts";
 import { readFrame } from "../../formats/read_file.ts";
-import { toCaseTable } from "../../trials/check/case_frame.ts";
+import { TEXT_DELETED } from "../../study/custody/retention.ts";
 import { Labels } from "../../table/columns.ts";
-import type { Frame } from "../../table/frame.ts";
+import { type Frame, textRows } from "../../table/frame.ts";
 import { ruleFor, type TableSchema } from "../../table/schema.ts";
+import { toCaseTable } from "../../trials/check/case_frame.ts";
 import { CASE_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import type { Case } from "../calls/call.ts";
 import { answerPositions, loggedRequest } from "../conversations/logged_request.ts";
 import { userTexts } from "./chat.ts";
 import { parsedJson } from "./json_text.ts";
 import { FIXTURES } from "./system_schema.ts";
-import { TEXT_DELETED } from "../../study/custody/retention.ts";
 
 /** What a case with several wordings calls the one that has no name. */
 export const ORIGINAL = "original";
@@ -126,18 +126,6 @@ function withConversation(item: Case, where: () => string): Case {
     );
   }
   return item;
-}
-
-/** Each row's cells that are not blank, as text. */
-export function textRows({ length, columns }: Frame): Record<string, string>[] {
-  return Array.from(
-    { length },
-    (_, row) =>
-      Object.fromEntries([...columns].flatMap(([name, column]) => {
-        const value = column.at(row);
-        return value === null ? [] : [[name, String(value)]];
-      })),
-  );
 }
 
 /** The cases that may be used outside a study: not the holdout, nor anything of its families. */

@@ -1,11 +1,12 @@
 import { join, resolve } from "node:path";
 import { listOf, ParityError } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { type Contract, planFor, systemNames } from "../../gate/contract/contract.ts";
+import { type Contract, planFor, stageCount, systemNames } from "../../gate/contract/contract.ts";
 import type { CaseFacts } from "../../gate/evidence/evidence.ts";
 import { statIfExists } from "../../io/files.ts";
-import { admitRun, type RunRequest } from "../../study/admit_run.ts";
+import { type Admission, admitRun, type RunRequest } from "../../study/admit_run.ts";
 import { type FrozenStudy, holdoutFolder, readFrozenStudy } from "../../study/frozen_study.ts";
+import { gate } from "../../study/gate/gate.ts";
 import { ledgerPath, readLedger } from "../../study/ledger/file.ts";
 import { entriesWithType, freezeLineage } from "../../study/ledger/state.ts";
 import { casesPath, pathIn } from "../../study/study.ts";
@@ -13,6 +14,7 @@ import { shownId } from "../../table/free_text.ts";
 import { ARMS } from "../../trials/pairing/arms.ts";
 import { JOURNAL_FILE } from "../calls/journal.ts";
 import { type Grading, loadGrading } from "../grading/grading.ts";
+import { loadPanel } from "../judge/panel.ts";
 import type { Case } from "../plan/cases.ts";
 import { loadPlan, loadSystems, type Plan, replayable } from "../plan/plan.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
@@ -20,8 +22,9 @@ import type { System } from "../systems/system.ts";
 import { inShuffledFamilies, planUnits } from "./grid.ts";
 import { harmWatch } from "./harm_watch.ts";
 import { type HoldoutWork, requireFitForGate } from "./holdout_fit.ts";
-import type { RunOptions, RunScope } from "./scope.ts";
+import type { RunOptions, RunScope, RunStage } from "./scope.ts";
 import { hashPrompt } from "./snapshot.ts";
+import type { Unit } from "./trial.ts";
 
 /** What the freeze has settled, so that no flag may change it. */
 const SETTLED = {
@@ -68,7 +71,17 @@ export async function holdoutScope(
     by: given.by,
   };
   const admission = await admitRun(given.study!, { ...request, dryRun: true });
-  const work = holdoutWork(plan, { ...admission, systems, holdout: admission.cases });
+  const work = holdoutWork(plan, {
+    ...admission,
+    systems,
+    holdout: admission.cases,
+    stageOfCase: admission.stages?.ofCase,
+  });
+  const panel = contract.scoring.source === "panel" ? await loadPanel(plan) : undefined;
+  const isLabelled = Boolean(contract.scoring.source);
+  // Reviewers need the answers, and so do mandatory reviews.
+  const evidence = given.evidence || isLabelled ||
+    contract.graders.human_review.mandatory_cases.length > 0;
   await requireFitForGate(contract, { systems, grading, ...work });
   const { cases, units } = work;
 
@@ -85,11 +98,41 @@ export async function holdoutScope(
     cases,
     units,
     heldOut: 0,
-    options: { ...given, out, retryFailed: false },
+    options: { ...given, out, evidence, retryFailed: false },
     isRepeat,
-    open: async () => void await admitRun(given.study!, request),
+    panel,
+    isLabelled,
+    stages: runStages(study, { admission, request, units }),
     watch: given.stopForHarm ? harmWatch(units, names.candidate, admission) : undefined,
   };
+}
+
+function runStages(
+  { folder, contract }: FrozenStudy,
+  { admission, request, units }: {
+    admission: Admission;
+    request: RunRequest;
+    units: readonly Unit[];
+  },
+): RunStage[] {
+  const open = async (stage?: number): Promise<void> =>
+    void await admitRun(folder, { ...request, stage });
+  if (!admission.stages) return [{ end: units.length, open }];
+
+  const { ofCase, first } = admission.stages;
+  const stageOf = new Map(admission.cases.id.map((id, c) => [id, ofCase[c]]));
+  const numbers = [...new Set(ofCase)].filter((number) => number >= first).sort();
+  return numbers.map((number) => ({
+    end: units.findLastIndex(({ item }) => stageOf.get(shownId(item.id))! <= number) + 1,
+    open: () => open(number),
+    async look() {
+      const outcome = await gate(folder).then(({ outcome }) => outcome, (error) => {
+        if (!(error instanceof ParityError)) throw error;
+        return error.code === "needs_labels" ? "needs_labels" as const : "refused" as const;
+      });
+      return { number, of: stageCount(contract), outcome };
+    },
+  }));
 }
 
 /** The run file that a frozen study's contract names. */
@@ -127,9 +170,15 @@ export function describeSystems(systems: readonly System[]): RunRequest["systems
 /** The wordings and trials that the contract plans for a holdout, in the order of running. */
 export function holdoutWork(
   plan: Plan,
-  study: { contract: Contract; systems: readonly System[]; holdout: CaseFacts; seed: string },
+  study: {
+    contract: Contract;
+    systems: readonly System[];
+    holdout: CaseFacts;
+    seed: string;
+    stageOfCase?: Uint8Array;
+  },
 ): HoldoutWork {
-  const { contract, systems, holdout, seed } = study;
+  const { contract, systems, holdout, seed, stageOfCase } = study;
   const { id: ids, family: families, bank: banks } = holdout;
   const wordings = Map.groupBy(
     plan.allCases.filter(({ isDraft }) => !isDraft),
@@ -141,7 +190,9 @@ export function holdoutWork(
     (wordings.get(id) ?? []).slice(0, plans.get(typedIds[c])!.variants)
       .map((item) => ({ ...item, family: families[c] }))
   );
-  const cases = inShuffledFamilies(replayable(plan, admitted), seed);
+  const stageOf = new Map(typedIds.map((id, c) => [id, stageOfCase?.[c] ?? 1]));
+  const cases = inShuffledFamilies(replayable(plan, admitted), seed)
+    .sort((a, b) => stageOf.get(a.id)! - stageOf.get(b.id)!);
   const units = planUnits(systems, cases, ({ id }) => plans.get(id)!.trials);
   return { holdout, cases, plans, units };
 }

@@ -53,7 +53,7 @@ export async function fitFaults(contract: Contract, run: HoldoutRun): Promise<st
     ...graderProblems(contract, run),
     ...systemProblems(contract, run, needsCost),
     ...await recordedFaults(contract, { ...run, needsCost }),
-    ...caseProblems(run),
+    ...caseProblems(run, Boolean(contract.scoring.source)),
   ].filter((problem) => problem !== false);
 }
 
@@ -110,7 +110,10 @@ function systemProblems(
   ];
 }
 
-function caseProblems({ grading, cases, plans }: HoldoutRun): (string | false)[] {
+function caseProblems(
+  { grading, cases, plans }: HoldoutRun,
+  isLabelled: boolean,
+): (string | false)[] {
   const wordings = Map.groupBy(cases, ({ id }) => id);
   const short = [...plans].filter(([id, { variants }]) =>
     (wordings.get(id)?.length ?? 0) < variants
@@ -124,7 +127,9 @@ function caseProblems({ grading, cases, plans }: HoldoutRun): (string | false)[]
   };
   return [
     told("fewer wordings can be run than task_banks plans", short.map(([id]) => ({ id }))),
-    told("no check can be evaluated", cases.filter((item) => !canScore(grading, item))),
-    told("no check of type adverse has a finding to look for", cases.filter(lacksFinding)),
+    ...isLabelled ? [] : [
+      told("no check can be evaluated", cases.filter((item) => !canScore(grading, item))),
+      told("no check of type adverse has a finding to look for", cases.filter(lacksFinding)),
+    ],
   ];
 }

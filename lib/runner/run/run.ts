@@ -2,7 +2,6 @@ import { ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, option, warned } from "../../core/notice.ts";
 import { checkOptions, requireNumber } from "../../core/options.ts";
-import { toCsv } from "../../formats/tables/to_csv.ts";
 import type { RunResult } from "../../results/runner.ts";
 import { CALL_OPTIONS, openSession } from "../calls/session.ts";
 import { loadGrading } from "../grading/grading.ts";
@@ -11,13 +10,12 @@ import { countCases } from "../plan/cases.ts";
 import { loadPlan, loadSystems, openCases, type Plan } from "../plan/plan.ts";
 import { RUN_LIMITS } from "../plan/run_file.ts";
 import type { RunFile } from "../plan/run_file_type.ts";
-import { keepEarlierResults, TRIALS_FILE } from "./earlier_results.ts";
+import { probe } from "../probe/probe.ts";
 import { inShuffledFamilies, planUnits } from "./grid.ts";
+import { runUnits } from "./run_units.ts";
 import type { RunOptions, RunScope } from "./scope.ts";
 import { takeSnapshot } from "./snapshot.ts";
 import { excludedChecks, summarizeSystem, troubleWarnings } from "./summary.ts";
-import { blockingGates, namesVariants, runTrial, type Trial, trialRows } from "./trial.ts";
-import { probe } from "../probe/probe.ts";
 
 /**
  * Replays cases over systems, wordings and trials, grades the answers and writes a trial table. A
@@ -50,36 +48,20 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
   const isHoldout = options.study !== undefined;
   await using session = await openSession(plan, {
     command: "run",
-    callees: [...systems, ...grading.graders],
+    callees: [...systems, ...grading.graders, ...scope.panel?.judges ?? []],
     snapshot: takeSnapshot(plan, { systems, cases, grading }),
     isRepeat: scope.isRepeat,
   }, options);
-  if (!options.dryRun) await scope.open?.();
-
   const { caller } = session;
-  const ended: (Trial | undefined)[] = [];
-  let unrecorded = 0;
-  await session.each(units, async (unit, i) => {
-    ended[i] = await runTrial(caller, unit, grading);
-    if (!ended[i]) unrecorded++;
-    if (!caller.isDryRun) await scope.watch?.(caller, i, ended[i]);
-  });
-  const trials = ended.filter((trial) => trial !== undefined);
+  const { trials, planned, unrecorded, context, file, previous, stage } = await runUnits(
+    scope,
+    session,
+  );
   const finished = caller.isDryRun ? [] : trials;
-
-  const context = {
-    grading,
-    hasVariants: namesVariants(cases),
-    gates: blockingGates(finished, grading),
-    evidence: options.evidence ? session.redact : undefined,
-  };
-  const rows = finished.flatMap((trial) => trialRows(trial, context));
-  const table = rows.length === 0 ? null : toCsv(rows);
-  const previous = table && !isHoldout ? await keepEarlierResults(session.folder, table) : null;
-  const file = table && await session.write(TRIALS_FILE, table);
   const labelsWanted = !isHoldout &&
     await writeCalibration(session.folder, finished, { ...context, plan });
   const hasChecks = grading.checks.length > 0;
+  const ranCases = stage ? [...new Set(units.slice(0, planned).map(({ item }) => item))] : cases;
   return {
     kind: "run",
     settings: {
@@ -89,9 +71,9 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
       scorerHash: grading.scorerHash,
     },
     denominators: {
-      cases: countCases(cases),
-      wordings: cases.length,
-      planned: units.length - unrecorded,
+      cases: countCases(ranCases),
+      wordings: ranCases.length,
+      planned: planned - unrecorded,
       finished: finished.length,
       heldOut: scope.heldOut,
     },
@@ -100,13 +82,15 @@ export async function run(runFile: string | RunFile, given: RunOptions = {}): Pr
       : await Promise.all(systems.map((system) => summarizeSystem(system, trials, !isHoldout))),
     file,
     previous,
+    ...stage && { stage },
+    ...scope.isLabelled && { needsLabels: !stage || stage.outcome === "needs_labels" },
     excludedChecks: excludedChecks(trials),
     bill: session.bill(),
     ...warned(session.warnings([
-      !hasChecks &&
-      notice(
+      !hasChecks && !scope.isLabelled && notice(
         "no_checks",
-        "The run file has no checks, so answers are ungraded. `parity judge` can compare them.",
+        "The run file has no checks, so answers are ungraded. `parity judge` can compare them, and " +
+          `with ${option("evidence")} so can people, in \`parity review\`.`,
       ),
       labelsWanted,
       unrecorded > 0 &&

@@ -1,6 +1,8 @@
+import type { RunResult } from "../../results/runner.ts";
 import type { Caller } from "../calls/caller.ts";
 import type { CallOptions } from "../calls/session.ts";
 import type { Grading } from "../grading/grading.ts";
+import type { Panel } from "../judge/panel.ts";
 import type { Case } from "../plan/cases.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { System } from "../systems/system.ts";
@@ -38,8 +40,22 @@ export interface RunScope {
   options: RunOptions;
   /** Is told of each unit as it ends, in any order. */
   watch?(caller: Caller, index: number, trial: Trial | undefined): Promise<void>;
-  /** Records the access, once nothing else stands in the way of the first call. */
-  open?(): Promise<void>;
+  /** Of a holdout: its stages that are still to be looked at, or its only one. */
+  stages?: RunStage[];
+  /** The judges of a holdout that a panel scores. */
+  panel?: Panel;
+  /** People score this holdout, so its trials need no checks. */
+  isLabelled?: boolean;
   /** The gate has allowed a holdout's one repeat. */
   isRepeat?: boolean;
+}
+
+/** One stage of a holdout's run. */
+export interface RunStage {
+  /** How many of the units, from the first, it and the stages before it have. */
+  end: number;
+  /** Records the access, once nothing else stands in the way of the first call. */
+  open(): Promise<void>;
+  /** Has the gate look at the trials that have been written, where there are several stages. */
+  look?(): Promise<NonNullable<RunResult["stage"]>>;
 }

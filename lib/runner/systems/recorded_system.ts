@@ -1,11 +1,12 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { readFrame } from "../../formats/read_file.ts";
 import { parseCallTokens, type Usage, withServiceTier } from "../../models/usage.ts";
+import { textRows } from "../../table/frame.ts";
 import { INFRASTRUCTURE_FAILURES, OUTPUT_FAILURES } from "../../trials/schema/status.ts";
 import { TRIAL_SCHEMA } from "../../trials/schema/trial_schema.ts";
 import { parseToolsCalled, parseTranscript } from "../../trials/transcript.ts";
 import { addedUp, type Attempt, type Reply } from "../calls/call.ts";
-import { type Case, ORIGINAL, textRows } from "../plan/cases.ts";
+import { type Case, ORIGINAL } from "../plan/cases.ts";
 import type { Sources } from "../plan/sources.ts";
 import type { PriceList } from "./pricing.ts";
 import type { Setup, System } from "./system.ts";

@@ -1,6 +1,8 @@
 import { type Random, randomNormal } from "../../core/random.ts";
 import { isShownAbove, testDesign } from "../bounds/bounds.ts";
-import type { FamilyValues } from "../family_mean.ts";
+import { chanceToPass, FUTILITY_CHANCE, stageLevels } from "../bounds/stages.ts";
+import { sum } from "../descriptive.ts";
+import { familyShares, type FamilyValues } from "../family_mean.ts";
 
 /** A holdout to simulate: its family sizes, and how family `g` draws its difference. */
 export interface SimulatedHoldout {
@@ -8,20 +10,37 @@ export interface SimulatedHoldout {
   draw(g: number, random: Random): number;
 }
 
-/** The share of `runs` simulated holdouts that the kit's bound passes. */
+/** The share of `runs` simulated holdouts that the kit's bound passes, and the mean share of one that it needs. */
 export function simulatedPower(
   holdout: SimulatedHoldout,
-  options: { margin: number; alpha: number; runs: number; random: Random },
-): number {
-  const { margin, alpha, runs, random } = options;
-  const design = testDesign(holdout.weights, alpha);
-  const values = new Float64Array(holdout.weights.length);
+  options: { margin: number; alpha: number; stages?: number; runs: number; random: Random },
+): { power: number; used: number } {
+  const { margin, alpha, stages = 1, runs, random } = options;
+  // Families are dealt to the stages in turn, so that each stage is a start of this order.
+  const order = Array.from(holdout.weights, (_, g) => g).sort((a, b) => a % stages - b % stages);
+  const weights = Float64Array.from(order, (g) => holdout.weights[g]);
+  const values = new Float64Array(weights.length);
+  const whole = { ...familyShares(weights), cases: sum(weights) };
+  const levels = stageLevels(alpha, stages);
+  const looks = levels.map((level, before) => {
+    const size = order.filter((g) => g % stages <= before).length;
+    const seen = { values: values.subarray(0, size), weights: weights.subarray(0, size) };
+    return { size, seen, design: testDesign(seen.weights, level) };
+  });
   let passes = 0;
+  let used = 0;
   for (let run = 0; run < runs; run++) {
-    for (let g = 0; g < values.length; g++) values[g] = holdout.draw(g, random);
-    if (isShownAbove(values, design, -margin)) passes++;
+    let drawn = 0;
+    for (const { size, seen, design } of looks) {
+      for (; drawn < size; drawn++) values[drawn] = holdout.draw(order[drawn], random);
+      const isPass = isShownAbove(seen.values, design, -margin);
+      passes += Number(isPass);
+      if (isPass || size === values.length) break;
+      if (chanceToPass(seen, whole, { margin, level: levels.at(-1)! }) < FUTILITY_CHANCE) break;
+    }
+    used += drawn / values.length;
   }
-  return passes / runs;
+  return { power: passes / runs, used: used / runs };
 }
 
 /**

@@ -6,6 +6,7 @@ import {
   type Contract,
   declaredBenefits,
   scaleIn,
+  stageCount,
   systemNames,
 } from "../../gate/contract/contract.ts";
 import { caseGroups } from "../../gate/contract/parity_rows.ts";
@@ -19,7 +20,11 @@ import { frozenModels } from "../../gate/rules/validity/frozen_models.ts";
 import { graderCalibrated } from "../../gate/rules/validity/grader_calibrated.ts";
 import { auditDuplicates, indexInputs, joinedFamilies } from "../../gate/split/audit_duplicates.ts";
 import { splitFamilyFaults } from "../../gate/split/split_cases.ts";
+import { mandatoryCases } from "../../gate/stages/label_design.ts";
+import { planStages, type Schedule } from "../../gate/stages/schedule.ts";
 import { scoringGaps, undeclaredFacts } from "../../gate/unfit_results.ts";
+import { LEVEL_SAMPLE } from "../../judges/labels/label_plan.ts";
+import { sampledLevel } from "../../judges/labels/labelled_trials.ts";
 import { differenceBounds } from "../../stats/bounds/bounds.ts";
 import { isSameName } from "../../table/cells.ts";
 import { labelColumn } from "../../table/frame.ts";
@@ -30,6 +35,7 @@ import { familySizes } from "../../trials/scoring/groups.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
 import { readCalibration, readDevelopment, type Study } from "../study.ts";
 import type { RunReview } from "./run_review.ts";
+import { stageSizes } from "./stored_stages.ts";
 
 /** Sizes and rehearses the study, and refuses a design that cannot or probably will not work. One
  * that is carried over from an earlier method was accepted then, so only what would make its
@@ -38,8 +44,11 @@ import type { RunReview } from "./run_review.ts";
 export async function checkedDesign(
   study: Study,
   cases: { table: Table; frame: CaseFrame },
-  { rows, isCarriedOver, found, run }: {
+  { rows, needReview, seed, isCarriedOver, found, run }: {
     rows: Int32Array;
+    needReview: readonly boolean[];
+    /** For the order of the stages. */
+    seed: string;
     isCarriedOver: boolean;
     /** The faults that the caller has found, to be refused in the same list. */
     found: readonly string[];
@@ -56,6 +65,8 @@ export async function checkedDesign(
     | "joinedFamilies"
     | "costliestInDevelopment"
   >;
+  /** Only for a gate in stages. */
+  schedule?: Schedule;
   /** The first row of each case that has development results. */
   seenRows: Int32Array;
   warnings: Notice[];
@@ -105,9 +116,13 @@ export async function checkedDesign(
   if (run && calibration !== undefined) faults.push(...uncalibratedFaults(contract, grader));
   const changed = run?.changed.length ? changedText(contract, run.changed) : undefined;
   if (!development && contract.parity_gate.development_results) throw refusal(faults);
+  const mandatory = mandatoryCases(holdout, needReview);
+  const schedule = stageCount(contract) > 1
+    ? planStages(contract, holdout, { mandatory, seed })
+    : undefined;
   // A rehearsal would tell how a system fares that is no longer there.
   const rehearsal = development && faults.length === 0 && !changed
-    ? rehearseContract({ contract, holdout, development, grader })
+    ? rehearseContract({ contract, holdout, development, grader, needReview, schedule })
     : null;
   const sizing = rehearsal?.sizing ?? sizeRows(contract, holdout, development);
   const lowPower = powerFaults(sizing, rehearsal);
@@ -123,6 +138,7 @@ export async function checkedDesign(
 
   const seen = new Set(development?.pairs.scored.frame.cases);
   return {
+    schedule,
     seenRows: cases.frame.rowOfCase.filter((row) =>
       row >= 0 && seen.has(cases.frame.cases.at(row))
     ),
@@ -147,6 +163,7 @@ export async function checkedDesign(
       ...changed ? [notice("changed_since_development", changed, { arms: run!.changed })] : [],
       ...rehearsal?.notices ?? [],
       ...unmatchedNames(contract, holdout),
+      ...schedule ? crowdedFirstStage(contract, schedule) : [],
       ...contract.graders.model_rubric && !grader
         ? [
           notice(
@@ -166,6 +183,14 @@ export async function checkedDesign(
         : [],
     ],
   };
+}
+
+function crowdedFirstStage(contract: Contract, schedule: Schedule): Notice[] {
+  const share = stageSizes(contract, schedule)[0] / schedule.run.length;
+  if (share < Math.min(0.75, 2 / stageCount(contract))) return [];
+  const text = `The first stage has ${percent(share)} of the cases, because it takes each bank's ` +
+    "base_tasks, and every adverse case and mandatory review. So the stages can save little.";
+  return [notice("crowded_first_stage", text, { share })];
 }
 
 function leftOutText(cases: number): string {
@@ -243,6 +268,7 @@ export function designFaults(contract: Contract, cases: CaseFrame, holdout: Case
     `${some(uncovered)} of core in no parity row: add a row for them`,
     ...unreachableBenefits(contract, holdout),
     ...declaredCountFaults(contract, holdout),
+    unreachableFloor(contract),
   ].filter((fault) => typeof fault === "string");
 }
 
@@ -286,6 +312,16 @@ function declaredCountFaults(contract: Contract, holdout: CaseFacts): string[] {
       holdout.adverse.filter(Boolean).length,
     ),
   ];
+}
+
+/** A floor that a sample of labels could not show, though it accepted every answer. */
+function unreachableFloor({ scoring, graders, parity_gate }: Contract): string | false {
+  const { alpha, incumbent_floor: floor } = parity_gate;
+  const size = graders.human_review.sample ?? LEVEL_SAMPLE;
+  const perfect = Array.from({ length: size }, (_, family) => ({ family, share: 1 }));
+  return Boolean(scoring.source) && sampledLevel(perfect, alpha).lower < floor &&
+    `a sample of ${size} labels can never show a floor of ${floor}: raise ` +
+      "graders.human_review.sample, or lower parity_gate.incumbent_floor";
 }
 
 /** A benefit that not even a perfect result could show. */

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { listOf, ParityError } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, noticeText, warned } from "../../core/notice.ts";
@@ -13,6 +14,8 @@ import { hashJson } from "../../io/hash.ts";
 import { REPORT_VERSION } from "../../results/report.ts";
 import type { FreezeResult } from "../../results/study.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { checkContamination, CONTAMINATION } from "../contamination/check_contamination.ts";
+import { retention } from "../custody/retention.ts";
 import { requireOpeningsKept } from "../frozen_study.ts";
 import { ledgerPath, openLedger } from "../ledger/file.ts";
 import { latestFreeze, remainingHoldout, studyOpenings, usedRows } from "../ledger/state.ts";
@@ -22,8 +25,7 @@ import { requireDistinctSigners } from "../verify/signatures.ts";
 import { checkedDesign } from "./design_checks.ts";
 import { changedFiles, filesToFreeze, hashFrozenFiles, systemHashes } from "./frozen_files.ts";
 import type { RunReviewer } from "./run_review.ts";
-import { checkContamination, CONTAMINATION } from "../contamination/check_contamination.ts";
-import { retention } from "../custody/retention.ts";
+import { packSchedule, STAGES_FILE, stageSizes, writeStages } from "./stored_stages.ts";
 
 /** For calls that record or check a date. */
 export interface ClockOptions {
@@ -73,9 +75,9 @@ export async function freeze(
     : latest.origin;
   const except = isUnchanged ? latest.preregistration : undefined;
   refuseUsedCases(cases.frame, rows, { ledger: ledger.entries, rules, except });
-  const { mandatory_cases } = contract.graders.human_review;
-  const isReviewIdle = !casesNeedingReview(contract, cases.frame, rows).includes(true) &&
-    mandatory_cases.length > 0;
+  const needReview = casesNeedingReview(contract, cases.frame, rows);
+  const isReviewIdle = !needReview.includes(true) &&
+    contract.graders.human_review.mandatory_cases.length > 0;
 
   const leaks = await checkContamination(study, {
     cases: cases.frame,
@@ -85,8 +87,10 @@ export async function freeze(
     earlier,
   });
   faults.push(...leaks.faults);
-  const { design, seenRows, warnings } = await checkedDesign(study, cases, {
+  const { design, schedule, seenRows, warnings } = await checkedDesign(study, cases, {
     rows,
+    needReview,
+    seed: rules,
     isCarriedOver: origin !== undefined,
     found: faults,
     run,
@@ -116,6 +120,7 @@ export async function freeze(
     fingerprints: systemHashes(contract, files),
     reportVersion: REPORT_VERSION,
     ...design,
+    ...schedule && { stages: packSchedule(schedule, cases.frame, rows) },
     warnings: warnings.filter(({ code }) => FOR_THE_RECEIPT.includes(code)).map(noticeText),
   });
   const isNew = !isUnchanged || hashJson(draft(latest.date)) !== latest.preregistration;
@@ -141,10 +146,21 @@ export async function freeze(
       fingerprints: packFingerprints(cases.frame, rows, ledger.salt),
       ...seenRows.length > 0 && { seen: packFingerprints(cases.frame, seenRows, ledger.salt) },
       ...origin && { origin },
+      ...schedule && {
+        stages: stageSizes(contract, schedule).map((_, before) =>
+          packFingerprints(
+            cases.frame,
+            rows.filter((_, c) => schedule.run[c] === before + 1),
+            ledger.salt,
+          )
+        ),
+      },
     };
     await ledger.append({ type: "freeze", ...event }, preregistration.frozenAt);
   }
   await writeWhole(preregistrationPath(folder), `${JSON.stringify(preregistration, null, 2)}\n`);
+
+  if (schedule) await writeStages(folder, schedule, { cases: cases.frame, rows });
 
   const { sizing: { rows: sized, ...sizing }, rehearsal, lowPower } = design;
   return {
@@ -157,6 +173,9 @@ export async function freeze(
     frozenAt: preregistration.frozenAt,
     ...{ isNew, files, rehearsal, lowPower },
     ...contract.run && { runFile: contract.run },
+    ...schedule &&
+      { stages: { cases: stageSizes(contract, schedule), file: join(folder, STAGES_FILE) } },
+    ...contract.scoring.source && { scoredBy: contract.scoring.source },
     contamination: leaks.searched,
     ...warned(warnings),
     plan: [...Map.groupBy(holdout.bank, (bank) => bank)].map(([bank, { length }]) => ({

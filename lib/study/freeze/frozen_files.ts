@@ -17,7 +17,7 @@ export function filesToFreeze(contract: DraftContract): Omit<FrozenFile, "sha256
   const named: [FrozenFile["role"], (string | null | undefined)[]][] = [
     ["contract", [CONTRACT_FILE]],
     ["cases", [evidence_custody.cases]],
-    ["development", parity_gate.development_results ?? []],
+    ["development", [...parity_gate.development_results ?? [], parity_gate.development_labels]],
     ["calibration", [graders.model_rubric?.calibration, graders.model_rubric?.reviews]],
     ...ARMS.map((arm): typeof named[number] => [arm, systems[arm].files]),
     ["frozen", frozen_files],

@@ -1,15 +1,23 @@
 import { type Notice, spell } from "../../core/notice.ts";
-import { sha256 } from "../../io/hash.ts";
-import { entriesWithType, type Holdout, studyOpenings, usedRows } from "../ledger/state.ts";
 import { allowsRepeat, decide, METHOD, withholdsScores } from "../../gate/decide.ts";
-import type { Evidence, Facts } from "../../gate/evidence/evidence.ts";
-import type { LedgerEntry, LedgerEvent, Receipt } from "../../gate/records.ts";
+import type { Evidence, Facts, StageFacts } from "../../gate/evidence/evidence.ts";
 import { resultsHash } from "../../gate/fingerprints.ts";
+import type { LedgerEntry, LedgerEvent, Receipt } from "../../gate/records.ts";
+import type { Schedule } from "../../gate/stages/schedule.ts";
+import { sha256 } from "../../io/hash.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { freezeEntry, type FrozenStudy } from "../frozen_study.ts";
-import { keepsSealedTrials, sealScoredTrials } from "./repeat_seal.ts";
+import {
+  candidatesTried,
+  entriesWithType,
+  type Holdout,
+  studyOpenings,
+  usedRows,
+  wasStoppedForHarm,
+} from "../ledger/state.ts";
 import { evidenceJson, receiptId, receiptText } from "../stored.ts";
+import { keepsSealedTrials, sealScoredTrials } from "./repeat_seal.ts";
 
 /** Holdout results, read and reduced. */
 export interface HoldoutResults {
@@ -21,20 +29,28 @@ export interface HoldoutResults {
   /** The evidence as it is stored, and the hash of that. */
   json: string;
   hash: string;
+  /** Who gave the labels that were used. */
+  review?: Facts["review"];
+  /** For a gate in stages: this look, the last stage that was run, and the whole holdout's cases. */
+  stages?: { facts: StageFacts; ran: number; ids: string[]; schedule: Schedule };
   /** What reading the results had to say. */
   warnings: Notice[];
 }
 
-/** Decides on a run, given the ledger before it. The same arguments give the same bytes. */
+/**
+ * Decides on a run, given the ledger before it; nothing if the gate needs its next stage. The same
+ * arguments give the same bytes.
+ */
 export function makeReceipt(
   run: HoldoutResults,
   ledger: readonly LedgerEntry[],
   date: string,
-): { receipt: Receipt; bytes: Uint8Array; opening: LedgerEvent } {
-  const { study: { contract, preregistration, hash }, pairs } = run;
+): { receipt: Receipt; bytes: Uint8Array; opening: LedgerEvent } | undefined {
+  const { study: { contract, preregistration, hash }, stages } = run;
   const results = resultsHash(run.evidence);
   const facts = custodyFacts(run, ledger, { date, results });
   const full = decide(contract, run.evidence, facts);
+  if (full.outcome === "continue") return undefined;
   const isWithheld = withholdsScores(full, facts);
   const evidence = isWithheld ? { ...run.evidence, scores: null } : run.evidence;
   const json = isWithheld ? evidenceJson(evidence) : run.json;
@@ -62,28 +78,37 @@ export function makeReceipt(
     spent: receipt.decidedBy !== "holdout_unused",
     evidence: run.hash,
     results,
-    repeat: receipt.repeatAllowed ? sealScoredTrials(contract, pairs, run.evidence) : null,
+    repeat: receipt.repeatAllowed ? sealScoredTrials(contract, run) : null,
+    ...stages && { stage: stages.facts.number, ran: stages.ran },
   };
   return { receipt, bytes: new TextEncoder().encode(receiptText(receipt, json)), opening };
 }
 
+/** The ids of the cases that are run after a stage. */
+export function casesAfter({ stages }: HoldoutResults, stage = Infinity): Set<string> {
+  return new Set(stages?.ids.filter((_, c) => stages.schedule.run[c] > stage));
+}
+
 function custodyFacts(
-  { study, cases, holdout, pairs, warnings }: HoldoutResults,
+  run: HoldoutResults,
   ledger: readonly LedgerEntry[],
   { date, results }: { date: string; results: number | null },
 ): Facts {
+  const { study, cases, holdout, warnings, stages, review } = run;
   const { contract, preregistration, hash } = study;
   const spent = entriesWithType(ledger, "open").filter((entry) => entry.spent);
   const own = studyOpenings(ledger, hash);
   const isRepeat = own.length === 1 && own[0].repeat !== null &&
-    keepsSealedTrials(contract, pairs, own[0].repeat);
+    (own[0].stage ?? 0) <= (stages?.facts.number ?? 0) &&
+    keepsSealedTrials(contract, run, own[0].repeat, casesAfter(run, own[0].stage));
   const isSeenBefore = !isRepeat &&
     (own.length > 0 || spent.some((entry) => results !== null && entry.results === results));
   const { rules } = freezeEntry(study, ledger);
+  const triedBefore = candidatesTried(cases, holdout.rows, { ledger, rules, except: hash });
   return {
     date,
     usedCases: isSeenBefore
-      ? holdout.rows.length
+      ? run.evidence.cases.id.length
       : usedRows(cases, holdout.rows, { ledger, rules, except: hash }).size,
     exposedCases: holdout.exposedCases,
     isRepeat,
@@ -97,13 +122,8 @@ function custodyFacts(
       ...preregistration.warnings ?? [],
       ...warnings.map((warning) => spell(spell(warning, "contract"), "terminal")),
     ],
+    ...stages && { stage: stages.facts },
+    ...triedBefore > 0 && { triedBefore },
+    ...review && { review },
   };
-}
-
-/** Under any freeze of these rules, so that freezing again does not undo a stop. */
-export function wasStoppedForHarm(ledger: readonly LedgerEntry[], rules: string): boolean {
-  const stopped = entriesWithType(ledger, "stop").map((entry) => entry.preregistration);
-  return entriesWithType(ledger, "freeze").some((entry) =>
-    entry.rules === rules && stopped.includes(entry.preregistration)
-  );
 }

@@ -1,4 +1,6 @@
+import { USUAL_STAGES } from "../../analysis/size/effort.ts";
 import { yamlValue } from "../../io/yaml.ts";
+import type { ReviewQuestion } from "../../judges/labels/labels.ts";
 import type { ByArm } from "../../trials/pairing/arms.ts";
 import type { Scale } from "../../trials/scoring/scale.ts";
 
@@ -13,7 +15,11 @@ export interface ContractValues extends Scale {
   gradingInProduction?: boolean;
   costCap?: number;
   fallback?: number;
-  core: { base_tasks: number; variants_each: number; trials_each: number };
+  /** Who scores the answers, where the results do not, and what they are asked. */
+  source?: "labels";
+  question?: ReviewQuestion;
+  /** `cases` is the size that the holdout needs. */
+  core: { cases?: number; variants_each: number; trials_each: number };
   margin: number;
   floor: number;
   blockingGates: Record<string, number>;
@@ -28,6 +34,14 @@ export function contractText(values: ContractValues): string {
   const yaml = (value: unknown): string => value === null ? "" : ` ${yamlValue(value)}`;
   const inProduction = yaml(values.gradingInProduction ?? false);
   const cap = yaml(values.costCap ?? null);
+  const { cases, ...plan } = values.core;
+  const size = cases === undefined ? "" : ` # the holdout needs about ${cases} core cases`;
+  const source = values.source
+    ? `\n  source: ${values.source} # people score the answers, with parity review`
+    : "";
+  const question = values.question === "preference"
+    ? "\ngraders:\n  human_review: { question: preference }\n"
+    : "";
   const banks = values.banksAs === undefined ? "" : `
   # No bank is named core, so the banks are read as another column, and every case is core.
   column:${yaml({ [values.banksAs]: "bank" })}`;
@@ -59,14 +73,16 @@ scoring:
   lower_is_better:${yaml(values.lowerIsBetter)}
   accept_at:${yaml(values.acceptAt)} # the graded score from which a trial is accepted
   review_rate:${yaml(values.reviewRate)} # dollars per hour; prices review_minutes
-  grading_in_production:${inProduction} # cost_grader is part of a task's cost${banks}
+  grading_in_production:${inProduction} # cost_grader is part of a task's cost${banks}${source}
+${question}
 
-task_banks: # the fewest holdout cases, and the wordings and repeats of each
-  core:${yaml(values.core)}
+task_banks: # the wordings and repeats of each holdout case
+  core:${yaml(plan)}${size}
 
 parity_gate:
   margin:${yaml(values.margin)} # how much worse is acceptable: a business decision
   incumbent_floor:${yaml(values.floor)} # below this on core, parity means nothing
+  stages: ${USUAL_STAGES} # the gate may decide after each part of the holdout
   development_results: development.csv # sizes and rehearses the holdout
   # rows: [{ request_type: billing }, { request_type: legal }] # each must pass; default: all core
   # segment: { request_type: billing } # what a limited_go would cover

@@ -61,12 +61,13 @@ export function studyFromResults(
     costCap: options.costCap,
     fallback: options.fallback,
     core: {
-      base_tasks: 1,
       variants_each: Math.round(core.variantsPerCase ?? 1),
       trials_each: Math.round(core.trialsPerVariant ?? 1),
     },
     margin: requireMargin(options.margin, scored.scale),
     floor: Number(plain(toScore(0.9, scored.scale))),
+    ...frame.columns.has("answer_id") &&
+      { source: "labels", question: scored.isPassFail ? "accept" : "preference" },
     blockingGates: {},
     hasCost: frame.columns.has("cost_usd") || frame.columns.has("cost_model"),
     banksAs,
@@ -74,7 +75,7 @@ export function studyFromResults(
   return {
     contract: {
       ...contract,
-      core: { ...contract.core, base_tasks: holdoutSize(contract, trials) },
+      core: { ...contract.core, cases: holdoutSize(contract, trials) },
     },
     files: {
       "cases.csv": columnsAsCsv(pickRows(frame, wordings), isCaseColumn),

@@ -16,7 +16,7 @@ export function sampleStudy(): StudyStart {
     strata: [{
       columns: { bank: "core", source: "synthetic" },
       development: 100,
-      holdout: 220,
+      holdout: 240,
       incumbent: 0.96,
       candidate: 0.96,
     }],
@@ -39,7 +39,7 @@ export function sampleStudy(): StudyStart {
       lowerIsBetter: false,
       acceptAt: null,
       reviewRate: null,
-      core: { base_tasks: 200, variants_each: 1, trials_each: 3 },
+      core: { variants_each: 1, trials_each: 3 },
       margin: 0.05,
       floor: 0.9,
       blockingGates: { severe_policy_misses: 0 },

@@ -10,7 +10,13 @@ import { LEDGER_ENTRY_SCHEMA } from "../stored_schemas.ts";
  * it, which keeps its hashes, and an earlier release asks for an upgrade where it must.
  */
 const LATEST_VERSION = 2;
-const SINCE_VERSION_2: readonly LedgerEvent["type"][] = ["delete", "sent", "probe"];
+const SINCE_VERSION_2: readonly LedgerEvent["type"][] = [
+  "delete",
+  "sent",
+  "probe",
+  "review",
+  "look",
+];
 
 /** A ledger that this process alone may add to, until it is disposed of. */
 export interface OpenLedger extends AsyncDisposable {

@@ -227,10 +227,14 @@ function describeEntry(entry: LedgerEntry): string {
       return `${entry.evalId}, on ${count(entry.cases, "case")}`;
     case "access":
       return entry.reason;
+    case "review":
+      return `labelled answers${entry.ran ? ` of stage ${entry.stage}` : ""}`;
+    case "look":
+      return `stage ${entry.stage} did not decide`;
     case "stop":
       return "the run was stopped for harm";
     case "open":
-      return `${entry.verdict}, receipt ` +
+      return `${entry.verdict}${entry.stage ? ` at stage ${entry.stage}` : ""}, receipt ` +
         `${entry.receipt.slice(0, 12)}${entry.repeat ? "; one repeat is allowed" : ""}`;
     case "retire":
       return `${count(entry.cases, "case")} moved to development`;

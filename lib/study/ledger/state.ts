@@ -1,7 +1,7 @@
 import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
 import type { Quarantine } from "../../gate/evidence/evidence.ts";
 import { rowsMatching } from "../../gate/fingerprints.ts";
-import type { LedgerEntry } from "../../gate/records.ts";
+import type { LedgerEntry, Reached } from "../../gate/records.ts";
 import { shownId } from "../../table/free_text.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 
@@ -43,6 +43,14 @@ export function studyOpenings(
   const lineage = freezeLineage(ledger, hash);
   return entriesWithType(ledger, "open").filter((entry) =>
     entry.spent && lineage.includes(entry.preregistration)
+  );
+}
+
+/** Under any freeze of these rules, so that freezing again does not undo a stop. */
+export function wasStoppedForHarm(ledger: readonly LedgerEntry[], rules: string): boolean {
+  const stopped = entriesWithType(ledger, "stop").map((entry) => entry.preregistration);
+  return entriesWithType(ledger, "freeze").some((entry) =>
+    entry.rules === rules && stopped.includes(entry.preregistration)
   );
 }
 
@@ -123,32 +131,56 @@ function takenOut(entry: LedgerEntry): { id: string; reason: string }[] {
 
 /**
  * Those of the rows whose cases can no longer decide under `rules`: they were opened under another
- * preregistration, or their results were produced under other rules, which tuning could follow.
+ * preregistration, or their results were produced under other rules, which tuning could follow. Of
+ * a holdout in stages, that is only the stages that were run.
  */
 export function usedRows(
   cases: CaseFrame,
   rows: Int32Array,
-  { ledger, rules, except }: { ledger: readonly LedgerEntry[]; rules?: string; except?: string },
+  { ledger, ...custody }: { ledger: readonly LedgerEntry[]; rules?: string; except?: string },
 ): Set<number> {
-  const opened = new Set(
-    entriesWithType(ledger, "open").filter((entry) => entry.spent).map((entry) =>
-      entry.preregistration
-    ),
+  const packs = spentFreezes(ledger, custody).flatMap(({ freeze, ran }) =>
+    freeze.stages?.slice(0, ran) ?? freeze.fingerprints
   );
-  const run = new Set(
-    ledger.flatMap((entry) =>
-      entry.type !== "freeze" && "preregistration" in entry ? [entry.preregistration] : []
-    ),
+  return rowsMatching(cases, { rows, salt: ledgerSalt(ledger) }, packs);
+}
+
+/** How many candidates were run, under other rules, on a holdout that had some of these cases. */
+export function candidatesTried(
+  cases: CaseFrame,
+  rows: Int32Array,
+  custody: { ledger: readonly LedgerEntry[]; rules: string; except: string },
+): number {
+  const salt = ledgerSalt(custody.ledger);
+  const tried = spentFreezes(custody.ledger, custody).filter(({ freeze }) =>
+    freeze.stages && rowsMatching(cases, { rows, salt }, [freeze.fingerprints]).size > 0
   );
+  return new Set(tried.map(({ freeze }) => freeze.rules)).size;
+}
+
+/** A study's latest look that did not decide, if it has had one. */
+export function latestLook(
+  ledger: readonly LedgerEntry[],
+  hash: string,
+): Extract<LedgerEntry, { type: "look" }> | undefined {
+  return entriesWithType(ledger, "look").findLast((entry) => entry.preregistration === hash);
+}
+
+function spentFreezes(
+  ledger: readonly LedgerEntry[],
+  { rules, except }: { rules?: string; except?: string },
+): { freeze: Extract<LedgerEntry, { type: "freeze" }>; ran: number }[] {
   const excepted = except === undefined ? [] : freezeLineage(ledger, except);
-  const spent = entriesWithType(ledger, "freeze").filter(({ preregistration, rules: own }) =>
-    !excepted.includes(preregistration) &&
-    (opened.has(preregistration) ||
-      (rules !== undefined && own !== rules && run.has(preregistration)))
-  );
-  return rowsMatching(
-    cases,
-    { rows, salt: ledgerSalt(ledger) },
-    spent.map((freeze) => freeze.fingerprints),
-  );
+  return entriesWithType(ledger, "freeze").flatMap((freeze) => {
+    const uses = ledger.filter((entry) =>
+      entry.type !== "freeze" && entry.type !== "stop" && "preregistration" in entry &&
+      entry.preregistration === freeze.preregistration
+    );
+    const wasOpened = uses.some((entry) =>
+      entry.type === "look" || (entry.type === "open" && entry.spent)
+    );
+    const isOtherRules = rules !== undefined && freeze.rules !== rules && uses.length > 0;
+    if (excepted.includes(freeze.preregistration) || !(wasOpened || isOtherRules)) return [];
+    return { freeze, ran: Math.max(...uses.map((entry) => (entry as Reached).ran ?? Infinity)) };
+  });
 }

@@ -41,7 +41,8 @@ export function replay(receipt: Receipt): Replay {
   }
   const decision = decideAgain(receipt);
   if (
-    !decision || !(method === METHOD ? matches(receipt, decision) : isConsistent(receipt, decision))
+    !decision || decision.outcome === "continue" ||
+    !(method === METHOD ? matches(receipt, decision) : isConsistent(receipt, decision))
   ) {
     return told("failed", "The receipt's own data do not give the decision that it states.");
   }

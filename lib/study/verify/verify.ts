@@ -89,7 +89,7 @@ export async function verify(path: string, options: VerifyOptions = {}): Promise
     ...options.require !== undefined && { meetsRequirement: isValid && !isOther },
     status,
     verdict: decision?.verdict ?? null,
-    outcome: decision?.outcome ?? null,
+    outcome: OUTCOMES.find((outcome) => outcome === decision?.outcome) ?? null,
     claim: decision?.claim ?? null,
     inWords: today ? { headline: gateHeadline(today), claims: claimSentences(today) } : null,
     signatures,

@@ -32,6 +32,8 @@ export interface MappingOptions {
   column?: Readonly<Record<string, string>>;
   /** Their status word to ours: `{ parse_error: "schema_invalid" }`. */
   status?: Readonly<Record<string, string>>;
+  /** People will score the answers, so the trials need no scores. Default: false. */
+  unscored?: boolean;
   /** The lowest and highest possible score. Default: 0 to 1. */
   range?: Range;
   /**
@@ -57,6 +59,7 @@ export type ColumnChoice = readonly (string | RegExp)[];
 export const MAPPING_OPTIONS: readonly string[] = optionNames<MappingOptions>()(
   "column",
   "status",
+  "unscored",
   "range",
   "wide",
   "decimal",
@@ -171,7 +174,7 @@ export class FrameBuilder {
   /** Refuses a source that has ended, or can gain no more columns, without one that it needs. */
   requireColumns(source: Source): void {
     const { names, wide } = this.#readings.get(source)!;
-    const ours = [...names.values(), ...wide ? ["score"] : []];
+    const ours = [...names.values(), ...wide ? ["score"] : [], ...this.schema.mayLack ?? []];
     const absent = this.schema.required.find((name) => !ours.includes(name));
     if (absent) throw missingColumn(source.name, absent, [...names.keys()].map((t) => t.trim()));
   }

@@ -79,6 +79,7 @@ export function costPerCase(scored: Scored, costs: RowCosts, options: CaseCostOp
   const atMost = options.arm === "incumbent"
     ? labelColumn(frame, "cost_at_most")?.codes
     : undefined;
+  const ifSampleErred = labelColumn(frame, "accepted_at_worst")?.codes;
   const untrusted = new Set(options.otherModels?.isDeclared ? [] : options.otherModels?.rows);
   const atWorst = againstTheClaim(options.arm, 0, 0, 1);
   const tally = tallySystem(scored, options.system);
@@ -120,9 +121,12 @@ export function costPerCase(scored: Scored, costs: RowCosts, options: CaseCostOp
     const isUngraded = isFailure && isLast && hasAnswer(frame.status[row]);
     const isAccepted = isUngraded ? usualAcceptance : Number(scored.accepted[row] === 1);
     const isUntrusted = (isFailure && isLast) || (untrusted.size > 0 && untrusted.has(row));
-    if (isUntrusted && atWorst !== isAccepted) {
-      (doubt ??= perCaseValues())[c] += (atWorst - isAccepted) * weights[v];
-    }
+    const worst = isUntrusted
+      ? atWorst
+      : ifSampleErred?.[row]
+      ? Number(ifSampleErred[row] === YES)
+      : isAccepted;
+    if (worst !== isAccepted) (doubt ??= perCaseValues())[c] += (worst - isAccepted) * weights[v];
     accepted[c] += isAccepted * weights[v];
     if (recovered && recovered[row] !== YES) firstPass[c] += isAccepted * weights[v];
     if (minutes && !(isFailure && Number.isNaN(minutes[row]))) {

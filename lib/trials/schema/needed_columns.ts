@@ -18,6 +18,6 @@ export const SCORE_COLUMNS: ColumnChoice = [
 /** The further columns that accepted-task cost needs. */
 export const COST_COLUMNS: ColumnChoice = [
   ...COST_PARTS.map((part) => `cost_${part}`),
-  ...["cost_usd", "review_minutes", "recovered"],
+  ...["cost_usd", "review_minutes", "recovered", "accepted_at_worst"],
   ...["free", "cost_at_most", "unpriced_attempts", USAGE_COLUMN, CACHE_FLAG],
 ];

@@ -28,6 +28,16 @@ export function isExcluded(code: number): boolean {
   return code >= FIRST_INFRASTRUCTURE_FAILURE;
 }
 
+/** Whether the status with this code is an output failure. */
+export function isOutputFailure(code: number): boolean {
+  return !isOk(code) && !isExcluded(code);
+}
+
+/** The code of a status. */
+export function statusCode(status: Status): number {
+  return 1 + STATUSES.indexOf(status);
+}
+
 /** The status with this code. */
 export function statusName(code: number): Status {
   return STATUSES[Math.max(0, code - 1)];

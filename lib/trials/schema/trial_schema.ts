@@ -105,6 +105,9 @@ export const TRIAL_SCHEMA: TableSchema = {
     accepted: FLAG,
     recovered: FLAG,
     adverse_found: FLAG,
+    answer_id: { type: "label" },
+    imputed: FLAG,
+    accepted_at_worst: FLAG,
     human_review: {
       type: "label",
       values: ["accept", "reject", "abstain"],

@@ -14,7 +14,7 @@ import { type Frame, labelColumn, numberColumn, pickRows } from "../../table/fra
 import { typedLabels } from "../../table/free_text.ts";
 import { ruleFor } from "../../table/schema.ts";
 import { agreedValues, refuseDifferentCases, textConflict } from "../check/case_columns.ts";
-import { isOk, type Status, STATUSES } from "./status.ts";
+import { isOk, type Status, statusCode, STATUSES } from "./status.ts";
 import { TRIAL_SCHEMA } from "./trial_schema.ts";
 
 const INPUT_NAMES =
@@ -114,7 +114,7 @@ export function fillUsualColumns(frame: Frame): void {
  */
 export function markFailures(
   frame: Frame,
-  { status = {}, range = [0, 1], lowerIsBetter }: MappingOptions,
+  { status = {}, range = [0, 1], lowerIsBetter, unscored }: MappingOptions,
 ): void {
   const flags = FAILURE_COLUMNS.flatMap((kind) =>
     ownColumns(frame, kind.names).map((column) => ({ column, kind }))
@@ -141,10 +141,11 @@ export function markFailures(
     if (isSetting || isVerdict) continue;
     const meaning = meanings.get(column.name) ?? kind.status;
     for (let row = 0; row < frame.length; row++) {
-      if (!hasFailed(row) || !isOk(codes[row])) continue;
-      if (!kind.status && (codes[row] !== 0 || !isWorst(row))) continue;
+      const awaitsLabel = unscored && codes[row] === statusCode("ungraded");
+      if (!hasFailed(row) || !(isOk(codes[row]) || awaitsLabel)) continue;
+      if (!kind.status && ((codes[row] !== 0 && !awaitsLabel) || !isWorst(row))) continue;
       if (meaning === undefined) throw unexplainedError(frame.where(row), column.name);
-      codes[row] = 1 + STATUSES.indexOf(meaning as Status);
+      codes[row] = statusCode(meaning as Status);
     }
   }
   if (codes.some((code) => code !== 0)) {

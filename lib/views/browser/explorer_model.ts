@@ -1,4 +1,6 @@
+import { casesToLabel } from "../../analysis/size/effort.ts";
 import {
+  familiesUsed,
   type Goal,
   type RowNoise,
   rowPlan,
@@ -13,7 +15,8 @@ import { powerCurve } from "./power_curve.ts";
 
 /** What a page holds for its sliders. */
 export interface ExplorerData {
-  rows: { name: string; noise: RowNoise }[];
+  /** `differing` is the share of cases whose answers differ, where that is known. */
+  rows: { name: string; noise: RowNoise; differing?: number }[];
   goal: Goal;
   unit: Unit;
   /** What a size counts: families, where they group cases. */
@@ -27,6 +30,7 @@ export interface ExplorerState {
   power: number;
   confidence: number;
   sd: number;
+  stages: number;
 }
 
 /** The sliders, and how each shows its value. */
@@ -35,6 +39,7 @@ export const SLIDERS = {
   sd: { label: "Noise (SD)", format: amount },
   power: { label: "Chance to pass", format: (share: number): string => percent(share) },
   confidence: { label: "Confidence", format: (share: number): string => `${plain(100 * share)}%` },
+  stages: { label: "Stages", format: (stages: number): string => integer(stages) },
 } as const;
 
 /** The name of a slider. */
@@ -44,7 +49,8 @@ export type Slider = keyof typeof SLIDERS;
 export function initialState({ rows, goal, unit }: ExplorerData, row = 0): ExplorerState {
   const span = rangeWidth(unit);
   const sd = Math.sqrt(rows[row].noise.variance) * span;
-  return { row, margin: goal.margin * span, power: goal.power, confidence: 1 - goal.alpha, sd };
+  const { power, stages = 1 } = goal;
+  return { row, margin: goal.margin * span, power, confidence: 1 - goal.alpha, sd, stages };
 }
 
 /**
@@ -61,6 +67,7 @@ export function explore(
     margin: state.margin / span,
     power: state.power,
     alpha: 1 - state.confidence,
+    stages: state.stages,
   };
   if (goal.margin + goal.delta < 1e-6) {
     const sentence = "The assumed loss is at least the margin, so no number of cases is enough.";
@@ -80,9 +87,17 @@ export function explore(
   const outcome = goal.rows > 1
     ? `${name} ${chance}, so that ${all} pass ${percent(goal.power)} of the time`
     : `the candidate ${chance}`;
+  const used = familiesUsed(families, noise, goal);
+  const { differing } = data.rows[state.row];
+  const early = goal.stages > 1 ? ` Stopping early, it runs about ${integer(used)}.` : "";
+  const labels = differing === undefined || differing === 1
+    ? ""
+    : ` With no answer key, people label about ${integer(casesToLabel(used, differing))}.`;
   return {
     families: integer(families),
-    sentence: `${noun} give ${outcome}. The textbook formula says ${integer(textbookPairs)}.`,
+    sentence: `${noun} give ${outcome}. The textbook formula says ${
+      integer(textbookPairs)
+    }.${early}${labels}`,
     curve: powerCurve({ families, textbookPairs, powerOf, width, noun }),
   };
 }

@@ -3,6 +3,7 @@ import { wireCases } from "./cases/explorer.ts";
 import { wireExpiry } from "./expiry.ts";
 import { wireJsonExport } from "./json_export.ts";
 import { wirePages } from "./pages.ts";
+import { wireReview } from "./review.ts";
 import { wireSliders } from "./sliders.ts";
 
 // A notebook runs this once per output, so each element is marked when it has been wired.
@@ -11,6 +12,7 @@ const WIRING = {
   cases: wireCases,
   expires: wireExpiry,
   pages: wirePages,
+  review: wireReview,
   "json-export": wireJsonExport,
 };
 for (const [name, wire] of Object.entries(WIRING)) {

@@ -117,7 +117,8 @@ function slicesHtml(
   return items.length > 0 && html`<ul class="labels">${items}</ul>`;
 }
 
-function askedHtml(title: string, text: string | null): Html | false {
+/** A text that belongs to the whole case, under its title; nothing if there is none. */
+export function askedHtml(title: string, text: string | null): Html | false {
   return text !== null && html`
     ${labelHtml(title)}
     <div class="asked" tabindex="0" role="group" aria-label="${title}">${textHtml(text)}</div>

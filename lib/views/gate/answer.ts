@@ -136,7 +136,7 @@ function reason(decision: GateResult): string {
   const { rules, decidedBy, verdict } = decision;
   const deciding = rules.find(({ name }) => name === decidedBy)!;
   const row = leadRow(decision);
-  const isToldByRule = verdict === "invalid" || decidedBy in HARMS ||
+  const isToldByRule = verdict === "invalid" || decidedBy in HARMS || decidedBy === "futility" ||
     (decidedBy === "benefit" && !makesClaim(decision));
   return sentences(
     isToldByRule && whatRuleSaw(deciding, decision),
@@ -182,7 +182,7 @@ function nextStep(decision: GateResult): string {
   if (outcome === "shadow" && deciding.result === "not_applicable") {
     return "Name a benefit under benefit_gate in the contract, and decide again on fresh cases.";
   }
-  if (outcome === "shadow" && decidedBy !== "no_inferior_row") {
+  if (outcome === "shadow" && decidedBy !== "no_inferior_row" && decidedBy !== "futility") {
     const row = leadRow(decision);
     return verdict !== "pass" && row && isShownWorse(row, decision.settings)
       ? `Improve ${candidate}, or gather more evidence. ${SHADOW_TRAFFIC}.`

@@ -29,6 +29,8 @@ const RULE_TITLES: Record<string, string> = {
   parity: "Within the margin",
   benefit: "Worth the change",
   segment: "One segment can go alone",
+  early_pass: "Safe to pass early",
+  futility: "More stages could pass",
 };
 
 const RULE_CELLS: Record<Finding["result"], CellView> = {
@@ -58,6 +60,10 @@ export function theCases(rows: readonly { name: string }[]): string {
 export function weighedRules({ rules, verdict, outcome, decidedBy }: GateResult): RuleResult[] {
   const isUnsound = verdict === "invalid" || decidedBy === "early_stop";
   return rules.filter(({ name, stage, result, figures }) => {
+    if (name === "early_pass" || name === "futility") {
+      return !isUnsound && result !== "not_applicable" &&
+        (name === "futility" ? decidedBy === name : verdict === "pass");
+    }
     if (result === "not_applicable") return !isUnsound && figures.regressions !== undefined;
     // The benefit of a limited go is its segment's.
     if (!isUnsound) return name !== "benefit" || outcome !== "limited_go";
@@ -124,7 +130,10 @@ function required({ name, delta }: BenefitTest, unit: Unit): string {
 
 function floorSentence(figures: Finding["figures"], { settings }: GateResult): string {
   const { score: mean, floor, cases } = figures as Record<string, number>;
-  return `${settings.incumbent} scores ${score(mean, settings)} on ${count(cases, "core case")}, ` +
+  const level = figures.isSampled
+    ? `at least ${percent(mean, 1)}, allowing for its sample,`
+    : score(mean, settings);
+  return `${settings.incumbent} scores ${level} on ${count(cases, "core case")}, ` +
     `and must score no worse than ${score(floor, settings)}.`;
 }
 

@@ -45,7 +45,7 @@ export function wordGate(decision: GateResult): Wording {
       "the margin everywhere that the contract names, together with a declared benefit. Each " +
       `bound is one-sided at alpha ${plain(settings.alpha)}, counts a family of related cases ` +
       "as one independent unit, and scores the candidate's lost trials at the bottom. Benefits " +
-      "share that alpha. The bound's error rate is measured by simulation, not proved.",
+      "share that alpha, and so do stages. The bound's error rate is measured by simulation, not proved.",
     ],
   };
 }

@@ -15,6 +15,9 @@ export const RESULT_STYLES: Html = raw(
 /** The script behind sliders, pages and the JSON export. */
 export const SCRIPT: Html = raw("<script>" + script + "</script>");
 
+/** That script's hash, for a policy. */
+export const SCRIPT_HASH: string = createHash("sha256").update(script).digest("base64");
+
 /** What a page may do beyond showing itself. */
 export interface Allowed {
   /** Of the one script that it runs. */
@@ -25,7 +28,8 @@ export interface Allowed {
 
 /** A policy that loads nothing. */
 export function contentSecurityPolicy({ scriptHash, hasForm }: Allowed): string {
-  const scripts = scriptHash ? `script-src 'sha256-${scriptHash}'; ` : "";
+  const sendsForm = scriptHash && hasForm ? "connect-src 'self'; " : "";
+  const scripts = scriptHash ? `script-src 'sha256-${scriptHash}'; ${sendsForm}` : "";
   return `default-src 'none'; ${scripts}style-src 'unsafe-inline'; img-src data:; ` +
     `base-uri 'none'; form-action '${hasForm ? "self" : "none"}'`;
 }
@@ -34,7 +38,7 @@ export function contentSecurityPolicy({ scriptHash, hasForm }: Allowed): string 
 export function pageHtml(
   page: { title: string; body: Html; head?: Html; hasScript?: boolean; hasForm?: boolean },
 ): string {
-  const hash = page.hasScript ? createHash("sha256").update(script).digest("base64") : undefined;
+  const hash = page.hasScript ? SCRIPT_HASH : undefined;
   const policy = contentSecurityPolicy({ scriptHash: hash, hasForm: page.hasForm });
   return html`
     <!DOCTYPE html>

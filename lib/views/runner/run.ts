@@ -35,6 +35,7 @@ export function wordRun(result: RunResult): Wording {
     tone: isHarm ? "bad" : bill.stopped || hasGaps || bill.failed > 0 ? "open" : "plain",
     findings: sentences(
       ...stopSentences(bill),
+      stageSentence(result),
       spendSentence(bill),
       !isHoldout && retrySentence(bill),
       previous?.isNew && `The results that these replace are in ${shortPath(previous.file)}.`,
@@ -90,8 +91,23 @@ function regressionChecks({ previous, rows, file }: RunResult): string[] {
   });
 }
 
-function stepAfter({ settings: { study, incumbent }, rows, file }: RunResult): string | false {
-  if (study !== null) return nextStep("gate", study);
+function stageSentence({ stage }: RunResult): string | undefined {
+  if (!stage) return undefined;
+  const which = `${stage.number} of ${stage.of}`;
+  if (stage.outcome === "needs_labels") {
+    return `Stage ${which} is run, and waits for people's labels.`;
+  }
+  if (stage.outcome === "refused") {
+    return `Stage ${which} is run, but the gate refused it, and will say why.`;
+  }
+  return `The gate decided at stage ${which}: ${stage.outcome.replace("_", " ")}.` +
+    (stage.number < stage.of ? " The later stages were not run." : "");
+}
+
+function stepAfter(
+  { settings: { study, incumbent }, rows, file, needsLabels }: RunResult,
+): string | false {
+  if (study !== null) return nextStep(needsLabels ? "review" : "gate", study);
   if (rows.every(({ scored }) => scored === 0)) return false;
   const hasIncumbent = rows.length > 1 && rows.some(({ system }) => system === incumbent);
   const command = rows.length > 2 ? "rank" : "compare";

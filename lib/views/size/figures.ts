@@ -1,5 +1,6 @@
-import type { SizeResult } from "../../analysis/size/size_holdout.ts";
 import { sizingGoal } from "../../analysis/size/settings.ts";
+import type { SizeResult } from "../../analysis/size/size_holdout.ts";
+import { MOST_STAGES } from "../../stats/bounds/stages.ts";
 import { rangeWidth } from "../../trials/scoring/scale.ts";
 import {
   explore,
@@ -8,8 +9,8 @@ import {
   type Slider,
   SLIDERS,
 } from "../browser/explorer_model.ts";
-import { MOST_DRAWN_ROWS, svgImage } from "../plots/figure.ts";
 import { type Html, html } from "../html/markup.ts";
+import { MOST_DRAWN_ROWS, svgImage } from "../plots/figure.ts";
 import type { Unit } from "../scores.ts";
 
 const CURVE_WIDTH = 520;
@@ -17,7 +18,11 @@ const CURVE_WIDTH = 520;
 /** Sliders over the sizing code. The answer is drawn in advance, for where scripts do not run. */
 export function sizeExplorer({ rows: all, settings }: SizeResult): Html[] {
   const span = rangeWidth(settings);
-  const rows = all.slice(0, MOST_DRAWN_ROWS).map(({ name, noise }) => ({ name, noise }));
+  const rows = all.slice(0, MOST_DRAWN_ROWS).map(({ name, noise, differing }) => ({
+    name,
+    noise,
+    differing,
+  }));
   const { range, lowerIsBetter, isGraded }: Unit = settings;
   const data: ExplorerData = {
     rows,
@@ -33,6 +38,7 @@ export function sizeExplorer({ rows: all, settings }: SizeResult): Html[] {
     sd: { min: 0, max: span, step },
     power: { min: 0.5, max: 0.99, step: 0.01 },
     confidence: { min: 0.75, max: 0.999, step: 0.001 },
+    stages: { min: 1, max: MOST_STAGES, step: 1 },
   };
   const sliders = (Object.keys(SLIDERS) as Slider[]).map((name) => {
     const { min, max, step } = reach[name];

@@ -36,10 +36,13 @@ export function wordSize(result: SizeResult): Wording {
     title: "Holdout size",
     headline: `A gate needs a holdout of ${sizes} for ${assumed} to pass ` +
       `${percent(settings.power)} of the time, at a margin of ` +
-      `${exactAmount(settings.margin, settings)}.`,
+      `${exactAmount(settings.margin, settings)}${
+        settings.stages! > 1 ? `, in ${settings.stages} stages` : ""
+      }.`,
     tone: "plain",
     isDetail: true,
     findings: [
+      ...effortSentences(result),
       ...settings.holdout === null
         ? []
         : rows.slice(0, 6).map((row) => whatHoldoutShows(row, result)),
@@ -101,6 +104,27 @@ function missRateSentences({ rows, settings }: MissRateResult): string[] {
   });
 }
 
+/** Each bank is simulated alone, and a gate runs them together, so several get only the table. */
+function effortSentences({ rows, effort = [] }: SizeResult): string[] {
+  if (rows.length > 1 || effort.length === 0) return [];
+  const [{ stages, cases, casesInOneStage, run, labelled }] = effort;
+  return sentences(
+    `In ${stages} stages a gate can stop early. Of at most ${
+      count(cases, "case")
+    }, it runs about ` +
+      `${integer(run.equal)} for an equal candidate, and ${
+        integer(run.worse)
+      } for one that is three ` +
+      `margins worse. One stage always runs ${integer(casesInOneStage)}.`,
+    labelled &&
+      `The answers differ on ${
+          percent(rows[0].differing!)
+        } of the cases. With no answer key, people ` +
+        `would label about ${count(labelled.equal, "case")} for the equal candidate, and ` +
+        `${integer(labelled.worse)} for the worse one.`,
+  );
+}
+
 /** Families are spoken of only where they group cases. */
 function unitName({ rows }: SizeResult): "families" | "cases" {
   return rows.some((row) => row.cases > row.families) ? "families" : "cases";
@@ -136,7 +160,8 @@ function whatHoldoutShows(row: SizeRow, result: SizeResult): string {
 }
 
 function sizeTables(result: SizeResult): TableView[] {
-  const { rows, settings, sensitivity, designs } = result;
+  const { rows, settings, sensitivity, designs, effort = [] } = result;
+  const hasAnswers = effort.every(({ labelled }) => labelled);
   const units = capitalized(unitName(result));
   const isGiven = settings.source === "sd";
   const name = { Bank: rows.length > 1 && ((row: { name: string }) => row.name) };
@@ -161,6 +186,15 @@ function sizeTables(result: SizeResult): TableView[] {
       "Simulated: smooth": isGiven && ((row) => percent(row.simulatedPowerSmooth)),
       "Smallest margin": settings.holdout !== null && rows.length > 6 &&
         ((row) => amount(row.smallestMargin, settings)),
+    }),
+    ...tableView(`Cases on average, in ${effort[0]?.stages} stages`, effort, {
+      ...name,
+      "One stage": (row) => integer(row.casesInOneStage),
+      "At most": (row) => integer(row.cases),
+      "Run if equal": (row) => integer(row.run.equal),
+      "Run if far worse": (row) => integer(row.run.worse),
+      "Label if equal": hasAnswers && ((row) => integer(row.labelled!.equal)),
+      "Label if far worse": hasAnswers && ((row) => integer(row.labelled!.worse)),
     }),
     ...tableView(`${units} needed if one input were otherwise`, changes, {
       ...name,

@@ -1,11 +1,12 @@
-import { capitalized, count, integer, percent, series, UNKNOWN } from "../../core/format.ts";
 import { dirname } from "node:path";
-import type { CustodyResult } from "../../results/receipt.ts";
+import { capitalized, count, integer, percent, series, UNKNOWN } from "../../core/format.ts";
 import type { FrozenFile } from "../../gate/records.ts";
+import type { CustodyResult } from "../../results/receipt.ts";
 import type { Deletion, FreezeResult, LedgerResult } from "../../results/study.ts";
+import { MOST_STAGES } from "../../stats/bounds/stages.ts";
 import { whoSigned } from "../gate/answer.ts";
 import { expirySentence } from "../gate/expiry.ts";
-import { nextStep } from "../runner/next_step.ts";
+import { nextStep, shortPath } from "../runner/next_step.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 import { sizingTable } from "./planning.ts";
 
@@ -55,6 +56,7 @@ export function wordCustody(result: CustodyResult): Wording {
 /** A freeze in words. */
 export function wordFreeze(result: FreezeResult): Wording {
   const { settings, denominators, rehearsal, lowPower, plan, contamination: searched } = result;
+  const { stages, scoredBy } = result;
   const trials = plan.reduce(
     (total, bank) => total + 2 * bank.cases * bank.variants * bank.trials,
     0,
@@ -80,8 +82,15 @@ export function wordFreeze(result: FreezeResult): Wording {
         `In ${integer(rehearsal.runs)} rehearsals, an equal candidate was promoted ` +
           `${percent(rehearsal.rows[0].promote)} of the time, and one that is a margin ` +
           `worse ${percent(rehearsal.rows[1].promote)}.`,
-      "Next: commit the study with its ledger, run both systems on the holdout " +
-        `(${count(trials, "trial")}), and give the results to parity gate.`,
+      stages &&
+        `It is run in ${stages.cases.length} stages, of ${
+            series(stages.cases.map(integer), MOST_STAGES)
+          } ` +
+          `cases, and may be decided after any. ${shortPath(stages.file)} lists them.`,
+      `Next: commit the study with its ledger, run both systems on ${
+        stages ? "stage 1" : `the holdout (${count(trials, "trial")})`
+      }, ` +
+        `and give the results to ${scoredBy ? "parity review, and then to " : ""}parity gate.`,
     ),
     commands: sentences(
       result.runFile && nextStep("run", "--study", dirname(result.preregistration)),

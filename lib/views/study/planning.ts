@@ -32,8 +32,10 @@ export function wordRehearsal(result: Rehearsal): Wording {
     tone: equal.passed < 0.5 ? "bad" : equal.promote < 0.7 ? "open" : "good",
     findings: sentences(
       `The holdout, ${HOLDOUT}, has ${count(denominators.holdoutCases, "case")}.`,
+      effortSentence(result),
       ...result.advice.map(({ text }) => text),
-      lacks.length > 0 && !result.advice.some(({ rule }) => rule === "parity") &&
+      lacks.length > 0 &&
+        !result.advice.some(({ rule }) => rule === "parity" || rule === "futility") &&
         `The holdout is below its calculated size: ${series(lacks)}.`,
       unmeasured.length > 0 &&
         `No development case is in ${series(unmeasured.map(({ name }) => name))}, so the ` +
@@ -52,6 +54,8 @@ export function wordRehearsal(result: Rehearsal): Wording {
           ((row) => percent(row.limited_go, 1)),
         Shadow: (row) => percent(row.shadow, 1),
         Hold: (row) => percent(row.hold, 1),
+        "Cases run": settings.stages! > 1 && ((row) => integer(row.cases!)),
+        "Labelled": equal.labelledCases! > 0 && ((row) => integer(row.labelledCases!)),
         "Stopped by": (row) =>
           row.stoppedBy.slice(0, 4).map(({ rule, share }) => `${rule} ${percent(share)}`).join(
             ", ",
@@ -73,6 +77,20 @@ export function wordRehearsal(result: Rehearsal): Wording {
       "group that must pass. The real rules then decide each one.",
     ],
   };
+}
+
+function effortSentence({ rows: [equal, worse], settings: { stages = 1 } }: Rehearsal): string {
+  return sentences(
+    stages > 1 &&
+      `In ${stages} stages, it runs about ${
+          integer(equal.cases!)
+        } of them for the equal candidate, ` +
+        `and ${integer(worse.cases!)} for the worse one.`,
+    equal.labelledCases &&
+      `People label about ${
+        count(Math.round(equal.labelledCases), "case")
+      } for the equal candidate.`,
+  ).join(" ");
 }
 
 function floorSentence({ floor: { figures }, settings }: Rehearsal): string {

@@ -1,6 +1,7 @@
 import { count, integer } from "../../../core/format.ts";
 import type { Arm } from "../../../trials/pairing/arms.ts";
 import { regressionLimit } from "../../contract/contract.ts";
+import { hasImputedDifferences } from "../../evidence/label_evidence.ts";
 import { eventBound, type Finding, finding, notApplicable, type ScoredInput } from "../rule.ts";
 
 /** Core cases where the incumbent's median trial is accepted and the candidate's is not. */
@@ -13,6 +14,10 @@ export function coreRegressions({ contract, evidence, scores, groups }: ScoredIn
       ? notApplicable(summary)
       : finding(false, { summary, next, figures: { limit } });
   }
+  if (hasImputedDifferences(scores)) {
+    return notApplicable("Regressions cannot be counted, because only a sample has labels.");
+  }
+
   // A trial that is missing from the candidate counts as not accepted.
   const { incumbent, candidate } = evidence.counts;
   const trials = (arm: Arm, c: number): number =>

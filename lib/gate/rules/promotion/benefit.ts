@@ -57,7 +57,7 @@ export function testBenefits(
   on: { core: Group; frontier: Group },
 ): BenefitTest[] {
   const declared = declaredBenefits(contract);
-  const alpha = contract.parity_gate.alpha / declared.length;
+  const alpha = measures.level / declared.length;
   const gain = (): Omit<BenefitTest, "name" | "delta" | "result"> => {
     const { difference, worstCaseBound, lower, upper, families, reason } = measures.test(
       on.frontier,

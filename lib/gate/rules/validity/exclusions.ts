@@ -1,10 +1,11 @@
 import { integer, percent } from "../../../core/format.ts";
 import { sum } from "../../../stats/descriptive.ts";
 import { ARMS, byArm } from "../../../trials/pairing/arms.ts";
+import { isEarly } from "../../stages/schedule.ts";
 import { type Finding, finding, type RuleInput } from "../rule.ts";
 
 /** A run with many gaps measures the infrastructure, not the systems. */
-export function exclusions({ contract, evidence }: RuleInput): Finding {
+export function exclusions({ contract, evidence, facts }: RuleInput): Finding {
   const limit = contract.parity_gate.max_excluded;
   const arms = byArm((arm) => {
     const counts = evidence.counts[arm];
@@ -18,10 +19,14 @@ export function exclusions({ contract, evidence }: RuleInput): Finding {
     return `${integer(excluded + missing)} of the ${arm}'s ${integer(planned)} ` +
       `(${percent(share, 1)})`;
   });
-  return finding(ARMS.every((arm) => arms[arm].share <= limit + 1e-12), {
+  const isWithin = (most: number): boolean => ARMS.every((arm) => arms[arm].share <= most + 1e-12);
+  const found = finding(isWithin(limit), {
     summary: `Trials excluded or missing: ${told.join(" and ")}; ` +
       `the limit is ${percent(limit, 1)}.`,
     next: "Mend the fault that lost these trials.",
     figures: { ...arms, limit },
   });
+  const mayRecover = found.result === "fail" && isEarly(contract, facts) &&
+    isWithin(limit * facts.stage!.cases / evidence.cases.id.length);
+  return mayRecover ? { ...found, mayRecover } : found;
 }

@@ -1,7 +1,9 @@
+import { USUAL_STAGES } from "../../../analysis/size/effort.ts";
+import { sizeRow } from "../../../analysis/size/plan.ts";
 import type { HoldoutOutlook } from "../../../results/init.ts";
 import { familyShares } from "../../../stats/family_mean.ts";
 import { smallestInteger } from "../../../stats/search.ts";
-import { requiredFamilies, withPrior } from "../../../stats/sizing/sizing.ts";
+import { withPrior } from "../../../stats/sizing/sizing.ts";
 import { DEVELOPMENT_SHARE, type TraceCase } from "./case_rows.ts";
 
 /**
@@ -15,7 +17,8 @@ export function holdoutOutlook(cases: readonly TraceCase[], margin: number): Hol
   };
   const needed = (disagreement: number, developmentFamilies: number): number => {
     const variance = withPrior(disagreement, developmentFamilies);
-    return requiredFamilies({ variance, margin, delta: 0, alpha: 0.05, power: 0.8 });
+    const goal = { margin, delta: 0, alpha: 0.05, power: 0.8, rows: 1, stages: USUAL_STAGES };
+    return sizeRow({ variance, textbookVariance: variance, efficiency: 1 }, goal).families;
   };
   const toSample = (disagreement: number): number =>
     smallestInteger(

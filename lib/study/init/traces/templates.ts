@@ -1,3 +1,4 @@
+import { USUAL_STAGES } from "../../../analysis/size/effort.ts";
 import { yamlValue } from "../../../io/yaml.ts";
 
 export const PROMPT_FILE = "prompt.md";
@@ -93,6 +94,7 @@ evidence_custody:
 parity_gate:
   margin: ${values.margin} # how much worse is acceptable: a business decision
   incumbent_floor: 0.9 # below this on core, parity means nothing
+  stages: ${USUAL_STAGES} # the gate may decide after each part of the holdout
 
 benefit_gate: # without a benefit, the best outcome is shadow
   require_one_of: ${benefits}
