@@ -18,6 +18,9 @@ export const ANSWER_COLUMNS: ColumnChoice = [
   "answer_id",
 ];
 
+/** Where only answers that differ are labelled: the cases of each other kind in a bank that give its level. */
+export const LEVEL_SAMPLE = 30;
+
 /** Whether the trials say what was answered. */
 export function hasAnswers({ columns }: Frame): boolean {
   return ["output", "transcript", "answer_id"].some((name) => columns.has(name));

@@ -1,18 +1,19 @@
 import { deepStrictEqual, equal, ok } from "node:assert/strict";
 import { dirname } from "node:path";
+import { run } from "../../lib/runner/mod.ts";
 import { freeze } from "../../lib/study/freeze/freeze.ts";
 import { gate } from "../../lib/study/gate/gate.ts";
 import { ledger } from "../../lib/study/ledger/ledger.ts";
 import { verify } from "../../lib/study/verify/verify.ts";
-import { run } from "../../lib/runner/mod.ts";
 import { wordRun } from "../../lib/views/runner/run.ts";
+import { labelAll, stagesOf } from "../gate/staged_study.ts";
 import { has, refuses } from "../support.ts";
 import { lacks, project, providerServer, questionOf, questions, rowsIn } from "./support.ts";
 
 /** A frozen study of 40 holdout cases, numbered from 3, whose run file has a third system. */
 async function study(
   script,
-  { contract = {}, spec = () => ({}), more = () => ({}), frozen = true } = {},
+  { contract = {}, spec = () => ({}), more = () => ({}), frozen = true, size = 40 } = {},
 ) {
   const server = providerServer(script);
   const terms = {
@@ -33,7 +34,7 @@ async function study(
   );
   const place = await project(
     { systems, trials: 5, retry: { max_attempts: 9 }, ...spec(server) },
-    questions(42, (n) => ({ partition: n > 2 ? "holdout" : "development", ...more(n) })),
+    questions(size + 2, (n) => ({ partition: n > 2 ? "holdout" : "development", ...more(n) })),
     { "contract.yaml": JSON.stringify(terms), "prompt.md": "Say yes." },
   );
   if (frozen) await freeze(place.root);
@@ -153,4 +154,53 @@ Deno.test("the contract's retry rule holds, and the gate's one repeat fills only
   equal((await gate(place.root, file)).verdict, "invalid");
   equal((await place.run()).bill.calls, 4);
   equal((await gate(place.root, file)).verdict, "pass");
+});
+
+const STAGED = { margin: 0.2, sd: 0.1, incumbent_floor: 0.5, stages: 4 };
+
+Deno.test("a holdout is run stage by stage, and no further once the gate has decided", async () => {
+  await using place = await study(() => "yes", { size: 80, contract: { parity_gate: STAGED } });
+  const stages = await stagesOf(place);
+  const stopped = await place.run({ signal: AbortSignal.abort() });
+  equal(stopped.stage, undefined);
+
+  // No loss in 20 cases does not show a margin of 0.2 at the first level, and none in 40 does at the second.
+  const result = await place.run();
+  deepStrictEqual(result.stage, { number: 2, of: 4, outcome: "shadow" });
+  deepStrictEqual(
+    new Set(place.requests.map((request) => `c${questionOf(request)}`)),
+    new Set(stages.slice(0, 2).flat()),
+  );
+  equal(place.requests.length, 2 * 40);
+  has(JSON.stringify(wordRun(result)), "Ran 80 trials on 40 cases", "later stages were not run");
+  equal((await gate(place.root)).verdict, "pass");
+  equal((await ledger(place.root)).denominators.available, 40);
+});
+
+Deno.test("a run with no checks waits for people after each stage, and a panel judges as it goes", async () => {
+  const tie = JSON.stringify({ reason: "alike", verdict: "tie" });
+  await using place = await study(
+    ({ model }) => ({ large: "right", small: "right too" })[model] ?? tie,
+    {
+      size: 80,
+      spec: (server) => ({
+        checks: {},
+        judges: ["anthropic/judge0", "google/judge1"].map((name) => server.model(name)),
+      }),
+      contract: { parity_gate: STAGED, scoring: { source: "panel" } },
+    },
+  );
+  const outcomes = [];
+  while (outcomes.at(-1) !== "shadow") {
+    const result = await place.run();
+    deepStrictEqual([result.stage.number, result.stage.outcome], [
+      outcomes.length + 1,
+      "needs_labels",
+    ]);
+    has(wordRun(result).commands.join(), "parity review");
+    await labelAll(place, place.root);
+    outcomes.push((await gate(place.root)).outcome);
+  }
+  deepStrictEqual(outcomes, ["continue", "shadow"]);
+  has((await gate(place.root)).claim, "a panel's verdicts");
 });

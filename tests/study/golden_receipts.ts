@@ -4,13 +4,15 @@
  */
 
 import { join } from "node:path";
+import { toCsv } from "../../lib/formats/tables/to_csv.ts";
+import { METHOD } from "../../lib/gate/decide.ts";
+import { statIfExists } from "../../lib/io/files.ts";
+import { ledger } from "../../lib/mod.ts";
 import { admitRun } from "../../lib/study/admit_run.ts";
 import { freeze } from "../../lib/study/freeze/freeze.ts";
 import { gate } from "../../lib/study/gate/gate.ts";
-import { statIfExists } from "../../lib/io/files.ts";
-import { METHOD } from "../../lib/gate/decide.ts";
-import { ledger } from "../../lib/mod.ts";
-import { casesOf, study, TIMEOUT } from "../gate/study.ts";
+import { answering, casesThrough, labelAll } from "../gate/staged_study.ts";
+import { casesOf, study, TIMEOUT, trialsOf } from "../gate/study.ts";
 import { ROOT } from "../support.ts";
 
 const NOW = new Date("2027-01-04T12:00:00Z");
@@ -61,21 +63,53 @@ export const GOLDEN = {
   },
 };
 
+const inStages = (terms) => ({
+  cases: casesOf("c", 200),
+  contract: { parity_gate: { stages: 4, ...terms } },
+});
+const worded = answering(({ isNew, n }) =>
+  n % 40 === (isNew ? 7 : 11) ? "wrong" : isNew && n % 4 === 0 && "right too"
+);
+
+/** Studies that method 1 could not decide, each named by its outcome, its deciding rule and its kind. */
+export const GOLDEN_SINCE_2 = {
+  "promote-benefit-stages": { ...inStages({ margin: 0.2 }), stages: 2 },
+  "shadow-futility-stages": {
+    ...inStages(),
+    stages: 2,
+    change: candidate((n) => n % 7 === 0, { score: 0 }),
+  },
+  ...Object.fromEntries(["labels", "panel"].map((source) => [`promote-benefit-${source}`, {
+    cases: casesOf("c", 300),
+    contract: { scoring: { source }, parity_gate: { incumbent_floor: 0.7 } },
+    change: worded,
+  }])),
+};
+
 /** The text of the receipt that today's code gives one of those studies. */
-export async function goldenReceipt({ change, beforeGate, ...options }) {
+export async function goldenReceipt({ change, beforeGate, stages, ...options }) {
   await using made = await study(options);
   await freeze(made.root, { now: NOW });
   await beforeGate?.(made);
-  const results = await made.results((trial, item) => ({
-    ...varied(trial),
-    ...change?.(trial, item),
+  const changed = (trial, item) => ({ ...varied(trial), ...change?.(trial, item) });
+  const results = await made.results(
+    changed,
+    stages && trialsOf(await casesThrough(made, stages), changed),
+  );
+  const source = options.contract?.scoring?.source;
+  if (source) await labelAll(made, [made.root, results]);
+  const judged = made.cases.map(({ case_id }, n) => ({
+    case_id,
+    judge: "j",
+    verdict: { 7: "worse", 11: "better" }[n % 40] ?? "same",
   }));
-  return await Deno.readTextFile((await gate(made.root, results, { now: NOW })).receipt);
+  const verdicts = source === "panel" ? await made.write("verdicts.csv", toCsv(judged)) : undefined;
+  return await Deno.readTextFile((await gate(made.root, results, { now: NOW, verdicts })).receipt);
 }
 
 if (import.meta.main) {
   await Deno.mkdir(goldenFolder(METHOD), { recursive: true });
-  for (const [name, options] of Object.entries(GOLDEN)) {
+  for (const [name, options] of Object.entries({ ...GOLDEN, ...GOLDEN_SINCE_2 })) {
     const path = join(goldenFolder(METHOD), `${name}.json`);
     if (!await statIfExists(path)) await Deno.writeTextFile(path, await goldenReceipt(options));
   }

@@ -61,7 +61,8 @@ Deno.test("a study from results has them as its development set, and can be rehe
 const EVEN = [...repeat(114, [1, 1]), ...repeat(3, [1, 0]), ...repeat(3, [0, 1])];
 
 Deno.test("a study from results declares the size that its rehearsal finds, whatever their columns", async () => {
-  const pooled = sizeHoldout({ variance: pairedVariance(trialsFrom(pairedRows(EVEN))) }).rows[0];
+  const pooled =
+    sizeHoldout({ variance: pairedVariance(trialsFrom(pairedRows(EVEN))), stages: 4 }).rows[0];
   const shapes = {
     plain: () => ({}),
     "no core": (i) => ({ bank: ["math", "logic", "facts"][i % 3] }),

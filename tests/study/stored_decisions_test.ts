@@ -1,13 +1,11 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
-import { agrees } from "../../lib/study/verify/replay.ts";
-import { evidenceJson, receiptId } from "../../lib/study/stored.ts";
-import { statIfExists, withFile } from "../../lib/io/files.ts";
-import { hashJson, sha256 } from "../../lib/io/hash.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { METHOD } from "../../lib/gate/decide.ts";
 import { fingerprint } from "../../lib/gate/fingerprints.ts";
+import { statIfExists, withFile } from "../../lib/io/files.ts";
+import { hashJson, sha256 } from "../../lib/io/hash.ts";
 import {
   freeze,
   gate,
@@ -19,9 +17,11 @@ import {
   verify,
 } from "../../lib/mod.ts";
 import { run } from "../../lib/runner/mod.ts";
+import { evidenceJson, receiptId } from "../../lib/study/stored.ts";
+import { agrees } from "../../lib/study/verify/replay.ts";
 import { casesOf, study, trialsOf } from "../gate/study.ts";
 import { folder, has, parity, refuses, ROOT } from "../support.ts";
-import { GOLDEN, goldenFolder, goldenReceipt } from "./golden_receipts.ts";
+import { GOLDEN, GOLDEN_SINCE_2, goldenFolder, goldenReceipt } from "./golden_receipts.ts";
 
 const now = new Date("2027-01-05");
 const golden = (method, name) => join(goldenFolder(method), `${name}.json`);
@@ -45,9 +45,9 @@ async function copyOf(fixture) {
 }
 
 Deno.test("the rules give each golden receipt, or else the method's number must rise", async () => {
-  for (const [name, options] of Object.entries(GOLDEN)) {
+  for (const [name, options] of Object.entries({ ...GOLDEN, ...GOLDEN_SINCE_2 })) {
     const stored = await readReceipt(golden(METHOD, name));
-    equal(`${stored.outcome}-${stored.decidedBy}`, name);
+    deepEqual([stored.outcome, stored.decidedBy], name.split("-").slice(0, 2));
     const advice = `${name} has changed: raise METHOD in decide.ts, and run deno task golden`;
     equal((await verify(golden(METHOD, name), { now })).status, "unsigned", advice);
     const { evidence, outcome } = JSON.parse(await goldenReceipt(options));

@@ -1,4 +1,4 @@
-import { LEVEL_SAMPLE } from "../../judges/labels/label_plan.ts";
+import { LEVEL_SAMPLE } from "../../trials/answers.ts";
 import type { VarianceRow } from "../variance/paired_variance.ts";
 import { type Goal, type RowNoise, sizeRow } from "./plan.ts";
 import { simulateRow } from "./simulate_row.ts";

@@ -1,6 +1,6 @@
 import type { Random } from "../../core/random.ts";
-import { LEVEL_SAMPLE } from "../../judges/labels/label_plan.ts";
 import { sampledLevel } from "../../judges/labels/labelled_trials.ts";
+import { LEVEL_SAMPLE } from "../../trials/answers.ts";
 import { ARMS, byArm } from "../../trials/pairing/arms.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { CaseFacts, Scores } from "../evidence/evidence.ts";

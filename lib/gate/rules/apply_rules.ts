@@ -33,7 +33,8 @@ export function applyRules(
   evidence: Evidence,
   facts: Facts,
 ): Ruling & { measures?: Measures } {
-  const { results: rules, measures } = checkRules(RULES, { contract, evidence, facts });
+  const applied = RULES.filter(({ inStages }) => !inStages || facts.stage);
+  const { results: rules, measures } = checkRules(applied, { contract, evidence, facts });
   const [verdict, outcome, decidedBy] = settleOutcome(contract, rules);
   const ruling = { verdict, outcome, decidedBy, rules };
   return { ...isEarly(contract, facts) ? ruleEarly(ruling) : ruling, measures };

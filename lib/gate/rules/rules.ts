@@ -26,6 +26,8 @@ export type Rule =
     stage: Stage;
     /** It describes traffic as well as a holdout, so `monitor` applies it too. */
     onTraffic?: true;
+    /** A gate in one stage does not have it. */
+    inStages?: true;
   }
   & (
     | { check(input: RuleInput): Finding }
@@ -53,6 +55,6 @@ export const RULES: readonly Rule[] = [
   { name: "parity", stage: "promotion", checkScores: parity },
   { name: "benefit", stage: "promotion", checkScores: benefit },
   { name: "segment", stage: "promotion", checkScores: segment },
-  { name: "early_pass", stage: "promotion", checkScores: earlyPass },
-  { name: "futility", stage: "promotion", checkScores: futility },
+  { name: "early_pass", stage: "promotion", checkScores: earlyPass, inStages: true },
+  { name: "futility", stage: "promotion", checkScores: futility, inStages: true },
 ];

@@ -1,4 +1,5 @@
-import { type LabelDesign, LEVEL_SAMPLE, lotOf } from "../../judges/labels/label_plan.ts";
+import { type LabelDesign, lotOf } from "../../judges/labels/label_plan.ts";
+import { LEVEL_SAMPLE } from "../../trials/answers.ts";
 import type { Contract } from "../contract/contract.ts";
 import { caseGroups } from "../contract/parity_rows.ts";
 import type { CaseFacts } from "../evidence/evidence.ts";

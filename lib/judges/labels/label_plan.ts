@@ -7,7 +7,7 @@ import { ParityError, quote } from "../../core/error.ts";
 import { byText } from "../../core/order.ts";
 import { hashText } from "../../core/random.ts";
 import { textAt } from "../../table/frame.ts";
-import { answerKeys, identicalCases } from "../../trials/answers.ts";
+import { answerKeys, identicalCases, LEVEL_SAMPLE } from "../../trials/answers.ts";
 import type { TrialFrame } from "../../trials/check/trial_frame.ts";
 import { type Arm, ARMS, type ByArm, byArm, otherArm } from "../../trials/pairing/arms.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
@@ -15,9 +15,6 @@ import { hasAnswer, isOutputFailure } from "../../trials/schema/status.ts";
 import { caseId, systemRows } from "../../trials/scoring/scored.ts";
 import { reviewId } from "../review/review_ids.ts";
 import type { ReviewQuestion } from "./labels.ts";
-
-/** The cases of each kind in a bank whose level is labelled, unless a contract says otherwise. */
-export const LEVEL_SAMPLE = 30;
 
 /** What a study has fixed about one case. */
 export interface CaseRole {

@@ -6,11 +6,12 @@ import { requireAlpha } from "../../stats/distributions.ts";
 import { smallestInteger } from "../../stats/search.ts";
 import type { Range } from "../../table/cells.ts";
 import type { Table } from "../../table/table.ts";
+import { LEVEL_SAMPLE } from "../../trials/answers.ts";
 import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { type ByArm, requireArms } from "../../trials/pairing/arms.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { scoreTrials } from "../../trials/scoring/scored.ts";
-import { exploringDesign, type LabelPlan, LEVEL_SAMPLE, planLabels } from "./label_plan.ts";
+import { exploringDesign, type LabelPlan, planLabels } from "./label_plan.ts";
 import { labelledTrials, type LabelOf, missingLabels } from "./labelled_trials.ts";
 import { type HumanLabel, type ReviewQuestion, settledLabel, standingLabels } from "./labels.ts";
 
@@ -52,7 +53,11 @@ export function withLabels(
 
   const isPreferred = planned("preference", 0).cases
     .some(({ asks }) => asks.some(({ id }) => labelOf(id) !== undefined));
-  const question = isPreferred && lacks(planned("accept", 0)) > 0 ? "preference" : "accept";
+  const isWhole = (question: ReviewQuestion): boolean =>
+    lacks(planned(question, LEVEL_SAMPLE)) === 0;
+  const question = isPreferred && (isWhole("preference") || !isWhole("accept"))
+    ? "preference"
+    : "accept";
   const least = planned(question, LEVEL_SAMPLE);
   if (lacks(least) > 0) {
     throw new ParityError(

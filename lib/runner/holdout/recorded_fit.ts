@@ -1,7 +1,8 @@
 import { listOf } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { type Contract, scoreOptions, systemNames } from "../../gate/contract/contract.ts";
-import type { CaseFacts } from "../../gate/evidence/evidence.ts";
+import { caseGroups } from "../../gate/contract/parity_rows.ts";
+import { type CaseFacts, cleanFacts } from "../../gate/evidence/evidence.ts";
 import { align, gatherEvidence } from "../../gate/evidence/gather_evidence.ts";
 import type { RuleInput } from "../../gate/rules/rule.ts";
 import { adverseMeasured } from "../../gate/rules/validity/adverse_measured.ts";
@@ -38,7 +39,12 @@ export async function recordedFaults(
   const trials = trialsFrom(planned.map(bestRow));
   const scored = scoreTrials(trials, { ...scoreOptions(contract), range: [0, 1] });
   const aligned = align(contract, holdout, { scored, systems: systemNames(contract) });
-  const input = { contract, evidence: gatherEvidence(contract, holdout, aligned) } as RuleInput;
+  const input: RuleInput = {
+    contract,
+    evidence: gatherEvidence(contract, holdout, aligned),
+    facts: cleanFacts("", null),
+    groups: caseGroups(contract, holdout),
+  };
   const broken = [exclusions(input), adverseMeasured(input)].filter(({ result }) =>
     result === "fail"
   );

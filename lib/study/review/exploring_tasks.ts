@@ -7,7 +7,7 @@ import { requireNumber } from "../../core/options.ts";
 import { readFrame } from "../../formats/read_file.ts";
 import { withColumn } from "../../formats/tables/with_column.ts";
 import { writeWhole } from "../../io/files.ts";
-import { exploringDesign, LEVEL_SAMPLE, planLabels } from "../../judges/labels/label_plan.ts";
+import { exploringDesign, planLabels } from "../../judges/labels/label_plan.ts";
 import type { LabelOf } from "../../judges/labels/labelled_trials.ts";
 import { LABEL_WORDS, type ReviewQuestion, SPLIT } from "../../judges/labels/labels.ts";
 import { armsToLabel } from "../../judges/labels/with_labels.ts";
@@ -15,6 +15,7 @@ import { type QueueOptions, reviewQueue } from "../../judges/review/review_queue
 import { textRows } from "../../table/frame.ts";
 import type { TableSchema } from "../../table/schema.ts";
 import type { Table } from "../../table/table.ts";
+import { LEVEL_SAMPLE } from "../../trials/answers.ts";
 import type { ByArm } from "../../trials/pairing/arms.ts";
 import { pairArms } from "../../trials/pairing/pairs.ts";
 import { isOk } from "../../trials/schema/status.ts";

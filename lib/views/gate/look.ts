@@ -24,7 +24,7 @@ export function wordLook({ settings, denominators, stage, next, rows }: GateLook
     tone: "open",
     findings: [
       "No score is shown until the gate decides, and the look is in the ledger.",
-      `Next: ${series(steps)}.`,
+      `Next: ${steps.join("; then ")}.`,
     ],
     commands: sentences(hasRunFile && !next.isRun && nextStep("run", "--study", study)),
     tables: tableView("Stages", rows, {

@@ -61,8 +61,9 @@ Deno.test("one edit and the printed commands lead from traces to a receipt", asy
     equal(code, 0, `${command}\n${out}${err}`);
     if (command[0] === "gate") has(out, /promote/i);
   }
-  // Each conversation has two steps, and the incumbent is never asked.
-  equal(server.requests.length, 400);
+  // Each conversation has two steps, the incumbent is never asked, and the last stage is not run.
+  const lastStage = (await dir.read("shop/stages.csv")).match(/,4\r?$/gm).length;
+  equal(server.requests.length, 400 - 2 * lastStage);
   ok(!server.requests.some(({ text }) => text.includes("@shop.com")));
 
   const development = await dir.read("shop/out/run/trials.csv");
