@@ -1,8 +1,9 @@
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { ParityError } from "../lib/core/error.ts";
 import { writeWhole } from "../lib/io/files.ts";
 
-/** The checkout. */
+/** The checkout, or the installed package. */
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 /**
@@ -19,7 +20,7 @@ export async function kernelIn(folder: string): Promise<Record<string, string>> 
   return { JUPYTER_PATH: [folder, Deno.env.get("JUPYTER_PATH")].filter(Boolean).join(delimiter) };
 }
 
-/** Ends the program, with how to install JupyterLab, unless it is there. */
+/** Refuses, with how to install JupyterLab, unless it is there. */
 export async function requireJupyter(): Promise<void> {
   try {
     if ((await new Deno.Command("jupyter", { args: ["lab", "--version"] }).output()).success) {
@@ -28,15 +29,26 @@ export async function requireJupyter(): Promise<void> {
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
-  console.error(
+  throw new ParityError(
+    "not_ready",
     "JupyterLab is not installed: run `pip install jupyterlab` or `conda install jupyterlab`, " +
       "then try again.",
   );
-  Deno.exit(2);
 }
 
 /** Runs Jupyter to its end, with this Deno as its kernel, and returns its exit code. */
 export async function jupyter(args: string[]): Promise<number> {
-  const env = await kernelIn(join(ROOT, "out/jupyter"));
-  return (await new Deno.Command("jupyter", { args, env }).spawn().status).code;
+  await using cleanup = new AsyncDisposableStack();
+  const kernels = await Deno.makeTempDir({ prefix: "parity-kernel-" });
+  cleanup.defer(() => Deno.remove(kernels, { recursive: true }));
+  const child = new Deno.Command("jupyter", { args, env: await kernelIn(kernels) }).spawn();
+  // Ending here would leave Jupyter running. A terminal sends it Ctrl-C itself, and it asks first.
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    const stop = (): void => {
+      if (signal === "SIGTERM" || !Deno.stdin.isTerminal()) child.kill("SIGTERM");
+    };
+    Deno.addSignalListener(signal, stop);
+    cleanup.defer(() => Deno.removeSignalListener(signal, stop));
+  }
+  return (await child.status).code;
 }

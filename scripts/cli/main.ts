@@ -4,8 +4,10 @@ import { suggest } from "../../lib/core/suggest.ts";
 import { systemReason } from "../../lib/io/files.ts";
 import { printable } from "../../lib/views/terminal/terminal.ts";
 import type { ExitCode } from "./command.ts";
-import { STAGES } from "./stages.ts";
+import { FIRST_COMMANDS, STAGES } from "./stages.ts";
 import { VERSION } from "./version.ts";
+
+const COMMANDS = new Map(Object.values(STAGES).flatMap((stage) => Object.entries(stage)));
 
 /** Runs `parity` with these arguments. Whatever goes wrong ends as one message and exit code 2. */
 export async function main(args: string[]): Promise<ExitCode> {
@@ -30,12 +32,11 @@ async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
     console.log(name === "--version" ? `parity ${VERSION}` : overview());
     return 0;
   }
-  const commands = new Map(Object.values(STAGES).flatMap((stage) => Object.entries(stage)));
-  const load = commands.get(name)?.[1];
+  const load = COMMANDS.get(name)?.[1];
   if (!load) {
     throw new ParityError(
       "usage",
-      `There is no command ${quote(name)}.${suggest(name, [...commands.keys()])} See ` +
+      `There is no command ${quote(name)}.${suggest(name, [...COMMANDS.keys()])} See ` +
         "parity --help.",
       { name },
     );
@@ -44,13 +45,20 @@ async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
 }
 
 function overview(): string {
+  const section = (title: string, lines: string[]): string => [`${title}:`, ...lines].join("\n  ");
+  const first = Object.entries(FIRST_COMMANDS)
+    .map(([name, args]) => `parity ${name} ${args}`.padEnd(32) + COMMANDS.get(name)![0]);
   const stages = Object.entries(STAGES).map(([stage, commands]) =>
-    [`${stage}:`, ...Object.entries(commands).map(([name, [summary]]) => name.padEnd(14) + summary)]
-      .join("\n  ")
+    section(
+      stage,
+      Object.entries(commands).filter(([name]) => !(name in FIRST_COMMANDS))
+        .map(([name, [summary]]) => name.padEnd(14) + summary),
+    )
   );
   return [
     "Parity Kit: can a candidate LLM system replace the one you run, and will it cost less?",
-    "Usage: parity COMMAND [options]\nTry:   parity report old.csv new.csv",
+    "Usage: parity COMMAND [options]",
+    section("Start here", first),
     ...stages,
     "Every command takes --help, with an example, and --json.",
   ].join("\n\n");

@@ -3,15 +3,28 @@ import type { Command } from "./command.ts";
 /** What a command is for, and how to load it: a run loads only the command that it needs. */
 type Listing = [summary: string, load: () => Promise<{ default: Command }>];
 
+/** The commands that most people need, in the order in which they do, each with its arguments. */
+export const FIRST_COMMANDS: Record<string, string> = {
+  report: "old.csv new.csv",
+  compare: "old.csv new.csv",
+  run: "run.yaml",
+  init: "STUDY",
+  gate: "STUDY",
+};
+
 /** Every command, by the stage of the work that it serves. */
 export const STAGES: Record<string, Record<string, Listing>> = {
-  "Analyse and share (start here)": {
+  "Analyse and share": {
     compare: ["Is the candidate as good as the incumbent?", () => import("../commands/compare.ts")],
     variance: ["How noisy is their difference?", () => import("../commands/variance.ts")],
     size: ["How large a holdout is needed?", () => import("../commands/size.ts")],
     cost: ["What does an accepted task cost?", () => import("../commands/cost.ts")],
-    report: ["All of that as one HTML page", () => import("../commands/report.ts")],
+    report: [
+      "The answer, the losses and the cost, as one page",
+      () => import("../commands/report.ts"),
+    ],
     serve: ["Share a folder of reports", () => import("../commands/serve.ts")],
+    lab: ["Open your own notebooks in JupyterLab", () => import("../commands/lab.ts")],
     convert: ["Print any results as the kit's trial table", () => import("../commands/convert.ts")],
   },
   Decide: {

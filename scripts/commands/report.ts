@@ -1,6 +1,7 @@
 import { analyse } from "../../lib/analysis/analyse.ts";
 import { EVIDENCE_COLUMNS, pairedCases } from "../../lib/analysis/cases/paired_cases.ts";
 import { PATTERN_COLUMNS } from "../../lib/analysis/patterns/loss_patterns.ts";
+import { ParityError } from "../../lib/core/error.ts";
 import { warningsFor } from "../../lib/core/notice.ts";
 import { toCsv } from "../../lib/formats/tables/to_csv.ts";
 import { writeWhole } from "../../lib/io/files.ts";
@@ -21,6 +22,7 @@ import { defineCommand } from "../cli/command.ts";
 import { text } from "../cli/flags.ts";
 import { printJson, printWording, warn } from "../cli/output.ts";
 import { PRICE_FLAGS, readPricedTrials } from "../cli/price_flags.ts";
+import { afterReport, WITHOUT_FILES } from "../cli/report_next.ts";
 import { requireReplaceable, writeReport } from "../cli/write_report.ts";
 
 export default defineCommand({
@@ -29,7 +31,7 @@ export default defineCommand({
     "Writes the answer, the cases that were lost, the cost and the noise as one page that needs " +
     "no network. It holds no private text unless you ask for it.",
   examples: ["parity report old.csv new.csv --out report.html"],
-  arguments: [1, Infinity],
+  arguments: [0, Infinity],
   flags: {
     out: text(
       "FILE",
@@ -45,6 +47,7 @@ export default defineCommand({
     ...SIZE_FLAGS,
   },
   async run(files, flags) {
+    if (files.length === 0) throw new ParityError("usage", WITHOUT_FILES);
     const { out = "parity-report.html", evidence, json } = flags;
     const columns = [
       ...SCORE_COLUMNS,
@@ -58,7 +61,8 @@ export default defineCommand({
     ];
     const { trials } = await readPricedTrials(files, flags, columns);
     const run = runFacts(trials, flags); // first, so that it shares the comparison's scoring
-    const data = reportData(analyse(trials, flags), flags, run);
+    const results = analyse(trials, flags);
+    const data = reportData(results, flags, run);
     new Set(data.results.flatMap((result) => warningsFor(result, "terminal"))).forEach(warn);
 
     if (/\.csv$/i.test(out)) {
@@ -67,7 +71,7 @@ export default defineCommand({
     } else await writeReport(out, data, files);
 
     if (json) return printJson({ ...data, report: out });
-    printWording(answerWording(data.answer));
+    printWording({ ...answerWording(data.answer), commands: afterReport(results, files, flags) });
     console.log(`\nWrote ${out}`);
   },
 });
