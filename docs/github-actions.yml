@@ -38,17 +38,11 @@ jobs:
         with:
           path: head
           persist-credentials: false
-      - uses: denoland/setup-deno@v2
-        with:
-          deno-version: 2.9.6
 
       - name: Install Parity Kit
         env:
-          KIT_URL: ${{ vars.PARITY_KIT_URL }} # the git URL of the kit
-        run: |
-          git clone --depth 1 "$KIT_URL" "$RUNNER_TEMP/parity-kit"
-          cd "$RUNNER_TEMP/parity-kit"
-          deno install -g --config deno.json --name parity --allow-read --allow-write --allow-env --allow-net --allow-run scripts/parity.ts
+          KIT_URL: ${{ vars.PARITY_KIT_URL }} # the kit's https:// or ssh:// git URL, with any #TAG
+        run: npm install -g "git+$KIT_URL"
 
       # The two runs share a journal, so a call that the pull request leaves unchanged is paid once.
       - name: Run the evaluation

@@ -20,7 +20,9 @@ export async function prepareLab(path: string): Promise<LabStart> {
   const isStudy = isDirectory && await statIfExists(join(folder, CONTRACT_FILE));
   const isNewNotebook = isStudy && await addIfMissing(join(path, STUDY_NOTEBOOK), studyNotebook());
   if (isNewNotebook || !await hasDenoConfig(folder)) {
-    await addIfMissing(join(folder, "deno.json"), notebookConfig());
+    // Beside a package.json, Deno would otherwise refuse the TypeScript of an installed kit.
+    const config = { nodeModulesDir: "none", ...JSON.parse(notebookConfig()) };
+    await addIfMissing(join(folder, "deno.json"), `${JSON.stringify(config, null, 2)}\n`);
   }
   return { folder, page: isStudy ? STUDY_NOTEBOOK : isDirectory ? "" : basename(path) };
 }

@@ -5,10 +5,12 @@
 // package.json has no scripts, since npm cannot install a package that has one globally from a git
 // URL. It lists Deno as optional, since Deno would otherwise download itself in a checkout.
 const { spawn } = require("node:child_process");
+const { copyFileSync, mkdtempSync, rmSync } = require("node:fs");
 const { join } = require("node:path");
 const process = require("node:process");
-const { permissionFlags } = require("./permissions.cjs");
+const { loadsUsersCode, permissionFlags } = require("./permissions.cjs");
 
+const ROOT = join(__dirname, "../..");
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
 
 /** An argument that ends in an open file's name, as `<(…)` and `NAME=/dev/stdin` do. */
@@ -29,6 +31,19 @@ function withPipes(given) {
   return { args, stdio };
 }
 
+/**
+ * Deno adds the packages that a user's code imports to the lock file, and the installed one may be
+ * read-only.
+ *
+ * @returns {string}
+ */
+function scratchLockFile() {
+  const folder = mkdtempSync(join(require("node:os").tmpdir(), "parity-lock-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  copyFileSync(join(ROOT, "deno.lock"), join(folder, "deno.lock"));
+  return join(folder, "deno.lock");
+}
+
 /** @param {Error} error */
 function refuse(error) {
   console.error(
@@ -46,7 +61,8 @@ function launch(given) {
     "--quiet",
     "--no-prompt",
     "--unstable-npm-lazy-caching", // or it would also download the tests' libraries
-    `--config=${join(__dirname, "../../deno.json")}`,
+    `--config=${join(ROOT, "deno.json")}`,
+    ...loadsUsersCode(args) ? [`--lock=${scratchLockFile()}`] : [],
     ...permissionFlags(args),
     join(__dirname, "entry.ts"),
     ...args,
@@ -61,7 +77,8 @@ function launch(given) {
   deno.on("exit", (code, signal) => {
     // If Node outlives the signal, as it does SIGPIPE, the code is the one that a shell would give.
     process.exitCode = code ?? 128 + require("node:os").constants.signals[signal];
-    if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
+    if (!signal) return;
+    process.on("exit", () => process.removeAllListeners(signal).kill(process.pid, signal));
   });
 }
 

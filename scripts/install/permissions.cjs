@@ -47,4 +47,12 @@ function listening(args) {
   return /^[\w-]+(\.[\w-]+)*$/.test(host) ? [`--allow-net=${host}`] : [];
 }
 
-module.exports = { permissionFlags };
+/**
+ * @param {string[]} args
+ * @returns {boolean}
+ */
+function loadsUsersCode(args) {
+  return permissionFlags(args) === USERS_CODE;
+}
+
+module.exports = { loadsUsersCode, permissionFlags };

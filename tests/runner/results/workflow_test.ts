@@ -1,6 +1,7 @@
 import { equal, ok } from "node:assert/strict";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { permissionFlags } from "../../../scripts/install/permissions.cjs";
 import { folder, has, ROOT } from "../../support.ts";
 import { csv, providerServer, questions } from "../support.ts";
 
@@ -86,8 +87,10 @@ Deno.test("a workflow that could not check says so in place of its last result",
 });
 
 Deno.test("the workflow runs both sides under its own permissions, and pays once for what is unchanged", async () => {
-  const permissions = step("Install Parity Kit").run.match(/--allow-\S+/g).join(" ");
-  const real = `exec "${Deno.execPath()}" run --quiet --no-prompt ${permissions} ` +
+  has(step("Install Parity Kit").run, "npm install -g");
+  const granted = (command) => `${command}) flags="${permissionFlags([command]).join(" ")}";;`;
+  const real = `case $1 in ${granted("run")} ${granted("compare")} esac\n` +
+    `exec "${Deno.execPath()}" run --quiet --no-prompt $flags ` +
     `--config "${ROOT}/deno.json" "${ROOT}/scripts/parity.ts" "$@"`;
   for (const [prompt, calls, exit] of [["Be right.", 6, 0], ["Be brief.", 12, 1]]) {
     await using server = providerServer((request) => request.text.includes("brief") ? "no" : "yes");
