@@ -82,6 +82,8 @@ export {
   type PriceScanResult,
   scanPrices,
 } from "./choose/prices/price_scan.ts";
+export { scanSource } from "./formats/source/scan_source.ts";
+export type { SourceScanOptions, SourceScanResult } from "./choose/prices/source_scan.ts";
 export { rank, type RankOptions, type RankResult } from "./choose/rank/rank.ts";
 export { readRequests } from "./formats/read_requests.ts";
 export {

@@ -7,6 +7,7 @@ import {
 } from "@pydantic/genai-prices";
 import { hashText } from "../core/random.ts";
 import { isSameModel } from "./identity.ts";
+import { isChatModel, isFineTune } from "./model_names.ts";
 import { BUILT_IN, type ModelPrice, type Prices, type Rate } from "./price.ts";
 
 /** Of the table in that release. */
@@ -26,12 +27,6 @@ const MAKERS = [
   "zhipuai",
 ];
 
-/** The table has no field for what a model does, so ids tell which take no ordinary chat call. */
-const NOT_FOR_CHAT = new RegExp(
-  "ft[:-]|embed|rerank|moderation|guard|tts|audio|realtime|live|transcribe|whisper|voxtral|ocr|" +
-    "image|vision|search|computer-use|^(text-)?(ada|babbage|curie|davinci)",
-);
-
 /** The package's prices on a day. It is never refreshed over the network. */
 export async function builtInPrices(
   day: string,
@@ -43,7 +38,7 @@ export async function builtInPrices(
     (hashText(JSON.stringify(providers)) === TABLE_HASH ? "" : " or later");
   const models = providers.filter(({ id }) => offeredBy.includes(id)).flatMap((provider) =>
     provider.models
-      .filter(({ id, deprecated }) => !deprecated && !NOT_FOR_CHAT.test(id))
+      .filter(({ id, deprecated }) => !deprecated && isChatModel(id) && !isFineTune(id))
       .filter(({ id }) => offeredBy !== MAKERS || isMadeBy(id, provider))
       .flatMap((model) => priceOn({ day, source }, model, provider) ?? [])
   );

@@ -1,6 +1,7 @@
 import { deepEqual, equal, ok, rejects } from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { lacks, project, providerServer, questions } from "../runner/support.ts";
 import { folder, has, ROOT } from "../support.ts";
@@ -199,7 +200,12 @@ Deno.test("the README installs the command with only Node", async (t) => {
     let kernel;
     try {
       const url = await until(lab.stderr, /http:\/\/127\.0\.0\.1:[1-9]\d*\//);
-      kernel = (await (await fetch(`${url}api/kernelspecs?token=test`)).json()).kernelspecs.deno;
+      // Jupyter prints its address just before it listens.
+      for (let tries = 0; !kernel && tries < 100; tries++) {
+        await delay(100);
+        const reply = await fetch(`${url}api/kernelspecs?token=test`).catch(() => undefined);
+        kernel = (await reply?.json())?.kernelspecs.deno;
+      }
     } finally {
       lab.kill("SIGTERM");
       equal((await ended(lab)).code, 0);
@@ -213,7 +219,7 @@ Deno.test("the README installs the command with only Node", async (t) => {
 });
 
 Deno.test("npm installs the command from a git URL, with no script run", async () => {
-  await using machine = await nodeMachine("git");
+  await using machine = await nodeMachine("git", "basename", "sed", "uname"); // git's own scripts use these;
   await machine.sh(`npm install -g --ignore-scripts git+${pathToFileURL(ROOT).href}`);
   has(await machine.parity(REPORT), VERDICT);
 });

@@ -1,16 +1,16 @@
 import * as Plot from "@observablehq/plot";
 import { count, dollars } from "../../core/format.ts";
 import type { PriceScanResult } from "../../choose/prices/price_scan.ts";
+import type { SourceScanResult } from "../../choose/prices/source_scan.ts";
 import { type Figure, MOST_DRAWN_ROWS, rowBands, shortened } from "../plots/figure.ts";
 import { COLORS } from "../plots/palette.ts";
 import { LABEL_SIZE } from "../plots/place_labels.ts";
 import { costAxis } from "../plots/quality_cost.ts";
 
 /** Each provider's models along a cost axis, beside what the volume costs now. */
-export function priceFigures(
-  { rows, currentCost, settings, denominators }: PriceScanResult,
-): Figure[] {
-  if (rows.length === 0) return [];
+export function priceFigures(result: PriceScanResult | SourceScanResult): Figure[] {
+  if (!("currentCost" in result) || result.rows.length === 0) return [];
+  const { rows, currentCost, settings, denominators } = result;
   const providers = [...Map.groupBy(rows, (row) => row.provider)].slice(0, MOST_DRAWN_ROWS);
   const dots = providers.flatMap(([, models], y) => models.map((row) => ({ ...row, y })));
   const cheapest = providers.map(([, [row]], y) => ({ ...row, y }));

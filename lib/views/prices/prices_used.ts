@@ -1,4 +1,4 @@
-import { dollars, integer, series, UNKNOWN } from "../../core/format.ts";
+import { count, dollars, integer, series, UNKNOWN } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { rollup } from "../../core/order.ts";
 import { FRESH_DAYS, isBuiltIn, type ModelPrice, type Rate, rateAt } from "../../models/price.ts";
@@ -12,6 +12,16 @@ export function priceText(
   const rate = (value: Rate): string => dollars(rateAt(value, 0));
   if (input === 0 && output === 0) return `${dollars(perCall)} a call`;
   return `${rate(input)} / ${rate(output)}${perCall > 0 ? ` + ${dollars(perCall)} a call` : ""}`;
+}
+
+/** A volume in a few words: `1,000 calls of 900 input tokens and 300 output tokens`. */
+export function volumeText(
+  volume: Record<"calls" | "inputTokens" | "cachedTokens" | "outputTokens", number>,
+): string {
+  const perCall = (tokens: number): string => integer(tokens / volume.calls);
+  return `${count(volume.calls, "call")} of ${perCall(volume.inputTokens)} input tokens` +
+    (volume.cachedTokens > 0 ? ` (${perCall(volume.cachedTokens)} cached)` : "") +
+    ` and ${perCall(volume.outputTokens)} output tokens`;
 }
 
 /** The day on which a price was checked, marked if that is too long ago. */

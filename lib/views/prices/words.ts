@@ -1,19 +1,21 @@
 import type { PriceScanResult, PriceScanRow } from "../../choose/prices/price_scan.ts";
+import type { SourceScanResult } from "../../choose/prices/source_scan.ts";
 import { count, dollars, integer } from "../../core/format.ts";
 import { rollup } from "../../core/order.ts";
 import { FRESH_DAYS } from "../../models/price.ts";
 import { costChange, leftOutNotes } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
-import { checkedTables, expiryFinding, priceText } from "./prices_used.ts";
+import { checkedTables, expiryFinding, priceText, volumeText } from "./prices_used.ts";
+import { wordSourceScan } from "./source_words.ts";
 
 /** A longer list than this is led by each provider's cheapest. */
 const SHORT_LIST = 20;
 
-/** A quick scan of prices, in words. */
-export function wordPriceScan(result: PriceScanResult): Wording {
+/** A quick scan of prices, for one model or for a codebase, in words. */
+export function wordPriceScan(result: PriceScanResult | SourceScanResult): Wording {
+  if (!("currentCost" in result)) return wordSourceScan(result);
   const { rows, denominators: volume, settings: { current }, currentCost } = result;
   const expired = rows.filter((row) => row.expired);
-  const perCall = (tokens: number): string => integer(tokens / volume.calls);
   const listed = current === null
     ? `${count(rows.length, "model")} by price, from ${dollars(rows[0]?.cost ?? null)}`
     : `${count(rows.length, "model")} would be cheaper than ${current} for the same calls`;
@@ -28,10 +30,7 @@ export function wordPriceScan(result: PriceScanResult): Wording {
         `unverified${expired.length === rows.length ? ", and the prices have expired" : ""}.`,
     tone: rows.length === 0 ? "plain" : "open",
     findings: sentences(
-      `The volume is ${count(volume.calls, "call")} of ${perCall(volume.inputTokens)} ` +
-        "input tokens" +
-        (volume.cachedTokens > 0 ? ` (${perCall(volume.cachedTokens)} cached)` : "") +
-        ` and ${perCall(volume.outputTokens)} output tokens on average` +
+      `The volume is ${volumeText(volume)} on average` +
         (current === null ? "." : `, which costs ${dollars(currentCost)} with ${current}.`),
       rows.length > 0 &&
         "No model was run. To learn which are good enough, run some on your cases and " +
