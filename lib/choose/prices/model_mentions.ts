@@ -23,9 +23,9 @@ const LEAD = new RegExp(
 const WORD_START = /[\w.:/@-]*$/;
 const WORD_END = /^[\w.:/@-]*/;
 
-/** Up to three hosts, such as `openrouter/meta-llama/` or `us.anthropic.`, then a family. */
+/** Any hosts, such as `openrouter/meta-llama/` or `us.anthropic.`, then a family. */
 const FAMILY_ID = new RegExp(
-  String.raw`^(@cf/)?([\w][\w.-]*/){0,3}([a-z_-]+[:.]){0,3}(${MODEL_FAMILY})[\w.:@-]*$`,
+  String.raw`^(@cf/)?(\w[\w.-]*/){0,5}([a-z_-]+[:.]){0,3}(${MODEL_FAMILY})[\w.:@-]*$`,
   "i",
 );
 /** In an API's address: `…/models/gemini-2.5-pro:generateContent`, `…/deployments/gpt-4o/chat`. */
@@ -36,11 +36,12 @@ const MODEL_SETTING = /model(_?(name|id))?$|(^|_)llm$/i;
 const COMMENT = /^\s*"?\s*(#(?!define)|\/\/|\/?\*|-- |<!--|>>> )|\s(#|\/\/) /;
 /** Text that another name is searched for, which is often only part of one. */
 const SEARCH_CALL = /\b(starts_?with|ends_?with|includes|contains|indexOf|hasPrefix)\(+\\?["'`]$/i;
-const FILE_NAME = /\.(?!ft-)[a-z][a-z\d]{1,10}$/i;
+const SEARCH_OPERATOR = /^\\?["'] (not )?in [\w.]*(model|name)(?![\w]*s\b)/i;
+const FILE_NAME = /\.(?!gguf$)[a-z]{2,10}$/i;
 /** These makers' ids are in lower case, so `GPT-4o` is a label for people. */
-const LABEL = /^(GPT|Gpt|ChatGPT|Claude|Gemini|Grok|DALL|O\d)/;
+const LABEL = /^(GPT|Gpt|ChatGPT|Claude|Command|Gemini|Grok|DALL|O\d)/;
 /** What no id has, and a key or a hash does. */
-const RANDOM_TEXT = /[a-z\d]{20}|(?=[a-z]*\d)[a-z\d]{14}/i;
+const RANDOM_TEXT = /[a-z]{24}|(?=[a-z]*\d)[a-z\d]{14}|[\da-f]{8}(-[\da-f]{4}){3}/i;
 
 /**
  * The ids of models that a file gives as values: not in comments, sentences or file names. An id
@@ -91,13 +92,11 @@ function readWord(
     /^(\s*$|\s+#|[,\]}])/.test(after);
   const isArgument = MODEL_SETTING.test(setting) && /^(\s|["'\\]|$)/.test(after) &&
     (flag !== undefined || /[A-Z]=$/.test(before)) && word.includes("-");
-  if (!isQuoted && !isBareValue && !isArgument) return undefined;
-  const isPart = SEARCH_CALL.test(before) ||
-    /^\\?["'] (not )?in [\w.]*(model|name)(?!s)/i.test(after) ||
-    /\W$/.test(word);
-  return isPart || FILE_NAME.test(word) && !/\d/.test(word.match(FILE_NAME)![0])
-    ? undefined
-    : { model: word, setting };
+  // One of a list in a text of several lines. With a hyphen it is no variable.
+  const isWholeLine = (before + after).trim() === "" && word.includes("-");
+  if (!isQuoted && !isBareValue && !isArgument && !isWholeLine) return undefined;
+  const isPart = SEARCH_CALL.test(before) || SEARCH_OPERATOR.test(after) || /\W$/.test(word);
+  return isPart || FILE_NAME.test(word) ? undefined : { model: word, setting };
 }
 
 /** The line of each position, for positions that rise. */

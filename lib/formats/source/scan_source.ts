@@ -31,6 +31,8 @@ interface IgnoreFile {
 /** A larger file is data or generated code. A notebook's size is mostly its outputs. */
 const MOST_BYTES = 2 ** 20;
 const MOST_NOTEBOOK_BYTES = 50 * 2 ** 20;
+/** As in git, a zero byte this near the start makes a file binary. */
+const START_BYTES = 8000;
 
 /**
  * The models that a codebase names, with file and line: which are unpinned aliases, which have no
@@ -85,13 +87,13 @@ async function searchFolder(
   const unreadable: string[] = [];
   let files = 0;
 
-  // Reading is synchronous, which is several times as fast for many small files.
   const searchFile = (path: string, name: string): void => {
     const file = within(root, path);
     const most = name.endsWith(".ipynb") ? MOST_NOTEBOOK_BYTES : MOST_BYTES;
-    if (Deno.statSync(path).size > most) return void tooLarge.push(file);
-    const bytes = Deno.readFileSync(path);
-    if (bytes.subarray(0, 8000).includes(0)) return;
+    const { size } = Deno.statSync(path);
+    const bytes = size > most ? readStart(path) : Deno.readFileSync(path);
+    if (bytes.subarray(0, START_BYTES).includes(0)) return;
+    if (size > most) return void tooLarge.push(file);
     files++;
     const found = safeMentions(name, new TextDecoder().decode(bytes), hasPrice);
     for (const { model, line } of found) mentions.push({ model, file, line });
@@ -126,7 +128,7 @@ async function searchFolder(
     mentions,
     counts: { files, tooLarge: tooLarge.length, unreadable: unreadable.length },
     notices: [
-      ...unread("source_too_large", "of over 1 MB", tooLarge),
+      ...unread("source_too_large", "over the size limit", tooLarge),
       ...unread("source_unreadable", "that could not be read", unreadable),
     ],
   };
@@ -144,6 +146,12 @@ function safeMentions(
   // Looking for keys is slow, and most files name no model.
   if (search(text).length === 0) return [];
   return search(blanked(text, KEY_SHAPES)).filter(({ setting }) => !SECRET_SETTING.test(setting));
+}
+
+function readStart(path: string): Uint8Array {
+  using file = Deno.openSync(path);
+  const bytes = new Uint8Array(START_BYTES);
+  return bytes.subarray(0, file.readSync(bytes) ?? 0);
 }
 
 async function readIgnoreFile(folder: string): Promise<IgnoreFile> {

@@ -12,7 +12,7 @@ export function wordSourceScan(result: SourceScanResult): Wording {
   const unpriced = rows.filter(({ reason }) => reason === "no_price");
   const replaceable = rows.filter(({ cheaper }) => cheaper !== null);
   const names = (some: SourceScanRow[]): string => series(some.map(({ model }) => model), 3);
-  const searched = `${count(denominators.files, "file")} of ${source}`;
+  const searched = count(denominators.files, "file");
   const limits = "A name that is built at run time, or kept in an ignored file such as .env, is " +
     "not found, and a name that is found may be out of use.";
   return {
