@@ -85,7 +85,10 @@ Deno.test("the README installs the command with only Node", async (t) => {
   );
   await sh(`set -e\n${lines}`, { cwd: clone });
   const tarball = machine.path("kit.tgz");
-  await Deno.rename(join(clone, lines.match(/\S+\.tgz/)[0]), tarball);
+  const packed = join(clone, lines.match(/\S+\.tgz/)[0]);
+  await Deno.remove(packed);
+  await run(Deno.execPath(), ["task", "package"], { cwd: clone });
+  await Deno.rename(packed, tarball);
   await Deno.remove(clone, { recursive: true });
   const installed = "global/lib/node_modules/@parity-kit/cli";
 
@@ -113,7 +116,7 @@ Deno.test("the README installs the command with only Node", async (t) => {
     has(await parity(["prices", "--model", "gpt-5"]), "quality unverified");
   });
 
-  await t.step("npx runs the tarball", async () => {
+  await t.step("npx runs the tarball of deno task package", async () => {
     const env = { npm_config_prefix: machine.path("none"), PATH: machine.path("bin") };
     has(await sh(`npx -y file:${tarball} ${REPORT.join(" ")}`, { env }), VERDICT);
   });
