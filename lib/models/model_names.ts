@@ -6,20 +6,23 @@ const NOT_FOR_CHAT = new RegExp(
     "image|dall-e|vision|search|computer-use|^(text-)?(ada|babbage|curie|davinci)",
 );
 
-/** How the ids of each family of models begin. A maker's name alone, as in `llama-index`, is not one. */
+/** How each family's ids begin. A maker's name alone, as in `llama-index`, is not enough. */
 const FAMILIES = [
-  /(chat)?gpt-(\d|oss-|image-|audio|realtime|live-|transcribe|chat-latest)|o[134]-(mini|pro|preview|deep|20)/,
-  /codex-mini|text-(embedding-|davinci-|moderation-)|omni-moderation|whisper-(1|large)|tts-1|dall-e-\d/,
+  /(chat)?gpt-(\d|oss-|image-|audio|realtime|live-|transcribe|chat-latest)/,
+  /o[134]-(mini|pro|preview|deep|20)|codex-mini/,
+  /text-(embedding-|davinci-|moderation-)|omni-moderation|whisper-(1|large)|tts-1|dall-e-\d/,
   /claude-(v?\d|opus|sonnet|haiku|fable|instant)/,
   /gemini-(\d|pro|flash|exp-|embedding-|live-|omni-)|gemma-?\d/,
   /(meta-|code)?llama-?(v?\d|guard)/,
-  /(open-)?(mi[sx]|minis|magis|codes|devs|pix|vox)tral-(\d|tiny|small|medium|large|nemo|saba|embed|ocr|latest)/,
+  /(open-)?(mi[sx]|minis|magis|codes|devs|pix|vox)tral-(\d|tiny|small|medium|large|latest)/,
+  /(open-)?(mi|code)stral-(nemo|saba|embed|ocr)/,
   /deepseek[-.](chat|reasoner|coder|flash|[rv]\d)/,
   /qwen-?(\d|max|plus|turbo|flash|coder|vl)|qwq-/,
   /grok-(\d|beta|code-|build-)/,
-  /command-(r|a|light)(?![a-z]{2})|c4ai-|embed-(english|multilingual|v\d)|rerank-(english|multilingual|v\d)/,
+  /command-(r|a|light)(?![a-z]{2})|c4ai-|(embed|rerank)-(english|multilingual|v\d)/,
   /kimi-(k\d|latest)|moonshot-v\d|minimax-(m?\d|text)|glm-\d|phi-?[34]/,
-  /sonar-(pro|reasoning|deep)|nova-(\d-)?(micro|lite|pro|premier)|titan-(text|embed)|voyage-(\d|code|large)/,
+  /sonar-(pro|reasoning|deep)|voyage-(\d|code|large)/,
+  /nova-(\d-)?(micro|lite|pro|premier)|titan-(text|embed)/,
 ];
 
 /** The start of a model's id, after any host. */

@@ -9,7 +9,7 @@ export interface ModelMention {
   setting: string;
 }
 
-/** How a file writes a text value: in `settings`, such as YAML or a shell script, quotes are optional. */
+/** How a file writes a text value. In `settings`, such as YAML, quotes are optional. */
 export type Syntax = "code" | "code_with_backticks" | "settings";
 
 /** Longer than any id with its hosts, and than any setting's name. */

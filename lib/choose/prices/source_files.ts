@@ -8,7 +8,7 @@ const SKIPPED_FOLDER = new RegExp(
 );
 const GENERATED = /\.(lock|lockb|sum|map|snap|min\.\w+)$|(-lock|shrinkwrap)\.(json|ya?ml)$/i;
 const PROSE_OR_DATA =
-  /\.(txt|rst|adoc|tex|po|css|svg|csv|tsv|jsonl|ndjson|log|diff|patch|pem|key)$|^(LICENSE|CHANGELOG)$/i;
+  /\.(txt|rst|adoc|tex|po|css|svg|csv|tsv|jsonl|ndjson|log|diff|patch|pem|key)$/i;
 /** Any other binary is told by its bytes. These are not worth opening. */
 const BINARY = /\.(png|jpe?g|gif|webp|ico|pdf|mp[34]|woff2?|ttf|zip|gz|parquet|gguf|safetensors)$/i;
 const MARKDOWN = /\.mdx?$/i;

@@ -37,7 +37,7 @@ const START_BYTES = 8000;
 /**
  * The models that a codebase names, with file and line: which are unpinned aliases, which have no
  * price, and what would cost less, with quality unverified. It runs nothing, and keeps nothing of a
- * line but the model's id. It skips what git ignores, vendored code, binaries, lock files and prose.
+ * line but the model's id. It skips ignored and vendored files, binaries, lock files and prose.
  *
  * ```ts
  * import { loadPrices, scanSource } from "@parity-kit/parity";
