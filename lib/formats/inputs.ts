@@ -4,6 +4,7 @@ import { integer } from "../core/format.ts";
 import { LIMITS } from "../core/limits.ts";
 import { byText } from "../core/order.ts";
 import { statIfExists, withFile } from "../io/files.ts";
+import { textChunks } from "./bytes/text_chunks.ts";
 import { runOfResults, samplesName } from "./logs/lm_eval/file_names.ts";
 
 /** A file or folder of trials, and the name that the user gave its system. */
@@ -18,6 +19,15 @@ const RESULT_FILE = /\.((csv|tsv|json|jsonl|ndjson)(\.gz)?|eval|parquet|xlsx)$/i
 
 /** Hidden files, Excel's lock files, and the indexes that Inspect and Spark keep beside results. */
 const NOT_RESULTS = /^(\.|~\$|_SUCCESS|(logs|listing|eval-set)\.json$|node_modules$)/;
+
+/** Runs that are saved as a folder, whose one `file` leads its reader to the rest. */
+const RUN_FOLDERS = [
+  { file: "result.json", start: /"n_total_trials"/ },
+  { file: "results.json", start: /"agent_info"/, beside: "simulations" },
+];
+
+/** Where DeepEval leaves its last run, which is read if a folder shows no other results. */
+const HIDDEN_RUNS = [".latest_test_run.json", join(".deepeval", ".latest_test_run.json")];
 
 /**
  * Reads `FILE`, `FOLDER` and `NAME=` either. A folder may also hold the case table, which `except`
@@ -58,6 +68,8 @@ export async function listResultFiles(path: string, except?: string): Promise<st
     if (visited.has(real)) return;
     visited.add(real);
     const entries = await listFolder(folder);
+    const index = await findRunIndex(folder, entries);
+    if (index) return void files.push(index);
     const runs = entries.map(({ name }) => samplesName(name)?.run).filter(Boolean);
     for (const { name, isDirectory, isSymlink } of entries) {
       const file = join(folder, name);
@@ -75,12 +87,28 @@ export async function listResultFiles(path: string, except?: string): Promise<st
   };
   await visit(path);
   if (files.length > 0) return files;
+  for (const name of HIDDEN_RUNS) {
+    if (await statIfExists(join(path, name))) return [join(path, name)];
+  }
   throw new ParityError(
     "no_rows",
     `${path} holds no results: no file in it ends in .csv, .tsv, .json, .jsonl, .eval, ` +
       ".parquet or .xlsx.",
     { path },
   );
+}
+
+async function findRunIndex(
+  folder: string,
+  entries: readonly Deno.DirEntry[],
+): Promise<string | undefined> {
+  const names = entries.map(({ name }) => name);
+  for (const { file, start, beside = file } of RUN_FOLDERS) {
+    if (!names.includes(file) || !names.includes(beside)) continue;
+    const path = join(folder, file);
+    const [head] = await withFile(path, () => Promise.resolve(textChunks(path).take(1).toArray()));
+    if (start.test(head)) return path;
+  }
 }
 
 async function listFolder(folder: string): Promise<Deno.DirEntry[]> {

@@ -41,7 +41,7 @@ export function nameSystems(
     const found = system === undefined ? [] : systemsIn(column, span);
     if (system === undefined) {
       for (const file of own.filter((file) => systemsIn(column, file).length === 0)) {
-        if (files.length === 1) {
+        if (files.length === 1 && !file.log) {
           const message = hasColumn
             ? `${path} has a system column, but it is blank.`
             : noticeText(missingColumn(path, "system", [...headers]));
@@ -55,8 +55,8 @@ export function nameSystems(
         codes.fill(codeOf(name), file.start, file.end);
       }
     } else if (found.length <= 1) codes.fill(codeOf(system), span.start, span.end);
-    else if (own.every(({ log }) => log)) {
-      // Two runs of the same providers can be told apart in no other way.
+    else if (byInput.size > 1 || own.every(({ log }) => log)) {
+      // Two runs of the same systems can be told apart in no other way.
       const recoded = new Map(found.map((name) => [codeOf(name), codeOf(`${system}/${name}`)]));
       for (let row = span.start; row < span.end; row++) codes[row] = recoded.get(codes[row]) ?? 0;
     } else {
@@ -86,12 +86,15 @@ export function systemsIn(
 
 /** `old.csv` is `old`; of `old/results.csv` and `new/results.csv`, the folder tells them apart. */
 function nameOfPath(path: string, all: readonly { path: string }[]): string {
+  // `old/.deepeval/.latest_test_run.json` is `old`.
+  const shown = (file: string): string =>
+    resolve(file).replace(/([/\\]\.(deepeval|latest_\w+\.json))+$/, "");
   const stem = (file: string): string =>
-    basename(resolve(file)).replace(
+    basename(shown(file)).replace(
       /(\.(csv|tsv|txt|json|jsonl|ndjson|parquet|xlsx))?(\.gz)?$/i,
       "",
     );
-  const withFolder = (file: string): string => `${basename(dirname(resolve(file)))}/${stem(file)}`;
+  const withFolder = (file: string): string => `${basename(dirname(shown(file)))}/${stem(file)}`;
   const spell = [stem, withFolder, basename].find((spell) =>
     all.every((other) => other.path === path || spell(other.path) !== spell(path))
   );

@@ -3,6 +3,7 @@ import { option } from "../core/notice.ts";
 import { checkOptions, requireNumber } from "../core/options.ts";
 import { suggest } from "../core/suggest.ts";
 import type { ModelPrice, PriceMatch, Prices } from "../models/price.ts";
+import { parseDay } from "../table/times.ts";
 import type { OwnPrice } from "./prices_file.ts";
 
 /** Options for `loadPrices`. */
@@ -99,8 +100,8 @@ function resolve({ name, sameAs, fields }: OwnPrice, find: Prices["find"], file 
 }
 
 function requireDay(text: string): string {
-  const time = Date.parse(text);
-  if (!Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === text) return text;
+  const day = parseDay(`${text}`);
+  if (day !== undefined) return day;
   throw new ParityError(
     "invalid_option",
     `${option("priceDate")} takes a day such as 2026-10-15, but got ${quote(text)}.`,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { readYaml } from "../io/yaml.ts";
 import type { ModelPrice } from "../models/price.ts";
 import { PRICE_KEYS, priceFields } from "../models/price_schema.ts";
+import { parseDay } from "../table/times.ts";
 
 const DOLLARS = z.number().min(0);
 
@@ -23,7 +24,10 @@ const ENTRY = z.strictObject({
 
 const PRICE_FILE = z.strictObject({
   version: z.literal(1).default(1),
-  date: z.iso.date("Give the day on which the prices were checked, as YYYY-MM-DD"),
+  date: z.preprocess(
+    (typed) => parseDay(`${typed}`) ?? typed,
+    z.iso.date("Give the day on which the prices were checked, as YYYY-MM-DD"),
+  ),
   models: z.record(z.string(), ENTRY),
 });
 

@@ -1,5 +1,7 @@
 import { ParityError } from "../core/error.ts";
 import type { Notice } from "../core/notice.ts";
+import type { Cell } from "../table/columns.ts";
+import { typedNames } from "../table/header.ts";
 import type { Frame } from "../table/frame.ts";
 import { FrameBuilder } from "../table/build/frame_builder.ts";
 import type { TableSchema } from "../table/schema.ts";
@@ -8,6 +10,7 @@ import { readCsv } from "./tables/csv.ts";
 import { withFile } from "../io/files.ts";
 import { listResultFiles } from "./inputs.ts";
 import { isJson, readJson } from "./json/json.ts";
+import { frameReader } from "./logs/readers.ts";
 import type { FileOptions, LogFacts, Target } from "./target.ts";
 
 /**
@@ -17,21 +20,23 @@ import type { FileOptions, LogFacts, Target } from "./target.ts";
 export async function readInto(
   builder: FrameBuilder,
   path: string,
-  { options = {}, mayBeWide = false, onProgress = () => {} }: Partial<Target> = {},
+  { options = {}, mayBeWide = false, divert, onProgress = () => {} }: Partial<Target> = {},
 ): Promise<LogFacts | undefined> {
-  const target: Target = { path, builder, options, mayBeWide, onProgress };
+  const frame = toolFrame({ path, builder, options, mayBeWide, divert, onProgress });
+  const { target } = frame;
   const rowsBefore = builder.length;
-  const log = await withFile(path, () =>
+  const direct = await withFile(path, () =>
     readContent(path, {
       text: (text) => isJson(text.head) ? readJson(text, target) : readCsv(text, target),
       parquet: async () => (await import("./tables/parquet.ts")).readParquet(target),
       zip: () => readZip(target),
     }, onProgress));
+  const log = direct ?? await frame.read();
   if (builder.length > rowsBefore) return log;
   throw new ParityError(
     "no_rows",
     `${path} has no rows. It needs a header, then a row per ${builder.schema.noun}.`,
-    { path },
+    { path, hasNoTable: true },
   );
 }
 
@@ -48,6 +53,32 @@ export async function readFrame(
     for (const file of await listResultFiles(path)) await readInto(builder, file, { options });
   }
   return { frame: builder.finish(), warnings: builder.warnings };
+}
+
+/**
+ * Holds back the rows of a table whose first header shows it to be a tool's data frame. `read` then
+ * loads that tool's reader, and gives them to it.
+ */
+function toolFrame(given: Target): { target: Target; read(): Promise<LogFacts | undefined> } {
+  const held: Record<string, Cell>[] = [];
+  let first: { load: ReturnType<typeof frameReader> } | undefined;
+  const divert: Target["divert"] = (header) => {
+    first ??= { load: frameReader(header, given) };
+    if (!first.load) return given.divert?.(header);
+    const names = typedNames(header, given.path);
+    return (rows) => {
+      for (const row of rows) held.push(Object.fromEntries(names.map((name, i) => [name, row[i]])));
+    };
+  };
+  return {
+    target: { ...given, divert },
+    async read() {
+      if (held.length === 0) return undefined;
+      const reader = (await first!.load!()).default.open(given);
+      for (const row of held) reader.add(row);
+      return await reader.end();
+    },
+  };
 }
 
 async function readZip(target: Target): Promise<LogFacts | undefined> {

@@ -15,6 +15,7 @@ import { keepMetric } from "../trials/schema/usual_columns.ts";
 import { findCopies, type Input, mayBeTwoRuns, resolveInputs, sameResults } from "./inputs.ts";
 import { nameSystems, type ReadFile } from "./name_systems.ts";
 import { readFrame, readInto } from "./read_file.ts";
+import type { SideFile } from "./side_files.ts";
 import type { FileOptions } from "./target.ts";
 import { nameTwoRuns } from "./two_runs.ts";
 
@@ -52,8 +53,9 @@ export const READ_OPTIONS = [
 
 /**
  * Reads and checks trials from files or folders: tables in CSV, TSV, JSON, JSON Lines, Parquet or
- * xlsx, and the logs of Inspect, promptfoo and lm-evaluation-harness. Write `NAME=FILE` to name a
- * file's system. Of two inputs with one system each, the first is the incumbent; two runs of
+ * xlsx, and the results of Inspect, promptfoo and the other tools in docs/data-formats.md. Write
+ * `NAME=FILE` to name a file's system.
+ * Of two inputs with one system each, the first is the incumbent; two runs of
  * one system become its before and after.
  *
  * ```ts
@@ -71,9 +73,9 @@ export async function readTrials(
   const builder = trialBuilder(options);
   const casesFile = typeof options.cases === "string" ? options.cases : undefined;
   const inputs = await resolveInputs(paths, casesFile);
-  const copies = await findCopies(inputs.flatMap(({ files }) => files));
-  if (copies && !(options.mayBeIdentical && mayBeTwoRuns(inputs))) throw sameResults(copies);
   const files = await readFiles(builder, inputs, options);
+  const copies = await findCopies(files.map(({ path }) => path));
+  if (copies && !(options.mayBeIdentical && mayBeTwoRuns(inputs))) throw sameResults(copies);
   const frame = builder.finish();
   // Only its rows say which columns count blocking events, so those may take a second reading.
   const unread = listedGates(frame).filter((gate) => !builder.reads(gate));
@@ -139,17 +141,30 @@ async function readFiles(
   inputs: readonly Input[],
   options: ReadOptions,
 ): Promise<ReadFile[]> {
-  const all = inputs.flatMap((input) => input.files.map((path) => ({ path, input })));
-  const mayBeWide = all.length === 1 && inputs[0].system === undefined;
+  const total = inputs.flatMap(({ files }) => files).length;
+  const mayBeWide = total === 1 && inputs[0].system === undefined;
   const files: ReadFile[] = [];
-  for (const { path, input } of all) {
-    const start = builder.length;
-    const text = `Reading ${basename(path)}`;
-    const onProgress = (fraction: number): void =>
-      options.onProgress?.((files.length + fraction) / all.length, text);
-    const log = await readInto(builder, path, { options, mayBeWide, onProgress });
-    onProgress(1);
-    files.push({ path, input, start, end: builder.length, log });
+  let done = 0;
+  for (const input of inputs) {
+    const folder = input.files.length > 1 ? await import("./side_files.ts") : undefined;
+    const sides: SideFile[] = [];
+    for (const path of input.files) {
+      const start = builder.length;
+      const text = `Reading ${basename(path)}`;
+      const onProgress = (fraction: number): void =>
+        options.onProgress?.((done + fraction) / total, text);
+      const settings = { options, mayBeWide, onProgress };
+      const { log, side } = await folder?.readUnlessSideFile(builder, path, settings) ??
+        { log: await readInto(builder, path, settings) };
+      onProgress(1);
+      done++;
+      if (side) sides.push(side);
+      else files.push({ path, input, start, end: builder.length, log });
+    }
+    if (sides.length === 0) continue;
+    input.files = files.filter((file) => file.input === input).map(({ path }) => path);
+    if (input.files.length === 0) throw folder!.likeliestRefusal(sides);
+    builder.warnings.push(folder!.sideFilesWarning(input.path, sides));
   }
   return files;
 }

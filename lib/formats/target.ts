@@ -1,15 +1,17 @@
-import type { FrameBuilder, MappingOptions } from "../table/build/frame_builder.ts";
+import type { FrameBuilder, MappingOptions, Source } from "../table/build/frame_builder.ts";
 import type { OnProgress } from "./bytes/content.ts";
 import type { Fields } from "./json/lines.ts";
 
 /** Choices within a file. Where a file needs one, the message lists what it offers. */
 export interface FileOptions extends MappingOptions {
-  /** The scorer of an Inspect log. For logs of several tasks, list theirs with commas. */
+  /**
+   * The scorer, metric or grader, of an Inspect log or another tool's results. For files that
+   * differ, list theirs with commas.
+   */
   scorer?: string;
   /** The filter of an lm-evaluation-harness log, or several with commas. */
   filter?: string;
-
-  /** The sheet of a workbook. */
+  /** The sheet of a workbook, or the list of a JSON file. Several lists are a system each. */
   sheet?: string;
   /** A contract's scorer, filter and metric are for whichever of a study's files offer them. */
   choicesAreOptional?: boolean;
@@ -22,6 +24,8 @@ export interface Target {
   options: FileOptions;
   /** Its columns may be taken for systems without the user saying so. */
   mayBeWide: boolean;
+  /** Takes a table's rows where its header shows that they are not trials as they stand. */
+  divert?: Source["divert"];
   onProgress: OnProgress;
 }
 
@@ -35,6 +39,8 @@ export interface LogFacts {
   scoredBy?: string;
   /** The hash of each case's prompt, by its id. */
   prompts?: ReadonlyMap<string, string>;
+  /** Set where its ids belong to one run: what to do if two logs have none in common. */
+  pairingHelp?: string;
 }
 
 /** Takes the objects of one file. */

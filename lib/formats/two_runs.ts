@@ -58,7 +58,8 @@ export function nameTwoRuns(
       `${first.path} and ${second.path} are two runs of ${listOf(shared)} on the same cases. ` +
         `Choose the one to compare with its earlier self: ${option("candidate", "NAME")}` +
         (incumbent === undefined ? "." : `, with no ${option("incumbent")}.`) +
-        " To compare two systems with each other, give one run.",
+        " To compare two systems with each other, give one run, or name the runs, as in " +
+        `old=${first.path} new=${second.path}: their systems are then old/${shared[0]} and so on.`,
       { systems: shared },
     );
   }

@@ -1,4 +1,5 @@
 import { listOf } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import type { DecimalMarks } from "./decimal_marks.ts";
 
 /** The lowest and the highest possible score. */
@@ -9,12 +10,12 @@ export class BadCell extends Error {}
 
 /** What a cell reader knows beyond the cell. */
 export interface CellContext {
-  /** The file's columns, by our names. */
-  names: readonly string[];
   marks: DecimalMarks;
   range: Range | undefined;
   /** The user's status words, as `fixedWord` spells them, to ours. */
   status: ReadonlyMap<string, string>;
+  /** The user's score words, spelled in the same way, to a number, `pass`, `fail` or `ungraded`. */
+  scoreWords: ReadonlyMap<string, string>;
   /** Set by the score reader, so that a later range or direction cannot contradict the file. */
   seen: { relativeScores: boolean; passFailWords: boolean };
 }
@@ -24,8 +25,7 @@ const FALSE_WORDS = ["false", "no", "n", "f"];
 const PASS_WORDS = ["pass", "passed", "correct", "✓", "✔", "✅"];
 const FAIL_WORDS = ["fail", "failed", "incorrect", "✗", "✘", "❌"];
 
-const SCORE_RULE = "A score is a number, or one of pass, fail, true, false, yes, no. " +
-  "If the trial has no score, leave it blank and give a failure status.";
+const SCORE_RULE = "A score is a number, or one of pass, fail, true, false, yes, no.";
 
 /** A header or fixed word, however it was typed: ` Rate-Limit ` is `rate_limit`. */
 export function fixedWord(text: string): string {
@@ -72,27 +72,32 @@ export function readFlag(text: string): boolean {
   throw new BadCell("Write true or false (or 1/0, yes/no, pass/fail).");
 }
 
-/** A number, a percentage, or a word that stands for an end of the range. */
+/** A number, a percentage, or a word that stands for a score. NaN if the text says there is none. */
 export function readScore(text: string, context: CellContext): number {
   const [low, high] = context.range ?? [0, 1];
-  const word = fixedWord(text);
+  const meaning = context.scoreWords.get(fixedWord(text));
+  if (meaning !== undefined && !isScoreWord(meaning)) return plainNumber(meaning);
+  const word = fixedWord(meaning ?? text);
   const isPassFail = PASS_WORDS.includes(word) || FAIL_WORDS.includes(word);
   if (isPassFail || TRUE_WORDS.includes(word) || FALSE_WORDS.includes(word)) {
     context.seen.relativeScores = true;
     context.seen.passFailWords ||= isPassFail;
     return readFlag(word) ? high : low;
   }
-  if (isMissing(text)) {
-    if (context.names.includes("status")) return NaN;
-    throw new BadCell(SCORE_RULE);
-  }
+  if (isMissing(text) || word === "ungraded") return NaN;
   const isPercentage = word.endsWith("%");
   if (isPercentage && (low !== 0 || (high !== 1 && high !== 100))) {
     throw new BadCell("A percentage needs the range 0,1 or 0,100.");
   }
   context.seen.relativeScores ||= isPercentage;
   const value = context.marks.read(text.replace(/\s*%$/, "").replace("−", "-"));
-  if (!Number.isFinite(value)) throw new BadCell(SCORE_RULE);
+  if (!Number.isFinite(value)) {
+    const example = option("scoreWord", `${/^[\p{L}_]{1,24}$/u.test(word) ? word : "WORD"}=SCORE`);
+    throw new BadCell(
+      `${SCORE_RULE} Say what any other word is worth with ${example}, where SCORE is a number, ` +
+        "pass, fail or ungraded.",
+    );
+  }
   // Read with thousands, it would be outside the range.
   if (isPercentage || Math.max(-low, high) < 1000) context.marks.doubt = undefined;
   return isPercentage ? Number((value * high / 100).toPrecision(15)) : value;

@@ -1,6 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { type Label, Labels } from "./columns.ts";
 import { type Frame, labelColumn } from "./frame.ts";
+import { renameChoices } from "./header.ts";
 
 /** The labels that results show, and the most words that each can have and still be a name. */
 const SHOWN_LABELS = {
@@ -57,7 +58,8 @@ export function hashFreeText(
 ): void {
   for (const [name, mostWords] of Object.entries(SHOWN_LABELS)) {
     const column = labelColumn(frame, name);
-    const header = renames.get(name) ?? "";
+    const headers = renameChoices(renames.get(name) ?? "");
+    const header = headers.find((text) => TEXT_HEADER.test(text)) ?? headers[0];
     const isFromText = (TEXT_HEADER.test(header) || FIELD_HEADER.test(header)) &&
       (!onlyRenamed || name === "case_id");
     if (!column || (onlyRenamed && !isFromText)) continue;

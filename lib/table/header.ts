@@ -14,6 +14,13 @@ interface Meaning {
   rank: number;
 }
 
+/** Headers whose text can stand for an id. */
+const QUESTION = /^(inputs?\.)?((user_)?(question|query|input|prompt)|inputs|problem|instruction)$/;
+
+/** What a rename calls each row's place in its file. */
+export const ROW_NUMBER = "row_number";
+const ROW_NUMBERS = `case_id=${ROW_NUMBER}`;
+
 const OWN = 1;
 const ALIAS = 3;
 const WEAK = 5;
@@ -39,15 +46,25 @@ export function columnMeaning(
   return inner && inner.rank < WEAK ? { ...inner, rank: inner.rank + 1 } : undefined;
 }
 
-/**
- * The kit's name for each header of one file: first by the user's renames (ours to theirs), then as
- * typed, then by the usual other names. A column that a rename pushes aside becomes `original_…`.
- */
-export function resolveHeader(
-  header: readonly string[],
-  options: { schema: TableSchema; renames: ReadonlyMap<string, string>; source: string },
-): string[] {
-  const { schema, renames, source } = options;
+/** The headers that one rename may mean: files may differ, as in `score=correct,is_right`. */
+export function renameChoices(theirs: string): string[] {
+  const name = columnName(theirs);
+  return name.includes(",") ? [name, ...name.split(/_?,_?/)] : [name];
+}
+
+/** The renames that apply to these headers, each with the first of its choices that is there. */
+export function appliedRenames(
+  typed: readonly string[],
+  renames: ReadonlyMap<string, string>,
+): [ours: string, theirs: string][] {
+  return [...renames].flatMap(([ours, listed]): [string, string][] => {
+    const theirs = renameChoices(listed).find((name) => typed.includes(name));
+    return theirs === undefined ? [] : [[ours, theirs]];
+  });
+}
+
+/** A file's headers as the kit spells them. No two may be alike. */
+export function typedNames(header: readonly string[], source: string): string[] {
   if (header.length > LIMITS.columns) {
     throw new ParityError(
       "over_limit",
@@ -64,16 +81,40 @@ export function resolveHeader(
       { source, repeated },
     );
   }
+  return typed;
+}
 
-  const applied = [...renames].filter(([, theirs]) => typed.includes(theirs));
+/**
+ * The kit's name for each header of one file: first by the user's renames (ours to theirs), then as
+ * typed, then by the usual other names. A column that a rename pushes aside becomes `original_…`.
+ * The only source of a required column keeps its place, as `case_id` does in `family=case_id`.
+ */
+export function resolveHeader(
+  header: readonly string[],
+  options: { schema: TableSchema; renames: ReadonlyMap<string, string>; source: string },
+): string[] {
+  const { schema, renames, source } = options;
+  const typed = typedNames(header, source);
+  const wanted = appliedRenames(typed, renames);
+  const meanings = typed.map((name) => columnMeaning(schema, name)?.ours);
+  const isOnlySource = (theirs: string): boolean => {
+    const ours = meanings[typed.indexOf(theirs)] ?? "";
+    return schema.required.includes(ours) && !wanted.some(([name]) => name === ours) &&
+      meanings.indexOf(ours) === meanings.lastIndexOf(ours);
+  };
+  const isRequired = ([ours]: [string, string]): number => Number(schema.required.includes(ours));
+  const applied = wanted.filter((rename) => isRequired(rename) || !isOnlySource(rename[1]))
+    .sort((a, b) => isRequired(b) - isRequired(a));
   const names = typed.map((name) =>
     applied.find(([, theirs]) => theirs === name)?.[0] ??
-      (applied.some(([ours]) => ours === name) ? `original_${name}` : name)
+      (wanted.some(([ours]) => ours === name) ? `original_${name}` : name)
   );
 
   const guesses = names.flatMap((name, field) => {
     const meaning = name === typed[field] ? columnMeaning(schema, name) : undefined;
-    return meaning && !names.includes(meaning.ours) ? [{ ...meaning, name, field }] : [];
+    const isTaken = meaning &&
+      (names.includes(meaning.ours) || wanted.some(([ours]) => ours === meaning.ours));
+    return meaning && !isTaken ? [{ ...meaning, name, field }] : [];
   });
   for (const [ours, candidates] of Map.groupBy(guesses, ({ ours }) => ours)) {
     const best = Math.min(...candidates.map(({ rank }) => rank));
@@ -107,13 +148,18 @@ export function guessWarnings(schema: TableSchema, names: ReadonlyMap<string, st
 
 /** The error for a file without a column that it needs. */
 export function missingColumn(source: string, name: string, found: readonly string[]): ParityError {
+  const question = found.find((text) => QUESTION.test(columnName(text)));
+  const otherWays: Record<string, string> = {
+    score: ` If each system has a column of scores, list them: ${option("wide", "A,B")}.`,
+    case_id: question === undefined
+      ? ` If every file lists the cases in one order, say ${option("column", ROW_NUMBERS)}.`
+      : ` A question can be the id: ${option("column", `case_id=${columnName(question)}`)}.`,
+  };
   return new ParityError(
     "missing_column",
     `${source} has no ${name} column. It has: ${listOf(found, 30)}. ` +
       `If one of them is it, say so with ${option("column", `${name}=THEIRS`)}.` +
-      (name === "score"
-        ? ` If each system has a column of scores, list them: ${option("wide", "A,B")}.`
-        : ""),
+      (otherWays[name] ?? ""),
     { source, name, found },
   );
 }

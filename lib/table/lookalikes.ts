@@ -1,5 +1,5 @@
 import { ParityError, quote } from "../core/error.ts";
-import { Labels } from "./columns.ts";
+import { type Label, Labels } from "./columns.ts";
 import type { Frame } from "./frame.ts";
 import { ruleFor, type TableSchema } from "./schema.ts";
 
@@ -13,23 +13,30 @@ export function refuseLookalikes(frame: Frame, schema: TableSchema): void {
   }
 }
 
-/** The same check for one column. */
-export function refuseLookalikesIn(frame: Frame, column: Labels): void {
-  const { values, codes } = column;
-  if (!values.some((value) => typeof value === "string" && /[^!-@[-~]/.test(value))) return;
+/** The same check for one column, or for several that name the same things. */
+export function refuseLookalikesIn(frame: Frame, ...columns: Labels[]): void {
+  const mayDiffer = (value: Label): boolean =>
+    typeof value === "string" && /[^!-@[-~]|[.,;:]$/.test(value);
+  if (!columns.some(({ values }) => values.some(mayDiffer))) return;
 
-  const codeOf = new Map<string, number>();
-  for (let code = 1; code < values.length; code++) {
-    const folded = String(values[code]).normalize().toLowerCase().replace(/[\s\p{Cf}]+/gu, "");
-    const other = codeOf.get(folded);
-    if (other !== undefined && codes.includes(other) && codes.includes(code)) {
+  const seen = new Map<string, { column: Labels; code: number }>();
+  for (const column of columns) {
+    for (let code = 1; code < column.count; code++) {
+      const value = column.values[code];
+      const folded = String(value).normalize().toLowerCase().replace(/[\s\p{Cf}]+/gu, "")
+        .replace(/(?<=[^.,;:])[.,;:]+$/, "");
+      const other = seen.get(folded);
+      seen.set(folded, { column, code });
+      if (!other || other.column.values[other.code] === value) continue;
+      const row = column.codes.indexOf(code);
+      const otherRow = other.column.codes.indexOf(other.code);
+      if (row < 0 || otherRow < 0) continue;
       throw new ParityError(
         "ambiguous_input",
-        `${frame.where(codes.indexOf(code))}: ${column.name} is ${quote(values[code])}, but ` +
-          `${frame.where(codes.indexOf(other))} has ${quote(values[other])}. They differ only in ` +
-          "letter case or spaces: spell them alike, or give them clearly different names.",
+        `${frame.where(row)}: ${column.name} is ${quote(value)}, but ${frame.where(otherRow)} ` +
+          `has ${quote(other.column.at(otherRow))}. They differ only in letter case, spaces or ` +
+          "a last punctuation mark: spell them alike, or give them clearly different names.",
       );
     }
-    codeOf.set(folded, code);
   }
 }

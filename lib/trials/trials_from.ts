@@ -8,7 +8,7 @@ import {
 } from "../table/build/frame_builder.ts";
 import { fixedWord } from "../table/cells.ts";
 import type { Frame } from "../table/frame.ts";
-import { columnName } from "../table/header.ts";
+import { columnName, renameChoices } from "../table/header.ts";
 import type { TableSchema } from "../table/schema.ts";
 import { frameFromObjects, isTable, type Table, type TableFacts } from "../table/table.ts";
 import { toCaseFrame, toCaseTable } from "./check/case_frame.ts";
@@ -16,7 +16,12 @@ import { joinCases } from "./check/join_cases.ts";
 import { toTrialFrame, toTrialTable } from "./check/trial_frame.ts";
 import { type Status, STATUSES } from "./schema/status.ts";
 import { CASE_SCHEMA, TRIAL_SCHEMA } from "./schema/trial_schema.ts";
-import { fillUsualColumns, keepMetric, markFailures } from "./schema/usual_columns.ts";
+import {
+  fillUsualColumns,
+  keepMetric,
+  markFailures,
+  markUngraded,
+} from "./schema/usual_columns.ts";
 import { guessSystems, systemTrials, wideSystems } from "./schema/wide.ts";
 import { recordedScale, recordScale, requireRange, requireScoresInRange } from "./scoring/scale.ts";
 
@@ -112,14 +117,7 @@ export function finishTrials(
 ): Table {
   const { range, cases, systemsByInput } = options;
   for (const [ours, theirs] of Object.entries(options.column ?? {})) {
-    const inCases = cases?.columnNames().includes(columnName(ours));
-    if (builder.headers.has(columnName(theirs)) || inCases) continue;
-    throw new ParityError(
-      "unknown_name",
-      `${option("column", `${ours}=${theirs}`)} takes OURS=THEIRS, but no column is named ` +
-        `${quote(theirs)}. The columns are: ${listOf([...builder.headers], 30)}.`,
-      { ours, theirs },
-    );
+    if (!cases?.columnNames().includes(columnName(ours))) requireRenamed(builder, ours, theirs);
   }
   const joinWarnings = cases && frame.length > 0 ? joinCases(frame, toCaseFrame(cases)) : [];
   const warnings = [...builder.warnings, ...joinWarnings];
@@ -127,8 +125,27 @@ export function finishTrials(
     fillUsualColumns(frame);
     recordScale(frame, options);
     markFailures(frame, { ...options, ...recordedScale(frame) });
+    warnings.push(...markUngraded(frame));
   }
   const trials = toTrialTable(frame, { warnings, range, systemsByInput, ...builder.seen });
   if (range) requireScoresInRange(toTrialFrame(trials), range);
   return trials;
+}
+
+/** Each header that a rename lists must have been taken in some file. */
+function requireRenamed({ headers, renamed }: FrameBuilder, ours: string, theirs: string): void {
+  const [whole, ...listed] = renameChoices(theirs);
+  if (renamed.has(whole)) return;
+  const unused = listed.length === 0 ? theirs : listed.find((name) => !renamed.has(name));
+  if (unused === undefined) return;
+  const flag = option("column", `${ours}=${theirs}`);
+  throw new ParityError(
+    "unknown_name",
+    headers.has(unused)
+      ? `${flag} takes the first of those that a file has, and that is never ${quote(unused)}. ` +
+        "Name one column, or list first the one that only some files have."
+      : `${flag} takes OURS=THEIRS, but no column is named ${quote(unused)}. ` +
+        `The columns are: ${listOf([...headers], 30)}.`,
+    { ours, theirs },
+  );
 }

@@ -14,15 +14,22 @@ export const READ_FLAGS = {
     "The lowest and highest possible score (default 0,1)",
   ) as unknown as Flag<Range>,
   cases: text("FILE", "A case table to join on: family, bank, partition and so on"),
-  column: pairs("OURS=THEIRS", "Rename a column, such as case_id=ticket; may be repeated"),
+  column: pairs(
+    "OURS=THEIRS",
+    "Rename a column, such as case_id=ticket; may be repeated. Where files differ: score=A,B",
+  ),
   status: pairs("THEIRS=OURS", "Say what a status means, such as parse_error=schema_invalid"),
-  scorer: text("NAME", "The scorer to use, in an Inspect log that has several"),
+  scoreWord: pairs("WORD=SCORE", "Say what a score word is worth, such as good=pass,partly=0.5"),
+  scorer: text(
+    "NAME",
+    "The scorer, metric or grader to use, in a tool's results that have several",
+  ),
   filter: text("NAME", "The filter to use, in an lm-eval log that has several"),
   metric: text(
     "NAME",
     "The metric of an lm-eval log or of a table with a row for each, or a promptfoo named score",
   ),
-  sheet: text("NAME", "The sheet of a workbook that holds the trials"),
+  sheet: text("NAME", "The sheet of a workbook, or the list of a JSON file, that holds the trials"),
   wide: list("A,B", "The systems of a table with a column of scores for each"),
   decimal: text("MARK", "point or comma: settles numbers such as 1,234") as Flag<DecimalMark>,
 };

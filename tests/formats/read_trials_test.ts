@@ -9,18 +9,6 @@ const HEADER = "case_id,system,score\n";
 const OLD = "case_id,score\nq1,1\nq2,1\n";
 const NEW = "case_id,score\nq1,1\nq2,0\n";
 
-Deno.test("a score of NaN is an error that names its row", async () => {
-  await refuses(
-    () => read(`${HEADER}a,s,1\nb,s,NaN\nc,s,0`),
-    "invalid_cell",
-    "row 2 (line 3)",
-    '"NaN"',
-  );
-  const lines = ["1", "NaN", "0"].map((score, i) => `{"id":${i},"system":"s","score":${score}}`);
-  await refuses(() => read(lines.join("\n")), "invalid_cell", "row 2", '"NaN"');
-  await refuses(() => read(`[${lines}]`), "invalid_cell", "row 2", '"NaN"');
-});
-
 Deno.test("a mistyped score names the row and the allowed values", async () => {
   await refuses(
     () => read(`${HEADER}a,s,passs`),
@@ -34,9 +22,9 @@ Deno.test("a mistyped score names the row and the allowed values", async () => {
   }
 });
 
-Deno.test("a score may be missing only with a failure status", async () => {
+Deno.test("a failure status needs no score, but some trial must have one", async () => {
   const header = "case_id,system,score,status\n";
-  await refuses(() => read(`${header}a,s,,ok`), "invalid_cell", "row 1", "score is blank");
+  await refuses(() => read(`${header}a,s,,ok`), "invalid_cell", "blank", "every row");
   const { column } = await read(`${header}a,s,,timeout\nb,s,NA,Rate Limit\nc,s,1,`);
   deepEqual(column("score"), [null, null, 1]);
   deepEqual(column("status"), ["timeout", "rate_limit", null]);
@@ -120,11 +108,6 @@ Deno.test("a rename moves a column, and pushes aside one that had the name", asy
     () => read(`${HEADER}a,s,1`, { column: { bank: "tier" } }),
     "unknown_name",
     'named "tier"',
-  );
-  await refuses(
-    () => read(text, { column: { bank: "mine", family: "mine" } }),
-    "invalid_option",
-    "two names",
   );
 });
 

@@ -19,7 +19,7 @@ export async function readJson(
   const [firstLine, ...after] = head.trimStart().split("\n");
   const first = parseJson(firstLine);
   const isLines = isObject(first) && after.some((line) => line.trim() !== "");
-  const rows = new Rows(target, await loadLogReaders(head, { isLines }));
+  const rows = new Rows(target, await loadLogReaders(head, { ...target, isLines }));
   const parser = isLines
     ? jsonLinesParser(target.path, (value, line) => rows.add(value, line))
     : await documentParser(rows, target);
@@ -57,8 +57,8 @@ class Rows {
   start(log: LogReader | undefined): RowReader {
     if (this.#reader) return this.#reader;
     if (log) return this.#reader = log.open(this.#target);
-    const { builder, path, mayBeWide } = this.#target;
-    const writer = new ObjectWriter(builder, { name: path, mayBeWide });
+    const { builder, path, mayBeWide, divert } = this.#target;
+    const writer = new ObjectWriter(builder, { name: path, mayBeWide, divert });
     return this.#reader = {
       add: (row, line) => writer.add(row, line),
       end: () => void writer.flush(),

@@ -1,12 +1,19 @@
-import { basename } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { notice, option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import { ObjectWriter } from "../../table/build/object_writer.ts";
+import { isSameName } from "../../table/cells.ts";
 import type { Cell } from "../../table/columns.ts";
-import { columnMeaning, columnName } from "../../table/header.ts";
+import { columnMeaning, columnName, renameChoices } from "../../table/header.ts";
 import { CASE_COLUMNS } from "../../trials/schema/trial_schema.ts";
+import {
+  calledTools,
+  toolsCalledCell,
+  transcriptCell,
+  type Turn,
+} from "../../trials/transcript.ts";
 import { isObject } from "../json/lines.ts";
 import type { Target } from "../target.ts";
 
@@ -37,6 +44,21 @@ export function optionalColumn(target: Target, name: string, build: () => Cell):
   return readsColumn(target, name) ? { [name]: build() } : {};
 }
 
+/** The transcript of these turns, and the tools that the assistant called in them. */
+export function conversationColumns(turns: readonly Turn[] | null, target: Target): LogRow {
+  if (!turns) return {};
+  const own = turns.filter(({ role }) => role === "assistant");
+  return {
+    ...optionalColumn(target, "tools_called", () => toolsCalledCell(calledTools(own))),
+    ...optionalColumn(target, "transcript", () => transcriptCell(turns)),
+  };
+}
+
+/** The last thing that the assistant said. */
+export function lastAnswer(turns: readonly Turn[] | null): string | undefined {
+  return turns?.findLast(({ role, content }) => role === "assistant" && content)?.content;
+}
+
 /** Whether the command reads this column of a log, under its own name or the user's. */
 export function readsColumn({ builder }: Target, name: string): boolean {
   return builder.reads(builder.meaningOf(name) ?? name);
@@ -60,7 +82,8 @@ export function checkCells(
 
 /** Warns about a log, by its base name. */
 export function warnAboutLog({ builder, path }: Target, code: string, text: string): void {
-  const file = basename(path);
+  // Every Harbor job has a file of this name.
+  const file = basename(basename(path) === "result.json" ? dirname(resolve(path)) : path);
   builder.warnings.push(notice(code, `${file}: ${text}`, { file }));
 }
 
@@ -71,12 +94,18 @@ export function warnAboutTrials(target: Target, code: string, trials: number, we
   }
 }
 
+/** The headers that the user's renames ask for. */
+export function askedColumns({ options }: Target): string[] {
+  return Object.values(options.column ?? {}).flatMap(renameChoices);
+}
+
 /**
  * A sample's metadata as columns. Only the case columns keep our meaning: any other key that we
  * might mistake, such as `status`, becomes `metadata_status`. `--column` reaches nested fields.
  */
-export function metadataColumns(metadata: unknown, { builder, options }: Target): LogRow {
-  const asked = Object.values(options.column ?? {}).map(columnName);
+export function metadataColumns(metadata: unknown, target: Target): LogRow {
+  const { builder } = target;
+  const asked = askedColumns(target);
   const row: LogRow = {};
   const visit = (fields: unknown, prefix: string): void => {
     for (const [key, value] of Object.entries(isObject(fields) ? fields : {})) {
@@ -123,6 +152,8 @@ export function choose(
   const wanted = given === undefined ? [] : [given, ...given.split(",").map((name) => name.trim())];
   const found = wanted.find((name) => offered.includes(name));
   if (found !== undefined) return found;
+  const alike = offered.filter((name) => wanted.some((typed) => isSameName(name, typed)));
+  if (alike.length === 1) return alike[0];
   const example = /^[\w./-]+$/.test(offered[0]) ? offered[0] : "NAME";
   throw new ParityError(
     "ambiguous_input",

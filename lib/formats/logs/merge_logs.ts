@@ -5,6 +5,7 @@ import { type Notice, notice, option } from "../../core/notice.ts";
 import { combine, encode } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
 import { type Frame, labelColumn } from "../../table/frame.ts";
+import { agreedValues } from "../../trials/check/case_columns.ts";
 import { type ReadFile, systemsIn } from "../name_systems.ts";
 import type { FileOptions } from "../target.ts";
 
@@ -35,7 +36,24 @@ export function mergeLogs(
     }
     prefixIds(frame, logs);
   }
+  requireSharedIds(frame, logs);
   return [...numberRepeats(frame, logs), ...differences(logs, options)];
+}
+
+/** Where ids belong to one run, the cause of having no case in common is known. */
+function requireSharedIds(frame: Frame, logs: readonly ReadFile[]): void {
+  const [first] = logs;
+  const others = logs.filter(({ input }) => input !== first.input);
+  const { pairingHelp } = first.log!;
+  if (!pairingHelp || others.length === 0) return;
+  const systems = labelColumn(frame, "system")!;
+  const cases = labelColumn(frame, "case_id")!;
+  const isOneSystem = systemsIn(systems, { start: 0, end: frame.length }).length === 1;
+  if (isOneSystem || "conflict" in agreedValues(systems, cases)) return;
+  throw new ParityError(
+    "not_pairable",
+    `${first.path} and ${others[0].path} have no case in common. ${pairingHelp}`,
+  );
 }
 
 /** Where a system has run several tasks, sample 1 of `arc` is `arc/1`. */
@@ -121,8 +139,11 @@ function differences(logs: readonly ReadFile[], options: FileOptions): Notice[] 
     } else {
       throw new ParityError(
         "not_pairable",
-        `${text} The difference would be put down to the systems. Score them alike or, if ` +
-          `these mean the same, name both, as in ${option(choice, "A,B")}.`,
+        `${text} The difference would be put down to the systems. Score them alike` +
+          (choice === undefined
+            ? "."
+            : `, choose one that both have with ${option(choice, "NAME")} or, if these mean ` +
+              `the same, name both, as in ${option(choice, "A,B")}.`),
         { scorings },
       );
     }

@@ -1,21 +1,80 @@
-import type { LogReader } from "../target.ts";
+import type { FrameBuilder } from "../../table/build/frame_builder.ts";
+import { columnName } from "../../table/header.ts";
+import { RAGAS_METRIC } from "../../trials/schema/usual_columns.ts";
+import type { FileOptions, LogReader, Target } from "../target.ts";
+
+type Load = () => Promise<{ default: LogReader }>;
 
 /**
- * Every harness whose JSON is read as a log. A reader is loaded for a JSON document, and for JSON
- * Lines whose start matches its `hint`, since loading one takes longer than reading a small table.
+ * The harnesses whose JSON is always read as a log. A reader is loaded for a JSON document, and for
+ * JSON Lines whose start matches its `hint`, since loading one takes longer than reading a small
+ * table.
  */
-const LOG_READERS: { hint?: RegExp; load(): Promise<{ default: LogReader }> }[] = [
+const LOG_READERS: { hint?: RegExp; load: Load }[] = [
   { load: () => import("./inspect/log.ts") },
   { hint: /"filtered_resps"/, load: () => import("./lm_eval/samples.ts") },
   { hint: /"vars"/, load: () => import("./promptfoo/results.ts") },
   { hint: /"task_id"/, load: () => import("./tau_bench.ts") },
+  { hint: /"correct_count"/, load: () => import("./exports/bfcl.ts") },
+];
+
+/** Other tools' JSON. A reader is loaded only for a file whose start matches its `hint`. */
+const EXPORT_READERS: { hint: RegExp; load: Load }[] = [
+  { hint: /[tT]estCases"|"testRunLink"/, load: () => import("./exports/deepeval.ts") },
+  { hint: /"data_source_idx"/, load: () => import("./exports/openai_evals.ts") },
+  { hint: /"(resolved|completed)_(ids|instances)"/, load: () => import("./exports/swe_bench.ts") },
+  { hint: /"agent_info"/, load: () => import("./exports/tau2.ts") },
+  { hint: /"(trial_name|n_total_trials)"/, load: () => import("./harbor/job.ts") },
+];
+
+/** Tools that save a data frame, in any table format, and the columns that show each. */
+const FRAME_READERS: { isHeader(has: (column: RegExp) => boolean): boolean; load: Load }[] = [
+  {
+    isHeader: (has) => [/^feedback\./, /^(example_id|execution_time)$/].every(has),
+    load: () => import("./frames/langsmith.ts"),
+  },
+  {
+    isHeader: (has) => [/^trace_?id$/, /^name$/, /^value$/].every(has),
+    load: () => import("./frames/langfuse.ts"),
+  },
+  {
+    isHeader: (has) =>
+      has(/\/v\d+\/score$/) ||
+      [/.\/(score|value)$/, /\/(justification|rationale)$|^(trace_id|outputs)$/].every(has),
+    load: () => import("./frames/mlflow.ts"),
+  },
+  {
+    isHeader: (has) =>
+      has(RAGAS_METRIC) || [/^user_input$/, /^(retrieved_contexts|reference)$/].every(has),
+    load: () => import("./frames/ragas.ts"),
+  },
 ];
 
 /** The readers that a file with this start may need. */
 export function loadLogReaders(
   head: string,
-  { isLines }: { isLines: boolean },
+  { isLines, builder, options }: { isLines: boolean } & Pick<Target, "builder" | "options">,
 ): Promise<LogReader[]> {
-  const needed = LOG_READERS.filter(({ hint }) => !isLines || hint?.test(head));
+  const needed = [
+    ...LOG_READERS.filter(({ hint }) => !isLines || hint?.test(head)),
+    ...EXPORT_READERS.filter(({ hint }) => !isPlainTable(builder, options) && hint.test(head)),
+  ];
   return Promise.all(needed.map(async ({ load }) => (await load()).default));
+}
+
+/** How to load the reader of a table with this header, if it is a tool's and has no plain score. */
+export function frameReader(
+  header: readonly string[],
+  { builder, options }: Pick<Target, "builder" | "options">,
+): Load | undefined {
+  if (isPlainTable(builder, options) || builder.finds("score", header)) return undefined;
+  const names = header.map(columnName);
+  const has = (column: RegExp): boolean => names.some((name) => column.test(name));
+  return FRAME_READERS.find(({ isHeader }) => isHeader(has))?.load;
+}
+
+/** An export is a table like any other to a user who names its scores, or reads it for its cases. */
+function isPlainTable({ schema }: FrameBuilder, { column = {}, wide }: FileOptions): boolean {
+  return !schema.required.includes("score") || wide !== undefined ||
+    Object.keys(column).map(columnName).includes("score");
 }

@@ -13,6 +13,16 @@ export const TEXT: z.ZodType<string | undefined> = maybe(z.string());
 /** A count, a cost or a time. Anything but a number, such as NaN, is unknown. */
 export const AMOUNT: z.ZodType<number | undefined> = z.number().optional().catch(undefined);
 
+export const FLAG: z.ZodType<boolean | undefined> = maybe(z.boolean());
+
+/** Any value, or none. */
+export const ANY: z.ZodOptional<z.ZodUnknown> = z.unknown().optional();
+
+/** A list that a log may leave out. */
+export function listOfShape<Schema extends z.ZodType>(item: Schema): z.ZodType<z.output<Schema>[]> {
+  return z.array(item).nullish().transform((items) => items ?? []);
+}
+
 export const ID: z.ZodType<string | number> = z.union([z.string(), z.number()]);
 
 /** The fields of a record that we use, or a message that names the one that is not as expected. */

@@ -1,5 +1,7 @@
+import { option } from "../../core/notice.ts";
 import { errorCause } from "../../models/provider_errors.ts";
-import type { Status } from "../../trials/schema/status.ts";
+import { fixedWord } from "../../table/cells.ts";
+import { OUTPUT_FAILURES, type Status } from "../../trials/schema/status.ts";
 import type { Target } from "../target.ts";
 import { warnAboutTrials } from "./log_rows.ts";
 
@@ -29,6 +31,33 @@ export function classifyFailure(message: string): Status {
 export function failedCallStatus(message: string): Status {
   const cause = errorCause(message);
   return cause === "refused" || cause === "truncated" ? cause : classifyFailure(message);
+}
+
+/** A trial that ended in this status. After an output failure, there is no answer to score. */
+export function endedIn(status: Status): Omit<LoggedOutcome, "score"> {
+  if (status === "ok") return {};
+  const isOwnFault = OUTPUT_FAILURES.some((failure) => failure === status);
+  return isOwnFault ? { failure: status, isBlank: true } : { error: status };
+}
+
+/** What the user says that a tool's word for an error means, if anything. */
+export function declaredStatus(word: string, { options }: Target): Status | undefined {
+  const [, ours] = Object.entries(options.status ?? {})
+    .find(([theirs]) => fixedWord(theirs) === fixedWord(word)) ?? [];
+  return ours === undefined ? undefined : fixedWord(ours) as Status;
+}
+
+/** Warns of errors that a tool counts as failures without saying whose fault they were. */
+export function warnAboutErrors(words: readonly string[], tool: string, target: Target): void {
+  const meanings = [...new Set(words)].map((word) => `${word}=empty`).join(",");
+  warnAboutTrials(
+    target,
+    "errors_left_out",
+    words.length,
+    `ended by an error that may not be the system's fault. ${tool} scores that 0; here it is ` +
+      "left out of the mean, and counts against a pass. To score it 0, say " +
+      `${option("status", meanings)}.`,
+  );
 }
 
 /**

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { sha256 } from "../../io/hash.ts";
-import { calledTools, toolsCalledCell, toTurns, transcriptCell } from "../../trials/transcript.ts";
+import { toTurns } from "../../trials/transcript.ts";
 import type { Fields } from "../json/lines.ts";
 import type { LogReader, RowReader, Target } from "../target.ts";
-import { asText, type LogRow, optionalColumn, writeRows } from "./log_rows.ts";
+import { asText, conversationColumns, lastAnswer, type LogRow, writeRows } from "./log_rows.ts";
 import { AMOUNT, ID, maybe, shaped, TEXT } from "./shapes.ts";
 import { classifyFailure } from "./statuses.ts";
 
@@ -45,13 +45,8 @@ function tauBenchReader(target: Target): RowReader {
         case_hash: task?.instruction && sha256(task.instruction).slice(0, 16),
         input: task?.instruction,
         expected: asText(task?.actions),
-        output: turns?.findLast(({ role, content }) => role === "assistant" && content)?.content,
-        ...optionalColumn(
-          target,
-          "tools_called",
-          () => turns ? toolsCalledCell(calledTools(turns)) : undefined,
-        ),
-        ...optionalColumn(target, "transcript", () => transcriptCell(turns)),
+        output: lastAnswer(turns),
+        ...conversationColumns(turns, target),
       });
     },
     end() {

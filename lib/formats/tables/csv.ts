@@ -14,9 +14,25 @@ type Dialect = { delimiter: string; newline: "\n" | "\r" };
 const DELIMITERS = [",", ";", "\t", "|"];
 const WRAPPED = /^\s*(```|(\/\/|\/\*|#).*\s+(\[\s*)?\{\s*")/;
 
+/** What stands under a file's name when its content was never fetched. */
+const PLACEHOLDERS = [
+  {
+    start: /^version https:\/\/\S+\/spec\/v1\s+oid /,
+    cause: "a Git LFS pointer, not the data. Fetch the data with git lfs pull.",
+  },
+  {
+    start: /^\S*\/annex\/objects\/\S+\s*$/,
+    cause: "a git-annex pointer, not the data. Fetch the data with git annex get.",
+  },
+  {
+    start: /^\s*<(!doctype html|html)\b/i,
+    cause: "a web page, not the data. Download the raw file, or give the results that it shows.",
+  },
+];
+
 /** Streams delimited text into a builder. */
 export async function readCsv(text: Text, target: Target): Promise<LogFacts | undefined> {
-  const { builder, path, mayBeWide } = target;
+  const { builder, path, mayBeWide, divert } = target;
   if (WRAPPED.test(text.head)) {
     throw new ParityError(
       "malformed_file",
@@ -24,11 +40,16 @@ export async function readCsv(text: Text, target: Target): Promise<LogFacts | un
       { path },
     );
   }
+  const placeholder = PLACEHOLDERS.find(({ start }) => start.test(text.head));
+  if (placeholder) {
+    throw new ParityError("unsupported_format", `${path} is ${placeholder.cause}`, { path });
+  }
   const dialect = detectDialect(text.head, target);
   const grid = new GridWriter(builder, {
     name: path,
     hasSemicolons: dialect.delimiter === ";",
     mayBeWide,
+    divert,
   });
   let log: string[][] | undefined;
   let isFirst = true;

@@ -16,7 +16,7 @@ import { requireUnpackedWithin } from "../bytes/text_chunks.ts";
 
 /** Reads a Parquet file one row group at a time, and only the columns that may be needed. */
 export async function readParquet(target: Target): Promise<undefined> {
-  const { path, builder, mayBeWide, onProgress } = target;
+  const { path, builder, mayBeWide, divert, onProgress } = target;
   const damaged = (cause: unknown): never => {
     throw new ParityError(
       "malformed_file",
@@ -42,7 +42,7 @@ export async function readParquet(target: Target): Promise<undefined> {
   const isSingle = needed.map(({ type }) => type === "FLOAT");
   const blank = Object.fromEntries(fields.map(({ name }) => [name, null]));
 
-  const writer = new ObjectWriter(builder, { name: path, mayBeWide });
+  const writer = new ObjectWriter(builder, { name: path, mayBeWide, divert });
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     const bytes = group.columns

@@ -52,7 +52,7 @@ export async function readXlsx(archive: Archive, target: Target): Promise<undefi
   const sheet = chooseSheet(sheets.filter(({ records }) => records.length > 0), target);
   if (!sheet) return;
   const name = sheets.length > 1 ? `${path}, sheet ${listOf([sheet.name])}` : path;
-  const grid = new GridWriter(builder, { name, mayBeWide });
+  const grid = new GridWriter(builder, { name, mayBeWide, divert: target.divert });
   grid.add(sheet);
   grid.end();
 }

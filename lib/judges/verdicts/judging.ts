@@ -2,7 +2,7 @@ import { ParityError } from "../../core/error.ts";
 import type { Notice } from "../../core/notice.ts";
 import { byText } from "../../core/order.ts";
 import { bucket, type Buckets, type Codes, combine, firstItems } from "../../table/codes.ts";
-import type { Labels } from "../../table/columns.ts";
+import { Labels } from "../../table/columns.ts";
 import { type Frame, labelColumn, pickRows } from "../../table/frame.ts";
 import { refuseLookalikes } from "../../table/lookalikes.ts";
 import { type Table, toFrame, toTable } from "../../table/table.ts";
@@ -75,6 +75,10 @@ export function checkVerdicts(
     throw new ParityError("no_rows", "There are no verdicts: the table has no rows.");
   }
   const cases = requireFilled(frame, "case_id");
+  if (!frame.columns.has("judge")) {
+    const codes = new Int32Array(frame.length).fill(1);
+    frame.columns.set("judge", new Labels("judge", codes, [null, "judge"]));
+  }
   const { judges, judgeOfRow } = indexJudges(requireFilled(frame, "judge"));
   refuseLookalikes(frame, VERDICT_SCHEMA);
   refuseDifferentCases(frame);

@@ -83,11 +83,11 @@ const readOrder = oneOf(["AB", "BA"], {
  */
 export const VERDICT_SCHEMA: TableSchema = {
   noun: "verdict",
-  required: ["case_id", "judge", "verdict"],
+  required: ["case_id", "verdict"],
   columns: {
     ...CASE_SCHEMA.columns,
     trial: TRIAL_SCHEMA.columns.trial,
-    judge: { ...NAME, aliases: ["grader"] },
+    judge: { ...NAME, aliases: ["grader", "judge_model", "judge_name", "grader_model"] },
     verdict: { ...VERDICT, aliases: ["winner"] },
     order: { type: "label", values: ["AB", "BA"], read: readOrder },
     decided_by: { type: "label", values: DECIDERS, read: oneOf(DECIDERS) },

@@ -4,6 +4,7 @@ import { byText } from "../../core/order.ts";
 import { type ByArm, byArm } from "../../trials/pairing/arms.ts";
 import { type Codes, combine, firstItems } from "../../table/codes.ts";
 import { type Frame, labelColumn } from "../../table/frame.ts";
+import { refuseLookalikesIn } from "../../table/lookalikes.ts";
 import { requireName } from "./schema.ts";
 
 /** Two systems that were judged against each other. */
@@ -36,6 +37,7 @@ export function findSystemPairs(
   named: Partial<ByArm<string>>,
 ): SystemPairs {
   const columns = COLUMNS.map((name) => labelColumn(frame, name));
+  refuseLookalikesIn(frame, ...columns.filter((column) => column !== undefined));
   const listings = columns.reduce<Codes>(combine, {
     codes: new Int32Array(frame.length),
     count: 1,

@@ -3,17 +3,20 @@ import { count, integer } from "../../core/format.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
 import { optionNames } from "../../core/options.ts";
-import { type CellContext, fixedWord, type Range } from "../cells.ts";
+import { type CellContext, fixedWord, isScoreWord, plainNumber, type Range } from "../cells.ts";
 import { type Cell, type Column, Labels } from "../columns.ts";
 import { type DecimalMark, DecimalMarks } from "../decimal_marks.ts";
 import type { Frame } from "../frame.ts";
 import { hashFreeText } from "../free_text.ts";
 import {
+  appliedRenames,
   columnMeaning,
   columnName,
   guessWarnings,
   missingColumn,
+  renameChoices,
   resolveHeader,
+  ROW_NUMBER,
 } from "../header.ts";
 import {
   type Batch,
@@ -28,10 +31,15 @@ import { Origins, type Places } from "./origins.ts";
 
 /** How to read a table's columns and words. */
 export interface MappingOptions {
-  /** Our column name to theirs: `{ case_id: "question" }`. It renames. */
+  /**
+   * Our column name to theirs: `{ case_id: "question" }`. It renames. Where files differ, list
+   * their names: `{ score: "correct,is_right" }`.
+   */
   column?: Readonly<Record<string, string>>;
   /** Their status word to ours: `{ parse_error: "schema_invalid" }`. */
   status?: Readonly<Record<string, string>>;
+  /** What their score words are worth: `{ good: "pass", partly: 0.5, skipped: "ungraded" }`. */
+  scoreWord?: Readonly<Record<string, string | number>>;
   /** The lowest and highest possible score. Default: 0 to 1. */
   range?: Range;
   /**
@@ -57,6 +65,7 @@ export type ColumnChoice = readonly (string | RegExp)[];
 export const MAPPING_OPTIONS: readonly string[] = optionNames<MappingOptions>()(
   "column",
   "status",
+  "scoreWord",
   "range",
   "wide",
   "decimal",
@@ -73,6 +82,8 @@ export interface Source {
   hasSemicolons?: boolean;
   /** With no score and no system column, its columns may be taken for systems. */
   mayBeWide?: boolean;
+  /** Takes the rows under this header if they are not to go into the table as they stand. */
+  divert?(header: readonly string[]): RowSink | undefined;
 }
 
 type Rows = readonly (readonly Cell[])[];
@@ -85,6 +96,8 @@ interface Reading {
   /** Its headers, and our name for each. */
   names: Map<string, string>;
   marks: DecimalMarks;
+  /** How many of its rows have been given a `row_number`. */
+  numbered: number;
   /** If it is wide: its systems, the rows read and the cells that held no trial. */
   wide?: { systems: readonly string[]; rows: number; blanks: number };
 }
@@ -98,11 +111,15 @@ export class FrameBuilder {
   readonly seen: CellContext["seen"] = { relativeScores: false, passFailWords: false };
   /** Every header met, as the kit spells it and before any rename. */
   readonly headers: Set<string> = new Set();
+  /** The headers that a rename has taken. */
+  readonly renamed: Set<string> = new Set();
   length = 0;
 
   #options: MappingOptions;
   #renames: Map<string, string>;
+  #renameOf: Map<string, string>;
   #status: Map<string, string>;
+  #scoreWords: Map<string, string>;
   #writers = new Map<string, ColumnWriter>();
   #origins = new Origins();
   #readings = new Map<Source, Reading>();
@@ -111,7 +128,13 @@ export class FrameBuilder {
     this.schema = schema;
     this.#options = options;
     this.#renames = spelled(options.column, columnName);
+    this.#renameOf = new Map(
+      [...this.#renames].flatMap(([ours, listed]) =>
+        renameChoices(listed).map((theirs) => [theirs, ours])
+      ),
+    );
     this.#status = spelled(options.status, fixedWord);
+    this.#scoreWords = scoreWords(options.scoreWord);
 
     if (![undefined, "point", "comma"].includes(options.decimal)) {
       throw new ParityError(
@@ -119,27 +142,26 @@ export class FrameBuilder {
         `${option("decimal")} takes point or comma, but got ${quote(options.decimal)}.`,
       );
     }
-    const theirs = [...this.#renames.values()];
-    const twice = theirs.find((name, i) => theirs.indexOf(name) !== i);
-    if (twice) {
-      throw new ParityError(
-        "invalid_option",
-        `${option("column")} gives ${quote(twice)} two names. Keep one.`,
-        { twice },
-      );
-    }
   }
 
   /** The column that this header names or may name; `undefined` if it is one of the user's own. */
   meaningOf(header: string): string | undefined {
     const name = columnName(header);
-    return [...this.#renames].find(([, theirs]) => theirs === name)?.[0] ??
-      columnMeaning(this.schema, name)?.ours;
+    return this.#renameOf.get(name) ?? columnMeaning(this.schema, name)?.ours;
+  }
+
+  /** Whether one of these headers names this column of ours, or may. */
+  finds(ours: string, header: readonly string[]): boolean {
+    const asked = renameChoices(this.#renames.get(ours) ?? ours);
+    return asked.includes(ROW_NUMBER) ||
+      header.map(columnName).some((name) =>
+        asked.includes(name) || columnMeaning(this.schema, name)?.ours === ours
+      );
   }
 
   /** Whether a rename asks for a field inside this one, as `output.text` is inside `output`. */
   renamesInside(name: string): boolean {
-    return [...this.#renames.values()].some((theirs) => theirs.startsWith(`${name}.`));
+    return [...this.#renameOf.keys()].some((theirs) => theirs.startsWith(`${name}.`));
   }
 
   /** Whether the column with this name of ours is to be read. */
@@ -155,6 +177,17 @@ export class FrameBuilder {
 
   /** Starts rows under this header. A source may open again with more columns. */
   open(source: Source, header: readonly string[]): RowSink {
+    const diverted = source.divert?.(header);
+    if (diverted) return diverted;
+    if (!this.#renameOf.has(ROW_NUMBER) || header.map(columnName).includes(ROW_NUMBER)) {
+      return this.#open(source, header);
+    }
+    const sink = this.#open(source, [ROW_NUMBER, ...header]);
+    const reading = this.#readings.get(source)!;
+    return (rows, lines) => sink(rows.map((cells) => [++reading.numbered, ...cells]), lines);
+  }
+
+  #open(source: Source, header: readonly string[]): RowSink {
     const names = this.#resolve(source, header);
     let sink: RowSink | undefined;
     return (rows, lines) => {
@@ -170,7 +203,8 @@ export class FrameBuilder {
 
   /** Refuses a source that has ended, or can gain no more columns, without one that it needs. */
   requireColumns(source: Source): void {
-    const { names, wide } = this.#readings.get(source)!;
+    const { names, wide } = this.#readings.get(source) ?? {};
+    if (!names) return;
     const ours = [...names.values(), ...wide ? ["score"] : []];
     const absent = this.schema.required.find((name) => !ours.includes(name));
     if (absent) throw missingColumn(source.name, absent, [...names.keys()].map((t) => t.trim()));
@@ -204,14 +238,18 @@ export class FrameBuilder {
     source: Source,
     { header, names }: { header: readonly string[]; names: readonly (string | undefined)[] },
   ): (rows: Rows, places: Places) => void {
-    const fields = names.flatMap((name, field) =>
+    const typed = header.map(columnName);
+    // A column may stand for two of ours.
+    const copies = appliedRenames(typed, this.#renames).filter(([ours]) => !names.includes(ours))
+      .map(([ours, theirs]) => [typed.indexOf(theirs), ours] as const);
+    const fields = [...names.entries(), ...copies].flatMap(([field, name]) =>
       name !== undefined && this.reads(name) ? [{ writer: this.#writer(name), field }] : []
     );
     const context: CellContext = {
-      names: names.filter((name) => name !== undefined),
       marks: this.#readings.get(source)!.marks,
       range: this.#options.range,
       status: this.#status,
+      scoreWords: this.#scoreWords,
       seen: this.seen,
     };
     return (rows, places) => {
@@ -266,9 +304,15 @@ export class FrameBuilder {
   #resolve(source: Source, header: readonly string[]): string[] {
     const { schema } = this;
     const names = resolveHeader(header, { schema, renames: this.#renames, source: source.name });
-    const reading = this.#readings.get(source) ??
-      { names: new Map(), marks: new DecimalMarks(this.#options.decimal, source.hasSemicolons) };
+    const reading = this.#readings.get(source) ?? {
+      names: new Map(),
+      marks: new DecimalMarks(this.#options.decimal, source.hasSemicolons),
+      numbered: 0,
+    };
     this.#readings.set(source, reading);
+    for (const [, theirs] of appliedRenames(header.map(columnName), this.#renames)) {
+      this.renamed.add(theirs);
+    }
     header.forEach((text, field) => {
       const before = reading.names.get(text);
       if (before !== undefined && before !== names[field] && text.trim() !== "") {
@@ -306,6 +350,23 @@ export function tooManyRows(source: string): ParityError {
 /** A column with no header and no values, such as a separator at the end of each line makes. */
 function isPadding(column: Column): boolean {
   return column instanceof Labels && column.count === 1 && /^column_\d+$/.test(column.name);
+}
+
+function scoreWords(given: MappingOptions["scoreWord"] = {}): Map<string, string> {
+  return new Map(
+    Object.entries(given).map(([word, worth]) => {
+      const meaning = `${worth}`.trim().toLowerCase();
+      if (isScoreWord(meaning) || meaning === "ungraded" || !Number.isNaN(plainNumber(meaning))) {
+        return [fixedWord(word), meaning];
+      }
+      throw new ParityError(
+        "invalid_option",
+        `${option("scoreWord")} takes WORD=SCORE, and ${quote(worth)} is not a number, pass, ` +
+          "fail or ungraded.",
+        { word },
+      );
+    }),
+  );
 }
 
 function spelled(

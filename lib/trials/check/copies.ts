@@ -10,6 +10,14 @@ export function normalized(text: string): string {
   return text.normalize("NFKC").toLowerCase().replace(/\s\s+|[^\S ]/g, " ").trim();
 }
 
+/** Whether a text only marks where some was left out of an export, as `[REDACTED]` does. */
+export function isPlaceholder(text: string): boolean {
+  return text.length < 60 &&
+    /^\W*([a-z]+[ _])?(redacted|removed|omitted|stripped|hidden|masked|withheld)([ _][a-z ]+[\])>*])?\W*$/i
+      .test(text) &&
+    /^\s*([[(<*]|\S+\s*$)/.test(text);
+}
+
 /**
  * Copies of one input are one piece of evidence. Cases with no family that have the same
  * `case_hash`, or else the same input, get the first of their ids in a `copy_of` column, which
@@ -24,7 +32,11 @@ export function markCopies(frame: Frame): void {
     hasFamily[ids.codes[row]] ||= Number(code !== 0)
   );
   if (!hasFamily.includes(0, 1)) return;
-  const texts = encode(content.values.map((text) => normalized(`${text ?? ""}`)));
+  const texts = encode(
+    content.values.map((text) =>
+      text === null || isPlaceholder(`${text}`) ? "" : normalized(`${text}`)
+    ),
+  );
   const links = [pickCodes(texts, content.codes), labelColumn(frame, "copy_of") ?? []].flat();
   const sets = new DisjointSets(ids.count);
   for (const { codes, count } of links) {

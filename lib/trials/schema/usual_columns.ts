@@ -4,7 +4,8 @@
  */
 
 import { listOf, ParityError, quote } from "../../core/error.ts";
-import { option } from "../../core/notice.ts";
+import { count } from "../../core/format.ts";
+import { type Notice, notice, option } from "../../core/notice.ts";
 import { suggest } from "../../core/suggest.ts";
 import type { MappingOptions } from "../../table/build/frame_builder.ts";
 import { fixedWord, isMissing } from "../../table/cells.ts";
@@ -17,10 +18,10 @@ import { agreedValues, refuseDifferentCases, textConflict } from "../check/case_
 import { isOk, type Status, STATUSES } from "./status.ts";
 import { TRIAL_SCHEMA } from "./trial_schema.ts";
 
-const INPUT_NAMES =
+export const INPUT_NAMES =
   /^(inputs?\.)?(question|query|problem|user_?(input|query|message|question)|input(s|_text)?|(question|query)_text)$/;
 /** These may hold a system's own wording of the input, or one template for all cases. */
-const PROMPT_NAMES =
+export const PROMPT_NAMES =
   /^(inputs?\.)?((user_)?prompt|instruction|request|text|messages?|content|sentence|utterance|ticket)$/;
 /** These hold the rest of an input: one question on two documents is two cases. */
 const CONTEXT_NAMES = /^(inputs?\.)?(contexts?|passage|documents?|article|choices|options)$/;
@@ -51,6 +52,10 @@ const FAILURE_WORDS =
 
 const METRIC_NAMES =
   /^(name|key|type|category|variable|(metric|measure|scorer|grader|judge|evaluator|eval|test|criterion|criteria|check|dimension|aspect|assertion|rubric)([._]?(name|key|type))?|(metric|scorer|evaluator|criterion|check|assertion|rubric)[._]id|(score|evaluation|feedback|assessment)[._](name|key|type))$/;
+
+/** The metrics that Ragas comes with, by the start of their names. */
+export const RAGAS_METRIC =
+  /^(faithfulness|answer_(relevancy|correctness|similarity)|((non_)?llm_|id_based_)?context_(precision|recall|entity_recall|relevancy|utilization)|noise_sensitivity|factual_correctness|semantic_similarity|nv_(accuracy|context_relevance|response_groundedness)|(agent_goal|tool_call)_accuracy|topic_adherence)/;
 
 /** How each kind of column tells of a failure. The grader's come first, since they say more. */
 const FAILURE_COLUMNS: readonly {
@@ -143,6 +148,7 @@ export function markFailures(
     for (let row = 0; row < frame.length; row++) {
       if (!hasFailed(row) || !isOk(codes[row])) continue;
       if (!kind.status && (codes[row] !== 0 || !isWorst(row))) continue;
+      if (meaning === undefined && Number.isNaN(scores[row])) continue;
       if (meaning === undefined) throw unexplainedError(frame.where(row), column.name);
       codes[row] = 1 + STATUSES.indexOf(meaning as Status);
     }
@@ -150,6 +156,31 @@ export function markFailures(
   if (codes.some((code) => code !== 0)) {
     frame.columns.set("status", new Labels("status", codes, [null, ...STATUSES]));
   }
+}
+
+/** A trial with no score and no failure is ungraded: that is how tools save a failed grading. */
+export function markUngraded(frame: Frame): Notice[] {
+  const scores = numberColumn(frame, "score")!;
+  if (!scores.includes(NaN)) return [];
+  const codes = labelColumn(frame, "status")?.codes.slice() ?? new Int32Array(frame.length);
+  let trials = 0;
+  for (let row = 0; row < frame.length; row++) {
+    if (!Number.isNaN(scores[row]) || !isOk(codes[row])) continue;
+    codes[row] = 1 + STATUSES.indexOf("ungraded");
+    trials++;
+  }
+  if (trials === 0) return [];
+  if (trials === frame.length) {
+    throw new ParityError(
+      "invalid_cell",
+      `${frame.where(0)}: score is blank, and so it is in every row. Grade the trials or, if ` +
+        `another column has the scores, say ${option("column", "score=THEIRS")}.`,
+    );
+  }
+  frame.columns.set("status", new Labels("status", codes, [null, ...STATUSES]));
+  const text = `${count(trials, "trial has", "trials have")} no score, so each is ungraded: left ` +
+    "out of the means, and counted against a pass.";
+  return [notice("blank_scores", text, { trials })];
 }
 
 /** The column that tells rows of one trial apart by metric, if the table has a row for each. */
@@ -194,7 +225,7 @@ export function mixedMetrics({ name, values }: Labels): ParityError {
 function unexplainedError(where: string, name: string): ParityError {
   return new ParityError(
     "ambiguous_input",
-    `${where}: the ${name} column is set beside the worst score or none, so that may be ` +
+    `${where}: the ${name} column is set beside the worst score, so that may be ` +
       "no real score. If the call or its grading broke, say " +
       `${option("status", `${name}=provider_error`)}; if the score stands, say ` +
       `${option("status", `${name}=ok`)}.`,

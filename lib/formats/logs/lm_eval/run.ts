@@ -12,6 +12,7 @@ const RESULTS = z.object({
   "n-samples": byName(z.object({ effective: AMOUNT })),
   higher_is_better: byName(byName(z.unknown())),
   configs: byName(z.object({
+    filter_list: maybe(z.array(z.object({ name: z.string() }))).catch(undefined),
     metric_list: maybe(z.array(z.object({
       metric: z.unknown().optional(),
       aggregation: z.unknown().optional(),
@@ -28,6 +29,8 @@ export interface LmEvalRun {
   folder: string;
   /** How many documents were evaluated. */
   documents?: number;
+  /** The task's filters, in the order in which the harness applies them. */
+  filters?: string[];
   lowerIsBetter: string[];
   /** Metrics that the task works out over the whole corpus. */
   notMeans: string[];
@@ -48,6 +51,7 @@ export async function readRunFacts(path: string): Promise<LmEvalRun> {
     model: results.model_name || undefined,
     folder,
     documents: results["n-samples"]?.[task]?.effective,
+    filters: results.configs?.[task]?.filter_list?.map(({ name }) => name),
     lowerIsBetter: Object.entries(results.higher_is_better?.[task] ?? {})
       .filter(([, isHigher]) => isHigher === false).map(([metric]) => metric),
     notMeans: (results.configs?.[task]?.metric_list ?? [])

@@ -18,10 +18,8 @@ import {
   warnAboutLog,
   writeRows,
 } from "../log_rows.ts";
-import { ID, maybe, shaped, TEXT } from "../shapes.ts";
+import { ANY, ID, maybe, shaped, TEXT } from "../shapes.ts";
 import { type LmEvalRun, readRunFacts } from "./run.ts";
-
-const ANY = z.unknown().optional();
 
 /** Every other key of a row is a metric. */
 const ROW = z.looseObject({
@@ -46,7 +44,7 @@ const CORPUS_METRIC = /perplexity|^bits_per_byte$|^bypass$/;
 /** One document under one filter. */
 interface Sample {
   id: string | number;
-  filter: string;
+  filter?: string;
   values: Map<string, unknown>;
   promptHash?: string;
   columns: LogRow;
@@ -69,7 +67,7 @@ function lmEvalReader(target: Target): RowReader {
       const ofCase = Object.fromEntries(CASE_COLUMNS.map((name) => [name, doc[name]]));
       samples.push({
         id: row.doc_id,
-        filter: row.filter ?? "none",
+        filter: row.filter,
         values: new Map(metrics.map((name) => [name, row[name]])),
         promptHash: row.prompt_hash,
         columns: {
@@ -91,8 +89,9 @@ function lmEvalReader(target: Target): RowReader {
 function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
   const { task, model, folder, documents = 0 } = run;
   // The same answers appear once per filter, so filters are never repeats.
-  const filter = choose("filter", [...new Set(all.map(({ filter }) => filter))], target);
-  const samples = all.filter((sample) => sample.filter === filter);
+  const filters = filterNames(all, run);
+  const filter = choose("filter", [...new Set(filters)], target);
+  const samples = all.filter((_, i) => filters[i] === filter);
   const metric = chooseMetric(samples, run, target);
   if (run.lowerIsBetter.includes(metric) && !target.options.lowerIsBetter) {
     throw new ParityError(
@@ -138,6 +137,20 @@ function writeSamples(all: Sample[], run: LmEvalRun, target: Target): LogFacts {
     scoredBy: `metric ${metric} with filter ${filter}`,
     prompts: new Map(samples.flatMap((s) => s.promptHash ? [[idOf(s), s.promptHash]] : [])),
   };
+}
+
+/**
+ * Each row's filter. Older versions name none, and list all the documents for one filter after
+ * another. The results file has their names; without it, they are 1, 2 and so on.
+ */
+function filterNames(samples: readonly Sample[], { filters = [] }: LmEvalRun): string[] {
+  const times = new Map<Sample["id"], number>();
+  const places = samples.map(({ id }) => times.set(id, (times.get(id) ?? 0) + 1).get(id)!);
+  const most = places.reduce((a, b) => Math.max(a, b), 1);
+  return samples.map(({ filter }, i) =>
+    filter ??
+      (filters.length === most ? filters[places[i] - 1] : most > 1 ? `${places[i]}` : "none")
+  );
 }
 
 function chooseMetric(samples: readonly Sample[], run: LmEvalRun, target: Target): string {
