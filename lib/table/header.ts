@@ -152,7 +152,9 @@ export function missingColumn(source: string, name: string, found: readonly stri
   const otherWays: Record<string, string> = {
     score: ` If each system has a column of scores, list them: ${option("wide", "A,B")}.`,
     case_id: question === undefined
-      ? ` If every file lists the cases in one order, say ${option("column", ROW_NUMBERS)}.`
+      ? ` If each row is a case, not a total, and all files have one order, say ${
+        option("column", ROW_NUMBERS)
+      }.`
       : ` A question can be the id: ${option("column", `case_id=${columnName(question)}`)}.`,
   };
   return new ParityError(

@@ -1,0 +1,105 @@
+import { deepEqual, equal } from "node:assert/strict";
+import { compare } from "../../../lib/analysis/compare/compare.ts";
+import { has, near, refuses } from "../../support.ts";
+import { jsonLines, read, readFiles } from "../support.ts";
+import { csv, langfuseRows, langSmithRows, mlflowTable, question, ragasRows } from "./samples.ts";
+
+const FAITHFUL = { scorer: "faithfulness" };
+
+Deno.test("Ragas: metrics are not systems, and a blank one is ungraded", async () => {
+  const rows = ragasRows([true, false, null]);
+  const withIds = rows.map((row, id) => ({ id, ...row }));
+  await refuses(() => read(csv(withIds)), "ambiguous_input", "2 scorers", "--scorer faithfulness");
+  deepEqual((await read(csv(withIds), FAITHFUL)).column("case_id"), ["0", "1", "2"]);
+  const clean = await read(csv(rows), FAITHFUL);
+  deepEqual(clean.column("status"), ["ok", "ok", "ungraded"]);
+  deepEqual(clean.column("output"), ["Answer 0", "Answer 1", "Answer 2"]);
+  for (const text of [jsonLines(rows), JSON.stringify(rows)]) {
+    deepEqual((await read(text, FAITHFUL)).rows, clean.rows);
+  }
+});
+
+Deno.test("Ragas: rows pair by question, in any order and under older names", async () => {
+  const older = [1, 0].map((i) => ({ question: question(i), answer: "A", faithfulness: 0.5 * i }));
+  const files = { old: csv(ragasRows([true, true])), new: csv(older) };
+  near(compare((await readFiles(files, FAITHFUL)).table).rows[0].difference, -0.75);
+});
+
+Deno.test("Ragas: a team's own columns stay, and rounding does not leave the range", async () => {
+  const rows = [{
+    question: "Why?",
+    model: "m",
+    family: "f",
+    cost: 0.5,
+    faithfulness: 1 + 2 ** -52,
+  }];
+  const [row] = (await read(csv(rows), { range: [0, 1] })).rows;
+  deepEqual([row.system, row.family, row.cost_usd, row.score], ["m", "f", 0.5, 1]);
+});
+
+Deno.test("Ragas: a conversation is known by its first turn, and has its transcript", async () => {
+  const user_input = [
+    { type: "human", content: "Book it" },
+    { type: "ai", content: "", tool_calls: [{ name: "book", args: { seats: 2 } }] },
+    { type: "tool", content: "done" },
+    { type: "ai", content: "Booked" },
+  ];
+  const [row] = (await read(JSON.stringify([{ user_input, agent_goal_accuracy: 1 }]))).rows;
+  deepEqual([row.input, row.output, row.tools_called], ["Book it", "Booked", "book"]);
+  equal(JSON.parse(row.transcript).length, 4);
+});
+
+Deno.test("MLflow: a metric has its justification, and latency is in seconds", async () => {
+  const file = mlflowTable([true, false, null]);
+  const { rows, column } = await read(file, { scorer: "correctness", range: [1, 5] });
+  deepEqual(column("score"), [5, 1, null]);
+  deepEqual([rows[1].grader_reason, rows[1].latency_ms, rows[2].status], [
+    "Why 1",
+    1500,
+    "ungraded",
+  ]);
+  await refuses(() => read(file, { scorer: "toxicity" }), "wrong_direction", "--lower-is-better");
+  const newer = {
+    trace_id: "t",
+    request: "Why?",
+    "safety/value": "yes",
+    "expected_facts/value": "x",
+  };
+  deepEqual((await read(csv([newer]))).column("score"), [1]);
+});
+
+Deno.test("LangSmith: the example is the case, and a run that raised has no score", async () => {
+  const rows = langSmithRows([true, true, false], "run");
+  rows[1].error = "RateLimitError('429')";
+  const { column } = await read(csv(rows));
+  deepEqual(column("case_id"), ["example-0", "example-1", "example-2"]);
+  deepEqual(column("score"), [1, null, 0]);
+  deepEqual(column("status"), ["ok", "rate_limit", "ok"]);
+  deepEqual(column("latency_ms"), [1250, 1250, 1250]);
+  equal((await read(csv(rows), { status: { error: "empty" } })).rows[1].status, "empty");
+  const mapped = { column: { case_id: "example_id", score: "feedback.correct" } };
+  const plain = await readFiles({ f: csv(langSmithRows([true, false], "run")) }, mapped, ["s=f"]);
+  deepEqual(plain.column("score"), [1, 0]);
+});
+
+Deno.test("Langfuse: a trace's scores are one trial, and a category is its word", async () => {
+  const rows = langfuseRows([true, false], "run");
+  const asCsv = csv(rows.map((row) => ({ ...row, metadata: JSON.stringify(row.metadata) })));
+  for (const text of [asCsv, JSON.stringify({ data: rows, meta: { page: 1 } })]) {
+    const { column } = await read(text, { scorer: "correct" });
+    deepEqual(column("case_id"), ["c0", "c1"]);
+    deepEqual(column("grader_reason"), ["Why 0", "Why 1"]);
+    await refuses(() => read(text, { scorer: "tone" }), "invalid_cell", "--score-word warm=SCORE");
+    const scoreWord = { warm: 1, cold: 0.25 };
+    deepEqual((await read(text, { scorer: "tone", scoreWord })).column("score"), [1, 0.25]);
+  }
+});
+
+Deno.test("Langfuse: traces of two runs pair only by a field that both have", async () => {
+  const run = (name) => JSON.stringify(langfuseRows([true, false], name, (ticket) => ({ ticket })));
+  const files = { old: run("old"), new: run("new") };
+  await refuses(() => readFiles(files, { scorer: "correct" }), "not_pairable", "new ids");
+  const column = { case_id: "metadata.ticket" };
+  const paired = await readFiles(files, { scorer: "correct", column });
+  has(paired.column("case_id").join(), "0,1,0,1");
+});
