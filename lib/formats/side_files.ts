@@ -35,10 +35,11 @@ export async function readUnlessSideFile(
     const own = table ??= { header, absent, rows: 0 };
     return own.absent.length === 0 ? undefined : (rows) => void (own.rows += rows.length);
   };
+  const rowsBefore = builder.length;
   try {
     return { log: await readInto(builder, path, { ...settings, divert }) };
   } catch (error) {
-    if (!(error instanceof ParityError)) throw error;
+    if (!(error instanceof ParityError) || builder.length > rowsBefore) throw error;
     const isNamedSo = SIDE_NAME.test(basename(path));
     if (!table?.absent.length) {
       if (error.values.hasNoTable || (isNamedSo && error.code === "missing_column")) {

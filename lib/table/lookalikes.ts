@@ -13,6 +13,12 @@ export function refuseLookalikes(frame: Frame, schema: TableSchema): void {
   }
 }
 
+/** A name less its letter case, its spaces and any last punctuation mark. */
+export function foldName(name: string): string {
+  return name.normalize().toLowerCase().replace(/[\s\p{Cf}]+/gu, "")
+    .replace(/(?<=[^.,;:])[.,;:]+$/, "");
+}
+
 /** The same check for one column, or for several that name the same things. */
 export function refuseLookalikesIn(frame: Frame, ...columns: Labels[]): void {
   const mayDiffer = (value: Label): boolean =>
@@ -23,8 +29,7 @@ export function refuseLookalikesIn(frame: Frame, ...columns: Labels[]): void {
   for (const column of columns) {
     for (let code = 1; code < column.count; code++) {
       const value = column.values[code];
-      const folded = String(value).normalize().toLowerCase().replace(/[\s\p{Cf}]+/gu, "")
-        .replace(/(?<=[^.,;:])[.,;:]+$/, "");
+      const folded = foldName(String(value));
       const other = seen.get(folded);
       seen.set(folded, { column, code });
       if (!other || other.column.values[other.code] === value) continue;

@@ -1,6 +1,6 @@
 /** Trials that several scorers graded, as most tools save them, and the choice of one score. */
 
-import { listOf, ParityError } from "../../core/error.ts";
+import { listOf, ParityError, quote } from "../../core/error.ts";
 import { count } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
 import { byText } from "../../core/order.ts";
@@ -8,6 +8,7 @@ import { sha256 } from "../../io/hash.ts";
 import { fixedWord, isMissing, isScoreWord, plainNumber, readFlag } from "../../table/cells.ts";
 import type { Cell } from "../../table/columns.ts";
 import { columnName } from "../../table/header.ts";
+import { foldName } from "../../table/lookalikes.ts";
 import { isPlaceholder, normalized } from "../../trials/check/copies.ts";
 import type { LogFacts, Target } from "../target.ts";
 import { checkCells, choose, type LogRow, warnAboutLog, writeRows } from "./log_rows.ts";
@@ -82,6 +83,7 @@ export function writeGraded(
     const text = `${target.path} has ${count(trials.length, "trial")} and no scores.`;
     throw new ParityError("no_rows", text, { path: target.path });
   }
+  refuseLookalikes(scorers, target);
   const isHeadline = target.options.scorer === undefined &&
     (headline === ALL_PASS || byScorer.has(headline ?? ""));
   const scorer = isHeadline ? headline! : choose("scorer", scorers, target);
@@ -93,6 +95,11 @@ export function writeGraded(
       (asFlag(score) !== undefined && !isLowerBetter(name))
     )
   );
+
+  const thresholds = new Map(scorers.map((name) => [name, threshold?.(name) ?? ""]));
+  const criteria = (grades: readonly Grade[]): string =>
+    [...new Set(grades.filter(({ isAdvisory }) => !isAdvisory).map(({ name }) => name))]
+      .map((name) => name + thresholds.get(name)).sort(byText).join(" + ");
 
   // A scorer that graded a trial twice gives two repeats.
   const graded = trials.flatMap((trial) => {
@@ -113,7 +120,10 @@ export function writeGraded(
     graded.map(({ trial: { row, grades }, grade, score }, i): LogRow => ({
       ...row,
       score,
-      status: statuses[i] === "ok" ? row.status ?? "ok" : statuses[i],
+      status: statuses[i] === "ok" && "status" in row ? row.status : statuses[i],
+      // A case that one run graded by fewer scorers was easier to pass there.
+      ...scorer === ALL_PASS && !isBlank(score) &&
+        { criteria_hash: sha256(criteria(grades)).slice(0, 16) },
       accepted: statuses[i] === "ok" && scorer !== ALL_PASS ? grade?.passed : row.accepted,
       grader_reason: grade?.reason ?? row.grader_reason,
       ...checkCells(
@@ -124,13 +134,9 @@ export function writeGraded(
     })),
     target,
   );
-  const deciding = scorers.filter((name) => byScorer.get(name)!.some((one) => !one.isAdvisory));
-  const described = (name: string): string => name + (threshold?.(name) ?? "");
   return {
     takes: ["scorer"],
-    scoredBy: scorer === ALL_PASS
-      ? deciding.map(described).sort(byText).join(" + ")
-      : `scorer ${scorer}`,
+    scoredBy: scorer === ALL_PASS ? criteria([...byScorer.values()].flat()) : `scorer ${scorer}`,
   };
 }
 
@@ -144,6 +150,17 @@ function allPass(grades: readonly Grade[]): Omit<Grade, "name"> {
     score: failed.length > 0 ? "fail" : isPass ? "pass" : null,
     reason: reasons.map(({ name, reason }) => `${name}: ${reason}`).join("\n") || undefined,
   };
+}
+
+function refuseLookalikes(scorers: readonly string[], { path }: Target): void {
+  const alike = Map.groupBy(scorers, foldName).values().find(({ length }) => length > 1);
+  if (!alike) return;
+  throw new ParityError(
+    "ambiguous_input",
+    `${path} has scorers whose names barely differ: ${alike.map(quote).join(" and ")}. Spell ` +
+      "them alike, or give them clearly different names.",
+    { path },
+  );
 }
 
 function measuresHarm(scorer: string): boolean {

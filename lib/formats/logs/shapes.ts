@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { listOf, ParityError } from "../../core/error.ts";
+import { plainNumber } from "../../table/cells.ts";
 
 /** A field that a log may leave out or set to null. */
 export function maybe<Schema extends z.ZodType>(
@@ -10,8 +11,11 @@ export function maybe<Schema extends z.ZodType>(
 
 export const TEXT: z.ZodType<string | undefined> = maybe(z.string());
 
-/** A count, a cost or a time. Anything but a number, such as NaN, is unknown. */
-export const AMOUNT: z.ZodType<number | undefined> = z.number().optional().catch(undefined);
+/** A count, a cost or a time, even in quotes. Anything but a number, such as NaN, is unknown. */
+export const AMOUNT: z.ZodType<number | undefined> = z.number().optional().catch(({ value }) => {
+  const quoted = typeof value === "string" ? plainNumber(value) : NaN;
+  return Number.isNaN(quoted) ? undefined : quoted;
+});
 
 export const FLAG: z.ZodType<boolean | undefined> = maybe(z.boolean());
 

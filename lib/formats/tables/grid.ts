@@ -32,7 +32,9 @@ export function findHeader(
   });
   const most = Math.max(0, ...known);
   if (most > 0) return { index: known.indexOf(most), known: most };
-  return { index: Math.max(0, top.findIndex((cells) => filled(cells) > 1)), known: 0 };
+  // With no id to go by, a title or a note is far narrower than the table.
+  const least = Math.max(1, Math.max(...top.map(filled)) / 2);
+  return { index: Math.max(0, top.findIndex((cells) => filled(cells) > least)), known: 0 };
 }
 
 /** Feeds a table to a builder as people lay it out. The first batch must reach the header. */

@@ -147,7 +147,12 @@ export class FrameBuilder {
   /** The column that this header names or may name; `undefined` if it is one of the user's own. */
   meaningOf(header: string): string | undefined {
     const name = columnName(header);
-    return this.#renameOf.get(name) ?? columnMeaning(this.schema, name)?.ours;
+    const own = columnMeaning(this.schema, name)?.ours;
+    const [id] = this.schema.required;
+    const isId = this.#renames.has(id)
+      ? renameChoices(this.#renames.get(id)!).includes(name)
+      : own === id;
+    return isId ? id : this.#renameOf.get(name) ?? own;
   }
 
   /** Whether one of these headers names this column of ours, or may. */

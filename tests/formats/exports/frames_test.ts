@@ -12,7 +12,7 @@ Deno.test("Ragas: metrics are not systems, and a blank one is ungraded", async (
   await refuses(() => read(csv(withIds)), "ambiguous_input", "2 scorers", "--scorer faithfulness");
   deepEqual((await read(csv(withIds), FAITHFUL)).column("case_id"), ["0", "1", "2"]);
   const clean = await read(csv(rows), FAITHFUL);
-  deepEqual(clean.column("status"), ["ok", "ok", "ungraded"]);
+  deepEqual(clean.column("status"), [null, null, "ungraded"]);
   deepEqual(clean.column("output"), ["Answer 0", "Answer 1", "Answer 2"]);
   for (const text of [jsonLines(rows), JSON.stringify(rows)]) {
     deepEqual((await read(text, FAITHFUL)).rows, clean.rows);
@@ -74,7 +74,7 @@ Deno.test("LangSmith: the example is the case, and a run that raised has no scor
   const { column } = await read(csv(rows));
   deepEqual(column("case_id"), ["example-0", "example-1", "example-2"]);
   deepEqual(column("score"), [1, null, 0]);
-  deepEqual(column("status"), ["ok", "rate_limit", "ok"]);
+  deepEqual(column("status"), [null, "rate_limit", null]);
   deepEqual(column("latency_ms"), [1250, 1250, 1250]);
   equal((await read(csv(rows), { status: { error: "empty" } })).rows[1].status, "empty");
   const mapped = { column: { case_id: "example_id", score: "feedback.correct" } };
@@ -102,4 +102,16 @@ Deno.test("Langfuse: traces of two runs pair only by a field that both have", as
   const column = { case_id: "metadata.ticket" };
   const paired = await readFiles(files, { scorer: "correct", column });
   has(paired.column("case_id").join(), "0,1,0,1");
+});
+
+Deno.test("a data frame gets the checks of any table, and may have a title", async () => {
+  const erred = [{ question: "Why?", faithfulness: 0, error: "Timed out" }];
+  await refuses(() => read(csv(erred)), "ambiguous_input", "--status error=provider_error");
+  const clean = csv(ragasRows([true, false]));
+  const titled = await read(`Nightly run,,Metrics\n${clean}`, FAITHFUL);
+  deepEqual(titled.rows, (await read(clean, FAITHFUL)).rows);
+  const scores = langfuseRows([true, false], "run");
+  scores[0].name = "Correct";
+  const mistyped = () => read(JSON.stringify(scores), { scorer: "correct" });
+  await refuses(mistyped, "ambiguous_input", '"Correct" and "correct"');
 });

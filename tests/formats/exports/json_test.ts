@@ -253,3 +253,25 @@ Deno.test("Harbor: two jobs of one agent are two runs, and one job twice is refu
   await refuses(() => readFiles(files, {}, ["old", "old"]), "same_results");
   await refuses(() => read(files["old/result.json"]), "no_rows", "only a Harbor job's totals");
 });
+
+Deno.test("DeepEval: a metric that one run skipped on a case allows no pass", async () => {
+  const run = (skipped, output) =>
+    deepEval(
+      repeat(200, 0).map((_, i) =>
+        testCase(i, [metric("Facts", 0.9), ...i === skipped ? [] : [metric("Tone", 0.9)]], {
+          actualOutput: output,
+        })
+      ),
+    );
+  const resultOf = async (skipped) =>
+    compare((await readFiles({ old: run(-1, "A"), new: run(skipped, "B") })).table).rows[0].result;
+  equal(await resultOf(-1), "non_inferior");
+  ok(await resultOf(7) !== "non_inferior");
+});
+
+Deno.test("Harbor: a reward may have another name, and be in quotes", async () => {
+  const files = harborJob("job", [["a", 1], ["b", null, "VerifierTimeoutError"]]);
+  const path = "job/a__job0/result.json";
+  files[path] = files[path].replace('{"reward":1}', '{"accuracy":"0.5"}');
+  deepEqual((await readFiles(files, {}, ["job"])).column("score"), [0.5, null]);
+});

@@ -42,7 +42,7 @@ const REWARD = z.object({
 
 const SIMULATION = z.object({
   task_id: ID,
-  trial: maybe(z.number()),
+  trial: AMOUNT,
   termination_reason: TEXT,
   agent_cost: AMOUNT,
   reward_info: maybe(REWARD),

@@ -14,7 +14,7 @@ import { askedColumns, type LogRow } from "../log_rows.ts";
 const ROLES: Record<string, string> = { human: "user", ai: "assistant" };
 
 /** The index that pandas saves before the columns. */
-const INDEX = /^(column_1|unnamed:_0|index)$/;
+const INDEX = /^(column_\d+|unnamed:_0|index)$/;
 
 /** A reader that needs all of a table's rows, and its header, before it writes any. */
 export function wholeFrame(read: (rows: LogRow[], header: string[]) => LogFacts): RowReader {
@@ -47,7 +47,9 @@ export function writeFrame(
   const kept = header.filter((name) => !used.includes(name) || asked.includes(name));
   const trials = rows.map((row) => {
     const trial = toTrial(row);
-    const own = Object.entries(trial.row).filter(([, cell]) => cell !== undefined);
+    // With no status, an `error` column beside the worst score is checked as in any table.
+    const own = Object.entries({ status: row.status ?? null, ...trial.row })
+      .filter(([, cell]) => cell !== undefined);
     return {
       ...trial,
       row: Object.fromEntries([...kept.map((name) => [name, row[name]]), ...own]),

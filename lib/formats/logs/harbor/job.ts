@@ -28,6 +28,7 @@ const AGENT_RUN = {
     cost_usd: AMOUNT,
   })),
   agent_execution: maybe(z.object({ started_at: TEXT, finished_at: TEXT })),
+  exception_info: maybe(z.object({ exception_type: z.string(), exception_message: TEXT })),
 };
 
 const RESULT = z.object({
@@ -38,9 +39,12 @@ const RESULT = z.object({
   started_at: TEXT,
   agent_info: z.object({ name: z.string(), model_info: maybe(z.object({ name: TEXT })) }),
   verifier_result: maybe(z.object({ rewards: maybe(z.record(z.string(), AMOUNT)) })),
-  exception_info: maybe(z.object({ exception_type: z.string(), exception_message: TEXT })),
   step_results: listOfShape(z.object(AGENT_RUN)),
-});
+}).transform((result) => ({
+  ...result,
+  exception_info: [result, ...result.step_results].find((run) => run.exception_info)
+    ?.exception_info,
+}));
 type Result = z.output<typeof RESULT>;
 
 /** The agent used up its time, its context or its output. */
@@ -120,7 +124,7 @@ function gradedTrial(result: Result, target: Target): GradedTrial {
   return {
     ...OUT_OF_BUDGET.test(exception?.exception_type ?? "") && { failure: "truncated" },
     ...error && endedIn(declaredStatus(error, target) ?? usual(error)),
-    grades: Object.entries(result.verifier_result?.rewards ?? { reward: null })
+    grades: Object.entries(result.verifier_result?.rewards ?? {})
       .map(([name, score]) => ({ name, score })),
     row: {
       case_id: result.task_name,

@@ -129,6 +129,15 @@ export function writeAnswers(answers: PromptfooAnswer[], target: Target): LogFac
     having("isUnchecked"),
     "passed with no assertions, which shows nothing about quality, and left out as ungraded.",
   );
+  const hasNoVariables = cases.every(({ input }) => input === "{}");
+  if (hasNoVariables && answers[0].test !== answers.at(-1)!.test) {
+    warnAboutLog(
+      target,
+      "no_variables",
+      "its tests have no variables, so nothing shows that they differ, and they count as one " +
+        "case. If the variables were stripped from the export, export it with them.",
+    );
+  }
   const sizes = rollup(answers, ({ column }) => column.index, ({ length }) => length);
   if (new Set(sizes).size > 1) {
     warnAboutLog(
