@@ -13,9 +13,9 @@ export function refuseLookalikes(frame: Frame, schema: TableSchema): void {
   }
 }
 
-/** A name less its letter case, its spaces and any last punctuation mark. */
+/** A name less its letter case and width, its spaces and any last punctuation mark. */
 export function foldName(name: string): string {
-  return name.normalize().toLowerCase().replace(/[\s\p{Cf}]+/gu, "")
+  return name.normalize("NFKC").toLowerCase().replace(/[\s\p{Cf}]+/gu, "")
     .replace(/(?<=[^.,;:])[.,;:]+$/, "");
 }
 

@@ -175,6 +175,17 @@ Deno.test("a placeholder, or totals with only the failures, is refused for that 
   equal(withIds.warnings, "");
 });
 
+Deno.test("a promptfoo export with its variables stripped says why it has one case", async () => {
+  const result = (testIdx) => (
+    { testIdx, testCase: {}, prompt: { raw: "[prompt stripped]" }, success: true, score: 1 }
+  );
+  const { column, warnings } = await read(
+    jsonLines([0, 1].map((i) => ({ ...result(i), vars: {} }))),
+  );
+  equal(new Set(column("case_id")).size, 1);
+  has(warnings, "its tests have no variables");
+});
+
 Deno.test("a price file's date may have any spelling with one reading", async () => {
   await using dir = await folder();
   const dateOf = async (date) => {
