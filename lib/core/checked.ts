@@ -18,6 +18,8 @@ export function checked<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
+  const quoted = quotedNumbers(result.error.issues);
+  if (quoted.length > 0) return checked(quoted.reduce(withNumberAt, value), schema, where);
   const problems = result.error.issues.flatMap((issue) => describe(issue, schema))
     .map(({ path, text }) => `${where(path)}: ${text}`);
   throw new ParityError("invalid_settings", problems.slice(0, MOST_PROBLEMS).join("\n"));
@@ -27,6 +29,27 @@ export function checked<Schema extends z.ZodType>(
 export function keyName(path: KeyPath): string {
   return path.map((key) => typeof key === "number" ? `[${key}]` : `.${String(key)}`).join("")
     .replace(/^\./, "");
+}
+
+/** Where a number is wanted, and one was written in quotes. */
+function quotedNumbers(issues: readonly z.core.$ZodIssue[]): KeyPath[] {
+  return issues.flatMap((issue) => {
+    if (issue.code === "invalid_union") {
+      return quotedNumbers(issue.errors.flat()).map((inner) => [...issue.path, ...inner]);
+    }
+    const wantsNumber = issue.code === "invalid_type"
+      ? ["number", "int"].includes(issue.expected)
+      : issue.code === "invalid_value" && typeof issue.values[0] === "number";
+    const isQuoted = typeof issue.input === "string" &&
+      /^\s*-?(\d+\.?\d*|\.\d+)\s*$/.test(issue.input);
+    return wantsNumber && isQuoted ? [issue.path] : [];
+  });
+}
+
+function withNumberAt(value: unknown, [key, ...rest]: KeyPath): unknown {
+  if (key === undefined) return Number(value);
+  const copy = Array.isArray(value) ? [...value] : { ...value as object };
+  return Object.assign(copy, { [key]: withNumberAt(Object(value)[key], rest) });
 }
 
 function describe(issue: z.core.$ZodIssue, root: z.ZodType): { path: KeyPath; text: string }[] {

@@ -37,7 +37,7 @@ const MARK = /\ufdd0(\w+)(?:\ufdd1([^\ufdd2]*))?\ufdd2/g;
 const LIST_OPTIONS = ["range", "wide", "panel", "on", "systems", "blocking"];
 const SCORING_KEYS =
   "range lowerIsBetter acceptAt reviewRate gradingInProduction column status scorer " +
-  "filter metric sheet wide decimal";
+  "filter metric sheet wide decimal scoreWord";
 const CONTRACT_KEYS = new Map([
   ...SCORING_KEYS.split(" ").map((name) => [name, `scoring.${separated(name, "_")}`] as const),
   ["margin", "parity_gate.margin"],

@@ -105,7 +105,15 @@ export async function readStudyCases(
 /** How the contract says to read trials: no flag can change a result. */
 export function readOptions({ scoring }: DraftContract): FileOptions {
   const { range, column, status, scorer, filter, metric, sheet, wide, decimal } = scoring;
-  const choices = Object.entries({ scorer, filter, metric, sheet, wide, decimal }).filter((
+  const choices = Object.entries({
+    scorer,
+    filter,
+    metric,
+    sheet,
+    wide,
+    decimal,
+    scoreWord: scoring.score_word ?? null,
+  }).filter((
     [, choice],
   ) => choice !== null);
   return {

@@ -132,3 +132,29 @@ Deno.test("a contract error names the line and the key, and suggests a known one
   ).join("\n");
   await freezeRefuses(contract(`a0: &a0 [x]\n${bomb}`), "aliases");
 });
+
+Deno.test("a contract whose numbers are in quotes is the same contract", async () => {
+  const terms = (number) => ({
+    version: number(1),
+    scoring: { range: [number(0), number(1)] },
+    parity_gate: { margin: number(0.1), stages: number(2), accept_low_power: true },
+    benefit_gate: { minimum_meaningful_delta: number(0.2) },
+  });
+  const frozen = await Promise.all([Number, String].map(async (number) => {
+    await using made = await study({ contract: terms(number) });
+    await made.freeze();
+    return JSON.parse(await made.read("preregistration.json")).contract;
+  }));
+  deepEqual(frozen[1], frozen[0]);
+});
+
+Deno.test("a contract says what score words are worth", async () => {
+  await using made = await study({
+    contract: { scoring: { score_word: { good: "pass", bad: 0 } } },
+  });
+  await made.freeze();
+  const { parity } = await made.gate(({ isNew, n }) => ({
+    score: isNew && n === 0 ? "bad" : "good",
+  }));
+  equal(parity[0].candidateMean, 0.99);
+});

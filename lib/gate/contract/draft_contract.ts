@@ -52,6 +52,7 @@ export interface DraftContract extends Texts<"eval_id" | "decision"> {
     grading_in_production?: boolean;
     column: Record<string, string>;
     status: Record<string, string>;
+    score_word?: Record<string, string | number> | null;
   };
   task_banks: Record<
     string,

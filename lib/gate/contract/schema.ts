@@ -86,6 +86,9 @@ export const CONTRACT_SCHEMA: z.ZodType<DraftContract> = z.strictObject({
     grading_in_production: or(flag, false).describe("cost_grader is part of a task's cost"),
     column: or(z.record(z.string(), text), {}).describe("Our column name to theirs"),
     status: or(z.record(z.string(), text), {}).describe("Their status to ours"),
+    score_word: added(z.record(z.string(), z.union([text, z.number()]))).describe(
+      "What their score words are worth",
+    ),
     scorer: blank(text),
     filter: blank(text),
     metric: blank(text),

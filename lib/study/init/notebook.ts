@@ -11,7 +11,8 @@ const PACKAGE = "@parity-kit/parity";
 export function notebookConfig(): string {
   const isCheckout = import.meta.url.endsWith(".ts");
   const config = isCheckout
-    ? { links: [fileURLToPath(new URL("../../..", import.meta.url))] }
+    // Beside a package.json, Deno would otherwise refuse the TypeScript of an installed kit.
+    ? { nodeModulesDir: "none", links: [fileURLToPath(new URL("../../..", import.meta.url))] }
     : { nodeModulesDir: "manual", imports: { [PACKAGE]: `npm:${PACKAGE}` } };
   return `${JSON.stringify(config, null, 2)}\n`;
 }

@@ -17,7 +17,7 @@ export function wordSummary({ rows, settings, denominators }: SummaryResult): Wo
     title: isAlone ? "Scores" : "Systems",
     headline: isAlone
       ? `${systems[0]} scores ${series(means, 4)}` +
-        (excluded > 0 ? `, and ${count(excluded, "call")} failed.` : ".")
+        (excluded > 0 ? `, and ${count(excluded, "trial has", "trials have")} no score.` : ".")
       : `The mean of each of the ${integer(systems.length)} systems` +
         `${settings.by === "none" ? ", all banks pooled" : ""}, on its own cases.`,
     tone: "plain",
