@@ -321,3 +321,22 @@ async function whiteShare(page, element) {
     return reds.filter((red) => red > 240).length / reds.length;
   }, picture);
 }
+
+Deno.test("the notebook on stages and differences shows what they save on a user's own results", async () => {
+  const withAnswers = PLAIN.replace("score\n", "score,output\n").replace(
+    /,(\d)\n/g,
+    ",$1,answer $1\n",
+  );
+  await using dir = await folder({ "work/mine.csv": withAnswers });
+  const cells = await runCells(
+    dir,
+    cellsWith("10", reading({ trials: "mine.csv" }, { incumbent: "old" })),
+  );
+  assertAllName(cells, "mine.csv");
+  // Of 80 cases, 10 are multiples of 8 and 16 of 5, and the 2 that are both get the same answer.
+  has(
+    textOf(cells.at(-1)).replace(/\s+/g, " "),
+    "In 4 stages a gate can stop early",
+    "answers differ on 28% of the cases",
+  );
+});

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { AnalyseOptions } from "../../analysis/analyse.ts";
-import { costRules, scoreOptions } from "../../gate/contract/contract.ts";
+import { costRules, scoreOptions, stageCount } from "../../gate/contract/contract.ts";
 import type { Table } from "../../table/table.ts";
 import { toTrialTable } from "../../trials/check/trial_frame.ts";
 import { requireDevelopment } from "../rehearse.ts";
@@ -26,6 +26,7 @@ export async function studyInputs(path: string): Promise<{
       margin,
       alpha,
       power,
+      stages: stageCount(contract),
       fallback: contract.systems.candidate.fallback ?? undefined,
     },
     paths: {
