@@ -1,11 +1,12 @@
 import { checkOptions } from "../core/options.ts";
-import { statIfExists } from "../io/files.ts";
-import { readCases } from "../formats/read_trials.ts";
+import { readFrame } from "../formats/read_file.ts";
 import { caseRowsIn } from "../gate/evidence/case_facts.ts";
-import { exposedRows, ledgerSalt } from "./ledger/state.ts";
 import { splitCases, type SplitOptions, type SplitResult } from "../gate/split/split_cases.ts";
-import { toCaseFrame } from "../trials/check/case_frame.ts";
+import { statIfExists } from "../io/files.ts";
+import { checkCases } from "../trials/check/case_frame.ts";
+import { CASE_SCHEMA } from "../trials/schema/trial_schema.ts";
 import { ledgerPath, readLedger } from "./ledger/file.ts";
+import { exposedRows, ledgerSalt } from "./ledger/state.ts";
 import { casesPath, CONTRACT_FILE, readDraft } from "./study.ts";
 import { writePartitions } from "./write_partitions.ts";
 
@@ -31,10 +32,11 @@ export async function split(
   const file = study ? casesPath(study) : path;
   const column = study?.contract.scoring.column ?? options.column;
   const [salt] = crypto.getRandomValues(new Int32Array(1));
-  const cases = toCaseFrame(await readCases(file, { column }));
+  const { frame: asTyped } = await readFrame([file], CASE_SCHEMA, { column });
+  const cases = checkCases({ ...asTyped, columns: new Map(asTyped.columns) });
   const entries = await readLedger(await ledgerPath(file));
   const exposed = exposedRows(cases, caseRowsIn(cases, null), entries, ledgerSalt(entries));
   const { result, partitions } = splitCases(cases, { ...options, salt, exposed });
-  if (!options.dryRun) await writePartitions(file, partitions, column);
+  if (!options.dryRun) await writePartitions(file, partitions, { column, asTyped });
   return result;
 }

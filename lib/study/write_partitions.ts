@@ -1,23 +1,27 @@
 import { dirname } from "node:path";
 import { ParityError } from "../core/error.ts";
-import { clearDrafts, draftPath, systemReason, writeWhole } from "../io/files.ts";
-import { readCases } from "../formats/read_trials.ts";
+import { readFrame } from "../formats/read_file.ts";
 import { withColumn } from "../formats/tables/with_column.ts";
+import { clearDrafts, draftPath, systemReason, writeWhole } from "../io/files.ts";
+import type { Frame } from "../table/frame.ts";
 import { columnName } from "../table/header.ts";
+import { CASE_SCHEMA } from "../trials/schema/trial_schema.ts";
 
 /**
  * Writes each row's partition into a cases file, and leaves every other cell as it was typed. The
- * new text is read back before it replaces the old.
+ * new text is read back before it replaces the old. `asTyped` spares reading the file again.
  */
 export async function writePartitions(
   path: string,
   partitions: readonly string[],
-  column: Readonly<Record<string, string>> = {},
+  { column = {}, asTyped }: { column?: Readonly<Record<string, string>>; asTyped?: Frame },
 ): Promise<void> {
-  const before = await readCases(path, { column });
-  const old = before.columnNames().includes("partition") ? before.array("partition") : [];
+  const read = async (path: string): Promise<Frame> =>
+    (await readFrame([path], CASE_SCHEMA, { column })).frame;
+  const before = asTyped ?? await read(path);
+  const old = before.columns.get("partition");
   const changes = partitions.map((partition, row) =>
-    partition === (old[row] ?? "") ? undefined : partition
+    partition === (old?.at(row) ?? "") ? undefined : partition
   );
   await clearDrafts(dirname(await Deno.realPath(path)));
   if (changes.every((change) => change === undefined)) return;
@@ -36,15 +40,16 @@ export async function writePartitions(
         changes,
       ),
     );
-    const after = await readCases(draft, { column });
-    const expected = (name: string): unknown =>
-      name === "partition" ? partitions.map((value) => value || null) : before.array(name);
-    const names = new Set([...before.columnNames(), "partition"]);
-    if (
-      ![...names].every((name) =>
-        JSON.stringify(after.array(name)) === JSON.stringify(expected(name))
-      )
-    ) throw new Error("differs");
+    const after = await read(draft);
+    const isKept = (name: string): boolean => {
+      const [own, earlier] = [after, before].map(({ columns }) => columns.get(name));
+      return partitions.every((partition, row) =>
+        own?.at(row) === (name === "partition" ? partition || null : earlier!.at(row))
+      );
+    };
+    const isSame = after.length === before.length &&
+      [...before.columns.keys(), "partition"].every(isKept);
+    if (!isSame) throw new Error("differs");
     await Deno.chmod(draft, (await Deno.stat(target)).mode! & 0o777).catch(() => {});
     await Deno.rename(draft, target);
   } catch (cause) {

@@ -1,3 +1,5 @@
+import { TextCodes } from "./build/text_codes.ts";
+
 /** Items numbered from 0 to `count - 1`; a number may be unused. */
 export interface Codes {
   codes: Int32Array;
@@ -99,4 +101,12 @@ export function placesAmong<Value>(wanted: readonly Value[], known: readonly Val
     next = places[i] + 1;
   }
   return places;
+}
+
+/** `encode` for a great many texts, of which the first is empty. */
+export function encodeTexts(texts: readonly string[]): Codes & { values: string[] } {
+  const known = new TextCodes();
+  const codes = new Int32Array(texts.length);
+  known.encode(texts.map((text) => [text]), 0, codes);
+  return { codes, count: known.texts.length, values: known.texts };
 }

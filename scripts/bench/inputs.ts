@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Random, seededRandom, shuffled } from "../../lib/core/random.ts";
+import { hashText, type Random, seededRandom, shuffled } from "../../lib/core/random.ts";
 
 /** The shape of a synthetic trial table. */
 export interface Shape {
@@ -14,51 +14,87 @@ export interface Shape {
   text?: number;
   /** Add tokens and timestamps, for pricing and the production test. */
   hasUsage?: boolean;
+  /** Picks the ids' style, the size of a family, the order of columns and of rows, and the design. */
+  seed?: number;
 }
+
+/** The ways in which teams spell ids. */
+const ID_STYLES: ((kind: string, n: number) => string)[] = [
+  (kind, n) => `${kind}-${n}`,
+  (kind, n) => `${kind === "case" ? "ticket" : "thread"}/${String(n).padStart(7, "0")}`,
+  (kind, n) =>
+    [1, 2].map((salt) => hashText(kind + n, salt).toString(16).padStart(8, "0")).join(""),
+];
+const DESIGNS: [variants: number, trials: number][] = [[4, 3], [1, 5], [2, 2]];
 
 const BANKS = ["core", "edge", "frontier"];
 
 /** Writes a trial table, and a study whose holdout it is. Returns the table's path. */
 export async function writeStudy(folder: string, shape: Shape): Promise<string> {
-  const { rows, design: [variants, trials] = [4, 3], systems = 2, banks = 3, text = 0, hasUsage } =
-    shape;
+  const { rows, systems = 2, banks = 3, text = 0, hasUsage, seed = 0 } = shape;
+  const [variants, trials] = shape.design ?? DESIGNS[seed % DESIGNS.length];
+  const idOf = ID_STYLES[seed % ID_STYLES.length];
+  const familySize = [2, 3, 1, 5][seed % 4];
+  const isBySystem = seed % 3 === 2;
   const random = seededRandom(JSON.stringify(shape));
   const names = Array.from(
     { length: systems },
     (_, s) => ["incumbent", "candidate"][s] ?? `system-${s}`,
   );
-  const [cases, lines]: string[][] = [[], []];
+  const header = [
+    ...[
+      "case_id",
+      "family",
+      "bank",
+      "system",
+      "variant",
+      "trial",
+      "score",
+      "status",
+      "cost_usd",
+      "latency_ms",
+    ],
+    ...hasUsage ? ["input_tokens", "output_tokens", "model_used", "timestamp"] : [],
+    ...text ? ["input", "output"] : [],
+  ];
+  const order = seed === 0 ? [...header.keys()] : shuffled(header.keys(), seededRandom(seed));
+  const inOrder = (cells: unknown[]): string => order.map((field) => cells[field]).join();
+  const cases: string[] = [];
+  const bySystem: string[][] = names.map(() => []);
   for (let c = 0; c < Math.round(rows / (systems * variants * trials)); c++) {
-    const bank = c < 2 * banks || banks > 3 ? (c >> 1) % banks : [0, 0, 0, 1, 2][(c >> 1) % 5];
-    const item = `case-${c},family-${c >> 1},${BANKS[bank] ?? `bank-${bank}`}`;
+    const g = Math.floor(c / familySize);
+    const bank = g < banks || banks > 3 ? g % banks : [0, 0, 0, 1, 2][g % 5];
+    const item = [idOf("case", c), idOf("family", g), BANKS[bank] ?? `bank-${bank}`];
     const rate = random() < 0.85 ? 0.98 : 0.6;
-    const input = text ? `,${prose(text, random)}` : "";
+    const input = text ? prose(text, random) : "";
     cases.push(`${item},topic-${c % 40},holdout`);
     names.forEach((system, s) => {
       for (let i = 0; i < variants * trials; i++) {
         const cost = ((0.5 + random()) * 0.02 / (1 + s)).toFixed(6);
-        const outcome = `${Number(random() < rate)},ok,${cost},${
-          Math.round(500 + 3000 * random())
-        }`;
-        const usage = hasUsage
-          ? `,${1000 + c % 900},${100 + i},gpt-5${s ? "-mini" : ""},${1_798_761_600 + c}`
-          : "";
-        lines.push(
-          `${item},${system},${1 + Math.floor(i / trials)},${1 + i % trials},${outcome}` +
-            `${usage}${input}${text ? `,${prose(text, random)}` : ""}`,
-        );
+        bySystem[isBySystem ? s : 0].push(inOrder([
+          ...item,
+          system,
+          1 + Math.floor(i / trials),
+          1 + i % trials,
+          Number(random() < rate),
+          "ok",
+          cost,
+          Math.round(500 + 3000 * random()),
+          ...hasUsage
+            ? [1000 + c % 900, 100 + i, `gpt-5${s ? "-mini" : ""}`, 1_798_761_600 + c]
+            : [],
+          ...text ? [input, prose(text, random)] : [],
+        ]));
       }
     });
   }
-  const header = "case_id,family,bank,system,variant,trial,score,status,cost_usd,latency_ms" +
-    (hasUsage ? ",input_tokens,output_tokens,model_used,timestamp" : "") +
-    (text ? ",input,output" : "");
+  const lines = bySystem.flat();
   await Deno.mkdir(folder, { recursive: true });
   await writeLines(join(folder, "cases.csv"), "case_id,family,bank,request_type,partition", cases);
   await Deno.writeTextFile(join(folder, "contract.yaml"), contract(variants, trials));
   return await writeLines(
     join(folder, "trials.csv"),
-    header,
+    inOrder(header),
     shape.isShuffled ? shuffled(lines, random) : lines,
   );
 }

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { crc32, inflateRawSync, zstdDecompressSync } from "node:zlib";
-import { type FileEntry, Reader, Uint8ArrayWriter, ZipReader } from "@zip.js/zip.js";
+import { type FileEntry, Reader, ZipReader } from "@zip.js/zip.js";
 import { listOf, ParityError } from "../../core/error.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { requireUnpackedWithin } from "./text_chunks.ts";
@@ -9,8 +9,16 @@ import { requireUnpackedWithin } from "./text_chunks.ts";
 export interface Archive extends Disposable {
   /** The size of each member once unpacked. Of two with one name, the last counts. */
   sizes: Map<string, number>;
-  text(name: string): Promise<string>;
+  text(name: string): string;
 }
+
+type Member = Pick<
+  FileEntry,
+  "offset" | "compressionMethod" | "compressedSize" | "uncompressedSize" | "signature"
+>;
+
+const LOCAL_HEADER_BYTES = 30;
+const READ_AHEAD_BYTES = 2 ** 16;
 
 const STORED = 0;
 const DEFLATE = 8;
@@ -19,6 +27,7 @@ const ZSTD = 93;
 /** Opens a zip file, and reads only its directory. */
 export async function openArchive(path: string): Promise<Archive> {
   const file = await Deno.open(path);
+  const decoder = new TextDecoder();
   const damaged = (cause: unknown): ParityError =>
     new ParityError(
       "malformed_file",
@@ -26,26 +35,39 @@ export async function openArchive(path: string): Promise<Archive> {
         "wait for that to end; otherwise copy it again.",
       { path, cause },
     );
-  let entries: Map<string, FileEntry>;
+  const source = new FileReader(file);
+  const entries = new Map<string, Member>();
   try {
-    const reader = new ZipReader(new FileReader(file), {
+    const reader = new ZipReader(source, {
       useWebWorkers: false,
       strictness: "tolerant",
     });
-    const all = await reader.getEntries();
-    entries = new Map(all.flatMap((entry) => entry.directory ? [] : [[entry.filename, entry]]));
+    for await (const entry of reader.getEntriesGenerator()) {
+      const { filename, offset, compressionMethod, compressedSize, uncompressedSize, signature } =
+        entry;
+      if (entry.directory) continue;
+      entries.set(filename, {
+        offset,
+        compressionMethod,
+        compressedSize,
+        uncompressedSize,
+        signature,
+      });
+    }
   } catch (cause) {
     file.close();
     throw damaged(cause);
   }
   return {
     sizes: new Map([...entries].map(([name, entry]) => [name, entry.uncompressedSize])),
-    async text(name) {
+    text(name) {
       const entry = entries.get(name);
-      const what = `${path}: ${listOf([name])}`;
-      requireUnpackedWithin(LIMITS.unpackedPartBytes, entry?.uncompressedSize ?? 0, what);
+      const size = entry?.uncompressedSize ?? 0;
+      if (size > LIMITS.unpackedPartBytes) {
+        requireUnpackedWithin(LIMITS.unpackedPartBytes, size, `${path}: ${listOf([name])}`);
+      }
       try {
-        return new TextDecoder().decode(await unpack(entry!));
+        return decoder.decode(unpack(entry!, source));
       } catch (cause) {
         throw damaged(cause);
       }
@@ -54,19 +76,24 @@ export async function openArchive(path: string): Promise<Archive> {
   };
 }
 
-/** Never unpacks more than the directory declares. */
-async function unpack(entry: FileEntry): Promise<Uint8Array> {
-  const packed = await entry.getData(new Uint8ArrayWriter(), { passThrough: true });
-  const { compressionMethod: method, uncompressedSize: size } = entry;
+/**
+ * Never unpacks more than the directory declares. The library's own reading of a member sets up
+ * streams, which takes ten times as long as unpacking a small one.
+ */
+function unpack(entry: Member, source: FileReader): Uint8Array {
+  const { offset, compressionMethod: method, uncompressedSize: size } = entry;
+  const header = Buffer.from(source.read(offset, LOCAL_HEADER_BYTES));
+  const nameAndExtra = header.readUInt16LE(26) + header.readUInt16LE(28);
+  const packed = source.read(offset + LOCAL_HEADER_BYTES + nameAndExtra, entry.compressedSize);
   const bytes = method === STORED
     ? packed
     : method === DEFLATE
-    ? inflateRawSync(packed, { maxOutputLength: size + 1 })
+    ? inflateRawSync(packed, { maxOutputLength: size + 1, chunkSize: size + 64 })
     : method === ZSTD
     ? unzstd(packed, size)
     : undefined;
   if (bytes?.length === size && crc32(bytes) === entry.signature) return bytes;
-  throw new Error(`${entry.filename} does not match its size and checksum.`);
+  throw new Error("A member does not match its size and checksum.");
 }
 
 /** One call unpacks one frame, and a member may hold several. */
@@ -87,6 +114,7 @@ function unzstd(packed: Uint8Array, size: number): Uint8Array {
 
 class FileReader extends Reader<Deno.FsFile> {
   #file: Deno.FsFile;
+  #ahead = { start: 0, bytes: new Uint8Array() };
 
   constructor(file: Deno.FsFile) {
     super(file);
@@ -95,11 +123,22 @@ class FileReader extends Reader<Deno.FsFile> {
   }
 
   override readUint8Array(start: number, length: number): Promise<Uint8Array> {
-    const bytes = new Uint8Array(Math.max(0, Math.min(length, this.size - start)));
-    this.#file.seekSync(start, Deno.SeekMode.Start);
-    for (let filled = 0; filled < bytes.length;) {
-      filled += this.#file.readSync(bytes.subarray(filled)) ?? Infinity;
+    return Promise.resolve(this.read(start, length).slice());
+  }
+
+  read(start: number, length: number): Uint8Array {
+    if (
+      start < this.#ahead.start || start + length > this.#ahead.start + this.#ahead.bytes.length
+    ) {
+      const wanted = Math.max(length, READ_AHEAD_BYTES);
+      const bytes = new Uint8Array(Math.max(0, Math.min(wanted, this.size - start)));
+      this.#file.seekSync(start, Deno.SeekMode.Start);
+      for (let filled = 0; filled < bytes.length;) {
+        filled += this.#file.readSync(bytes.subarray(filled)) ?? Infinity;
+      }
+      this.#ahead = { start, bytes };
     }
-    return Promise.resolve(bytes);
+    const from = start - this.#ahead.start;
+    return this.#ahead.bytes.subarray(from, from + length);
   }
 }

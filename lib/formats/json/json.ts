@@ -3,6 +3,7 @@ import { ObjectWriter } from "../../table/build/object_writer.ts";
 import type { Text } from "../bytes/content.ts";
 import { loadLogReaders } from "../logs/readers.ts";
 import type { LogFacts, LogReader, RowReader, Target } from "../target.ts";
+import { jsonArrayParser } from "./array.ts";
 import { rowsInside } from "./document.ts";
 import { isObject, jsonLinesParser, parseJson, type TextParser } from "./lines.ts";
 
@@ -22,7 +23,7 @@ export async function readJson(
   const rows = new Rows(target, await loadLogReaders(head, { ...target, isLines }));
   const parser = isLines
     ? jsonLinesParser(target.path, (value, line) => rows.add(value, line))
-    : await documentParser(rows, target);
+    : jsonArrayParser(head, (row) => rows.add(row), await documentParser(rows, target));
   for await (const chunk of chunks) parser.write(chunk);
   parser.end();
   return await rows.end();

@@ -1,6 +1,8 @@
 // @ts-types="@types/papaparse"
+// @ts-types="@types/papaparse"
 import Papa from "papaparse";
 import { columnName } from "../../table/header.ts";
+import { HEADER_ROWS } from "./grid.ts";
 
 /**
  * CSV or JSON Lines text with one column set, or added. `values` has an item per row, and
@@ -28,15 +30,22 @@ function inCsv(text: string, { name, isName, values }: Change): string {
   // A title would mislead a guess from the first lines, so the separator is the one that splits most.
   const cellsIn = ({ data, errors }: Papa.ParseResult<string[]>): number =>
     errors.length > 0 ? 0 : data.flat().length;
-  const { data, meta: { delimiter, linebreak } } = [",", ";", "\t", "|"]
-    .map((delimiter) => Papa.parse<string[]>(text, { delimiter }))
-    .reduce((best, parsed) => cellsIn(parsed) > cellsIn(best) ? parsed : best);
+  const { delimiter, linebreak } = [",", ";", "\t", "|"]
+    .map((delimiter) =>
+      Papa.parse<string[]>(text.slice(0, 2 ** 22), {
+        delimiter,
+        preview: 2 * HEADER_ROWS,
+        fastMode: false,
+      })
+    )
+    .reduce((best, parsed) => cellsIn(parsed) > cellsIn(best) ? parsed : best).meta;
+  const { data } = Papa.parse<string[]>(text, { delimiter, fastMode: false });
   const [header, ...rows] = data.filter((cells) => cells.some((cell) => cell.trim() !== "")).slice(
     -values.length - 1,
   );
   const field = header.some(isName) ? header.findIndex(isName) : header.push(name) - 1;
   rows.forEach((cells, row) => cells[field] = values[row] ?? cells[field] ?? "");
-  return data.map((cells) => Papa.unparse([cells], { delimiter })).join(linebreak);
+  return Papa.unparse(data, { delimiter, newline: linebreak });
 }
 
 function inJsonLines(text: string, { name, isName, values }: Change): string {

@@ -18,7 +18,7 @@ export async function readXlsx(archive: Archive, target: Target): Promise<undefi
   const { path, builder, mayBeWide, onProgress } = target;
   const bytes = archive.sizes.values().reduce((sum, size) => sum + size, 0);
   requireUnpackedWithin(LIMITS.workbookBytes, bytes, path);
-  const layouts = await sheetLayouts(archive);
+  const layouts = sheetLayouts(archive);
   // The reader fills in every blank up to the farthest value.
   if (layouts.reduce((sum, { rows, columns }) => sum + rows * columns, 0) > LIMITS.workbookCells) {
     const sizes = layouts.map((s) => `${count(s.rows, "row")} by ${count(s.columns, "column")}`);
@@ -112,14 +112,14 @@ const FILLED_CELL = /<(?:\w+:)?c\s(?:[^>]*?\s)??r="([A-Z]+)(\d+)"[^>]*(?<!\/)>(?
 const MERGE = /<(?:\w+:)?mergeCell\s[^>]*?ref="([A-Z]+)(\d+):[A-Z]+(\d+)"/g;
 
 /** Each sheet's layout, in the workbook's order. The xlsx reader reports no merges. */
-export async function sheetLayouts({ sizes, text }: Archive): Promise<SheetLayout[]> {
-  const links = tags(await text("xl/_rels/workbook.xml.rels"), "Relationship");
+export function sheetLayouts({ sizes, text }: Archive): SheetLayout[] {
+  const links = tags(text("xl/_rels/workbook.xml.rels"), "Relationship");
   const layouts: SheetLayout[] = [];
-  for (const sheet of tags(await text("xl/workbook.xml"), "sheet")) {
+  for (const sheet of tags(text("xl/workbook.xml"), "sheet")) {
     const link = links.find((link) => attribute(link, "Id") === attribute(sheet, "\\w+:id")) ?? "";
     if (!attribute(link, "Type")?.endsWith("/worksheet")) continue;
     const name = `xl/${attribute(link, "Target")?.replace(/^\/xl\//, "")}`;
-    layouts.push(parseLayout(sizes.has(name) ? await text(name) : ""));
+    layouts.push(parseLayout(sizes.has(name) ? text(name) : ""));
   }
   return layouts;
 }

@@ -1,8 +1,8 @@
 import { DisjointSets } from "../../core/disjoint_sets.ts";
-import type { CaseFrame } from "../../trials/check/case_frame.ts";
-import { bucket, type Codes, encode, pickCodes } from "../../table/codes.ts";
-import { normalized } from "../../trials/check/copies.ts";
+import { bucket, type Codes, pickCodes } from "../../table/codes.ts";
 import { labelColumn } from "../../table/frame.ts";
+import type { CaseFrame } from "../../trials/check/case_frame.ts";
+import { normalizedTexts } from "../../trials/check/copies.ts";
 import { PARTITIONS } from "../../trials/schema/trial_schema.ts";
 import { fingerprint } from "../fingerprints.ts";
 import { continuations } from "./continuations.ts";
@@ -34,7 +34,7 @@ export interface Inputs {
 /** The inputs of a case table, if it has any. */
 export function indexInputs(cases: CaseFrame): Inputs | undefined {
   const input = labelColumn(cases, "input");
-  const texts = input && encode(input.values.map((text) => normalized(`${text ?? ""}`)));
+  const texts = input && normalizedTexts(input);
   if (!texts) return undefined;
   const same = { ...pickCodes(texts, input.codes), count: texts.count, values: texts.values };
   const { sets, similarity } = nearDuplicates(texts.values);

@@ -4,8 +4,8 @@ import type { Buckets } from "../../table/codes.ts";
 
 /** Two texts are near-duplicates when they share this much of their word pairs (Jaccard). */
 const SIMILAR = 0.7;
+/** Each has three hashes. */
 const BANDS = 12;
-const HASHES_PER_BAND = 3;
 /** Each text meets this many others per band, which keeps the work linear. */
 const MOST_MET = 6;
 
@@ -44,21 +44,25 @@ export function nearDuplicates(
 
 function bandKeys({ items, starts }: Buckets, band: number): Int32Array {
   const keys = new Int32Array(starts.length - 1);
-  const salts = Int32Array.from(
-    { length: HASHES_PER_BAND },
-    (_, h) => mixBits(1 + band * HASHES_PER_BAND + h),
-  );
+  const [saltA, saltB, saltC] = [1, 2, 3].map((h) => mixBits(3 * band + h) | 0);
   for (let t = 0; t < keys.length; t++) {
-    for (let h = 0; h < HASHES_PER_BAND; h++) {
-      let least = 2 ** 31 - 1;
-      // The pairs are well mixed already, so one multiplication reorders them.
-      for (let at = starts[t]; at < starts[t + 1]; at++) {
-        least = Math.min(least, Math.imul(items[at] ^ salts[h], 0x9e3779b1));
-      }
-      keys[t] = mixBits(Math.imul(keys[t], 31) + least);
+    let a = 2 ** 31 - 1;
+    let b = a;
+    let c = a;
+    // The pairs are well mixed already, so one multiplication reorders them.
+    for (let at = starts[t], end = starts[t + 1]; at < end; at++) {
+      a = lesser(a, Math.imul(items[at] ^ saltA, 0x9e3779b1));
+      b = lesser(b, Math.imul(items[at] ^ saltB, 0x9e3779b1));
+      c = lesser(c, Math.imul(items[at] ^ saltC, 0x9e3779b1));
     }
+    keys[t] = mixBits(Math.imul(mixBits(Math.imul(mixBits(a), 31) + b), 31) + c);
   }
   return keys;
+}
+
+/** The least of two 32-bit integers, with no branch to mispredict. */
+function lesser(a: number, b: number): number {
+  return a ^ ((a ^ b) & -Number(b < a));
 }
 
 function jaccard({ items, starts }: Buckets, a: number, b: number): number {
@@ -78,7 +82,8 @@ function jaccard({ items, starts }: Buckets, a: number, b: number): number {
 const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]+/gu;
 
 /** Pairs are counted in this many slots; two that share one only look commoner. */
-const SLOTS = 2 ** 22;
+const SLOTS = 2 ** 20;
+const MOST_COUNTED = 20_000;
 
 /**
  * Each text as the sorted, distinct hashes of its neighbouring words. Wording that many texts
@@ -88,6 +93,9 @@ const SLOTS = 2 ** 22;
 export function wordPairs(texts: readonly string[]): Buckets {
   const starts = new Int32Array(texts.length + 1);
   const uses = new Int32Array(SLOTS);
+  // Common wording shows in a sample. A text's own words pick it, so the order of texts does not matter.
+  const oneIn = Math.ceil(texts.length / MOST_COUNTED);
+  let counted = 0;
   let items = new Int32Array(1024);
   texts.forEach((text, t) => {
     const words = text.match(WORD) ?? [];
@@ -101,14 +109,18 @@ export function wordPairs(texts: readonly string[]): Buckets {
     }
     items.subarray(start, end).sort();
     let kept = start;
+    let lot = 0;
     for (let at = start; at < end; at++) {
-      if (kept > start && items[at] === items[kept - 1]) continue;
-      uses[(items[kept++] = items[at]) & (SLOTS - 1)]++;
+      if (kept === start || items[at] !== items[kept - 1]) lot ^= items[kept++] = items[at];
     }
     starts[t + 1] = kept;
+    if ((lot >>> 0) % oneIn !== 0) return;
+    counted++;
+    for (let at = start; at < kept; at++) uses[items[at] & (SLOTS - 1)]++;
   });
 
-  const common = Math.max(20, texts.length / 5);
+  const common = Math.max(20, counted / 5);
+  if (!uses.some((count) => count > common)) return { items, starts };
   for (let t = 0, at = 0, kept = 0; t < texts.length; t++) {
     for (; at < starts[t + 1]; at++) {
       if (uses[items[at] & (SLOTS - 1)] <= common) items[kept++] = items[at];

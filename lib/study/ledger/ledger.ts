@@ -157,7 +157,9 @@ async function record(
       frame.columns.get("partition")!,
       (partition, row) => isSpent(row) ? "development" : `${partition ?? ""}`,
     );
-    return await writePartitions(casesPath(study), partitions, study.contract.scoring.column);
+    return await writePartitions(casesPath(study), partitions, {
+      column: study.contract.scoring.column,
+    });
   }
   const reason = options.reason?.trim() || (due && "its retention ended");
   if (!reason) {

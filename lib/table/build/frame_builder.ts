@@ -126,6 +126,9 @@ export class FrameBuilder {
   #writers = new Map<string, ColumnWriter>();
   #origins = new Origins();
   #readings = new Map<Source, Reading>();
+  /** A log's reader asks these of every trial. */
+  #isRead = new Map<string, boolean>();
+  #meanings = new Map<string, string | undefined>();
 
   constructor(schema: TableSchema, options: MappingOptions = {}) {
     this.schema = schema;
@@ -149,6 +152,11 @@ export class FrameBuilder {
 
   /** The column that this header names or may name; `undefined` if it is one of the user's own. */
   meaningOf(header: string): string | undefined {
+    if (!this.#meanings.has(header)) this.#meanings.set(header, this.#meaningOf(header));
+    return this.#meanings.get(header);
+  }
+
+  #meaningOf(header: string): string | undefined {
     const name = columnName(header);
     const own = columnMeaning(this.schema, name)?.ours;
     const [id] = this.schema.required;
@@ -180,7 +188,8 @@ export class FrameBuilder {
         : kept.endsWith(".")
         ? name.startsWith(kept)
         : kept === name;
-    return this.#options.only?.some(isMeant) ?? true;
+    if (!this.#isRead.has(name)) this.#isRead.set(name, this.#options.only?.some(isMeant) ?? true);
+    return this.#isRead.get(name)!;
   }
 
   /** Starts rows under this header. A source may open again with more columns. */

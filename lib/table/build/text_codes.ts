@@ -1,7 +1,7 @@
 import type { Cell } from "../columns.ts";
 
 /** Between these lengths a `Map` hashes a text sooner. Past them, V8 hashes only its length. */
-const LONG_TEXT = { least: 100, most: 16_000 };
+const LONG_TEXT = { least: 400, most: 16_000 };
 /** Stands for the hash of such a text. Real hashes are odd. */
 const IN_MAP = 2;
 

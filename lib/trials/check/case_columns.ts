@@ -1,10 +1,10 @@
 import { ParityError, quote } from "../../core/error.ts";
 import { option } from "../../core/notice.ts";
-import { type Codes, combine, encode, pickCodes } from "../../table/codes.ts";
+import { type Codes, combine, pickCodes } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
 import { type Frame, labelColumn } from "../../table/frame.ts";
 import { CASE_COLUMNS } from "../schema/trial_schema.ts";
-import { normalized } from "./copies.ts";
+import { normalizedTexts } from "./copies.ts";
 
 /** One value per key, or the first two rows of one key that disagree. */
 export type AgreedValues = { perKey: Labels; hasBlanks: boolean } | { conflict: [number, number] };
@@ -80,7 +80,7 @@ export function textConflict(
   if (!column) return undefined;
   const wordings = combine(labelColumn(frame, "case_id")!, labelColumn(frame, "variant"));
   if (!("conflict" in agreedValues(column, wordings))) return undefined;
-  const texts = encode(column.values.map((text) => text === null ? null : normalized(`${text}`)));
+  const texts = normalizedTexts(column);
   const compared = new Labels(column.name, pickCodes(texts, column.codes).codes, texts.values);
   const agreed = agreedValues(compared, wordings);
   return "conflict" in agreed ? agreed.conflict : undefined;

@@ -28,7 +28,8 @@ export function toCaseTable(frame: Frame, warnings: readonly Notice[] = []): Tab
   return toTable(checkCases(frame), { warnings });
 }
 
-function checkCases(frame: Frame): CaseFrame {
+/** Checks a frame of cases, and fills in what follows from its cells. */
+export function checkCases(frame: Frame): CaseFrame {
   if (frame.length === 0) {
     throw new ParityError("no_rows", "There are no cases: the table has no rows.");
   }

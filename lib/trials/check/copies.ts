@@ -1,13 +1,13 @@
 import { DisjointSets } from "../../core/disjoint_sets.ts";
 import { count } from "../../core/format.ts";
 import { type Notice, notice } from "../../core/notice.ts";
-import { encode, pickCodes } from "../../table/codes.ts";
+import { type Codes, encodeTexts, pickCodes } from "../../table/codes.ts";
 import { Labels } from "../../table/columns.ts";
 import { type Frame, labelColumn } from "../../table/frame.ts";
 
 /** Text as it is compared for copies: letter case and spacing do not count. */
 export function normalized(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/\s\s+|[^\S ]/g, " ").trim();
+  return text.normalize("NFKC").toLowerCase().replace(/ \s+|[^\S ]\s*/g, " ").trim();
 }
 
 /** Whether a text only marks where some was left out of an export, as `[REDACTED]` does. */
@@ -16,6 +16,19 @@ export function isPlaceholder(text: string): boolean {
     /^\W*([a-z]+[ _])?(redacted|removed|omitted|stripped|hidden|masked|withheld)([ _][a-z ]+[\])>*])?\W*$/i
       .test(text) &&
     /^\s*([[(<*]|\S+\s*$)/.test(text);
+}
+
+const knownTexts = new WeakMap<Labels["values"], Codes & { values: string[] }>();
+
+/** For each value of a column, a code that is the same for texts that are copies. A blank or a placeholder is 0. */
+export function normalizedTexts({ values }: Labels): Codes & { values: string[] } {
+  if (!knownTexts.has(values)) {
+    const texts = values.map((text) =>
+      text === null || isPlaceholder(`${text}`) ? "" : normalized(`${text}`)
+    );
+    knownTexts.set(values, encodeTexts(texts));
+  }
+  return knownTexts.get(values)!;
 }
 
 /**
@@ -32,11 +45,7 @@ export function markCopies(frame: Frame): void {
     hasFamily[ids.codes[row]] ||= Number(code !== 0)
   );
   if (!hasFamily.includes(0, 1)) return;
-  const texts = encode(
-    content.values.map((text) =>
-      text === null || isPlaceholder(`${text}`) ? "" : normalized(`${text}`)
-    ),
-  );
+  const texts = normalizedTexts(content);
   const links = [pickCodes(texts, content.codes), labelColumn(frame, "copy_of") ?? []].flat();
   const sets = new DisjointSets(ids.count);
   for (const { codes, count } of links) {

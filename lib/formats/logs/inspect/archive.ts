@@ -21,8 +21,8 @@ export async function readInspectArchive(
   target: Target,
 ): Promise<LogFacts | undefined> {
   const { path, onProgress } = target;
-  const json = async (name: string): Promise<unknown> => {
-    const value = parseJson(await text(name));
+  const json = (name: string): unknown => {
+    const value = parseJson(text(name));
     if (value !== undefined) return value;
     throw new ParityError(
       "malformed_file",
@@ -37,34 +37,34 @@ export async function readInspectArchive(
       .sort((a, b) => Number(a[2]) - Number(b[2])),
     ([, list]) => list,
   );
-  const joined = async (list: string): Promise<unknown[]> =>
-    (await Array.fromAsync(pieces.get(list) ?? [], ([name]) => json(name))).flat();
+  const joined = (list: string): unknown[] =>
+    (pieces.get(list) ?? []).flatMap(([name]) => json(name));
 
   const reader = inspectReader(target);
   const readsTranscript = readsColumn(target, "transcript");
   const readsMessages = readsTranscript || readsColumn(target, "tools_called");
   const samples = names.filter((name) => SAMPLE.test(name));
   for (const [i, name] of samples.entries()) {
-    const sample = await json(name);
+    const sample = json(name);
     if (name.endsWith("/sample.json") && isObject(sample)) {
       const folder = name.slice(0, -"sample.json".length);
       if (sizes.has(`${folder}metadata.json`)) {
-        sample.metadata = await json(`${folder}metadata.json`);
+        sample.metadata = json(`${folder}metadata.json`);
       }
-      sample.events = await joined(`${folder}events`);
+      sample.events = joined(`${folder}events`);
       if (readsMessages) {
-        const pool = await joined(`${folder}messages`);
+        const pool = joined(`${folder}messages`);
         sample.messages = MESSAGE_RANGES.parse(sample.message_refs)
           .flatMap(([start, end]) => pool.slice(start, end));
       }
       const texts = [sample.input, readsTranscript && sample.messages];
       const hasAttachments = JSON.stringify(texts).includes("attachment://");
-      if (hasAttachments) sample.attachments = { ...await joined(`${folder}attachments`) };
+      if (hasAttachments) sample.attachments = { ...joined(`${folder}attachments`) };
     }
     reader.add(sample);
     onProgress((i + 1) / samples.length);
   }
   return await reader.end(
-    await json(sizes.has("header.json") ? "header.json" : "_journal/start.json"),
+    json(sizes.has("header.json") ? "header.json" : "_journal/start.json"),
   );
 }
