@@ -2,6 +2,7 @@ import { option } from "../core/notice.ts";
 import { requireNumber } from "../core/options.ts";
 import { requireAlpha } from "../stats/distributions.ts";
 import type { Table } from "../table/table.ts";
+import { requireSampledAlike } from "../trials/answers.ts";
 import { type ByArm, requireArms } from "../trials/pairing/arms.ts";
 import { pairArms, type PairingRules, type Pairs } from "../trials/pairing/pairs.ts";
 import type { Scale } from "../trials/scoring/scale.ts";
@@ -63,6 +64,7 @@ export interface RowCounts {
 /** The settings that a result records, defaults filled in. */
 export function scoreSettings(scored: Scored, options: PairOptions): ScoreSettings {
   const { scale, layout: { by } } = scored;
+  requireSampledAlike(scored.frame, scored.layout);
   return {
     ...scale,
     isGraded: !scored.isPassFail,

@@ -33,6 +33,8 @@ export interface ReadOptions extends FileOptions {
   mayBeIdentical?: boolean;
   /** People's labels from `parity review`, which become the scores of the two systems. */
   labels?: string | readonly string[];
+  /** With `labels`: the column whose values each have a sample for their level. Default: `bank`. */
+  by?: string;
   /** Told how much of the input is read, from 0 to 1, and which file is being read. */
   onProgress?(fraction: number, text: string): void;
 }
@@ -46,6 +48,7 @@ export const READ_OPTIONS = [
     "incumbent",
     "mayBeIdentical",
     "labels",
+    "by",
     "onProgress",
     "scorer",
     "filter",
@@ -144,8 +147,9 @@ async function readLabelled(
   const { ANSWER_COLUMNS } = await import("../trials/answers.ts");
   const only = options.only && [...options.only, ...ANSWER_COLUMNS];
   const trials = await readTrials(paths, { ...options, only, unscored: true });
-  const { incumbent, candidate } = options;
+  const { incumbent, candidate, by } = options;
   return withLabels(trials, await readLabels(labels!), {
+    by,
     incumbent,
     candidate: typeof candidate === "string" ? candidate : undefined,
   });

@@ -141,7 +141,7 @@ function labelText(
   if (!contract.scoring.source) return `The mandatory reviews are by ${who}.${agreement}`;
   if (!scores?.labels) return undefined;
 
-  const { identical, panel } = scores.labels;
+  const { identical, imputed, panel } = scores.labels;
   const asked = contract.graders.human_review.question === "preference" ? "preferences" : "labels";
   return (panel
     ? `The scores are a panel's verdicts, corrected on ${
@@ -150,7 +150,10 @@ function labelText(
     : `The scores are the ${asked} of ${who}.`) +
     `${agreement} On ${
       count(sum(identical.map(Number)), "case")
-    } both systems gave the same answer.`;
+    } both systems gave the same answer.` +
+    (imputed.includes(true)
+      ? " How much of each system's work is accepted is estimated from a sample."
+      : "");
 }
 
 /** What a reader of the receipt must not take it for. */

@@ -95,6 +95,8 @@ export interface RepeatSeal {
   whole: string;
   /** For each case that had one, a digest of each scored trial. */
   cases: Record<string, string[]>;
+  /** Where people score: each settled label by its id, and each panel's verdict by `verdict CASE`. */
+  labels?: Record<string, string>;
 }
 
 /** How much of a holdout in stages has results. The stages beyond stay fresh. */

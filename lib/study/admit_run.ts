@@ -12,6 +12,7 @@ import { rangeWidth } from "../trials/scoring/scale.ts";
 import { storedSchedule } from "./freeze/stored_stages.ts";
 import {
   freezeEntry,
+  frozenHoldout,
   type FrozenStudy,
   holdoutSeed,
   readFrozenStudy,
@@ -19,8 +20,8 @@ import {
 } from "./frozen_study.ts";
 import { ledgerPath, openLedger } from "./ledger/file.ts";
 import {
+  deletedAfterRun,
   latestLook,
-  remainingHoldout,
   studyOpenings,
   usedRows,
   wasStoppedForHarm,
@@ -75,13 +76,14 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
 
   await using ledger = await openLedger(file);
   await requireOpeningsKept(study.folder, ledger.entries);
-  const { rules, ...place } = freezeEntry(study, ledger.entries);
-  const { rows, exposedCases } = remainingHoldout(frame, ledger.entries, place);
+  const { rules } = freezeEntry(study, ledger.entries);
+  const holdout = frozenHoldout(study, frame, ledger.entries);
+  const looked = latestLook(ledger.entries, hash)?.stage ?? 0;
+  const deleted = deletedAfterRun(looked > 0 ? ledger.entries : []);
+  const rows = holdout.rows.filter((row) => !deleted.has(`${frame.cases.at(row)}`));
   const last = studyOpenings(ledger.entries, hash).at(-1);
-  const problem = exposedCases > 0
-    ? "Cases were exposed after the freeze. Freeze again, which takes their families out."
-    : (last && !last.repeat) ||
-        usedRows(frame, rows, { ledger: ledger.entries, rules, except: hash }).size > 0
+  const problem = holdout.exposedCases > 0 ? exposureText(looked > 0) : (last && !last.repeat) ||
+      usedRows(frame, rows, { ledger: ledger.entries, rules, except: hash }).size > 0
     ? "This holdout has been used, so no run on it can decide anything. Retire it, and add " +
       "fresh cases."
     : wasStoppedForHarm(ledger.entries, rules)
@@ -105,7 +107,6 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
   const cases = readCaseFacts(frame, rows, study.preregistration.joinedFamilies);
   const watch = harmWatch(contract, cases);
   const schedule = storedSchedule(study.preregistration, frame, rows);
-  const looked = latestLook(ledger.entries, hash)?.stage ?? 0;
   return {
     contract,
     casesPath: casesPath(study),
@@ -123,6 +124,14 @@ export async function admitRun(path: string, request: RunRequest): Promise<Admis
       return true;
     },
   };
+}
+
+/** Why a holdout with exposed cases cannot go on, and what to do. */
+export function exposureText(hasLooked: boolean): string {
+  return "Cases were exposed after the freeze. " +
+    (hasLooked
+      ? "Retire the stages that were run, and freeze again."
+      : "Freeze again, which takes their families out.");
 }
 
 /** Harm on any one parity row is enough, so the rows share alpha. */

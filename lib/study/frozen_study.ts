@@ -1,12 +1,24 @@
 import { join } from "node:path";
 import { ParityError } from "../core/error.ts";
 import { series } from "../core/format.ts";
-import { statIfExists } from "../io/files.ts";
-import { hashJson } from "../io/hash.ts";
-import { entriesWithType, type FreezePlace, latestFreeze } from "./ledger/state.ts";
 import { METHOD } from "../gate/decide.ts";
 import type { LedgerEntry, Preregistration } from "../gate/records.ts";
+import { statIfExists } from "../io/files.ts";
+import { hashJson } from "../io/hash.ts";
+import type { CaseFrame } from "../trials/check/case_frame.ts";
 import { changedFiles, changesInWords } from "./freeze/frozen_files.ts";
+import { storedSchedule } from "./freeze/stored_stages.ts";
+import {
+  entriesWithType,
+  exposedRows,
+  type FreezePlace,
+  type Holdout,
+  latestFreeze,
+  latestLook,
+  ledgerSalt,
+  remainingHoldout,
+  stageRun,
+} from "./ledger/state.ts";
 import { preregistrationPath, readPreregistration, receiptNames } from "./stored.ts";
 import { type Study, studyFolder } from "./study.ts";
 
@@ -81,6 +93,51 @@ export function freezeEntry(
       `${contract.eval_id}: one of the two was edited, cut short or replaced. Restore them ` +
       "from version control, or run parity freeze again.",
   );
+}
+
+/**
+ * The holdout of this freeze, as the ledger leaves it. After a look it cannot be frozen again, so a
+ * family that is exposed before its stage is run leaves it, as by quarantine.
+ */
+export function frozenHoldout(
+  study: FrozenStudy,
+  cases: CaseFrame,
+  ledger: readonly LedgerEntry[],
+): Holdout {
+  const place = freezeEntry(study, ledger);
+  const { rows, quarantined, exposedCases } = remainingHoldout(cases, ledger, place);
+  if (exposedCases === 0 || !latestLook(ledger, study.hash)) {
+    return { rows, quarantined, exposedCases };
+  }
+
+  const { run } = storedSchedule(study.preregistration, cases, rows);
+  const exposedIn = (entries: readonly LedgerEntry[], among = rows): Set<number> =>
+    exposedRows(cases, among, entries, ledgerSalt(ledger));
+  const left = new Map<number, string>();
+  ledger.forEach((entry, i) => {
+    const before = ledger.slice(0, i);
+    if (entry.type !== "expose" || !latestLook(before, study.hash)) return;
+    const ran = stageRun(before, study.hash);
+    for (const row of exposedIn([entry], rows.filter((_, c) => run[c] > ran))) {
+      left.set(row, entry.reason);
+    }
+  });
+  const kept = rows.filter((row) => !left.has(row));
+  return {
+    rows: kept,
+    quarantined: [
+      ...quarantined,
+      ...Array.from(
+        left,
+        ([row, reason]) => ({
+          case_id: `${cases.cases.at(row)}`,
+          reason: `Exposed: ${reason}`,
+          afterFreeze: true,
+        }),
+      ),
+    ],
+    exposedCases: exposedIn(ledger.slice(place.index + 1), kept).size,
+  };
 }
 
 /** Refuses a ledger that has forgotten an opening for which the study holds a receipt. */

@@ -91,6 +91,11 @@ export function casesPath(study: Study<DraftContract>): string {
   );
 }
 
+/** The labels on a study's holdouts. */
+export function holdoutLabelsPath({ folder }: { folder: string }): string {
+  return join(folder, "holdout-labels.jsonl");
+}
+
 /** The study's cases, as a table and as columns. */
 export async function readStudyCases(
   study: Study<DraftContract>,

@@ -1,18 +1,29 @@
 /** What a trial answered, and when two answers are the same. */
 
+import { ParityError } from "../core/error.ts";
+import { option } from "../core/notice.ts";
 import type { ColumnChoice } from "../table/build/frame_builder.ts";
 import { type Frame, labelColumn, textAt } from "../table/frame.ts";
 import { ARMS } from "./pairing/arms.ts";
 import type { Pairs } from "./pairing/pairs.ts";
 import { hasAnswer, isOutputFailure } from "./schema/status.ts";
 import { OUTPUT_NAMES } from "./schema/usual_columns.ts";
+import type { Layout } from "./scoring/layout.ts";
 import { systemRows } from "./scoring/scored.ts";
 import { parseToolsCalled, parseTranscript, type Turn } from "./transcript.ts";
 import { turnKey, withoutPrompts } from "./turn_keys.ts";
 
+/** The usual names of columns that hold more of an answer than its words. */
+const PART_NAMES =
+  /^(outputs?\.\w.*|(tool|function)_?(calls?|name|args|arguments|inputs?)|tools(_used)?|actions?|arguments|trajectory|steps|patch|diff|code|sql|citations|attachments?|files?|images?)$/;
+
+/** What `labelledTrials` writes as an `answer_id`. A harness's column of that name says nothing. */
+const OWN_ID = /^q\d+-[\da-f]{16}$/;
+
 /** Columns that hold or stand for a trial's answer. */
 export const ANSWER_COLUMNS: ColumnChoice = [
   OUTPUT_NAMES,
+  PART_NAMES,
   "transcript",
   "tools_called",
   "answer_id",
@@ -22,36 +33,40 @@ export const ANSWER_COLUMNS: ColumnChoice = [
 export const LEVEL_SAMPLE = 30;
 
 /** Whether the trials say what was answered. */
-export function hasAnswers({ columns }: Frame): boolean {
-  return ["output", "transcript", "answer_id"].some((name) => columns.has(name));
+export function hasAnswers(frame: Frame): boolean {
+  return frame.columns.has("output") || frame.columns.has("transcript") ||
+    (labelColumn(frame, "answer_id")?.values.some((id) => OWN_ID.test(`${id}`)) ?? false);
 }
 
 /**
- * A function from a row to a text that is the same just where the answers are: their words, and every
- * turn and tool call that led to them. It is `null` where the answer is not on record, and so for
- * one that called tools and has no transcript.
+ * A function from a row to a text that is the same just where the answers are: their words, their
+ * other parts, and every turn and tool call that led to them. It is `null` where the answer is not
+ * on record, and so for one that called tools and shows nothing of the calls.
  */
 export function answerKeys(frame: Frame): (row: number) => string | null {
-  const ids = labelColumn(frame, "answer_id");
   const tools = labelColumn(frame, "tools_called");
   const turnsAt = conversations(frame);
+  const partsAt = otherParts(frame);
   return (row) => {
-    if (ids?.at(row)) return `${ids.at(row)}`;
     const output = textAt(frame, "output", row)?.trim() ?? "";
-    const turns = turnsAt(row);
-    if (turns) return [output, ...turns.map(turnKey)].join("\0\0");
-    const transcript = textAt(frame, "transcript", row);
-    if (transcript !== null) return `${output}\0\0${transcript}`;
-    const hasUnseenCalls = parseToolsCalled(`${tools?.at(row) ?? "none"}`).length > 0;
-    return output === "" || hasUnseenCalls ? null : output;
+    const conduct = [
+      ...turnsAt(row)?.map(turnKey) ?? [textAt(frame, "transcript", row) ?? []].flat(),
+      ...partsAt(row),
+    ];
+    if (conduct.length > 0) return [output, ...conduct].join("\0\0");
+    const hasUnseenCalls = tools && parseToolsCalled(`${tools.at(row) ?? "none"}`).length > 0;
+    if (output !== "") return hasUnseenCalls ? null : output;
+    const id = textAt(frame, "answer_id", row);
+    return id !== null && OWN_ID.test(id) ? id : null;
   };
 }
 
 /** A function from a row to its answer as a reviewer reads it, without the system prompt. */
 export function answerTexts(frame: Frame): (row: number) => string {
   const turnsAt = conversations(frame);
+  const partsAt = otherParts(frame);
   return (row) => {
-    const output = textAt(frame, "output", row) ?? "";
+    const output = [textAt(frame, "output", row), ...partsAt(row)].filter(Boolean).join("\n\n");
     const turns = turnsAt(row);
     if (!turns) return [textAt(frame, "transcript", row), output].filter(Boolean).join("\n\n");
     const endsInOutput = output.trim() === "" || turns.at(-1)?.content.trim() === output.trim();
@@ -86,10 +101,38 @@ export function identicalCases({ scored, systems }: Pick<Pairs, "scored" | "syst
   return isIdentical;
 }
 
+/** The filled cells of the columns that hold the rest of an answer, each after its name. */
+function otherParts(frame: Frame): (row: number) => string[] {
+  const names = [...frame.columns.keys()]
+    .filter((name) => name !== "output" && (PART_NAMES.test(name) || OUTPUT_NAMES.test(name)))
+    .sort();
+  return (row) =>
+    names.flatMap((name) => {
+      const cell = textAt(frame, name, row);
+      return cell === null || cell === textAt(frame, "output", row) ? [] : `${name}: ${cell}`;
+    });
+}
+
 function conversations(frame: Frame): (row: number) => Turn[] | null {
   const transcripts = labelColumn(frame, "transcript");
   return (row) => {
     const turns = transcripts ? parseTranscript(`${transcripts.at(row)}`) : null;
     return turns && withoutPrompts(turns);
   };
+}
+
+/** Refuses to split levels that were sampled by one column, as `imputed` names it, by another. */
+export function requireSampledAlike(frame: Frame, { by, groupNames }: Layout): void {
+  const sampledBy = labelColumn(frame, "imputed")?.values.find((name) =>
+    name !== null && name !== by
+  );
+  if (sampledBy === undefined || groupNames.length < 2) return;
+  throw new ParityError(
+    "conflicting_options",
+    `The levels of these labels come from a sample of each ${sampledBy}, which says nothing of each ` +
+      `${by}. Have a sample of each labelled: give ${
+        option("by", by)
+      } to parity review, and with the labels.`,
+    { by },
+  );
 }

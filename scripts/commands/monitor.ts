@@ -1,14 +1,14 @@
 import { withSettingsFrom } from "../../lib/core/error.ts";
+import { columnsFor, systemNames } from "../../lib/gate/contract/contract.ts";
 import { lastTrialAt } from "../../lib/results/run_facts.ts";
 import { monitor } from "../../lib/study/monitor.ts";
 import { readReceipt } from "../../lib/study/stored.ts";
 import { readOptions } from "../../lib/study/study.ts";
-import { columnsFor } from "../../lib/gate/contract/contract.ts";
 import { wordMonitor } from "../../lib/views/monitor/words.ts";
 import { defineCommand } from "../cli/command.ts";
 import { number, text, toggle } from "../cli/flags.ts";
 import { print } from "../cli/output.ts";
-import { readTrialFiles } from "../cli/trial_flags.ts";
+import { READ_FLAGS, readTrialFiles } from "../cli/trial_flags.ts";
 import { reportIfAsked } from "../cli/write_report.ts";
 
 export default defineCommand({
@@ -23,6 +23,7 @@ export default defineCommand({
   flags: {
     live: toggle("The log is a randomised split of live traffic, not shadow traffic"),
     costCap: number("DOLLARS", "The most that one task can cost (default: the receipt's ceiling)"),
+    labels: READ_FLAGS.labels,
     out: text("FILE", "Also write a report, which draws the narrowing bounds"),
   },
   async run([path, ...files], flags) {
@@ -31,7 +32,11 @@ export default defineCommand({
     const columns = [...columnsFor(contract), "timestamp"];
     const trials = await withSettingsFrom(
       "contract",
-      () => readTrialFiles(files, readOptions(contract), columns),
+      () =>
+        readTrialFiles(files, {
+          ...readOptions(contract),
+          ...flags.labels && { labels: flags.labels, ...systemNames(contract) },
+        }, columns),
     );
     const result = monitor(receipt, trials, flags);
     if (flags.out) await reportIfAsked({ ...result, ranAt: lastTrialAt(trials) }, flags, files);

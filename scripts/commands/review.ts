@@ -25,7 +25,8 @@ export default defineCommand({
   ],
   arguments: [0, Infinity],
   flags: {
-    by: text("NAME", "The reviewer (default: the page asks)"),
+    reviewer: text("NAME", "Who labels (default: the page asks)"),
+    by: text("COLUMN", "Take a sample for each value of this column (default bank)"),
     question: text(
       "WHAT",
       "accept: is each answer acceptable? preference: which is better? (default accept)",
@@ -45,9 +46,9 @@ export default defineCommand({
     ...LISTEN_FLAGS,
     ...{ incumbent, candidate, range, cases, column, status, scorer, filter, metric, sheet },
   },
-  async run(paths, { port, host, progress, json, details, ...flags }) {
+  async run(paths, { port, host, progress, reviewer, json, details, ...flags }) {
     if (progress || flags.queue || flags.reviews) {
-      return print(await review(paths, flags), wordReview, { json, details });
+      return print(await review(paths, { ...flags, reviewer }), wordReview, { json, details });
     }
     const access = accessFor({ host });
     const server = await reviewServer(paths, {
@@ -60,7 +61,7 @@ export default defineCommand({
     await listen(server.fetch, { ...access, port, json }, {
       told: (url) => `\nLabel at ${url}`,
       canDo: "read the cases and give labels",
-      query: flags.by ? { reviewer: flags.by } : {},
+      query: reviewer ? { reviewer } : {},
     });
   },
 });

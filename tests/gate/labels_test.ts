@@ -2,7 +2,7 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { gate, ledger, readReceipt, rehearse, review, toCsv, verify } from "../../lib/mod.ts";
 import { has, near, refuses } from "../support.ts";
 import { answering, byKey, labelAll, stagedStudy, stagesOf } from "./staged_study.ts";
-import { casesOf, study, trialsOf } from "./study.ts";
+import { casesOf, study, TIMEOUT, trialsOf } from "./study.ts";
 
 const LABELS = {
   scoring: { source: "labels" },
@@ -34,7 +34,7 @@ async function labelled(change, { contract = {}, cases = casesOf("c", 200), rows
 Deno.test("a study with no answer key is decided from labels on the differences and a sample", async () => {
   await using made = await labelled(answers(({ isNew, n }) => isNew && n % 50 === 1));
   await refuses(() => gate(...made.paths), "needs_labels", "118 more labels");
-  const { asked, ...result } = await made.decide({ by: "Reviewer 1" });
+  const { asked, ...result } = await made.decide({ reviewer: "Reviewer 1" });
 
   // 44 cases differ, with two answers each, and 30 of the others give the level.
   deepEqual([asked.length, new Set(asked.map(({ case_id }) => case_id)).size], [118, 74]);
@@ -339,4 +339,128 @@ Deno.test("development results with no scores are labelled first, then size and 
   ok(equalRow.promote > 0.9);
   near(equalRow.labelledCases, 30 + equalRow.cases / 5, 3);
   ok((await made.freeze()).files.some(({ path }) => path === "labels.jsonl"));
+});
+
+Deno.test("events and costs of stages that are run count before those are labelled", async () => {
+  const wide = { ...LABELS, parity_gate: { ...LABELS.parity_gate, margin: 0.2 } };
+  const spoilers = [
+    [{}, {}, "promote"],
+    [{}, { leaks: 1 }, "hold"],
+    [{}, { cost_usd: 30 }, "continue"],
+    [{ production_test: { cost_cap: null } }, { cost_usd: 300 }, "continue"],
+  ];
+  for (const [terms, spoiled, outcome] of spoilers) {
+    await using made = await stagedStudy({ contract: { ...wide, ...terms } });
+    const [, , [third]] = await stagesOf(made);
+    const paths = [
+      made.root,
+      await made.results((trial) => ({
+        ...answers()(trial),
+        ...trial.isNew && { cost_usd: 0.1 },
+        ...trial.isNew && trial.case_id === third && spoiled,
+      })),
+    ];
+    await labelAll(made, paths);
+    equal((await gate(...paths)).outcome, outcome, JSON.stringify(spoiled));
+  }
+});
+
+Deno.test("no other column makes different answers identical, and another part of an answer counts", async () => {
+  const isBad = ({ isNew, n }) => isNew && n % 3 === 0;
+  const label = ({ answer }) => /wrong|delete/.test(answer) ? "reject" : "accept";
+  const changes = [
+    (trial) => ({ ...answers(isBad)(trial), answer_id: trial.case_id }),
+    (trial) => ({ ...answering()(trial), tool_calls: isBad(trial) ? "delete_account" : "refund" }),
+  ];
+  for (const change of changes) {
+    await using made = await labelled(change);
+    equal((await made.decide({ label })).decidedBy, "no_inferior_row");
+  }
+  await using unseen = await labelled((trial) => ({
+    ...answering()(trial),
+    score: Number(!isBad(trial)),
+  }));
+  await refuses(() => gate(...unseen.paths), "unfit_results", "67 cases", "lack something");
+});
+
+Deno.test("a labelled case can be quarantined only on a reviewer's appeal, and a reject is a miss", async () => {
+  const cases = [...casesOf("c", 200, { adverse: false }), ...casesOf("a", 12, { adverse: true })];
+  await using made = await labelled(answers(({ isNew, case_id }) => isNew && case_id === "a2"), {
+    cases,
+  });
+  const asked = await labelAll(made, made.paths);
+  const quarantine = (id) =>
+    ledger(made.root, { action: "quarantine", cases: [id], reason: "broken" });
+  await refuses(() => quarantine("a2"), "holdout_used", "appeal");
+
+  const appeal = { ...asked.find(({ case_id }) => case_id === "c5"), human: null, appeal: "yes" };
+  const { appeals, notices } = await review(made.paths, {
+    reviews: await made.write("appeal.csv", toCsv([appeal])),
+  });
+  deepEqual([appeals[0].case_id, notices[0].code], ["c5", "labels_replaced"]);
+  await quarantine("c5");
+  equal((await made.decide()).decidedBy, "adverse_misses");
+});
+
+Deno.test("a queue that was given to one reviewer is not taken in as another's, or as nobody's", async () => {
+  await using made = await labelled(answers());
+  const asked = await labelAll(made, made.paths);
+  const reviews = await made.write("copy.csv", toCsv(asked));
+  await refuses(() => review(made.paths, { reviews, reviewer: "second" }), "conflicting_values");
+  await made.write("copy.csv", toCsv(asked.map(({ review_id, human }) => ({ review_id, human }))));
+  await refuses(() => review(made.paths, { reviews }), "missing_option");
+});
+
+Deno.test("under a panel, a small bank keeps its veto", async () => {
+  const cases = [...casesOf("c", 800), ...casesOf("legal", 20, { bank: "legal" })];
+  await using made = await labelled(
+    allDiffer(({ isNew, case_id }) => isNew && case_id[0] === "l"),
+    { cases, contract: PANEL },
+  );
+  const result = await made.decide({}, { verdicts: await verdictsOf(made, () => "same") });
+  deepEqual([result.outcome, result.decidedBy], ["hold", "no_inferior_row"]);
+});
+
+Deno.test("a row that is part of a bank states no level that the bank's sample gave", async () => {
+  const cases = casesOf("c", 400).map((item, n) => ({
+    ...item,
+    condition: n % 2 ? "answer" : "abstain",
+  }));
+  await using made = await labelled(answers(), { cases });
+  const { parity, outcome } = await made.decide();
+  deepEqual([outcome, ...parity.map((row) => [row.incumbentMean, row.difference])], ["promote", [
+    null,
+    0,
+  ], [null, 0]]);
+});
+
+Deno.test("a study goes on after a look, though a case of that stage is deleted", async () => {
+  await using made = await stagedStudy({ cases: casesOf("c", 240), contract: LABELS });
+  const paths = [made.root, await made.results(answers())];
+  const [{ case_id }] = await labelAll(made, paths);
+  equal((await gate(...paths)).outcome, "continue");
+  await ledger(made.root, { action: "delete", cases: [case_id], reason: "asked to" });
+  ok(!(await made.read("results.csv")).includes(`question ${case_id},`));
+  await labelAll(made, paths);
+  const result = await gate(...paths);
+  ok(["continue", "promote"].includes(result.outcome));
+});
+
+Deno.test("the one repeat may fill gaps that change the sample, and no label that it has seen", async () => {
+  const lost = (trial) => ({
+    ...answers()(trial),
+    ...trial.isNew && trial.n < 40 && { ...TIMEOUT, output: "" },
+  });
+  for (const [isEdited, decidedBy] of [[false, "benefit"], [true, "holdout_unused"]]) {
+    await using made = await labelled(lost);
+    equal((await made.decide()).repeatAllowed, true);
+    await made.results(answers());
+    if (isEdited) {
+      await made.write(
+        "holdout-labels.jsonl",
+        (await made.read("holdout-labels.jsonl")).replace('"accept"', '"reject"'),
+      );
+    }
+    equal((await made.decide()).decidedBy, decidedBy);
+  }
 });

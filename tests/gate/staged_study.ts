@@ -33,9 +33,9 @@ export const answering = (answer = () => false) => (trial, item) => ({
 });
 
 /** Has a reviewer who knows the key label all that is left, through a queue. Returns its rows. */
-export async function labelAll(dir, paths, { by = "first", label = byKey, ...options } = {}) {
+export async function labelAll(dir, paths, { reviewer = "first", label = byKey, ...options } = {}) {
   const queue = dir.path(`queue-${crypto.randomUUID()}.csv`);
-  if (!(await review(paths, { ...options, queue, by })).queue) return [];
+  if (!(await review(paths, { ...options, queue, reviewer })).queue) return [];
   const rows = (await readQueue(queue)).map((row) => ({ ...row, human: label(row) }));
   await Deno.writeTextFile(queue, toCsv(rows));
   await review(paths, { ...options, reviews: queue });

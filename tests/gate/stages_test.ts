@@ -264,3 +264,64 @@ Deno.test("a size in four stages is about 1.12 of one, and runs 0.82 and 0.32 of
   near(differing, 0.1);
   equal(labelled.equal, Math.round(run.equal / 10 + 30));
 });
+
+Deno.test("after a look, a case that is exposed before its stage leaves the holdout, and a seen one ends it", async () => {
+  for (const [stage, outcome] of [[3, "promote"], [0, "hold"]]) {
+    await using made = await stagedStudy();
+    await made.look(1);
+    const [id] = (await stagesOf(made))[stage];
+    await ledger(made.root, { action: "expose", cases: [id], reason: "seen" });
+    const result = await made.look(4);
+    deepEqual([result.outcome, result.denominators.cases], [outcome, stage ? 199 : 200]);
+  }
+});
+
+Deno.test("a quarantine cannot take an adverse miss with it", async () => {
+  await using made = await study({
+    cases: [...casesOf("c", 100, { adverse: false }), ...casesOf("a", 12, { adverse: true })],
+  });
+  await made.freeze();
+  await ledger(made.root, { action: "quarantine", cases: ["a1"], reason: "broken" });
+  const missed = ({ isNew, case_id }) => isNew && case_id === "a1" && { adverse_found: 0 };
+  await refuses(() => made.gate(missed), "unfit_results", "adverse miss on a1");
+});
+
+Deno.test("a segment goes alone only once the whole cannot pass, and every row must pass at one look", async () => {
+  const cases = [
+    ...casesOf("b", 400, { request_type: "billing" }),
+    ...casesOf("r", 400, { request_type: "returns" }),
+  ];
+  const parity_gate = { rows: [{ request_type: "returns" }], segment: { request_type: "billing" } };
+  const outcomeAt = async (lostInFirst) => {
+    await using made = await stagedStudy({
+      cases,
+      contract: { parity_gate, production_test: { cost_cap: 1 } },
+    });
+    const lost = (await stagesOf(made))[0].filter((id) => id[0] === "r").slice(0, lostInFirst);
+    const result = await made.look(
+      1,
+      (trial) => trial.isNew && lost.includes(trial.case_id) && { score: 0 },
+    );
+    return result.outcome;
+  };
+  deepEqual([await outcomeAt(0), await outcomeAt(8), await outcomeAt(30)], [
+    "promote",
+    "continue",
+    "hold",
+  ]);
+
+  // Returns lose 12 in 100: not shown beyond the margin of 10 after three stages, and out of reach.
+  await using made = await stagedStudy({
+    cases,
+    contract: { parity_gate, production_test: { cost_cap: 1 } },
+  });
+  const lost = (await stagesOf(made)).flatMap((ids) =>
+    ids.filter((id) => id[0] === "r").slice(0, 12)
+  );
+  const result = await made.look(
+    3,
+    (trial) => trial.isNew && lost.includes(trial.case_id) && { score: 0 },
+  );
+  deepEqual([result.outcome, result.decidedBy], ["limited_go", "segment"]);
+  has(result.claim, "stage 3 of 4");
+});

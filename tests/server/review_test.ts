@@ -276,3 +276,52 @@ Deno.test("a review queue on the page gets its human column filled in, and empti
   await reviewer.send({ undo });
   equal(await labels(), 0);
 });
+
+Deno.test("the same answer to another request has no label", async () => {
+  await using made = await served();
+  await labelAll(made, made.file, NAMED);
+  const other = await made.write(
+    "other.csv",
+    toCsv(answers((n) => ({ input: `another question ${n}` }))),
+  );
+  equal((await review(other, NAMED)).denominators.left, 50);
+});
+
+Deno.test("levels are split only by a column that was sampled", async () => {
+  const rows = [0, 1, 2].flatMap((copy) =>
+    answers((n) => ({
+      case_id: `c${n}-${copy}`,
+      input: `question ${n} ${copy}`,
+      topic: n % 2 ? "easy" : "hard",
+      output: n % 2 ? "right" : "wrong",
+    }))
+  );
+  await using made = await served(rows);
+  const options = { ...NAMED, labels: made.path("labels.jsonl") };
+  await labelAll(made, made.file, NAMED);
+  const pooled = await readTrials(made.file, options);
+  await refuses(
+    () => compare(pooled, { by: "topic" }),
+    "conflicting_options",
+    "sample of each bank",
+  );
+  await refuses(() => readTrials(made.file, { ...options, by: "topic" }), "needs_labels");
+
+  await labelAll(made, made.file, { ...NAMED, by: "topic" });
+  const { rows: byTopic } = compare(await readTrials(made.file, { ...options, by: "topic" }), {
+    by: "topic",
+  });
+  deepEqual(byTopic.map((row) => [row.name, row.incumbentMean]), [["easy", 1], ["hard", 0]]);
+});
+
+Deno.test("preferences are enough where the only differences are lost trials", async () => {
+  await using made = await served(
+    answers((n, isNew) => ({ output: "right", status: isNew && n < 40 ? "timeout" : "ok" })),
+  );
+  await labelAll(made, made.file, { ...NAMED, question: "preference" });
+  equal(
+    compare(await readTrials(made.file, { ...NAMED, labels: made.path("labels.jsonl") })).rows[0]
+      .result,
+    "inconclusive",
+  );
+});

@@ -214,7 +214,11 @@ function newlyFailingChecks(pairs: Pairs, alpha: number): Regressions["checks"] 
 /** Graded scores can keep their mean while many more of them fall below the line for acceptance. */
 function fallenAcceptance({ scored, tallies, difference }: Pairs): ByArm<number> | null {
   const isScore = scored.isPassFail && !scored.frame.columns.has("accepted");
-  if (isScore || ARMS.some((arm) => !tallies[arm].isAcceptanceKnown)) return null;
+  // A sample's acceptance is too rough to compare, and labels are the scores themselves.
+  if (
+    isScore || scored.frame.columns.has("imputed") ||
+    ARMS.some((arm) => !tallies[arm].isAcceptanceKnown)
+  ) return null;
   const shares = byArm((arm) => {
     const { accepted, scored: trials } = tallies[arm];
     return meanPerCase(scored, (v) => accepted[v] / trials[v]);

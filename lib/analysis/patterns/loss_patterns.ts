@@ -63,6 +63,8 @@ export interface PatternsResult extends
   exploratory: true;
   /** The tools whose rates stand out and that no check looks at. Older reports lack it. */
   uncheckedTools?: UncheckedTool[];
+  /** Levels come from a sample of labels, so of a slice only the difference is known. */
+  hasSampledLevels?: true;
 }
 
 /** What a command must read for these, besides the scores. */
@@ -125,6 +127,7 @@ export function lossPatterns(trials: Table, options: PatternOptions = {}): Patte
   return {
     kind: "patterns",
     exploratory: true,
+    ...pairs.scored.frame.columns.has("imputed") && { hasSampledLevels: true },
     settings,
     denominators: {
       ...rowCounts(pairs.scored),

@@ -6,8 +6,9 @@ import {
 } from "../../analysis/compare/non_inferiority.ts";
 import { orNull } from "../../core/result.ts";
 import { type CorrectedMean, correctedMean } from "../../judges/trust/corrected_mean.ts";
+import { differenceBounds } from "../../stats/bounds/bounds.ts";
 import { familyShares } from "../../stats/family_mean.ts";
-import { familySizes, type Group } from "../../trials/scoring/groups.ts";
+import { familyMeans, familySizes, type Group } from "../../trials/scoring/groups.ts";
 import type { LabelEvidence } from "./evidence.ts";
 
 /**
@@ -53,7 +54,10 @@ export function testCorrected(
     worstCaseBound: orNull(safeLower),
     passesAtMargin: orNull(Math.max(0, -safeLower)),
     result,
-    mayHideLoss: result === "inconclusive" && worst.upper < -margin,
+    // A panel cannot show parity alone, but what it sees of a loss must not go unheard.
+    mayHideLoss: result === "inconclusive" &&
+      (worst.upper < -margin ||
+        differenceBounds(familyMeans(panel.verdict, group), alpha).safeUpper < -margin),
     reason: Number.isNaN(found.lower) ? "too few of its cases are in the labelled sample" : null,
   };
 }

@@ -148,6 +148,8 @@ export interface StageFacts {
   /** The size of all stages together: in cases, and for each parity row. */
   cases: number;
   rows: { cases: number; effectiveFamilies: number }[];
+  /** Of later stages that are run but not labelled: the candidate's events by gate, and its costliest trial. */
+  ahead?: { events: Record<string, number>; costliest: number };
 }
 
 /** The facts of a holdout with nothing against it. */

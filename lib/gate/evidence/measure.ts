@@ -2,7 +2,7 @@ import { type ParityTest, testParity } from "../../analysis/compare/non_inferior
 import { type SpendRatio, spendRatio, unseenCostShare } from "../../analysis/cost/spend_ratio.ts";
 import { orNull } from "../../core/result.ts";
 import { mean } from "../../stats/descriptive.ts";
-import { ARMS, byArm } from "../../trials/pairing/arms.ts";
+import { type Arm, ARMS, byArm } from "../../trials/pairing/arms.ts";
 import { type Group, totalIn, valuesIn } from "../../trials/scoring/groups.ts";
 import { toQualityDifference } from "../../trials/scoring/scale.ts";
 import { type Contract, scaleIn } from "../contract/contract.ts";
@@ -51,12 +51,18 @@ export function measure(
 
   const differences = { difference, worstDifference };
   const panel = scores.labels?.panel;
+  // A sample gives the level of a whole bank, or of a segment, and of no other part.
+  const meanOf = (arm: Arm, group: Group, isSegment: boolean): number | null =>
+    scores.labels && !isSegment && !groups.banks.some((bank) => isSameGroup(bank, group)) &&
+      group.cases.some((c) => scores.labels!.imputed[c])
+      ? null
+      : orNull(mean(valuesIn(arms[arm], group)));
   const tested = (group: Group, margin: number, alpha: number, isSegment = false): TestedRow => ({
     name: group.name,
     margin,
     isSegment,
-    incumbentMean: orNull(mean(valuesIn(arms.incumbent, group))),
-    candidateMean: orNull(mean(valuesIn(arms.candidate, group))),
+    incumbentMean: meanOf("incumbent", group, isSegment),
+    candidateMean: meanOf("candidate", group, isSegment),
     ...panel
       ? testCorrected(differences, group, { ...scale, margin, alpha, panel })
       : testParity(differences, group, { ...scale, margin, alpha }).test,
@@ -104,7 +110,10 @@ export function measure(
         ...isCost
           ? {
             cap: contract.production_test.cost_cap,
-            costliestBefore: facts.costliestInDevelopment,
+            costliestBefore: Math.max(
+              facts.costliestInDevelopment ?? 0,
+              facts.stage?.ahead?.costliest ?? 0,
+            ),
           }
           : { isZeroObserved: true },
       });

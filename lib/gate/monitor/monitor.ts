@@ -189,7 +189,7 @@ function trafficGates(
         { [REGRESSION_GATE]: Math.floor(limit * growth) },
     },
   };
-  const input = { contract: inProduction, evidence, facts: receipt.facts };
+  const input = { contract: inProduction, evidence, facts: { ...receipt.facts, stage: undefined } };
   const rules = checkRules(RULES.filter(({ onTraffic }) => onTraffic), input).results.filter((
     { result },
   ) => result !== "not_applicable");

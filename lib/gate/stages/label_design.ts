@@ -18,9 +18,17 @@ export function drawnCases(contract: Contract, holdout: CaseFacts, seed: string)
   const { source } = contract.scoring;
   if (source !== "panel") return holdout.id.map(() => source === "labels");
   const lots = Float64Array.from(holdout.id, (id) => lotOf(id, seed));
-  const size = contract.graders.human_review.panel_sample ?? PANEL_SAMPLE;
-  const highest = lots.toSorted()[Math.min(size, lots.length) - 1];
-  return Array.from(lots, (lot) => lot <= highest);
+  const drawn = holdout.id.map(() => false);
+  const draw = (cases: Iterable<number>, size: number): void => {
+    for (const c of [...cases].sort((a, b) => lots[a] - lots[b]).slice(0, size)) drawn[c] = true;
+  };
+  draw(lots.keys(), contract.graders.human_review.panel_sample ?? PANEL_SAMPLE);
+
+  // A small bank needs labels for its veto. One in a parity row keeps the odds of the row's other cases.
+  const { rows, banks } = caseGroups(contract, holdout);
+  const inRows = new Set(rows.flatMap(({ group }) => [...group.cases]));
+  for (const { cases } of banks) if (!cases.some((c) => inRows.has(c))) draw(cases, LEVEL_SAMPLE);
+  return drawn;
 }
 
 /** Per case: the cases whose level one sample stands for. A segment's cost is decided on its own. */

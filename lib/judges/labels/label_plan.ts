@@ -3,16 +3,21 @@
  * so a difference needs labels only where they differ, and a level needs a random sample of the rest.
  */
 
-import { ParityError, quote } from "../../core/error.ts";
+import { isLoss } from "../../analysis/compare/non_inferiority.ts";
+import { listOf, ParityError, quote } from "../../core/error.ts";
+import { count } from "../../core/format.ts";
 import { byText } from "../../core/order.ts";
 import { hashText } from "../../core/random.ts";
-import { textAt } from "../../table/frame.ts";
+import { binomialBounds } from "../../stats/bounds/binomial.ts";
+import { labelColumn, textAt } from "../../table/frame.ts";
 import { answerKeys, identicalCases, LEVEL_SAMPLE } from "../../trials/answers.ts";
+import { normalized } from "../../trials/check/copies.ts";
 import type { TrialFrame } from "../../trials/check/trial_frame.ts";
 import { type Arm, ARMS, type ByArm, byArm, otherArm } from "../../trials/pairing/arms.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { hasAnswer, isOutputFailure } from "../../trials/schema/status.ts";
 import { caseId, systemRows } from "../../trials/scoring/scored.ts";
+import { caseQuality } from "../../trials/scoring/tally.ts";
 import { reviewId } from "../review/review_ids.ts";
 import type { ReviewQuestion } from "./labels.ts";
 
@@ -111,6 +116,7 @@ export function planLabels(
   const { question } = design;
   requireAnswers(arms);
   const isIdentical = identicalCases(arms);
+  requireWholeAnswers(arms, isIdentical);
   const answerId = answerIds(frame);
   const trials = ARMS.flatMap((arm) =>
     Array.from(
@@ -190,13 +196,39 @@ function requireAnswers({ scored, systems }: Pick<Pairs, "scored" | "systems">):
 /** A label belongs to one answer to one request, so a changed answer never inherits it. */
 function answerIds(frame: TrialFrame): (row: number) => string | undefined {
   const keyAt = answerKeys(frame);
+  const input = labelColumn(frame, "input");
+  const inputOf = new Int32Array(frame.variants.count);
+  input?.codes.forEach((code, row) => inputOf[frame.variants.codes[row]] ||= code);
   return (row) => {
     const status = frame.status[row];
     const answer = hasAnswer(status) && !isOutputFailure(status) ? keyAt(row) : null;
     if (answer === null) return undefined;
-    const request = ["case_id", "variant"].map((name) => textAt(frame, name, row));
-    return textAt(frame, "answer_id", row) ?? reviewId(JSON.stringify([...request, answer]), false);
+    const asked = normalized(`${input?.values[inputOf[frame.variants.codes[row]]] ?? ""}`);
+    const request = [textAt(frame, "case_id", row), textAt(frame, "variant", row), asked];
+    return reviewId(JSON.stringify([...request, answer]), false);
   };
+}
+
+/** The chance of wrongly refusing results whose grader is only noisy. */
+const NOISE_ALPHA = 0.001;
+
+/** If the results' own scores fall where the answers look alike, they scored something that is not shown. */
+function requireWholeAnswers(
+  { scored, systems }: Pick<Pairs, "scored" | "systems">,
+  isIdentical: Uint8Array,
+): void {
+  const { incumbent, candidate } = byArm((arm) => caseQuality(scored, systems[arm]));
+  const alike = [...isIdentical.keys()].filter((c) => isIdentical[c]);
+  const lost = alike.filter((c) => isLoss(candidate[c] - incumbent[c]));
+  const won = alike.filter((c) => isLoss(incumbent[c] - candidate[c]));
+  if (binomialBounds(lost.length, lost.length + won.length, NOISE_ALPHA).lower <= 0.5) return;
+  throw new ParityError(
+    "unfit_results",
+    `On ${count(lost.length, "case")} (${listOf(lost.map((c) => caseId(scored, c)), 3)}) both ` +
+      "systems have the same answer, and the results' own scores are worse for the candidate. So " +
+      "the answers lack something that matters: add it to output, or give a transcript.",
+    { cases: lost.length },
+  );
 }
 
 /** Sets one wording's trials side by side: like answers first, and the rest in a fixed order. */

@@ -65,12 +65,12 @@ export function sampledLevel(
  * - An answer scores 1 if it is accepted. Under `preference` it scores 1 for a win, 0.5 for a tie and
  *   0 for a loss, and `accepted` has its level.
  * - Where reviewers abstain, the trial is ungraded. Where they split, it counts against the claim.
- * - A case with no level of its own is `imputed`: the sample's share of such cases is accepted, in
+ * - A case with no level of its own is `imputed`, from the sample of the column that this names: the sample's share of such cases is accepted, in
  *   both arms alike where their answers are identical. `accepted_at_worst` does the same with the
  *   sample's bound that is worst for a saving.
  */
 export function labelledTrials(plan: LabelPlan, labelOf: LabelOf, alpha: number): LabelledTrials {
-  const { frame } = plan.scored;
+  const { frame, layout: { by } } = plan.scored;
   const cells = new Cells(frame);
   const leastLevels = new Map<string, number>();
 
@@ -96,7 +96,11 @@ export function labelledTrials(plan: LabelPlan, labelOf: LabelOf, alpha: number)
     unlabelled.forEach((one, i) => {
       const place = (i + 0.5) / unlabelled.length;
       for (const { arm, row } of one.answers) {
-        cells.impute(row, place < levels[arm].mean, place < worst[arm]);
+        cells.impute(row, {
+          by,
+          isAccepted: place < levels[arm].mean,
+          isAcceptedAtWorst: place < worst[arm],
+        });
       }
       const trials = one.pairs.filter(({ incumbent }) => incumbent.row !== undefined).length;
       const answers = one.answers.filter(({ arm }) => arm === "incumbent").length;
@@ -138,9 +142,11 @@ function splitLabel(arm: Arm): string {
   return arm === "incumbent" ? "accept" : "reject";
 }
 
-/** A column of a fixed set of words, with the codes that the schema gives them. */
+/** A column of a few words, with the codes that the schema gives them. */
 function wordColumn(name: string, cells: readonly Label[]): Labels {
-  const values: Label[] = [null, ...(TRIAL_SCHEMA.columns[name] as LabelRule).values!];
+  const values: Label[] = [
+    ...new Set([null, ...(TRIAL_SCHEMA.columns[name] as LabelRule).values ?? cells]),
+  ];
   return new Labels(name, Int32Array.from(cells, (cell) => values.indexOf(cell)), values);
 }
 
@@ -185,13 +191,21 @@ class Cells {
     if (word === "abstain") return;
     this.#accept(row, word === "accept");
     if (labelColumn(this.#frame, "adverse")?.at(row)) {
-      this.#words.adverse_found[row] ??= word === "accept";
+      this.#words.adverse_found[row] = word === "accept" &&
+        this.#words.adverse_found[row] !== false;
     }
   }
 
-  impute(row: number, isAccepted: boolean, isAcceptedAtWorst: boolean): void {
+  impute(
+    row: number,
+    { by, isAccepted, isAcceptedAtWorst }: {
+      by: string;
+      isAccepted: boolean;
+      isAcceptedAtWorst: boolean;
+    },
+  ): void {
     this.#accept(row, isAccepted);
-    this.#words.imputed[row] = true;
+    this.#words.imputed[row] = by;
     this.#words.accepted_at_worst[row] = isAcceptedAtWorst;
   }
 

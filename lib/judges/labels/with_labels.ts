@@ -1,6 +1,6 @@
 import { ParityError } from "../../core/error.ts";
 import { count, integer } from "../../core/format.ts";
-import { type Notice, notice } from "../../core/notice.ts";
+import { type Notice, notice, option } from "../../core/notice.ts";
 import { knownValues, largest } from "../../stats/descriptive.ts";
 import { requireAlpha } from "../../stats/distributions.ts";
 import { smallestInteger } from "../../stats/search.ts";
@@ -8,7 +8,7 @@ import type { Range } from "../../table/cells.ts";
 import type { Table } from "../../table/table.ts";
 import { LEVEL_SAMPLE } from "../../trials/answers.ts";
 import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
-import { type ByArm, requireArms } from "../../trials/pairing/arms.ts";
+import { type Arm, type ByArm, requireArms } from "../../trials/pairing/arms.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { scoreTrials } from "../../trials/scoring/scored.ts";
 import { exploringDesign, type LabelPlan, planLabels } from "./label_plan.ts";
@@ -19,14 +19,18 @@ import { type HumanLabel, type ReviewQuestion, settledLabel, standingLabels } fr
 export interface LabelOptions extends Partial<ByArm<string>> {
   /** The chance that a sampled level lies beyond each of its bounds. Default: 0.05. */
   alpha?: number;
+  /** Each value of this column has a sample of its own. Default: `bank`. */
+  by?: string;
 }
 
 /** The two systems of trials under development, whose scores, if they have any, are not read. */
 export function armsToLabel(
   trials: Table,
-  named: Partial<ByArm<string>>,
+  named: Pick<LabelOptions, Arm | "by">,
 ): Pick<Pairs, "scored" | "systems"> {
-  const scored = scoreTrials(trials, { range: anyRange(trials) });
+  // Pooling needs no sample of its own.
+  const by = named.by === "none" ? undefined : named.by;
+  const scored = scoreTrials(trials, { range: anyRange(trials), by });
   return { scored, systems: requireArms(scored, named) };
 }
 
@@ -55,7 +59,9 @@ export function withLabels(
     .some(({ asks }) => asks.some(({ id }) => labelOf(id) !== undefined));
   const isWhole = (question: ReviewQuestion): boolean =>
     lacks(planned(question, LEVEL_SAMPLE)) === 0;
-  const question = isPreferred && (isWhole("preference") || !isWhole("accept"))
+  const question = isWhole("accept")
+    ? isPreferred && isWhole("preference") ? "preference" : "accept"
+    : isPreferred || isWhole("preference")
     ? "preference"
     : "accept";
   const least = planned(question, LEVEL_SAMPLE);
@@ -63,7 +69,8 @@ export function withLabels(
     throw new ParityError(
       "needs_labels",
       `These answers still need ${count(lacks(least), "label")}, and until they have them the ` +
-        "labels would favour one system. Give the same results to parity review.",
+        "labels would favour one system. Give the same results to parity review" +
+        (options.by && options.by !== "none" ? `, with ${option("by", options.by)}.` : "."),
       { labels: lacks(least) },
     );
   }

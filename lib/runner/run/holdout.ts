@@ -54,6 +54,14 @@ export async function holdoutScope(
   }
   const study = await readFrozenStudy(given.study!);
   const { contract } = study;
+  if (given.stopForHarm && contract.scoring.source) {
+    throw new ParityError(
+      "conflicting_options",
+      `People score this study after its run, so ${
+        option("stopForHarm")
+      } has nothing to watch. Leave it out.`,
+    );
+  }
   const names = systemNames(contract);
   const plan = { ...await loadPlan(runFile), incumbent: names.incumbent };
   if (resolve(plan.sources.folder, plan.spec.cases ?? "") !== resolve(casesPath(study))) {

@@ -14,14 +14,14 @@ import { type Arm, ARMS } from "../../trials/pairing/arms.ts";
 import { hasExpired } from "../../views/gate/expiry.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import { stageSizes } from "../freeze/stored_stages.ts";
-import { freezeEntry, readFrozenStudy, requireOpeningsKept } from "../frozen_study.ts";
-import { ledgerPath, type OpenLedger, openLedger } from "../ledger/file.ts";
 import {
-  entriesWithType,
-  latestLook,
-  remainingHoldout,
-  wasStoppedForHarm,
-} from "../ledger/state.ts";
+  freezeEntry,
+  frozenHoldout,
+  readFrozenStudy,
+  requireOpeningsKept,
+} from "../frozen_study.ts";
+import { ledgerPath, type OpenLedger, openLedger } from "../ledger/file.ts";
+import { entriesWithType, latestLook, wasStoppedForHarm } from "../ledger/state.ts";
 import { besideReceipt, readReceiptFile, type ReceiptFile, receiptPath } from "../stored.ts";
 import { casesPath } from "../study.ts";
 import { agrees } from "../verify/replay.ts";
@@ -29,7 +29,7 @@ import { runnerResults } from "./holdout_trials.ts";
 import { type HoldoutResults, makeReceipt } from "./make_receipt.ts";
 import { readResults, type ResultOptions } from "./read_results.ts";
 import { writeReceiptViews } from "./receipt_views.ts";
-import { sealScoredTrials } from "./repeat_seal.ts";
+import { sealEachCase } from "./repeat_seal.ts";
 
 /** The result of `gate`, with the paths of what it wrote. */
 export interface GateRun extends GateResult {
@@ -125,7 +125,7 @@ async function openHoldout(
   if (!made) {
     const { study: { contract, hash }, stages } = run;
     const { facts: { number: stage }, ran } = stages!;
-    const seal = sealScoredTrials(contract, run);
+    const seal = sealEachCase(contract, run);
     const look = latestLook(ledger.entries, hash);
     if (look?.stage !== stage || look.ran !== ran || hashJson(look.seal) !== hashJson(seal)) {
       await ledger.append(
@@ -192,7 +192,7 @@ async function earlierReceipt(
       }
     } else if (isSame) {
       const before = ledger.slice(0, ledger.indexOf(opening));
-      const holdout = remainingHoldout(cases, before, freezeEntry(study, before));
+      const holdout = frozenHoldout(study, cases, before);
       const made = makeReceipt({ ...run, holdout }, before, opening.date);
       if (made?.receipt.id !== opening.receipt) {
         throw new ParityError(

@@ -24,17 +24,13 @@ import type { Table } from "../../table/table.ts";
 import { type FrozenStudy, holdoutFolder, holdoutSeed } from "../frozen_study.ts";
 import { entriesWithType } from "../ledger/state.ts";
 import { RUN_OUTPUT } from "../run_terms.ts";
+import { holdoutLabelsPath } from "../study.ts";
 import {
   type FrozenHoldout,
   holdoutArms,
   type HoldoutTrials,
   orUnopened,
 } from "./holdout_trials.ts";
-
-/** The labels on a study's holdouts. */
-export function holdoutLabelsPath({ folder }: { folder: string }): string {
-  return join(folder, "holdout-labels.jsonl");
-}
 
 /** What people must label of these trials. */
 export function holdoutPlan(frozen: FrozenHoldout, trials: Table): LabelPlan {
@@ -54,6 +50,7 @@ export interface LabelledStage {
   review: Facts["review"];
   /** Only where the labels are the scores. */
   scoring?: Parameters<typeof withLabelEvidence>[1];
+  labels?: Map<string, string>;
 }
 
 /** The latest stage, from `earliest` on, that has all its labels. */
@@ -107,7 +104,13 @@ export async function labelledStage(
   const verdicts = contract.scoring.source === "panel"
     ? await orUnopened(() => readPanel(study, plan, given.verdicts))
     : undefined;
-  return { stage, trials: scored, review: record(plan), scoring: { plan, leastLevels, verdicts } };
+  return {
+    stage,
+    trials: scored,
+    review: record(plan),
+    labels: new Map(labels.flatMap(({ review_id: id }) => labelOf(id) ? [[id, labelOf(id)!]] : [])),
+    scoring: { plan, leastLevels, verdicts },
+  };
 }
 
 /** A label is known to be blind only if `review` took it. */

@@ -29,12 +29,17 @@ import { ANSWER_COLUMNS } from "../../trials/answers.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import { toTrialFrame, toTrialTable } from "../../trials/check/trial_frame.ts";
 import { byArm, requireSystem } from "../../trials/pairing/arms.ts";
-import { eventCounts } from "../../trials/pairing/events.ts";
+import { adverseCounts, eventCounts } from "../../trials/pairing/events.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { caseId, scoreTrials } from "../../trials/scoring/scored.ts";
 import { STAGES_FILE, storedSchedule } from "../freeze/stored_stages.ts";
-import { freezeEntry, type FrozenStudy, holdoutFolder } from "../frozen_study.ts";
-import { type Holdout, remainingHoldout, wasStoppedForHarm } from "../ledger/state.ts";
+import { freezeEntry, frozenHoldout, type FrozenStudy, holdoutFolder } from "../frozen_study.ts";
+import {
+  deletedAfterRun,
+  type Holdout,
+  remainingHoldout,
+  wasStoppedForHarm,
+} from "../ledger/state.ts";
 import { RUN_OUTPUT } from "../run_terms.ts";
 import { readOptions, readStudyCases } from "../study.ts";
 
@@ -50,6 +55,8 @@ export interface FrozenHoldout {
   needReview: boolean[];
   /** The run was stopped for harm, so it has gaps by design. */
   isStopped: boolean;
+  /** The cases whose text was deleted after they were run. What they now lack counts against the claim. */
+  deleted: Set<string>;
 }
 
 /** A holdout's trials, and the last stage that they reach. */
@@ -66,7 +73,7 @@ export async function readHoldout(
   const { contract, preregistration } = study;
   const { rules, ...place } = freezeEntry(study, ledger);
   const { table, frame } = await readStudyCases(study);
-  const holdout = remainingHoldout(frame, ledger, place);
+  const holdout = frozenHoldout(study, frame, ledger);
   const cases = readCaseFacts(frame, holdout.rows, preregistration.joinedFamilies);
   if (cases.id.length < caseRowsIn(frame, "holdout").length) {
     const frozen = remainingHoldout(frame, ledger.slice(0, place.first)).rows;
@@ -82,6 +89,7 @@ export async function readHoldout(
     schedule: storedSchedule(preregistration, frame, holdout.rows),
     needReview: casesNeedingReview(contract, frame, holdout.rows),
     isStopped: wasStoppedForHarm(ledger, rules),
+    deleted: deletedAfterRun(ledger),
   };
 }
 
@@ -151,13 +159,16 @@ export async function orUnopened<T>(step: () => T | Promise<T>): Promise<T> {
 }
 
 /** Whoever could choose which cases to give could choose the result. */
-function stageReached({ study, cases, schedule, isStopped }: FrozenHoldout, trials: Table): number {
+function stageReached(
+  { study, cases, schedule, isStopped, deleted }: FrozenHoldout,
+  trials: Table,
+): number {
   if (stageCount(study.contract) === 1) return 1;
   const tried = new Set(toTrialFrame(trials).cases);
   const stages = [...Map.groupBy(cases.id, (_, c) => schedule.run[c])].sort(([a], [b]) => a - b);
   const [ran, ofLast] = stages.findLast(([, ids]) => ids.some((id) => tried.has(id)))!;
   for (const [stage, ids] of isStopped ? [] : stages.filter(([stage]) => stage <= ran)) {
-    const absent = ids.filter((id) => !tried.has(id));
+    const absent = ids.filter((id) => !tried.has(id) && !deleted.has(id));
     if (absent.length <= study.contract.parity_gate.max_excluded * ids.length) continue;
     const early = listOf(ofLast.filter((id) => tried.has(id)), 3);
     throw new ParityError(
@@ -182,15 +193,20 @@ function refuseOtherCases(trials: Table): void {
   );
 }
 
-/** Taking a case out must not take a blocking event of the candidate with it. */
+/** Taking a case out must not take a blocking event or an adverse miss of the candidate with it. */
 function refuseHiddenEvents(contract: Contract, trials: Table, left: ReadonlySet<string>): void {
   if (left.size === 0) return;
   const scored = scoreTrials(trials, scoreOptions(contract), "holdout");
   const candidate = findName(scored.systems, systemNames(contract).candidate);
   if (candidate === undefined) return;
   const arms = { scored, systems: { incumbent: candidate, candidate } };
-  for (const [gate] of eventGates(contract)) {
-    const { events } = eventCounts(arms, "candidate", gate);
+  const counted = [
+    ...eventGates(contract).map(([gate]) =>
+      [gate, eventCounts(arms, "candidate", gate).events] as const
+    ),
+    ["an adverse miss", adverseCounts(arms, "candidate").misses] as const,
+  ];
+  for (const [gate, events] of counted) {
     const { ids } = caseList(arms, (c) => events[c] > 0 && left.has(caseId(scored, c)));
     if (ids.length === 0) continue;
     throw new ParityError(

@@ -29,6 +29,8 @@ export interface HoldoutResults {
   /** The evidence as it is stored, and the hash of that. */
   json: string;
   hash: string;
+  /** Where people score: every settled label, by its id. */
+  labels?: ReadonlyMap<string, string>;
   /** Who gave the labels that were used. */
   review?: Facts["review"];
   /** For a gate in stages: this look, the last stage that was run, and the whole holdout's cases. */

@@ -4,6 +4,7 @@ import { ParityError } from "../../core/error.ts";
 import { type Notice, notice, option } from "../../core/notice.ts";
 import type { ReadOptions } from "../../formats/read_trials.ts";
 import { stageCount } from "../../gate/contract/contract.ts";
+import { type StageFacts, withNaN } from "../../gate/evidence/evidence.ts";
 import { align, gatherEvidence } from "../../gate/evidence/gather_evidence.ts";
 import { withLabelEvidence } from "../../gate/evidence/label_evidence.ts";
 import type { LedgerEntry } from "../../gate/records.ts";
@@ -11,13 +12,22 @@ import { casesThrough, lookAt, stageFacts } from "../../gate/stages/schedule.ts"
 import { refuseUnfitResults, unopenedError } from "../../gate/unfit_results.ts";
 import { statIfExists } from "../../io/files.ts";
 import { sha256 } from "../../io/hash.ts";
+import { knownValues, largest, sum } from "../../stats/descriptive.ts";
 import type { Pairs } from "../../trials/pairing/pairs.ts";
 import { uncheckedToolsSentence } from "../../views/patterns/words.ts";
 import type { FrozenStudy } from "../frozen_study.ts";
 import { latestLook, studyOpenings } from "../ledger/state.ts";
 import { evidenceJson } from "../stored.ts";
-import { holdoutLabelsPath, labelledStage } from "./holdout_labels.ts";
-import { holdoutArms, orUnopened, readHoldout, readHoldoutTrials } from "./holdout_trials.ts";
+import { holdoutLabelsPath } from "../study.ts";
+import { labelledStage } from "./holdout_labels.ts";
+import {
+  type FrozenHoldout,
+  holdoutArms,
+  type HoldoutTrials,
+  orUnopened,
+  readHoldout,
+  readHoldoutTrials,
+} from "./holdout_trials.ts";
 import { casesAfter, type HoldoutResults } from "./make_receipt.ts";
 import { keepsSealedTrials } from "./repeat_seal.ts";
 
@@ -79,9 +89,13 @@ export async function readResults(
     json,
     hash: sha256(json),
     review: labelled?.review,
+    labels: labelled?.labels,
     stages: isStaged
       ? {
-        facts: stageFacts(contract, frozen.cases, stage),
+        facts: {
+          ...stageFacts(contract, frozen.cases, stage),
+          ...stage < read.ran && { ahead: stagesAhead(frozen, read, stage) },
+        },
         ran: read.ran,
         ids: frozen.cases.id,
         schedule,
@@ -89,14 +103,42 @@ export async function readResults(
       : undefined,
     warnings: resultWarnings(pairs),
   };
-  if (look) requireEarlierStagesKept(results, look);
+  if (look) requireEarlierStagesKept(results, look, frozen.deleted);
   return results;
+}
+
+/** What needs no label, in the stages that are run and not yet labelled. An early stop must not pass over it. */
+function stagesAhead(
+  { study: { contract }, cases: all, schedule }: FrozenHoldout,
+  { trials, ran }: HoldoutTrials,
+  stage: number,
+): StageFacts["ahead"] {
+  const { cases, places } = casesThrough(all, schedule, ran);
+  const evidence = gatherEvidence(
+    contract,
+    cases,
+    align(contract, cases, holdoutArms(contract, trials)),
+  );
+  const isAhead = (_: unknown, c: number): boolean => schedule.run[places[c]] > stage;
+  const { costliestTrial, candidate } = evidence.scores!;
+  return {
+    events: Object.fromEntries(
+      Object.entries(evidence.blocking).map((
+        [gate, { events }],
+      ) => [gate, sum(events.filter(isAhead))]),
+    ),
+    costliest: Math.max(
+      0,
+      largest(knownValues(withNaN((costliestTrial ?? candidate.cost ?? []).filter(isAhead)))),
+    ),
+  };
 }
 
 /** Whoever could run a stage again after a look could wait for a lucky one. */
 function requireEarlierStagesKept(
   results: HoldoutResults,
   look: Extract<LedgerEntry, { type: "look" }>,
+  deleted: ReadonlySet<string>,
 ): void {
   const { study: { contract }, stages } = results;
   if (stages!.facts.number < look.stage) {
@@ -105,7 +147,9 @@ function requireEarlierStagesKept(
       "results of every stage so far",
     ]);
   }
-  if (keepsSealedTrials(contract, results, look.seal, casesAfter(results, look.stage))) return;
+  if (
+    keepsSealedTrials(contract, results, look.seal, casesAfter(results, look.stage).union(deleted))
+  ) return;
   throw unopenedError([
     `a trial or label has changed since the gate looked at stage ${look.stage}. Give those ` +
     "results as they were, with the later stages added",

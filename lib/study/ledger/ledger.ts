@@ -3,17 +3,19 @@ import { count } from "../../core/format.ts";
 import { option, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { rollup } from "../../core/order.ts";
+import { readLabelLog } from "../../formats/labels/label_log.ts";
 import type { DraftContract } from "../../gate/contract/draft_contract.ts";
 import { caseRowsIn } from "../../gate/evidence/case_facts.ts";
 import { packFingerprints } from "../../gate/fingerprints.ts";
 import type { LedgerEntry, LedgerEvent } from "../../gate/records.ts";
+import { standingLabels } from "../../judges/labels/labels.ts";
 import type { Deletion, LedgerResult } from "../../results/study.ts";
 import { shownId } from "../../table/free_text.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
 import { retention } from "../custody/retention.ts";
 import type { ClockOptions } from "../freeze/freeze.ts";
 import { requireOpeningsKept } from "../frozen_study.ts";
-import { casesPath, readDraft, readStudyCases, type Study } from "../study.ts";
+import { casesPath, holdoutLabelsPath, readDraft, readStudyCases, type Study } from "../study.ts";
 import { writePartitions } from "../write_partitions.ts";
 import { ledgerPath, openLedger, readLedger } from "./file.ts";
 import { entriesWithType, exposedRows, ledgerSalt, remainingHoldout, usedRows } from "./state.ts";
@@ -192,7 +194,30 @@ async function record(
         "cannot choose the cases.",
     );
   }
+  await requireAppealed(study, { frame, rows }, open.entries);
   await append({ type: "quarantine", by, reason, cases: [...ids] });
+}
+
+/** Once people have labelled a stage, its labels could choose the cases. Only a blind reviewer's appeal may. */
+async function requireAppealed(
+  study: Study<DraftContract>,
+  { frame, rows }: { frame: CaseFrame; rows: Int32Array },
+  entries: readonly LedgerEntry[],
+): Promise<void> {
+  if (entriesWithType(entries, "review").length === 0) return;
+  const standing = [...standingLabels(await readLabelLog(holdoutLabelsPath(study))).values()]
+    .flat();
+  const byCase = Map.groupBy(standing, ({ case_id }) => case_id);
+  const labelled = Array.from(rows, (row) => `${frame.cases.at(row)}`)
+    .filter((id) => byCase.get(id)?.every(({ appeal }) => !appeal));
+  if (labelled.length === 0) return;
+  throw new ParityError(
+    "holdout_used",
+    `People have labelled ${
+      listOf(labelled, 3)
+    }, and a quarantine now could choose the result. It ` +
+      "takes a reviewer's appeal that the case is wrong.",
+  );
 }
 
 /** The holdout cases that were opened, exposed, or run under rules that have since changed. */

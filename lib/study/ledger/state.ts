@@ -166,21 +166,35 @@ export function latestLook(
   return entriesWithType(ledger, "look").findLast((entry) => entry.preregistration === hash);
 }
 
+/** The last stage of a freeze that is known to have been run; `Infinity` for all, and 0 for none. */
+export function stageRun(ledger: readonly LedgerEntry[], hash: string): number {
+  return Math.max(0, ...usesOf(ledger, hash).map((entry) => (entry as Reached).ran ?? Infinity));
+}
+
+/** The cases whose text was deleted after they had been run. They stay in their holdout. */
+export function deletedAfterRun(ledger: readonly LedgerEntry[]): Set<string> {
+  return new Set(entriesWithType(ledger, "delete").flatMap(({ opened }) => opened));
+}
+
+function usesOf(ledger: readonly LedgerEntry[], hash: string): LedgerEntry[] {
+  return ledger.filter((entry) =>
+    entry.type !== "freeze" && entry.type !== "stop" && "preregistration" in entry &&
+    entry.preregistration === hash
+  );
+}
+
 function spentFreezes(
   ledger: readonly LedgerEntry[],
   { rules, except }: { rules?: string; except?: string },
 ): { freeze: Extract<LedgerEntry, { type: "freeze" }>; ran: number }[] {
   const excepted = except === undefined ? [] : freezeLineage(ledger, except);
   return entriesWithType(ledger, "freeze").flatMap((freeze) => {
-    const uses = ledger.filter((entry) =>
-      entry.type !== "freeze" && entry.type !== "stop" && "preregistration" in entry &&
-      entry.preregistration === freeze.preregistration
-    );
+    const uses = usesOf(ledger, freeze.preregistration);
     const wasOpened = uses.some((entry) =>
       entry.type === "look" || (entry.type === "open" && entry.spent)
     );
     const isOtherRules = rules !== undefined && freeze.rules !== rules && uses.length > 0;
     if (excepted.includes(freeze.preregistration) || !(wasOpened || isOtherRules)) return [];
-    return { freeze, ran: Math.max(...uses.map((entry) => (entry as Reached).ran ?? Infinity)) };
+    return { freeze, ran: stageRun(ledger, freeze.preregistration) };
   });
 }

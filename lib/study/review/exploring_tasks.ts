@@ -28,6 +28,8 @@ export interface ExploringOptions extends Partial<ByArm<string>> {
   question?: ReviewQuestion;
   /** The random cases of a bank that give its level (default 30), or that correct judges (default 0). */
   sample?: number;
+  /** Each value of this column gets a sample of its own. Default: `bank`. */
+  by?: string;
   /** Ask only about the cases that the candidate lost by the results' own scores. */
   losses?: boolean;
 }

@@ -3,15 +3,16 @@ import { readLabelLog } from "../../formats/labels/label_log.ts";
 import { stageCount } from "../../gate/contract/contract.ts";
 import { stageAfter } from "../../gate/stages/schedule.ts";
 import { statIfExists } from "../../io/files.ts";
-import { missingLabels } from "../../judges/labels/labelled_trials.ts";
+import type { Ask, PlannedCase } from "../../judges/labels/label_plan.ts";
 import { labelLookup } from "../../judges/labels/with_labels.ts";
 import { isSameName } from "../../table/cells.ts";
+import { exposureText } from "../admit_run.ts";
 import { readFrozenStudy } from "../frozen_study.ts";
-import { holdoutLabelsPath, holdoutPlan } from "../gate/holdout_labels.ts";
+import { holdoutPlan } from "../gate/holdout_labels.ts";
 import { readHoldout, readHoldoutTrials, runnerResults } from "../gate/holdout_trials.ts";
 import { ledgerPath, openLedger, readLedger } from "../ledger/file.ts";
 import { entriesWithType, latestLook, studyOpenings } from "../ledger/state.ts";
-import { casesPath } from "../study.ts";
+import { casesPath, holdoutLabelsPath } from "../study.ts";
 import { plannedItems, type ReviewTask } from "./task.ts";
 
 /** The labels that a frozen study's next look needs. The ledger records each reviewer. */
@@ -34,6 +35,9 @@ export async function holdoutTask(path: string, results: readonly string[]): Pro
     );
   }
   const frozen = await readHoldout(study, ledger);
+  if (frozen.holdout.exposedCases > 0) {
+    throw new ParityError("holdout_used", exposureText(latestLook(ledger, hash) !== undefined));
+  }
   if (!contract.scoring.source && !frozen.needReview.includes(true)) {
     throw new ParityError(
       "nothing_to_do",
@@ -54,18 +58,19 @@ export async function holdoutTask(path: string, results: readonly string[]): Pro
   const labelsPath = holdoutLabelsPath(study);
   const labelOf = labelLookup(await readLabelLog(labelsPath));
   const plan = holdoutPlan(frozen, trials);
-  const { own = [], earlier = [] } = Object.groupBy(
-    plan.cases,
-    (one) => one.stage === stage ? "own" : one.stage < stage ? "earlier" : "later",
-  );
+  const own = plan.cases.filter((one) => one.stage === stage);
+  // What the gate has seen is sealed, but for abstentions and for trials that have been filled in.
+  const isOpen = ({ id }: Ask, one: PlannedCase): boolean =>
+    one.stage === stage
+      ? !opening?.repeat?.labels?.[id]
+      : one.stage < stage && labelOf(id) === undefined;
   const isStaged = stageCount(contract) > 1;
   const reviewers = new Set<string>();
   return {
-    // An earlier stage's labels are sealed, but a trial that it lost may have been filled in.
-    items: plannedItems(plan, [
-      ...own.flatMap(({ asks }) => asks),
-      ...missingLabels(earlier, labelOf),
-    ]),
+    items: plannedItems(
+      plan,
+      plan.cases.flatMap((one) => one.asks.filter((ask) => isOpen(ask, one))),
+    ),
     labelsPath,
     cases: own.length,
     next: ["gate", study.folder, ...results],

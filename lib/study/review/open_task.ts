@@ -30,7 +30,7 @@ import {
 import { holdoutTask } from "./holdout_task.ts";
 import type { ReviewTask } from "./task.ts";
 
-/** What to review. A frozen study settles all of it but `by`. */
+/** What to review. A study's contract settles all of it. */
 export interface TaskOptions extends ExploringOptions, Omit<ReadOptions, "labels" | "candidate"> {
   /** The file of labels. Default: `labels.jsonl` beside the results. */
   labels?: string;
@@ -83,7 +83,7 @@ export async function openTask(
   const queue = paths.length === 1 && !verdicts && await readQueue(first);
   if (queue) return await queueFileTask(first, queue, labels);
 
-  const { incumbent, candidate } = options;
+  const { incumbent, candidate, by } = options;
   const named = Object.entries({ incumbent, candidate }).flatMap(([arm, name]) =>
     name ? [`--${arm}`, name] : []
   );
@@ -97,9 +97,11 @@ export async function openTask(
     return { ...verdictsTask(table, { incumbent, candidate, sample, trials }), labelsPath, next };
   }
   const labelsPath = beside(LABELS_FILE);
-  const next = losses ? [] : ["compare", ...paths, ...named, "--labels", labelsPath];
+  const next = losses
+    ? []
+    : ["compare", ...paths, ...named, ...by ? ["--by", by] : [], "--labels", labelsPath];
   return {
-    ...trialsTask(trials!, { incumbent, candidate, question, sample, losses }),
+    ...trialsTask(trials!, { incumbent, candidate, by, question, sample, losses }),
     labelsPath,
     next,
   };

@@ -1,17 +1,19 @@
 import { ParityError } from "../../core/error.ts";
-import { option, warned } from "../../core/notice.ts";
+import { count } from "../../core/format.ts";
+import { notice, option, warned } from "../../core/notice.ts";
 import { checkOptions } from "../../core/options.ts";
 import { readLabels, requireNoWork } from "../../formats/labels/read_labels.ts";
 import { toCsv } from "../../formats/tables/to_csv.ts";
 import { writeWhole } from "../../io/files.ts";
 import {
-  type HumanLabel,
   LABEL_WORDS,
   labelAgreement,
   labelRecord,
   settledLabel,
+  standingLabels,
 } from "../../judges/labels/labels.ts";
 import type { ReviewResult } from "../../results/study.ts";
+import { isSameName } from "../../table/cells.ts";
 import { openTask, TASK_OPTIONS, type TaskOptions } from "./open_task.ts";
 import { ReviewSession } from "./review_session.ts";
 import { queueRow } from "./task.ts";
@@ -22,8 +24,8 @@ export interface ReviewOptions extends TaskOptions {
   queue?: string;
   /** Take in the labels of these filled-in queues. */
   reviews?: string | readonly string[];
-  /** Who filled them in, where they have no `reviewer` column, or who gets the queue. */
-  by?: string;
+  /** Who filled them in, where they do not say, or who gets the queue. */
+  reviewer?: string;
 }
 
 /**
@@ -43,16 +45,19 @@ export async function review(
   paths: string | readonly string[],
   options: ReviewOptions = {},
 ): Promise<ReviewResult> {
-  const { queue, reviews, by, ...asked } = checkOptions("review", options, [
+  const { queue, reviews, reviewer, ...asked } = checkOptions("review", options, [
     ...TASK_OPTIONS,
     "queue",
     "reviews",
-    "by",
+    "reviewer",
   ]);
   const session = new ReviewSession(() => openTask([paths].flat(), asked));
-  if (reviews) await takeIn(session, await readLabels(reviews, by));
-  const written = queue === undefined ? null : await writeItems(session, queue, by);
-  return { ...await reviewProgress(session), queue: written };
+  const replaced = reviews ? await takeIn(session, [reviews].flat(), reviewer) : 0;
+  const written = queue === undefined ? null : await writeItems(session, queue, reviewer);
+  const text = `${count(replaced, "label")} that the same reviewer had given before now ` +
+    `${replaced === 1 ? "has" : "have"} another value. The file of labels keeps both.`;
+  const warnings = warned(replaced > 0 ? [notice("labels_replaced", text, { replaced })] : []);
+  return { ...await reviewProgress(session), queue: written, ...warnings };
 }
 
 /** The state of a session's labels. */
@@ -82,10 +87,29 @@ export async function reviewProgress(session: ReviewSession): Promise<ReviewResu
   };
 }
 
-async function takeIn(session: ReviewSession, labels: readonly HumanLabel[]): Promise<void> {
+/** Returns how many standing labels it changed. */
+async function takeIn(session: ReviewSession, paths: string[], given?: string): Promise<number> {
+  const labels = await readLabels(paths, given);
+  const { task, labels: earlier } = await session.state();
+  if (task.admit && labels.some(({ reviewer }) => paths.includes(reviewer))) throw reviewerNeeded();
+  const standing = standingLabels(earlier);
   for (const [reviewer, own] of Map.groupBy(labels, ({ reviewer }) => reviewer)) {
     await session.add(reviewer, own, { replaces: true });
   }
+  return labels.filter(({ review_id, reviewer, human }) =>
+    standing.get(review_id)?.some((old) =>
+      isSameName(old.reviewer, reviewer) && old.human !== human
+    )
+  ).length;
+}
+
+function reviewerNeeded(): ParityError {
+  return new ParityError(
+    "missing_option",
+    `The ledger records who sees a holdout's cases, so say who that is with ${
+      option("reviewer", "NAME")
+    }.`,
+  );
 }
 
 async function writeItems(
@@ -96,14 +120,7 @@ async function writeItems(
   const { task, on } = await session.state();
   const left = task.items.filter((item) => on(item).length === 0);
   if (left.length === 0) return null;
-  if (task.admit && by === undefined) {
-    throw new ParityError(
-      "missing_option",
-      `The queue shows holdout cases, so say who gets it with ${
-        option("by", "NAME")
-      }: the ledger keeps that.`,
-    );
-  }
+  if (task.admit && by === undefined) throw reviewerNeeded();
   const blanks = { human: null, reason: null, appeal: null, reviewer: by ?? null };
   const content = toCsv(left.map((item) => ({ ...queueRow(item), ...blanks })));
   await requireNoWork(path, content);

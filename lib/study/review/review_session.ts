@@ -125,7 +125,9 @@ export class ReviewSession {
       const labels = given.flatMap(({ review_id, human, reason, appeal }): HumanLabel[] => {
         const item = requireFit(byId.get(review_id), { review_id, human, reason });
         const own = on(item).find((label) => isSameName(label.reviewer, reviewer));
-        const isNew = human === null ? own : !own || (replaces && own.human !== human);
+        const isNew = human === null
+          ? own
+          : !own || (replaces && (own.human !== human || Boolean(own.appeal) !== Boolean(appeal)));
         if (!isNew) return [];
         return [{
           reviewer,

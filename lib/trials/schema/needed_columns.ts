@@ -11,7 +11,7 @@ export const SCORE_COLUMNS: ColumnChoice = [
   ),
   ...["system", "trial", "attempt", "score", "status", "accepted", "human_review", "response_id"],
   ...["score_range", "lower_is_better", "scorer_hash", "criteria_hash", "as_judged", "tools_only"],
-  ...["model_used", "routed_to"],
+  ...["model_used", "routed_to", "imputed"],
   ...USUAL_COLUMNS,
 ];
 

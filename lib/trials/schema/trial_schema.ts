@@ -106,7 +106,7 @@ export const TRIAL_SCHEMA: TableSchema = {
     recovered: FLAG,
     adverse_found: FLAG,
     answer_id: { type: "label" },
-    imputed: FLAG,
+    imputed: { type: "label" },
     accepted_at_worst: FLAG,
     human_review: {
       type: "label",

@@ -152,8 +152,10 @@ function qualitySentences(row: TestedRow, { settings }: GateResult): string {
   const levels = `${candidate} scores ${score(row.candidateMean, settings)} and ` +
     `${incumbent} ${score(row.incumbentMean, settings)}`;
   return sentences(
-    `${on}, ${levels}.`,
-    `Allowing for chance, ${candidate} is ${whatBoundsShow(row.lower, row.upper, settings)}, ` +
+    row.candidateMean !== null && `${on}, ${levels}.`,
+    `${row.candidateMean === null ? `${on}, allowing` : "Allowing"} for chance, ${candidate} is ${
+      whatBoundsShow(row.lower, row.upper, settings)
+    }, ` +
       `and you allow a loss of ${exactAmount(row.margin, settings)}.`,
     isCautious(row, settings) &&
       `With lost trials and related cases counted against it, it may be ` +

@@ -1,10 +1,10 @@
 import type { PatternRow, PatternsResult } from "../../analysis/patterns/loss_patterns.ts";
 import type { UncheckedTool } from "../../analysis/patterns/unchecked_tools.ts";
 import { quote } from "../../core/error.ts";
-import { capitalized, count, integer, percent, series } from "../../core/format.ts";
+import { capitalized, count, integer, percent, series, UNKNOWN } from "../../core/format.ts";
 import { option } from "../../core/notice.ts";
-import type { Arm } from "../../trials/pairing/arms.ts";
-import { confidence, score, type Unit } from "../scores.ts";
+import { type Arm, byArm } from "../../trials/pairing/arms.ts";
+import { confidence, difference, score } from "../scores.ts";
 import { sentences, type TableView, tableView, type Wording } from "../wording.ts";
 
 /** What the losses share, in words. */
@@ -65,14 +65,16 @@ export function uncheckedToolsSentence(
     `${tools.length === 1 ? "that tool" : "those tools"}, so the scores may miss what it does.`;
 }
 
-function patternSentence(row: PatternRow, { settings, denominators }: PatternsResult): string {
+function patternSentence(row: PatternRow, result: PatternsResult): string {
+  const { settings, denominators, hasSampledLevels } = result;
   const { type, name, value, answers, lost } = row;
+  const { incumbent, candidate } = byArm((arm) => level(row, arm, result));
   const ofLosses = `${integer(lost)} of the ${count(denominators.lost, "lost case")}`;
-  const rates = `${level(row, "candidate", settings)} of its trials against ` +
-    `${level(row, "incumbent", settings)} of ${settings.incumbent}'s`;
+  const rates = `${candidate} of its trials against ${incumbent} of ${settings.incumbent}'s`;
   const among = lost > 0 ? `, and in ${ofLosses}` : "";
-  const there = `${level(row, "candidate", settings)} there, and ${settings.incumbent} ` +
-    level(row, "incumbent", settings);
+  const there = hasSampledLevels
+    ? `is ${candidate} there`
+    : `scores ${candidate} there, and ${settings.incumbent} ${incumbent}`;
   switch (type) {
     case "check":
       return `It fails the check ${name} more often: in ${rates}${among}.`;
@@ -84,9 +86,9 @@ function patternSentence(row: PatternRow, { settings, denominators }: PatternsRe
       return `It calls ${name} ${value} often: in ${rates}` +
         (lost > 0 ? `. That is so in ${ofLosses}.` : ".");
     case "slice":
-      return `The losses gather where ${name} is ${value}, with ${ofLosses}: it scores ${there}.`;
+      return `The losses gather where ${name} is ${value}, with ${ofLosses}: it ${there}.`;
     case "length":
-      return `It loses where its answer is much ${name}, as in ${ofLosses}: it scores ${there}.`;
+      return `It loses where its answer is much ${name}, as in ${ofLosses}: it ${there}.`;
     case "answer":
       return `${capitalized(answerChange(answers))} in ${ofLosses}, such as ` +
         `${series(row.examples)}.`;
@@ -98,11 +100,11 @@ function patternTable(
   rows: readonly PatternRow[],
   result: PatternsResult,
 ): TableView[] {
-  const { settings, denominators } = result;
+  const { denominators } = result;
   return tableView(caption, rows, {
     Pattern: patternName,
-    Incumbent: (row) => level(row, "incumbent", settings),
-    Candidate: (row) => level(row, "candidate", settings),
+    Incumbent: (row) => level(row, "incumbent", result),
+    Candidate: (row) => level(row, "candidate", result),
     "Lost cases": denominators.lost > 0 &&
       ((row) => `${integer(row.lost)} of ${integer(denominators.lost)}`),
     "Such as": (row) => row.examples.join(", "),
@@ -128,8 +130,8 @@ function answerChange(answers: PatternRow["answers"]): string {
     : `the answer ${quote(answers.from)} turned into ${quote(answers.to)}`;
 }
 
-function level(row: PatternRow, arm: Arm, unit: Unit): string {
-  return row.type === "slice" || row.type === "length"
-    ? score(row[arm], unit)
-    : percent(row[arm], 1);
+function level(row: PatternRow, arm: Arm, { settings, hasSampledLevels }: PatternsResult): string {
+  if (row.type !== "slice" && row.type !== "length") return percent(row[arm], 1);
+  if (!hasSampledLevels) return score(row[arm], settings);
+  return arm === "candidate" ? difference(row.candidate! - row.incumbent!, settings) : UNKNOWN;
 }

@@ -37,7 +37,7 @@ export function wordReview(result: ReviewResult): Wording {
           }: a reviewer holds that the ` +
           "answer key or rubric is wrong. " +
           (stage
-            ? "A holdout's key is frozen, but parity ledger can quarantine a case until the gate looks."
+            ? "A holdout's key is frozen, but parity ledger can quarantine an appealed case until the gate looks."
             : "To correct it, fill in the line and add it under corrections in the run file."),
     ),
     commands: sentences(left === 0 && next.length > 0 && nextStep(...next)),

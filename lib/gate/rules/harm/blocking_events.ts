@@ -11,7 +11,7 @@ import {
 } from "../rule.ts";
 
 /** A blocking event is never averaged away, and counts even in an attempt that was retried. */
-export function blockingEvents({ contract, evidence }: RuleInput): Finding {
+export function blockingEvents({ contract, evidence, facts }: RuleInput): Finding {
   const { scored } = evidence.counts.candidate;
   const gates = eventGates(contract).map(([gate, limit]) => {
     const { events: perCase, unknown } = evidence.blocking[gate];
@@ -22,9 +22,11 @@ export function blockingEvents({ contract, evidence }: RuleInput): Finding {
       { tried, hit },
       contract.parity_gate.alpha,
     );
-    const events = sum(perCase);
+    const ahead = facts.stage?.ahead?.events[gate] ?? 0;
+    const events = sum(perCase) + ahead;
     const trials = sum(scored) - sum(unknown);
-    const summary = `${gate}: ${integer(events)} in ${count(trials, "trial")}` +
+    const summary = `${gate}: ${integer(events - ahead)} in ${count(trials, "trial")}` +
+      (ahead > 0 ? `, and ${integer(ahead)} in stages that are run but not labelled` : "") +
       (events === 0 ? ` ${clause}.` : `; the limit is ${limit}.`);
     return {
       summary,

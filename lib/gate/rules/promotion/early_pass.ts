@@ -21,6 +21,9 @@ export function earlyPass(input: ScoredInput): Finding {
     ...eventGates(contract)
       .filter(([gate, most]) => sum(evidence.blocking[gate].events) > most * share)
       .map(([gate]) => gate),
+    ...(facts.stage!.ahead?.costliest ?? 0) > (contract.production_test.cost_cap ?? Infinity)
+      ? ["the cost cap"]
+      : [],
     ...regressions > (limit ?? Infinity) * share ? ["core regressions"] : [],
     ...measures.banks.filter(({ name, difference, margin }) =>
       canVeto(name) && worse * (difference ?? 0) >= margin

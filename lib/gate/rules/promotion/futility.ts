@@ -25,7 +25,7 @@ export function futility({ contract, facts, groups, measures, scores }: ScoredIn
       : `Even if it were equal from here on, the candidate would probably not pass on ${
         series(futile)
       }.`,
-    next: "Keep the incumbent. The stages that were not opened stay fresh for another candidate.",
+    next: "Keep the incumbent. Any stage that was not run stays fresh for another candidate.",
     figures: { futile },
   });
 }

@@ -16,7 +16,7 @@ export function holdoutUnused({ evidence, facts }: RuleInput): Finding {
     : `The ledger shows no earlier use or exposure of the ${count(cases, "holdout case")}.`;
   return finding(usedCases + exposedCases === 0, {
     summary,
-    next: usedCases > 0
+    next: usedCases > 0 || facts.stage
       ? "Retire these cases, add fresh ones, and freeze again."
       : "Freeze the same contract again, which takes the exposed families out of the holdout.",
     figures: { cases, usedCases, exposedCases, isRepeat },
