@@ -13,9 +13,8 @@ import { folder, has, parity, ROOT } from "./support.ts";
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const PAGES = [
   "README.md",
-  ...readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md")).map((name) =>
-    `docs/${name}`
-  ),
+  ...readdirSync(join(ROOT, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
 ];
 const blocks = (page, language) =>
   [...read(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\``, "gms"))].map(([, code]) =>

@@ -1,6 +1,6 @@
 import { type FrontEnd, type Notice, notice, spell } from "./notice.ts";
 
-/** Every kind of error. docs/errors.md says what each means. */
+/** Every kind of error. docs/library.md says what each means. */
 export type ErrorCode =
   | "ambiguous_input"
   | "conflicting_options"
@@ -55,7 +55,7 @@ export type ErrorCode =
 export class ParityError extends Error implements Notice {
   /** For stack traces. */
   override name = "ParityError";
-  /** What kind it is. docs/errors.md lists them. */
+  /** What kind it is. docs/library.md lists them. */
   readonly code: ErrorCode;
   /** What the error is about, such as the path or the name that was given. */
   readonly values: Notice["values"];

@@ -14,7 +14,7 @@ export interface NamedOption {
 
 /** An error or a warning: what kind it is, what it is about, and its text around the options. */
 export interface Notice {
-  /** What kind it is. docs/errors.md lists them. */
+  /** What kind it is. docs/library.md lists them. */
   code: string;
   /** What it is about, such as a path or a name. */
   values: Record<string, unknown>;

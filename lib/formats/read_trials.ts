@@ -56,7 +56,7 @@ export const READ_OPTIONS = [
 
 /**
  * Reads and checks trials from files or folders: tables in CSV, TSV, JSON, JSON Lines, Parquet or
- * xlsx, and the results of Inspect, promptfoo and the other tools in docs/data-formats.md. Write
+ * xlsx, and the results of Inspect, promptfoo and the other tools in docs/tools.md. Write
  * `NAME=FILE` to name a file's system.
  * Of two inputs with one system each, the first is the incumbent; two runs of
  * one system become its before and after.

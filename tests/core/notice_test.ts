@@ -35,5 +35,5 @@ Deno.test("the reference lists every error code", async () => {
   const source = await Deno.readTextFile(join(ROOT, "lib/core/error.ts"));
   const codes = Array.from(source.matchAll(/^ {2}\| "(\w+)"/gm), ([, code]) => `\`${code}\``);
   ok(codes.length > 30);
-  has(await Deno.readTextFile(join(ROOT, "docs/errors.md")), ...codes);
+  has(await Deno.readTextFile(join(ROOT, "docs/library.md")), ...codes);
 });
