@@ -47,6 +47,7 @@ const DAY_MS = 86_400_000;
  * await split(study);
  * await freeze(study);
  * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * if (!receipt) throw new Error("The gate needs another stage.");
  * const { preregistration, evidence, facts } = await readReceipt(receipt);
  * console.log(decide(preregistration.contract, evidence, facts).outcome);
  * ```

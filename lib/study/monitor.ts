@@ -31,6 +31,7 @@ import { replay } from "./verify/replay.ts";
  * await split(study);
  * await freeze(study);
  * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * if (!receipt) throw new Error("The gate needs another stage.");
  * const log = await readTrials(`${study}/holdout.csv`); // Stands for production traffic.
  * console.log(monitor(await readReceipt(receipt), log).verdict);
  * ```

@@ -93,6 +93,7 @@ export async function openReceipt(path: string): Promise<ReceiptFile & { fault?:
  * await split(study);
  * await freeze(study);
  * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * if (!receipt) throw new Error("The gate needs another stage.");
  * console.log((await readReceipt(receipt)).expires);
  * ```
  */

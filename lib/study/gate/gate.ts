@@ -59,8 +59,8 @@ export interface GateRun extends GateResult {
  * await initStudy(study); // A synthetic sample.
  * await split(study);
  * await freeze(study);
- * const { outcome, claim } = await gate(study, `${study}/holdout.csv`);
- * console.log(outcome, claim);
+ * const result = await gate(study, `${study}/holdout.csv`);
+ * console.log(result.outcome === "continue" ? result.next.cases : result.claim);
  * ```
  */
 export async function gate(

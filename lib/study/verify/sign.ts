@@ -63,6 +63,7 @@ export async function newKey(path: string): Promise<string> {
  * await Deno.writeTextFile(`${study}/contract.yaml`, signoff, { append: true });
  * await freeze(study);
  * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * if (!receipt) throw new Error("The gate needs another stage.");
  * console.log((await sign(receipt, { key: `${keys}/owner` })).waitingFor);
  * ```
  */

@@ -41,6 +41,7 @@ export interface VerifyOptions extends ClockOptions {
  * await split(study);
  * await freeze(study);
  * const { receipt } = await gate(study, `${study}/holdout.csv`);
+ * if (!receipt) throw new Error("The gate needs another stage.");
  * console.log((await verify(receipt)).verified);
  * ```
  */
