@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { prepareLab, prepareLessons } from "../scripts/cli/lab.ts";
 import { FIRST_COMMANDS, STAGES } from "../scripts/cli/stages.ts";
 import { VERSION } from "../scripts/cli/version.ts";
-import { permissionFlags } from "../scripts/install/permissions.cjs";
 import { csv, lacks } from "./runner/support.ts";
 import { folder, has, pairedRows, parity, repeat, ROOT } from "./support.ts";
 

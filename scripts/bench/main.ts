@@ -7,6 +7,7 @@ import { againstBaseline } from "./against_baseline.ts";
 import { features } from "./features.ts";
 import { formats, growth } from "./formats.ts";
 import { pages } from "./pages.ts";
+import { reviewPage } from "./review.ts";
 import { measureRunner } from "./runner.ts";
 
 const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<string> | string> = {
@@ -18,6 +19,7 @@ const SECTIONS: Record<string, (folder: string, filter?: string) => Promise<stri
   formats,
   growth,
   pages,
+  review: reviewPage,
   async runner() {
     const { calls, shareOfIdeal } = await measureRunner();
     return `Over ${integer(calls)} calls, \`run\` reaches ${percent(shareOfIdeal, 1)} of the ` +

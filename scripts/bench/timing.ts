@@ -23,11 +23,9 @@ export function parity(...args: string[]): string[] {
   ];
 }
 
-/**
- * The command line of the pandas baseline. PYTHON names an interpreter that has pandas and scipy.
- */
-export function baseline(trials: string): string[] {
-  return [Deno.env.get("PYTHON") ?? "python3", path("baseline.py"), trials];
+/** The command line of a baseline. PYTHON names an interpreter with pandas, scipy and Polars. */
+export function python(script: string, ...args: string[]): string[] {
+  return [Deno.env.get("PYTHON") ?? "python3", path(script), ...args];
 }
 
 /**

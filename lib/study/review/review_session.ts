@@ -42,6 +42,7 @@ export class ReviewSession {
   readonly #open: () => Promise<ReviewTask>;
   readonly #shownTo = new Map<string, { reviewer: string; at: number }>();
   #task?: ReviewTask;
+  #items = new Map<string, ReviewItem>();
   #log: { size?: number; labels: HumanLabel[]; standing: Map<string, HumanLabel[]> } | undefined;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -53,7 +54,10 @@ export class ReviewSession {
   async state(): Promise<
     { task: ReviewTask; labels: HumanLabel[]; on(item: ReviewItem): HumanLabel[] }
   > {
-    if (!this.#task || await this.#task.isStale?.()) this.#task = await this.#open();
+    if (!this.#task || await this.#task.isStale?.()) {
+      this.#task = await this.#open();
+      this.#items = new Map(this.#task.items.map((item) => [item.id, item]));
+    }
     const task = this.#task;
     const size = (await statIfExists(task.labelsPath))?.size;
     if (!this.#log || this.#log.size !== size) {
@@ -93,10 +97,10 @@ export class ReviewSession {
         if (other.screen !== item?.screen || other.question !== "accept") continue;
         given[other.focus] = on(other).find(isOwn)?.human ?? undefined;
       }
-      const byId = new Map(task.items.map((item) => [item.id, item]));
-      const latest = labels.findLast((label) =>
-        isOwn(label) && byId.has(label.review_id) && on(byId.get(label.review_id)!).includes(label)
-      );
+      const latest = labels.findLast((label) => {
+        const item = this.#items.get(label.review_id);
+        return isOwn(label) && item && on(item).includes(label);
+      });
       return {
         task,
         item,
@@ -121,9 +125,8 @@ export class ReviewSession {
   ): Promise<number> {
     return this.#inTurn(reviewer, async () => {
       const { task, on } = await this.state();
-      const byId = new Map(task.items.map((item) => [item.id, item]));
       const labels = given.flatMap(({ review_id, human, reason, appeal }): HumanLabel[] => {
-        const item = requireFit(byId.get(review_id), { review_id, human, reason });
+        const item = requireFit(this.#items.get(review_id), { review_id, human, reason });
         const own = on(item).find((label) => isSameName(label.reviewer, reviewer));
         const isNew = human === null
           ? own
