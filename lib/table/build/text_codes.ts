@@ -19,6 +19,8 @@ export class TextCodes {
   /** Pairs of a hash and the number of its text, from 1. Empty while the texts are rising. */
   #slots = new Int32Array(0);
   #longTexts = new Map<string, number>();
+  /** Only written, so that the compiler keeps the reads that warm the cache. */
+  #touched = 0;
 
   /**
    * Writes the number of each row's cell to `found`, and adds the texts that are
@@ -40,6 +42,10 @@ export class TextCodes {
       if (!isSame) hash = slotHash(cellString(cell));
       found[i] = isSame ? 0 : hash;
       previous = cell;
+    }
+    // So does a touch of each likely match: comparing texts is a call, which waits for each alone.
+    for (let i = start; i < rows.length; i++) {
+      this.#touched ^= texts[slots[(found[i] & mask) + 1]].length;
     }
     let number = 0;
     for (let i = start; i < rows.length; i++) {
