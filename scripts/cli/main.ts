@@ -4,10 +4,8 @@ import { suggest } from "../../lib/core/suggest.ts";
 import { systemReason } from "../../lib/io/files.ts";
 import { printable } from "../../lib/views/terminal/terminal.ts";
 import type { ExitCode } from "./command.ts";
-import { FIRST_COMMANDS, STAGES } from "./stages.ts";
+import { COMMANDS, FIRST_COMMANDS, loadCommand, STAGES } from "./stages.ts";
 import { VERSION } from "./version.ts";
-
-const COMMANDS = new Map(Object.values(STAGES).flatMap((stage) => Object.entries(stage)));
 
 /** Runs `parity` with these arguments. Whatever goes wrong ends as one message and exit code 2. */
 export async function main(args: string[]): Promise<ExitCode> {
@@ -32,8 +30,7 @@ async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
     console.log(name === "--version" ? `parity ${VERSION}` : overview());
     return 0;
   }
-  const load = COMMANDS.get(name)?.[1];
-  if (!load) {
+  if (!COMMANDS.has(name)) {
     throw new ParityError(
       "usage",
       `There is no command ${quote(name)}.${suggest(name, [...COMMANDS.keys()])} See ` +
@@ -41,18 +38,18 @@ async function dispatch([name, ...args]: string[]): Promise<ExitCode> {
       { name },
     );
   }
-  return await (await load()).default(args);
+  return await (await loadCommand(name))(args);
 }
 
 function overview(): string {
   const section = (title: string, lines: string[]): string => [`${title}:`, ...lines].join("\n  ");
   const first = Object.entries(FIRST_COMMANDS)
-    .map(([name, args]) => `parity ${name} ${args}`.padEnd(32) + COMMANDS.get(name)![0]);
+    .map(([name, args]) => `parity ${name} ${args}`.padEnd(32) + COMMANDS.get(name));
   const stages = Object.entries(STAGES).map(([stage, commands]) =>
     section(
       stage,
       Object.entries(commands).filter(([name]) => !(name in FIRST_COMMANDS))
-        .map(([name, [summary]]) => name.padEnd(14) + summary),
+        .map(([name, summary]) => name.padEnd(14) + summary),
     )
   );
   return [

@@ -1,7 +1,13 @@
-// What the launcher runs. The first run downloads the libraries that deno.lock names. If that
-// failed before any code ran, Deno would exit with 1, which means "the answer is no"; so the
-// command is imported by an address that Deno cannot follow in advance.
+// What the launcher runs. A command's first run downloads its libraries, and `--version` those of
+// all. If that failed before any code ran, Deno would exit with 1, which means "the answer is no";
+// so the command is imported by an address that Deno cannot follow in advance.
+import { COMMANDS, loadCommand } from "../cli/stages.ts";
+
+const [asked, topic] = Deno.args;
+const needed = [...COMMANDS.keys()]
+  .filter((name) => asked === "--version" || name === (asked === "help" ? topic : asked));
 try {
+  await Promise.all(needed.map(loadCommand));
   await import(import.meta.resolve("../parity.ts"));
 } catch (error) {
   console.error(

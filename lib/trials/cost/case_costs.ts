@@ -99,7 +99,7 @@ export function costPerCase(scored: Scored, costs: RowCosts, options: CaseCostOp
     const dollars = isAssumed ? Math.max(standIn, costs.known[row]) : costs.known[row];
     const retried = lostAttempts ? (lostAttempts[row] * standIn || 0) : 0;
     cost[c] += weights[v] * (dollars + retried);
-    retry[c] += weights[v] * retried;
+    if (retried > 0) retry[c] += weights[v] * retried;
     const task = ofTrial ? ofTrial[frame.lastAttempt[row]] += dollars : dollars;
     if (task > costliest[c]) costliest[c] = task;
     if (isBareZero) bareZeros[c]++;

@@ -84,7 +84,7 @@ export function costPerRow(
   const FIRST_PART = 5;
 
   const known = new Float64Array(frame.length);
-  const unsplit = new Float64Array(frame.length);
+  const unsplit = given.length > 0 || minutes ? new Float64Array(frame.length) : known;
   const review = minutes && (billedReview?.slice() ?? new Float64Array(frame.length).fill(NaN));
   const gap = new Uint8Array(frame.length);
   const pricesTheCall = given.includes("model");
