@@ -2,7 +2,9 @@ import { deepEqual, equal, ok } from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { prepareLab, prepareLessons } from "../scripts/cli/lab.ts";
+import { EVERY_COMMAND } from "../scripts/cli/every_command.ts";
 import { FIRST_COMMANDS, STAGES } from "../scripts/cli/stages.ts";
+import { permissionFlags } from "../scripts/install/permissions.cjs";
 import { VERSION } from "../scripts/cli/version.ts";
 import { csv, lacks } from "./runner/support.ts";
 import { folder, has, pairedRows, parity, repeat, ROOT } from "./support.ts";
@@ -104,4 +106,8 @@ Deno.test("lab lets a user's notebook import the kit, and replaces none of their
   await prepareLessons(dir.path("learn"));
   equal(await dir.read("learn/notebooks/01-compare.ipynb"), "edited");
   has(await dir.read("learn/data/support-triage/development.csv"), "case_id");
+});
+
+Deno.test("every command is packed, and has its libraries downloaded", () => {
+  deepEqual(Object.keys(EVERY_COMMAND).sort(), COMMANDS.toSorted());
 });

@@ -59,6 +59,7 @@ export const COMMANDS: ReadonlyMap<string, string> = new Map(
  * and so does not spend a third of a small run on reading every other command.
  */
 export async function loadCommand(name: string): Promise<Command> {
-  const file = import.meta.resolve(`../commands/${name.replaceAll("-", "_")}.ts`);
+  const extension = import.meta.url.slice(-3); // .js once it is packed
+  const file = import.meta.resolve(`../commands/${name.replaceAll("-", "_")}${extension}`);
   return (await import(file)).default;
 }

@@ -4,10 +4,10 @@
 import { COMMANDS, loadCommand } from "../cli/stages.ts";
 
 const [asked, topic] = Deno.args;
-const needed = [...COMMANDS.keys()]
-  .filter((name) => asked === "--version" || name === (asked === "help" ? topic : asked));
+const name = asked === "help" ? topic : asked;
 try {
-  await Promise.all(needed.map(loadCommand));
+  if (asked === "--version") await import(import.meta.resolve("../cli/every_command.ts"));
+  if (COMMANDS.has(name)) await loadCommand(name);
   await import(import.meta.resolve("../parity.ts"));
 } catch (error) {
   console.error(
