@@ -1,6 +1,7 @@
 import { equal, ok } from "node:assert/strict";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { permissionFlags } from "../../../scripts/install/permissions.cjs";
 import { folder, has, ROOT } from "../../support.ts";
 import { csv, providerServer, questions } from "../support.ts";
 
