@@ -44,6 +44,7 @@ async function featuresOn(study: string, rows: number): Promise<Record<string, F
   const trials = await writeStudy(study, { rows });
   const usage = await writeStudy(join(study, "usage"), { rows, hasUsage: true, design: [1, 1] });
   const many = await writeStudy(join(study, "many"), { rows, systems: 8, design: [1, 1] });
+  const answered = await writeStudy(join(study, "answered"), { rows, text: 120, design: [1, 3] });
   const verdicts = await writeVerdicts(join(study, "verdicts.csv"), rows);
   const requests = await writeRequests(join(study, "requests.jsonl"), rows);
   const cases = await writeUnsplitCases(join(study, "unsplit.csv"), rows);
@@ -59,6 +60,10 @@ async function featuresOn(study: string, rows: number): Promise<Record<string, F
   const refreeze = async (): Promise<unknown> => (await forgetCustody(study), kit.freeze(study));
   return {
     compare: { args: () => ["compare", trials], call: async () => kit.compare(await read()) },
+    "compare --require": {
+      args: () => ["compare", trials, "--require", "not_worse"],
+      call: async () => kit.compare(await read(), { require: "not_worse" }),
+    },
     variance: {
       args: () => ["variance", trials],
       call: async () => kit.pairedVariance(await read()),
@@ -71,6 +76,10 @@ async function featuresOn(study: string, rows: number): Promise<Record<string, F
     report: {
       args: () => ["report", trials, "--out", join(study, "report.html")],
       call: async () => kit.renderReport(await read()),
+    },
+    "report --evidence": {
+      args: () => ["report", answered, "--evidence", "--out", join(study, "evidence.html")],
+      call: async () => kit.renderReport(await read(answered), { evidence: true }),
     },
     convert: { args: () => ["convert", trials], call: async () => kit.toCsv(await read()) },
     "init --from": {

@@ -45,8 +45,9 @@ export function measureReliability(
     }));
   }
   const chancesUpTo = new Map<number, Float64Array[]>();
+  const repeatsOfCase = mostRepeatsPerCase(scored, tally);
   const passK = (group: Group): number[] => {
-    const most = usualRepeats(scored, tally, group);
+    const most = usualRepeats(repeatsOfCase, group);
     if (!chancesUpTo.has(most)) chancesUpTo.set(most, allPassChances(scored, tally, most));
     return chancesUpTo.get(most)!.map((perCase) => mean(valuesIn(perCase, group)));
   };
@@ -73,14 +74,18 @@ export function measureReliability(
   });
 }
 
+/** The most scored repeats of any one of each case's wordings. */
+function mostRepeatsPerCase({ layout: { cases, isFlat } }: Scored, { scored }: Tally): Int32Array {
+  if (isFlat) return scored;
+  const repeats = new Int32Array(cases.count);
+  for (let v = 0; v < scored.length; v++) {
+    if (scored[v] > repeats[cases.codes[v]]) repeats[cases.codes[v]] = scored[v];
+  }
+  return repeats;
+}
+
 /** The most scored repeats that over half of a group's scored cases have. */
-function usualRepeats(
-  { layout: { cases, isFlat } }: Scored,
-  { scored }: Tally,
-  group: Group,
-): number {
-  const repeats = isFlat ? scored : new Int32Array(cases.count);
-  if (!isFlat) cases.codes.forEach((c, v) => repeats[c] = Math.max(repeats[c], scored[v]));
+function usualRepeats(repeats: Int32Array, group: Group): number {
   const atLeast = new Int32Array(LARGEST_K + 1);
   for (const c of group.cases) {
     for (let k = Math.min(repeats[c], LARGEST_K); k > 0; k--) atLeast[k]++;
