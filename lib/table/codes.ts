@@ -110,3 +110,9 @@ export function encodeTexts(texts: readonly string[]): Codes & { values: string[
   known.encode(texts.map((text) => [text]), 0, codes);
   return { codes, count: known.texts.length, values: known.texts };
 }
+
+/** `encode` for a great many texts, none of them empty. */
+export function encodeNames(names: readonly string[]): Codes & { values: string[] } {
+  const { codes, count, values } = encodeTexts(names);
+  return { codes: codes.map((code) => code - 1), count: count - 1, values: values.slice(1) };
+}

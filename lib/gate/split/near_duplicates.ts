@@ -1,5 +1,5 @@
 import { DisjointSets } from "../../core/disjoint_sets.ts";
-import { hashText, mixBits } from "../../core/random.ts";
+import { mixBits } from "../../core/random.ts";
 import type { Buckets } from "../../table/codes.ts";
 
 /** Two texts are near-duplicates when they share this much of their word pairs (Jaccard). */
@@ -18,25 +18,28 @@ export function nearDuplicates(
 ): { sets: DisjointSets; similarity(a: number, b: number): number } {
   const pairs = wordPairs(texts);
   const sets = new DisjointSets(texts.length);
-  // A chained hash table: the latest text of each slot, and for each text the one before.
-  const latest = new Int32Array(2 ** Math.ceil(Math.log2(texts.length + 1)));
+  // Slots hold a key and the latest text with it. Each text names the one before with its key.
+  const slots = new Int32Array(2 ** Math.ceil(Math.log2(4 * texts.length + 4)));
+  const mask = slots.length - 2;
   const before = new Int32Array(texts.length);
   for (let band = 0; band < BANDS; band++) {
     const keys = bandKeys(pairs, band);
-    latest.fill(-1);
+    slots.fill(-1);
     for (let t = 0; t < texts.length; t++) {
       if (pairs.starts[t] === pairs.starts[t + 1]) continue;
-      const slot = keys[t] & (latest.length - 1);
-      for (
-        let met = 0, other = latest[slot];
-        other >= 0 && met < MOST_MET;
-        met++, other = before[other]
-      ) {
-        if (keys[other] !== keys[t] || sets.find(t) === sets.find(other)) continue;
-        if (jaccard(pairs, t, other) >= SIMILAR) sets.join(t, other);
+      let slot = keys[t] & mask;
+      while (slots[slot + 1] >= 0 && slots[slot] !== keys[t]) slot = (slot + 2) & mask;
+      before[t] = slots[slot + 1];
+      slots[slot] = keys[t];
+      slots[slot + 1] = t;
+    }
+    for (let t = 0; t < texts.length; t++) {
+      if (pairs.starts[t] === pairs.starts[t + 1]) continue;
+      for (let met = 0, other = before[t]; other >= 0 && met < MOST_MET; met++) {
+        const isApart = sets.find(t) !== sets.find(other);
+        if (isApart && jaccard(pairs, t, other) >= SIMILAR) sets.join(t, other);
+        other = before[other];
       }
-      before[t] = latest[slot];
-      latest[slot] = t;
     }
   }
   return { sets, similarity: (a, b) => a === b ? 1 : jaccard(pairs, a, b) };
@@ -78,8 +81,38 @@ function jaccard({ items, starts }: Buckets, a: number, b: number): number {
   return shared / (starts[a + 1] - starts[a] + starts[b + 1] - starts[b] - shared);
 }
 
-/** Scripts without spaces count each character as a word. */
-const WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{N}]+/gu;
+/** What a character is to a word, as bits. Scripts without spaces count each as a word. */
+const [KNOWN, LETTER, WHOLE_WORD] = [1, 2, 4];
+const kinds = new Uint8Array(0x110000);
+
+function kindOf(point: number): number {
+  const character = String.fromCodePoint(point);
+  return KNOWN | (/[\p{L}\p{N}]/u.test(character) ? LETTER : 0) |
+    (/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u.test(character) ? WHOLE_WORD : 0);
+}
+
+/** Writes a hash of each word and the one before it from `end` on, and returns the new end. */
+function hashPairs(text: string, items: Int32Array, end: number): number {
+  let before = 1;
+  for (let at = 0; at < text.length;) {
+    let word = 0x811c9dc5 | 0;
+    let length = 0;
+    while (at < text.length) {
+      const point = text.codePointAt(at)!;
+      const kind = kinds[point] ||= kindOf(point);
+      if (length > 0 && !(kind & LETTER)) break;
+      at += point > 0xffff ? 2 : 1;
+      if (kind === KNOWN) continue;
+      word = Math.imul(word ^ point, 0x01000193);
+      if (++length === 1 && kind & WHOLE_WORD) break;
+    }
+    if (length === 0) break;
+    word = mixBits(word) | 0;
+    items[end++] = mixBits(Math.imul(before, 31) + word);
+    before = word;
+  }
+  return end;
+}
 
 /** Pairs are counted in this many slots; two that share one only look commoner. */
 const SLOTS = 2 ** 20;
@@ -90,7 +123,7 @@ const MOST_COUNTED = 20_000;
  * share, such as a template, is left out. All texts share one array, which keeps a million of them
  * cheap.
  */
-export function wordPairs(texts: readonly string[]): Buckets {
+function wordPairs(texts: readonly string[]): Buckets {
   const starts = new Int32Array(texts.length + 1);
   const uses = new Int32Array(SLOTS);
   // Common wording shows in a sample. A text's own words pick it, so the order of texts does not matter.
@@ -98,15 +131,10 @@ export function wordPairs(texts: readonly string[]): Buckets {
   let counted = 0;
   let items = new Int32Array(1024);
   texts.forEach((text, t) => {
-    const words = text.match(WORD) ?? [];
     const start = starts[t];
-    const end = starts[t] + words.length;
-    if (end > items.length) items = new Int32Array(items.buffer.transfer(8 * end));
-    for (let i = 0, before = 1; i < words.length; i++) {
-      const word = hashText(words[i]);
-      items[start + i] = mixBits(Math.imul(before, 31) + word);
-      before = word;
-    }
+    const most = start + text.length;
+    if (most > items.length) items = new Int32Array(items.buffer.transfer(8 * most));
+    const end = hashPairs(text, items, start);
     items.subarray(start, end).sort();
     let kept = start;
     let lot = 0;

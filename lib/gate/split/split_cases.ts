@@ -4,7 +4,7 @@ import { count } from "../../core/format.ts";
 import { notice, option, warned } from "../../core/notice.ts";
 import { requireNumber } from "../../core/options.ts";
 import type { Result } from "../../core/result.ts";
-import { type Codes, combine, encode, firstItems } from "../../table/codes.ts";
+import { bucket, type Codes, combine, encode, encodeNames, firstItems } from "../../table/codes.ts";
 import { labelColumn, pickRows } from "../../table/frame.ts";
 import { agreedValues } from "../../trials/check/case_columns.ts";
 import type { CaseFrame } from "../../trials/check/case_frame.ts";
@@ -69,7 +69,7 @@ export function splitCases(
     new Int32Array(cases.length).map((_, row) => row),
     joinedFamilies(cases, inputs),
   );
-  const families = encode(facts.family);
+  const families = encodeNames(facts.family);
   const strata = encode(
     facts.bank.map((bank, row) =>
       bank + (facts.condition[row] === null ? "" : `/${facts.condition[row]}`) +
@@ -163,7 +163,7 @@ export function assignPartitions(
       stratumOf[family] = strata.codes[row];
     }
   });
-  const order = firstRows.map((_, family) => family).sort((a, b) => draws[a] - draws[b]);
+  const order = drawOrder(draws);
   const ofUnit = new Int32Array(families.count);
   const isLed = new Uint8Array(families.count);
   for (const family of order) ofUnit[unitOf[family]] ||= ofFamily[family];
@@ -183,6 +183,19 @@ export function assignPartitions(
     ofUnit[unitOf[family]] = neediest + 1;
   }
   return families.codes.map((family) => ofFamily[family] || ofUnit[unitOf[family]]);
+}
+
+/** The places of fingerprints, lowest first. They spread evenly, so few share a bucket. */
+function drawOrder(draws: Float64Array): Int32Array {
+  const count = draws.length;
+  const codes = new Int32Array(count);
+  for (let i = 0; i < count; i++) codes[i] = Math.min(count - 1, draws[i] / 2 ** 53 * count);
+  const { items, starts } = bucket({ codes, count });
+  const byDraw = (a: number, b: number): number => draws[a] - draws[b];
+  for (let b = 0; b < count; b++) {
+    if (starts[b + 1] - starts[b] > 1) items.subarray(starts[b], starts[b + 1]).sort(byDraw);
+  }
+  return items;
 }
 
 /** For each family, one of those that like inputs tie it to. */
