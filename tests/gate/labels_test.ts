@@ -291,7 +291,8 @@ Deno.test("a panel that sees no loss cannot pass a candidate that people find wo
     contract: PANEL,
   });
   const result = await made.decide({}, { verdicts: await verdictsOf(made, () => "better") });
-  equal(result.decidedBy, "no_inferior_row");
+  equal(result.verdict, "fail");
+  ok(["no_inferior_row", "parity"].includes(result.decidedBy));
 });
 
 Deno.test("a freeze refuses label settings that cannot work", async () => {

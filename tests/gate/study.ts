@@ -84,7 +84,8 @@ export async function study({ contract = {}, cases = casesOf("c", 100), files = 
     cases,
     results,
     amend: (change) => dir.write("contract.yaml", JSON.stringify(merged(terms, change), null, 1)),
-    freeze: () => freeze(dir.root),
+    // The time of the freeze seeds the sample that people label.
+    freeze: () => freeze(dir.root, terms.scoring?.source ? { now: new Date("2026-06-01") } : {}),
     gate: async (change, rows) => gate(dir.root, await results(change, rows)),
   };
 }
