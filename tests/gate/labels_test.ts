@@ -292,7 +292,7 @@ Deno.test("a panel that sees no loss cannot pass a candidate that people find wo
   });
   const result = await made.decide({}, { verdicts: await verdictsOf(made, () => "better") });
   equal(result.verdict, "fail");
-  ok(["no_inferior_row", "parity"].includes(result.decidedBy));
+  equal(result.decidedBy, "no_inferior_row");
 });
 
 Deno.test("a freeze refuses label settings that cannot work", async () => {
