@@ -1,6 +1,4 @@
 // @ts-types="@types/papaparse"
-// @ts-types="@types/papaparse"
-
 import Papa from "papaparse";
 import { checkOptions } from "../../core/options.ts";
 import { isTable, type Table } from "../../table/table.ts";

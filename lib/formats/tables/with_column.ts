@@ -1,5 +1,4 @@
 // @ts-types="@types/papaparse"
-// @ts-types="@types/papaparse"
 import Papa from "papaparse";
 import { columnName } from "../../table/header.ts";
 import { HEADER_ROWS } from "./grid.ts";

@@ -84,6 +84,7 @@ export function costPerRow(
   const FIRST_PART = 5;
 
   const known = new Float64Array(frame.length);
+  // With no parts and no review, all that is known is unsplit, and one array serves for both.
   const unsplit = given.length > 0 || minutes ? new Float64Array(frame.length) : known;
   const review = minutes && (billedReview?.slice() ?? new Float64Array(frame.length).fill(NaN));
   const gap = new Uint8Array(frame.length);
